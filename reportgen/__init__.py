@@ -1,0 +1,27 @@
+"""Checked, self-contained statistics handouts.
+
+The public names load on first use, so that the command starts without the numerical libraries.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "ReportError": "reportgen.errors",
+    "anova": "reportgen.stats",
+    "build": "reportgen.publish",
+    "compare": "reportgen.stats",
+    "glm": "reportgen.stats",
+    "hypothesis": "reportgen.stats",
+    "lm": "reportgen.stats",
+    "read_table": "reportgen.tables",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
