@@ -1,0 +1,171 @@
+"""Each function's counterpart in numpy and pandas."""
+
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from reportgen.expressions.arguments import Arguments
+from reportgen.expressions.factors import breaks_of, chosen_levels
+from reportgen.expressions.python_syntax import ATOM, PREFIX, Code, infix, literal, literals
+from reportgen.expressions.quoting import level_text
+from reportgen.expressions.signatures import ELEMENTWISE, SUMMARIES, function_of
+from reportgen.expressions.values import Value, is_number
+
+
+def constant(value: Value) -> Code:
+    """A number, a string or a list, written out."""
+    items = [np.nan if item is None and value.is_numeric else item for item in value.items()]
+    if not value.is_scalar:
+        return Code(literals(items), value)
+    text = literal(float(items[0]) if value.kind == "number" else items[0])
+    return Code(text, value, PREFIX if text[0] == "-" else ATOM, exact=not text.lstrip("-").isdigit())
+
+
+def is_nullable(code: Code) -> bool:
+    """Whether a logical's code has pandas' boolean dtype, which holds NA."""
+    return code.exact and bool(np.isnan(code.value.data).any())
+
+
+def condition(code: Code) -> Code:
+    """Plain booleans: true where `code` is, and false where it is NA."""
+    if code.value.kind != "logical":
+        return infix("!=", code.then("fillna(0)"), Code("0", code.value), code.value)
+    return code.then("fillna(False).astype(bool)") if is_nullable(code) else code
+
+
+def call_code(a: Arguments, given: dict[str, Code], value: Value, frame_name: str) -> Code:
+    function = function_of(a.call)
+    if function == "I":
+        return replace(given["x"], value=value)
+    if function in (*SUMMARIES, "quantile") and a["x"].rows is not None:
+        method = f"quantile({given['probs'].text})" if "probs" in a else f"{SUMMARIES[function]}()"
+        x = given["x"].as_float() if function in ("min", "max", "sum") else given["x"].as_operand()
+        return Code(x.then(method).text + ".tolist()" * (not value.is_scalar), value)
+    if function == "c" and all(
+        part.value.is_scalar and part.value.kind == value.kind for part in given.values()
+    ):
+        if not value.is_scalar:
+            return Code(f"[{', '.join(part.text for part in given.values())}]", value)
+        return replace(given["0"], value=value)
+    if function in (*ELEMENTWISE, "log") and (value.rows is not None or value.is_scalar):
+        return _elementwise(function, a, given, value)
+    if value.rows is None:
+        return constant(value)
+    if function == "ifelse":
+        return _ifelse(given, value, frame_name)
+    if function in ("pmin", "pmax"):
+        pick = "np.minimum" if function == "pmin" else "np.maximum"
+        parts = [part.as_operand() for part in given.values()]
+        text = reduce(lambda first, second: f"{pick}({first}, {second})", [part.text for part in parts])
+        return Code(text, value, ATOM if len(parts) > 1 else parts[0].strength, any(p.exact for p in parts))
+    return replace(_of_column(function, a, given, value), value=value)
+
+
+def _elementwise(function: str, a: Arguments, given: dict[str, Code], value: Value) -> Code:
+    x = given["x"].as_operand()
+    name = ELEMENTWISE.get(function, "log")
+    if "base" in a and a.number("base") in (2, 10):
+        name = f"log{a.number('base'):.0f}"
+    elif "base" in a:
+        return infix(
+            "/", Code(f"np.log({x.text})", value), Code(f"np.log({given['base'].text})", value), value
+        )
+    keeps_integers = name in ("abs", "sign", "floor", "ceil", "trunc")
+    return Code(f"np.{name}({x.text})", value, exact=x.exact or not keeps_integers)
+
+
+def _of_column(function: str, a: Arguments, given: dict[str, Code], value: Value) -> Code:
+    x = given["x"]
+    match function:
+        case "is.na":
+            return x.then("isna()")
+        case "round":
+            return x.as_float().then(f"round({a.whole('digits', 0, -15, 15) or ''})")
+        case "scale":
+            return _scale(a, given, value)
+        case "as.character":
+            return _as_text(x)
+        case "as.numeric" | "as.integer":
+            if x.value.is_numeric or (x.value.kind == "text" and all(map(is_number, x.value.levels))):
+                numbers = x.as_float()
+                return Code(f"np.trunc({numbers.text})", value) if function == "as.integer" else numbers
+            return _mapped(x, {level: code for code, level in enumerate(x.value.levels, 1)}).then(
+                "astype(float)"
+            )
+        case "cut":
+            return _cut(a, given, value)
+    if "labels" in a:
+        x = _mapped(x, dict(zip(chosen_levels(a), map(level_text, a["labels"].items()), strict=True)))
+    return _categorical(x, value)
+
+
+def _mapped(x: Code, new: dict[object, object]) -> Code:
+    return x.then(f"map({{{', '.join(f'{literal(old)}: {literal(to)}' for old, to in new.items())}}})")
+
+
+def _categorical(x: Code, value: Value) -> Code:
+    order = f", ordered={value.ordered}" if value.ordered or x.value.ordered else ""
+    return x.then(f'astype("category").cat.set_categories({literals(value.levels)}{order})')
+
+
+def _as_text(x: Code) -> Code:
+    if x.value.kind == "text":
+        return x
+    levels = x.value.as_factor().levels
+    if not all(isinstance(level, str) for level in levels):
+        x = _mapped(x, {level: level_text(level) for level in levels})
+    return x.then("astype(str)")
+
+
+def _scale(a: Arguments, given: dict[str, Code], value: Value) -> Code:
+    x = centred = given["x"].as_operand()
+    if "center" in a and a["center"].kind == "number":
+        centred = infix("-", x.as_float(), given["center"], value)
+        spread = None
+    elif a.flag("center", True):
+        centred, spread = infix("-", x, x.then("mean()"), value), x.then("std()")
+    else:
+        centred, spread = x.as_float(), None
+    if "scale" in a and a["scale"].kind == "number":
+        spread = given["scale"]
+    elif not a.flag("scale", True):
+        return centred
+    root_mean_square = f"np.sqrt(({centred.within(ATOM)} ** 2).sum() / ({x.then('count()').text} - 1))"
+    return infix("/", centred, spread or Code(root_mean_square, value), value)
+
+
+def _cut(a: Arguments, given: dict[str, Code], value: Value) -> Code:
+    breaks, right = breaks_of(a).tolist(), a.flag("right", True)
+    labels = list(map(level_text, a["labels"].items())) if "labels" in a else value.levels
+    options = "" if right else ", right=False"
+    if a.flag("include.lowest") and right:
+        options = ", include_lowest=True"
+    elif a.flag("include.lowest"):
+        breaks[-1] = float(np.nextafter(breaks[-1], np.inf))
+    text = f"pd.cut({given['x'].as_operand().text}, {literals(breaks)}, labels={literals(labels)}{options}"
+    return Code(f"{text}, ordered=False)", value).then(f"cat.set_categories({literals(value.levels)})")
+
+
+def _ifelse(given: dict[str, Code], value: Value, frame_name: str) -> Code:
+    def branch(code: Code) -> str:
+        if value.kind != "text":
+            return (
+                code.as_float().text
+                if code.value.kind == "logical" and code.value.rows is not None
+                else code.text
+            )
+        if code.value.rows is not None:
+            return _as_text(code).text
+        item = code.value.items()[0]
+        return literal(None if item is None else level_text(item))
+
+    test = given["test"]
+    chosen = f"np.where({condition(test).text}, {branch(given['yes'])}, {branch(given['no'])})"
+    dtype = "str" if value.kind == "text" else "float"
+    code = Code(f"pd.Series({chosen}, index={frame_name}.index, dtype={dtype})", value)
+    if np.isnan(test.value.data).any():
+        code = code.then(f"mask({test.then('isna()').text})")
+    if value.kind == "logical":
+        return code.then('astype("boolean")' if np.isnan(value.data).any() else "astype(bool)")
+    return code
