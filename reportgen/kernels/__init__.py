@@ -1,0 +1,19 @@
+"""Run a chunk and return records. A kernel knows no statistics and no output format."""
+
+from reportgen.kernels.kernel import Kernel
+from reportgen.kernels.python.kernel import PythonKernel
+from reportgen.report import Language
+
+__all__ = ["Kernel", "PythonKernel", "start", "warm_up"]
+
+
+def start(language: Language, *, seed: int, digits: int) -> Kernel:
+    """A fresh kernel whose code runs in the current directory. Use it in a `with` statement."""
+    return PythonKernel(seed, digits)
+
+
+def warm_up() -> None:
+    """Pay matplotlib's one-time costs now, so that no process forked from this one pays them again."""
+    from reportgen.kernels.python.pyplot import draw_sample
+
+    draw_sample()

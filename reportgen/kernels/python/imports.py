@@ -1,0 +1,53 @@
+"""Act on a library at the moment it is imported, by whatever route, without importing it ourselves."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+Action = Callable[[Any], None]
+
+
+class _Finder:
+    def __init__(self, actions: Mapping[str, Action]) -> None:
+        self._actions = actions
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name in self._actions else None
+        if spec is None or spec.loader is None:
+            return None
+        execute = spec.loader.exec_module
+
+        def execute_then_act(module: ModuleType) -> None:
+            execute(module)
+            self._actions[name](module)
+
+        spec.loader.exec_module = execute_then_act  # type: ignore[method-assign]
+        return spec
+
+
+@contextmanager
+def on_import(actions: Mapping[str, Action]) -> Iterator[None]:
+    """Call each action with its module: now if that is loaded, or else as soon as it is."""
+    for name in [name for name in actions if name in sys.modules]:
+        actions[name](sys.modules[name])
+    finder = _Finder(actions)
+    sys.meta_path.insert(0, finder)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+
+
+@contextmanager
+def replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    original = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, original)

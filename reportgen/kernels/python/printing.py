@@ -1,0 +1,166 @@
+"""How many digits numbers get: ours by default, but print options that the author sets are obeyed."""
+
+import math
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from typing import Any
+
+from reportgen.kernels.python.imports import replaced
+from reportgen.numbers import number
+
+WIDTH = 88
+MOST_ITEMS = 1_000
+_PANDAS_PRECISION = 6  # its default: any other value is the author's choice
+_TABLE_OPTIONS = ("display.max_columns", None, "display.width", WIDTH)
+
+
+def is_a(value: object, module: str, *classes: str) -> bool:
+    """`isinstance` for classes of a library that may not have been imported."""
+    return module in sys.modules and any(isinstance(value, getattr(sys.modules[module], c)) for c in classes)
+
+
+def significant(x: float, digits: int) -> str:
+    """`x` with no more than `digits` significant digits, unless it is a whole number."""
+    return number(x if not math.isfinite(x) or x == int(x) else float(f"{x:.{digits}g}"), digits)
+
+
+def aligned(column: Sequence[float], digits: int) -> list[str]:
+    """The numbers with the same decimals where zeros can pad them within `digits`; else each as it is."""
+    cells = [significant(x, digits) for x in column]
+    finite = [cell for cell, x in zip(cells, column, strict=True) if math.isfinite(x)]
+    decimals = max((len(cell.partition(".")[2]) for cell in finite), default=0)
+    if not decimals or any("e" in cell for cell in finite):
+        return cells
+    padded = [
+        f"{float(c):.{decimals}f}" if math.isfinite(x) else c for c, x in zip(cells, column, strict=True)
+    ]
+    fits = all(len(cell.replace(".", "").lstrip("-0")) <= digits for cell in padded if "." in cell)
+    return padded if fits else cells
+
+
+class Printer:
+    def __init__(self, digits: int, cleanup: ExitStack) -> None:
+        self.digits = digits
+        self._cleanup = cleanup
+
+    def set_up_numpy(self, np: Any) -> None:
+        # Version 1.25 was the last to print a number in a list without `np.float64(…)` around it.
+        self._cleanup.enter_context(np.printoptions(precision=self.digits, legacy="1.25"))
+
+    def set_up_pandas(self, pd: Any) -> None:
+        ours = ("display.float_format", self._pandas_float, "display.precision", _PANDAS_PRECISION)
+        rows = ("display.max_rows", pd.get_option("display.max_rows"))
+        self._cleanup.enter_context(pd.option_context(*ours, *rows, *_TABLE_OPTIONS))
+
+    def script_lines(self) -> dict[str, str]:
+        """The same settings for a script, by library."""
+        options = ", ".join(map(repr, _TABLE_OPTIONS)).replace("'", '"')
+        return {
+            "numpy": f'np.set_printoptions(precision={self.digits}, legacy="1.25")',
+            "pandas": f'pd.set_option("display.float_format", "{{:.{self.digits}g}}".format)\n'
+            f"pd.set_option({options})",
+        }
+
+    @contextmanager
+    def using(self, digits: int | None) -> Iterator[None]:
+        with ExitStack() as undo:
+            if digits is not None and digits != self.digits:
+                undo.enter_context(replaced(self, "digits", digits))
+                if np := sys.modules.get("numpy"):
+                    undo.enter_context(np.printoptions(precision=digits))
+            yield
+
+    def column(self, numbers: Sequence[float]) -> list[str]:
+        """A table's column of floats."""
+        option = sys.modules["pandas"].get_option
+        write = option("display.float_format") or self._pandas_float
+        if write == self._pandas_float and option("display.precision") == _PANDAS_PRECISION:
+            return aligned(numbers, self.digits)
+        return [write(x) if math.isfinite(x) else number(x) for x in numbers]
+
+    def text(self, value: object) -> str:
+        """What `print` would show, with floats rounded and long collections wrapped."""
+        if isinstance(value, str):
+            return value
+        if is_a(value, "numpy", "ndarray"):
+            return self._array(value, " ", "")
+        text = self._nested(value, 0)
+        # An address would differ from one build to the next.
+        return re.sub(r" at 0x[0-9a-fA-F]+(?=>)", "", text)
+
+    def _pandas_float(self, x: float) -> str:
+        decimals = sys.modules["pandas"].get_option("display.precision")
+        return f"{x:.{self.digits}g}" if decimals == _PANDAS_PRECISION else f"{x:.{decimals}f}"
+
+    def _nested(self, value: Any, depth: int) -> str:
+        if isinstance(value, float) or is_a(value, "numpy", "floating"):
+            return significant(float(value), self.digits) if math.isfinite(value) else str(value)
+        if isinstance(value, complex):
+            return f"({value:.{self.digits}g})"
+        if is_a(value, "numpy", "ndarray"):
+            return f"array({self._array(value, ', ', ' ' * (depth + len('array(')))})"
+        if depth > 8:  # also ends a list that holds itself
+            return "…"
+
+        def inner(item: object) -> str:
+            return self._nested(item, depth + 1)
+
+        if isinstance(value, tuple) and hasattr(value, "_fields"):  # scipy's test results have extra ones
+            names = (*value._fields, *getattr(value, "_extra_fields", ()))
+            items = [f"{name}={inner(getattr(value, name))}" for name in names]
+            return _laid_out(f"{type(value).__name__}(", items, ")", depth)
+        if type(value) not in (list, tuple, set, dict) or not value:
+            return repr(value) if depth else str(value)
+        if isinstance(value, dict):
+            items = [f"{inner(key)}: {inner(item)}" for key, item in islice(value.items(), MOST_ITEMS)]
+        else:  # a set's own order differs from one process to the next
+            items = list(map(inner, islice(in_order(value) if isinstance(value, set) else value, MOST_ITEMS)))
+        if len(value) > MOST_ITEMS:
+            items.append(f"… {len(value) - MOST_ITEMS:,} more")
+        opening, closing = {list: "[]", tuple: "()"}.get(type(value), "{}")
+        return _laid_out(opening, items, ",)" if closing == ")" and len(items) == 1 else closing, depth)
+
+    def _array(self, array: Any, separator: str, prefix: str) -> str:
+        np = sys.modules["numpy"]
+        options = np.get_printoptions()
+        is_ours = options["precision"] == self.digits and not options["suppress"] and not options["formatter"]
+        if type(array) is not np.ndarray:
+            return str(array)
+        if array.dtype.kind != "f" or not is_ours:
+            return np.array2string(array, separator=separator, prefix=prefix)
+        # numpy counts decimals, not significant digits. A first pass learns which entries it will show.
+        shown: list[float] = []
+
+        def note(x: float) -> str:
+            shown.append(float(x))
+            return ""
+
+        np.array2string(array, formatter={"float_kind": note})
+        cells = [
+            c if math.isfinite(x) else str(x) for c, x in zip(aligned(shown, self.digits), shown, strict=True)
+        ]
+        width = max(map(len, cells), default=0)
+        padded = (cell.rjust(width) for cell in cells)
+        formatter = {"float_kind": lambda _: next(padded)}
+        return np.array2string(array, WIDTH, separator=separator, prefix=prefix, formatter=formatter)
+
+
+def in_order(items: set[Any] | frozenset[Any]) -> list[Any]:
+    return sorted(items, key=lambda item: (0, item) if isinstance(item, int | float) else (1, str(item)))
+
+
+def _laid_out(opening: str, items: list[str], closing: str, depth: int) -> str:
+    """On one line if that fits; else a list's short items fill lines, and others get a line each."""
+    line = f"{opening}{', '.join(items)}{closing}"
+    if len(line) + depth <= WIDTH and "\n" not in line:
+        return line
+    rows = items[:1]
+    for item in items[1:]:
+        if opening in "[(" and "\n" not in rows[-1] + item and len(rows[-1] + item) + depth + 4 <= WIDTH:
+            rows[-1] += f", {item}"
+        else:
+            rows.append(item)
+    return opening + f",\n{' ' * (depth + len(opening))}".join(rows) + closing
