@@ -1,0 +1,45 @@
+"""Building documents into a folder: workers, the cache, courses, variants and the preview server."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from reportgen.errors import Faults
+
+
+def build(
+    *files: str | os.PathLike[str],
+    output: str | os.PathLike[str] | None = None,
+    to: str | Iterable[str] = ("html",),
+    params: Mapping[str, object] | None = None,
+    solutions: bool = False,
+    force: bool = False,
+) -> list[Path]:
+    """Do what `reportgen build` does, and return the files that were written or were up to date.
+
+    Every document is tried; the faults of those that failed are then raised as one ReportError.
+    """
+    from reportgen.publish.builder import Builder
+    from reportgen.publish.console import Console
+    from reportgen.publish.options import Options, formats_in, output_folder
+
+    typed = {name: _as_typed(value) for name, value in (params or {}).items()}
+    formats = formats_in([to] if isinstance(to, str) else to)
+    options = Options(output_folder(output, solutions), formats, typed, solutions, force)
+    with Builder(options, Console(show_errors=False)) as builder:
+        outcome = builder.build([Path(file) for file in files])
+    faults = Faults()
+    for error in outcome.errors.values():
+        faults.add(error)
+    faults.raise_any()
+    return outcome.files
+
+
+def _as_typed(value: object) -> str:
+    """A parameter as it would follow `-P name=`."""
+    if hasattr(value, "tolist"):  # numpy's scalars and arrays
+        value = value.tolist()
+    if value is None or isinstance(value, bool | list | tuple | dict):
+        return json.dumps(value, default=str, ensure_ascii=False)
+    return str(value)

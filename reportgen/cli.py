@@ -1,0 +1,164 @@
+"""The `reportgen` command. Each subcommand imports what it needs, so that an unchanged build starts fast."""
+
+import gc
+import io
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reportgen import __version__
+from reportgen.errors import ReportError, suggest
+from reportgen.publish.console import Console
+from reportgen.publish.failures import explained
+from reportgen.publish.options import Options, formats_in, output_folder
+
+_PATH = click.Path(path_type=Path, readable=False)
+_INTERRUPTED = 130
+
+
+def _formats(_context: click.Context, _option: click.Parameter, lists: Sequence[str]) -> tuple[str, ...]:
+    try:
+        return formats_in(lists)
+    except ReportError as error:
+        raise click.BadParameter(f"{error.message} {error.fix}") from error
+
+
+def _params(_context: click.Context, _option: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
+    params = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not (name.strip() and equals):
+            raise click.BadParameter(f"'{pair}' is not NAME=VALUE, as in -P alpha=0.01.")
+        params[name.strip()] = value.strip()
+    return params
+
+
+def _build_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The options that `build` and `serve` share."""
+    solutions = click.option(
+        "--solutions", is_flag=True, help="Build the key in place of the students' copy."
+    )
+    params = click.option(
+        "-P", "--param", "params", multiple=True, callback=_params, metavar="NAME=VALUE",
+        help="Set a parameter, or alpha, seed, data or language.",
+    )  # fmt: skip
+    output = click.option(
+        "-o", "--output", type=_PATH, metavar="DIR", help="[default: build, or build-solutions for the key]"
+    )
+    return output(params(solutions(command)))
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="reportgen")
+def commands() -> None:
+    """Build checked, self-contained statistics handouts. Start with `reportgen new`."""
+
+
+@commands.command()
+@click.argument("files", nargs=-1, required=True, type=_PATH)
+@click.option(
+    "--to", "formats", multiple=True, default=["html"], callback=_formats, metavar="FORMATS",
+    help="Any of html,md,json,script,ipynb,pdf.  [default: html]",
+)  # fmt: skip
+@_build_options
+@click.option("--force", is_flag=True, help="Run and write everything, changed or not.")
+def build(
+    files: Sequence[Path],
+    formats: tuple[str, ...],
+    output: Path | None,
+    params: dict[str, str],
+    solutions: bool,
+    force: bool,
+) -> None:
+    """Build specs, literate documents or a course.yaml."""
+    from reportgen.publish.builder import Builder
+
+    options = Options(output_folder(output, solutions), formats, params, solutions, force)
+    with Builder(options, Console()) as builder:
+        outcome = builder.build(files)
+    sys.exit(1 if outcome.errors else 0)
+
+
+@commands.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8000, or any that is free]"
+)
+@_build_options
+def serve(file: Path, port: int | None, output: Path | None, params: dict[str, str], solutions: bool) -> None:
+    """Preview a document or a course, rebuilding on each save."""
+    from reportgen.publish.preview import preview
+
+    preview(file, Options(output_folder(output, solutions), params=params, solutions=solutions), port)
+
+
+@commands.command()
+@click.argument("data", required=False)
+def new(data: str | None) -> None:
+    """Write a spec.yaml for DATA, or for example data."""
+    from reportgen.publish.starter import write_starter
+
+    for path in write_starter(data):
+        click.echo(f"wrote {path}")
+    click.echo("Next: reportgen build spec.yaml")
+
+
+@commands.command()
+@click.argument("name", required=False)
+@click.option("--templates", type=click.Path(exists=True, file_okay=False, path_type=Path), metavar="DIR",
+              help="Include the lessons of your own templates folder.")  # fmt: skip
+def lessons(name: str | None, templates: Path | None) -> None:
+    """List the lessons, or the options of one."""
+    from reportgen.document import lesson_catalog
+
+    catalog = lesson_catalog(templates)
+    formatter = click.HelpFormatter()
+    if name is None:
+        formatter.write_dl([(lesson.name, lesson.summary) for lesson in catalog.values()])
+    elif name not in catalog:
+        raise click.UsageError(f"There is no lesson '{name}'. {suggest(name, catalog, 'lessons')}")
+    else:
+        formatter.write_text(f"{name}: {catalog[name].summary}")
+        options = [
+            (key, option.description + ("" if option.default is None else f" [default: {option.default}]"))
+            for key, option in catalog[name].options.items()
+        ]
+        if options:
+            with formatter.section("Options"):
+                formatter.write_dl(options)
+    click.echo(formatter.getvalue(), nl=False)
+
+
+@commands.command()
+def schema() -> None:
+    """Print a JSON Schema of the spec, for editors."""
+    import json
+
+    from reportgen import document
+
+    click.echo(json.dumps(document.schema(), indent=2))
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(100_000)  # imports make much that lives for ever, and no garbage
+    try:
+        sys.exit(commands.main(prog_name="reportgen", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Stopped.", err=True)
+        sys.exit(_INTERRUPTED)
+    except Exception as error:
+        Console().error(explained(error))
+        sys.exit(1)
+    finally:
+        gc.freeze()  # spares the interpreter a last search of everything we imported

@@ -1,0 +1,107 @@
+"""The steps that every stale document goes through: read, run, render, write, remember."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from reportgen import document as documents
+from reportgen.document import Course, Run
+from reportgen.errors import Location, ReportError
+from reportgen.publish.builder import Tally, same_file, stem_of
+from reportgen.publish.changes import Results, changes
+from reportgen.publish.digests import R_INSTALLATION, Inputs, digest_of
+from reportgen.publish.failures import explained
+from reportgen.publish.ledger import Entry, code
+from reportgen.publish.output import Bundle, OutputFolder
+from reportgen.publish.pool import Pool
+from reportgen.publish.records import Record, Records, identity
+from reportgen.publish.runs import Job, run_all
+from reportgen.render import render
+from reportgen.report import Report
+
+if TYPE_CHECKING:
+    from reportgen.render.site import Site
+
+
+class Batch:
+    def __init__(self, records: Records, pool: Pool, tally: Tally) -> None:
+        self.options = records.options
+        self.records = records
+        self.pool = pool
+        self.tally = tally
+        self.output = OutputFolder(self.options.folder, records.cache, tally.outcome.inputs)
+
+    @contextmanager
+    def attempting(self, path: Path) -> Iterator[None]:
+        """A fault inside fails this document and no other."""
+        try:
+            yield
+        except Exception as error:
+            self.tally.failed(path, explained(error, Location(str(path))))
+
+    def read(self, path: Path, course: Course | None = None) -> Job:
+        try:
+            document = documents.read(path, self.options.params, course)
+        except ReportError:
+            # We cannot know what it would have named, so a watcher tries again on any edit near it.
+            self.tally.outcome.inputs.add(str(path.absolute().parent))
+            raise
+        tools = [str(document.template_folder)] if document.template_folder else []
+        tools += [R_INSTALLATION] if "r" in document.needs else []
+        self.tally.outcome.inputs.update(document.inputs, document.data_origins, tools)
+        if document.settings.variants and document.settings.variants.roster:
+            self.tally.outcome.inputs.add(document.settings.variants.roster)
+        if self.pool.lasting:
+            self.pool.prepare(document.needs, 1)
+        return Job(path, document, {name: self.records.digests[name] for name in tools})
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Run | ReportError]]:
+        self.tally.console.expect(len(jobs))
+        for job, run in run_all(jobs, self.records, self.pool):
+            yield job, run
+            self.tally.console.advance()
+
+    def render(self, bundle: Bundle, report: Report, stem: str, site: "Site | None" = None) -> None:
+        for format in self.options.formats:
+            bundle.add(render(report, format, stem, site))
+
+    def write(
+        self, path: Path, bundle: Bundle, inputs: Inputs, kind: Literal["document", "variants", "course"]
+    ) -> list[str]:
+        """Write a document's files, and return the console's notes on any that were removed."""
+        for name in bundle.digests:
+            if other := self.tally.writers.get(name.casefold()):
+                raise same_file(path, other, name)
+        self.tally.outcome.inputs.update(inputs)
+        edition = digest_of(sorted(filter(None, inputs.values())), sorted(self.options.params.items()))
+        files = {code(name): seen for name, seen in bundle.digests.items()}
+        entry = Entry(kind, self.options.solutions, edition, files)
+        return removals(self.output.write(stem_of(path), bundle, entry, path))
+
+    def record(self, job: Job, inputs: Inputs, bundle: Bundle) -> Record:
+        return Record(inputs, bundle.digests, job.document.program(self.options.solutions) is not None)
+
+    def notes(self, job: Job, run: Run) -> list[str]:
+        """What the author should hear about a document that has been written."""
+        changed = changes(self.exchange_results(job, run.results), run.results)
+        return [*changed, *job.document.notices, *run.notices]
+
+    def exchange_results(self, job: Job, results: Results) -> Results:
+        """Remember a finished build's results, and return those of the build before."""
+        key = "results", identity(job.path), self.options.solutions, bool(job.document.settings.variants)
+        before = self.records.cache.load(key)
+        self.records.cache.store(key, results)
+        return before or {}
+
+
+def removals(paths: Sequence[Path]) -> list[str]:
+    if len(paths) > 4:
+        return [f"removed {paths[0]} and {len(paths) - 1} more files, which were out of date"]
+    return [f"removed {path}, which was out of date" for path in paths]
+
+
+def succeeded(run: Run | ReportError) -> Run:
+    if isinstance(run, ReportError):
+        raise run
+    return run

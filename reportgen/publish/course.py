@@ -1,0 +1,133 @@
+"""A course as a site: every chapter runs, then all are numbered together, then each is rendered."""
+
+import pickle
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from string import ascii_uppercase
+
+from reportgen.document import Run, assemble, read_course
+from reportgen.errors import Faults, ReportError
+from reportgen.publish.batch import Batch, removals, succeeded
+from reportgen.publish.builder import INDEX, clashes
+from reportgen.publish.digests import merged
+from reportgen.publish.output import bundled
+from reportgen.publish.records import Record
+from reportgen.publish.runs import Job
+from reportgen.render.site import Page, Site, site_files, summarise
+from reportgen.report import Report
+
+
+@dataclass
+class Chapter:
+    """A chapter or an appendix, and how far its build has come."""
+
+    path: Path
+    number: int | None = None
+    letter: str | None = None
+    record: Record | None = None  # once it is known to be up to date, or has been written
+    job: Job | None = None  # once it has been read
+    ran: tuple[Run, Report] | None = None
+
+
+class CourseBuild:
+    """Creating one reads the course and its stale chapters; `build` does the rest."""
+
+    def __init__(self, path: Path, batch: Batch) -> None:
+        self.path = path
+        self._batch = batch
+        self._course = course = read_course(path)
+        batch.tally.outcome.inputs.update(course.inputs)
+        self._chapters = [Chapter(file, number=number) for number, file in enumerate(course.chapters, 1)]
+        self._chapters += [
+            Chapter(file, letter=ascii_uppercase[n]) for n, file in enumerate(course.appendices)
+        ]
+        faults = Faults()
+        for error in clashes([path, *course.chapters, *course.appendices]).values():
+            faults.add(error)
+        faults.raise_any()
+        for chapter in self._chapters:
+            chapter.record = batch.records.fresh(chapter.path, path)
+            if chapter.record:
+                batch.tally.outcome.inputs.update(chapter.record.inputs)
+            else:
+                self._read(chapter)
+
+    def build(self) -> None:
+        self._run(self._chapters)
+        pages = {chapter.path: page for chapter in self._chapters if (page := self._page(chapter))}
+        site = Site(self._course.title, tuple(pages.values()))
+        fingerprint = site.fingerprint()
+        # An unchanged chapter still shows the others' titles and numbers.
+        outdated = [
+            chapter for chapter in self._chapters if chapter.record and chapter.record.site != fingerprint
+        ]
+        for chapter in outdated:
+            chapter.record = None
+            self._read(chapter)
+        self._run(outdated)
+        for chapter in self._chapters:
+            if chapter.record:
+                self._batch.tally.unchanged(chapter.path, chapter.record)
+            elif chapter.job and chapter.ran:
+                with self._batch.attempting(chapter.path):
+                    chapter.record = self._write(chapter.job, *chapter.ran, site, pages[chapter.path])
+        self._write_index(site)
+
+    def _read(self, chapter: Chapter) -> None:
+        with self._batch.attempting(chapter.path):
+            job = self._batch.read(chapter.path, self._course)
+            if job.document.settings.variants:
+                raise ReportError(
+                    "A document with variants has a page for each student, so it cannot be a chapter.",
+                    f"Take it out of {self.path.name}, and build it on its own.",
+                    job.document.where("variants"),
+                )
+            chapter.job = job
+
+    def _run(self, chapters: Iterable[Chapter]) -> None:
+        by_path = {chapter.path: chapter for chapter in chapters}
+        for job, run in self._batch.run([chapter.job for chapter in by_path.values() if chapter.job]):
+            chapter = by_path[job.path]
+            with self._batch.attempting(job.path):
+                report = assemble(job.document, succeeded(run))
+                chapter.ran = succeeded(run), replace(report, chapter=chapter.number, appendix=chapter.letter)
+
+    def _page(self, chapter: Chapter) -> Page | None:
+        """What the site shows of a chapter. One that failed keeps its place, by its last good page."""
+        if chapter.ran:
+            with self._batch.attempting(chapter.path):
+                return summarise(chapter.ran[1], chapter.path.stem)
+            chapter.ran = None
+        record = chapter.record or self._batch.records.last(chapter.path, self.path)
+        return pickle.loads(record.page) if record else None
+
+    def _write(self, job: Job, run: Run, report: Report, site: Site, page: Page) -> Record:
+        batch = self._batch
+        with bundled() as bundle:
+            batch.render(bundle, report, job.path.stem, site)
+            removed = batch.write(job.path, bundle, job.inputs(run), "course")
+        record = replace(
+            batch.record(job, job.inputs(run), bundle), site=site.fingerprint(), page=pickle.dumps(page)
+        )
+        batch.records.keep(job.path, record, self.path)
+        batch.tally.built(job.path, record, [*batch.notes(job, run), *removed])
+        return record
+
+    def _write_index(self, site: Site) -> None:
+        batch = self._batch
+        if not site.pages:
+            return
+        records = [chapter.record for chapter in self._chapters if chapter.record]
+        inputs = merged([self._course.inputs, *(record.inputs for record in records)])
+        with bundled() as bundle:
+            if "html" in batch.options.formats:
+                bundle.add(site_files(site))
+            removed = batch.write(self.path, bundle, inputs, "course")
+        stems = [INDEX, *(chapter.path.stem for chapter in self._chapters)]
+        removed += removals(batch.output.keep_only_chapters(stems, batch.options.solutions))
+        batch.tally.built(self.path, Record(inputs, bundle.digests, complete=False), removed)
+        if len(records) == len(self._chapters):
+            outputs = {name: seen for record in records for name, seen in record.outputs.items()}
+            complete = all(record.complete for record in records)
+            batch.records.keep(self.path, Record(inputs, outputs | bundle.digests, complete))

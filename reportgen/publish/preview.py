@@ -1,0 +1,57 @@
+"""`reportgen serve`: build, serve, wait for an edit, and build again."""
+
+import threading
+from collections.abc import Set
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from reportgen.errors import ReportError
+from reportgen.publish.builder import Builder, stem_of
+from reportgen.publish.console import Console
+from reportgen.publish.options import Options, Outcome
+from reportgen.publish.server import HOST, Server
+from reportgen.publish.watch import Watcher
+
+_USUAL_PORT = 8000
+
+
+def preview(path: Path, options: Options, port: int | None) -> None:
+    """Serve until interrupted."""
+    console = Console(watching=True)
+    watcher = Watcher(options.folder)
+    with (
+        suppress(KeyboardInterrupt),
+        _listen(options.folder, port) as server,
+        Builder(options, console, lasting=True) as builder,
+    ):
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        edited: Set[str] | None = None
+        while True:
+            outcome = builder.build([path], edited)
+            server.announce(
+                _home(path, outcome) or server.home or f"{stem_of(path)}.html",
+                "\n".join(map(str, outcome.errors.values())),
+            )
+            if edited is None:
+                console.say(
+                    f"Serving http://{HOST}:{server.server_port}/{quote(server.home)} (Ctrl-C to stop)"
+                )
+            edited = watcher.wait(outcome.inputs)
+
+
+def _listen(folder: Path, port: int | None) -> Server:
+    try:
+        return Server(folder, _USUAL_PORT if port is None else port)
+    except OSError as error:
+        if port is None:
+            return Server(folder, 0)
+        raise ReportError(
+            f"Cannot listen on port {port}: {error.strerror}.", "Choose another with --port."
+        ) from error
+
+
+def _home(path: Path, outcome: Outcome) -> str | None:
+    """The document's page or, where it has variants, the first of those."""
+    pages = sorted(file.name for file in outcome.files if file.suffix == ".html")
+    return next((name for name in [f"{stem_of(path)}.html", *pages] if name in pages), None)

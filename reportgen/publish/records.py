@@ -1,0 +1,72 @@
+"""What each build read and wrote, so that the next can tell from hashes alone that it has nothing to do."""
+
+import os
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportgen.publish.cache import Cache
+from reportgen.publish.digests import Digests, Inputs, file_digest
+from reportgen.publish.options import Options
+
+
+@dataclass(frozen=True)
+class Record:
+    inputs: Inputs
+    outputs: Mapping[str, str]  # by name within the output folder
+    complete: bool  # False when the author's own code ran, which may have read anything
+    site: str = ""  # for a chapter, the fingerprint of the course around it
+    page: bytes = b""  # and its Page, pickled apart so that loading a record imports no renderer
+
+
+class Records:
+    """The records of builds with these options, judged against the files as they are now.
+
+    A watcher gives the files `edited` since its last build: the author's own code then runs again only
+    where one is an input. With `distrust`, as for a watcher's first build, no record counts as fresh.
+    """
+
+    def __init__(
+        self, options: Options, cache: Cache, environment: str, edited: Set[str] | None, distrust: bool
+    ) -> None:
+        self.options = options
+        self.cache = cache
+        self.environment = environment
+        self.digests = Digests(options.folder)
+        self._edited = edited
+        self._distrust = distrust or options.force
+
+    def last(self, path: Path, course: Path | None = None) -> Record | None:
+        """The last build's record, if its files are still there as it wrote them."""
+        record: Record | None = self.cache.load(self._key(path, course))
+        return record if record and self._intact(record) else None
+
+    def fresh(self, path: Path, course: Path | None = None) -> Record | None:
+        """The last build's record, if building again could only give the files that are there."""
+        if self._distrust or not (record := self.last(path, course)):
+            return None
+        untouched = self._edited is not None and self._edited.isdisjoint(record.inputs)
+        return record if (record.complete or untouched) and self.digests.match(record.inputs) else None
+
+    def keep(self, path: Path, record: Record, course: Path | None = None) -> None:
+        self.cache.store(self._key(path, course), record)
+
+    def _intact(self, record: Record) -> bool:
+        return all(file_digest(self.options.folder / name) == seen for name, seen in record.outputs.items())
+
+    def _key(self, path: Path, course: Path | None) -> object:
+        options = self.options
+        places = [identity(place) for place in (path, options.folder, course) if place]
+        return (
+            "record",
+            self.environment,
+            places,
+            options.formats,
+            sorted(options.params.items()),
+            options.solutions,
+        )
+
+
+def identity(path: Path) -> str:
+    """One spelling for each file. A link keeps its own name, since its pages are named after it."""
+    return os.path.join(os.path.realpath(path.parent), path.name)

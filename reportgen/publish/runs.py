@@ -1,0 +1,93 @@
+"""Getting each document's Run: from the cache when it is provably the same, otherwise from a worker."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+
+from reportgen import render
+from reportgen.document import Document, Run
+from reportgen.errors import Location, ReportError
+from reportgen.publish.digests import Inputs, digest_of
+from reportgen.publish.pool import Pool
+from reportgen.publish.records import Records
+
+
+@dataclass(frozen=True)
+class Job:
+    path: Path  # as the user named it
+    document: Document
+    tools: Inputs = field(default_factory=dict)  # the user's templates and R, which shape what runs
+    variant: str | None = None
+
+    def inputs(self, run: Run) -> Inputs:
+        return {**self.document.inputs, **self.tools, **run.inputs}
+
+
+def run_all(jobs: Sequence[Job], records: Records, pool: Pool) -> Iterator[tuple[Job, Run | ReportError]]:
+    """Each job with its Run or its error, as they finish. Only a few are under way, so memory stays flat."""
+    pending: dict[Future[Run], Job] = {}
+    try:
+        for done, job in enumerate(jobs):
+            if run := _cached(job, records):
+                yield job, run
+                continue
+            if not pending:
+                pool.prepare({need for job in jobs[done:] for need in job.document.needs}, len(jobs) - done)
+            call = partial(_run, job.document, records.options.solutions, job.variant)
+            pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout)] = job
+            if len(pending) > 2 * pool.size:
+                yield _next_finished(pending, records)
+        while pending:
+            yield _next_finished(pending, records)
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _run(
+    document: Document, solutions: bool, variant: str | None, progress: Callable[[Location], None]
+) -> Run:
+    from reportgen.runner import run
+
+    return run(document, solutions=solutions, variant=variant, progress=progress)
+
+
+@cache
+def _load_renderer() -> None:
+    """Spend the wait for the first Run on what rendering it will need."""
+    render.warm_up()
+
+
+def _next_finished(pending: dict[Future[Run], Job], records: Records) -> tuple[Job, Run | ReportError]:
+    if "html" in records.options.formats:
+        _load_renderer()
+    # Windows delivers Ctrl-C only between waits.
+    while not (done := wait(pending, 0.5, FIRST_COMPLETED).done):
+        pass
+    future = next(future for future in pending if future in done)
+    job = pending.pop(future)
+    try:
+        run = future.result()
+    except ReportError as error:
+        return job, error
+    if program := _program(job, records):
+        records.cache.store(_key(job, records), (program, run))
+    return job, run
+
+
+def _cached(job: Job, records: Records) -> Run | None:
+    if records.options.force or not (program := _program(job, records)):
+        return None
+    stored, run = records.cache.load(_key(job, records)) or (None, None)
+    return run if stored == program and records.digests.match(run.inputs) else None
+
+
+def _program(job: Job, records: Records) -> str | None:
+    program = job.document.program(records.options.solutions)
+    return program and digest_of(program, job.tools, job.document.data_origins)
+
+
+def _key(job: Job, records: Records) -> object:
+    return "run", records.environment, str(job.document.path), records.options.solutions, job.variant

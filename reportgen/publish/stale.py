@@ -1,0 +1,46 @@
+"""Building whatever was not up to date."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from reportgen.document import Run, assemble, is_course
+from reportgen.publish.batch import Batch, succeeded
+from reportgen.publish.output import bundled
+from reportgen.publish.runs import Job
+
+
+def build_stale(paths: Sequence[Path], batch: Batch) -> None:
+    # Everything is read before anything is written, so that no output can replace another's input.
+    jobs: list[Job] = []
+    courses = []
+    for path in paths:
+        with batch.attempting(path):
+            if is_course(path):
+                from reportgen.publish.course import CourseBuild
+
+                courses.append(CourseBuild(path, batch))
+            else:
+                jobs.append(batch.read(path))
+
+    single = [job for job in jobs if not job.document.settings.variants]
+    for job, run in batch.run(single):
+        with batch.attempting(job.path):
+            _finish(job, succeeded(run), batch)
+    for job in jobs:
+        if job.document.settings.variants:
+            from reportgen.publish.variants import build_variants
+
+            with batch.attempting(job.path):
+                build_variants(job, job.document.settings.variants, batch)
+    for course in courses:
+        with batch.attempting(course.path):
+            course.build()
+
+
+def _finish(job: Job, run: Run, batch: Batch) -> None:
+    with bundled() as bundle:
+        batch.render(bundle, assemble(job.document, run), job.path.stem)
+        removed = batch.write(job.path, bundle, job.inputs(run), "document")
+    record = batch.record(job, job.inputs(run), bundle)
+    batch.records.keep(job.path, record)
+    batch.tally.built(job.path, record, [*batch.notes(job, run), *removed])

@@ -1,0 +1,120 @@
+"""`reportgen new`: a first spec, fitted to the user's own columns so that it builds at once."""
+
+import io
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from ruamel.yaml import YAML
+
+from reportgen import resources
+from reportgen.errors import Location, ReportError, located
+from reportgen.expressions.quoting import r_name
+from reportgen.tables import read_table
+
+SPEC = Path("spec.yaml")
+_MOST_PREDICTORS = 3
+_IDENTIFIER = re.compile(r"(.*[ ._])?(id|index|obs|case|row|rownames|subject|no)|unnamed.*", re.IGNORECASE)
+_RESPONSE = re.compile(r"y|response|outcome|target", re.IGNORECASE)
+
+_TEXT = """\
+# Build with `reportgen build spec.yaml`, or see each edit at once with `reportgen serve spec.yaml`.
+title: A first regression
+{data}
+
+# Formulas as in R: log(x), I(x^2), factor(g) and x:g all work.{guess}
+models:
+  {model}
+
+# Linear statements about the coefficients of the first model.
+hypotheses:
+  {hypotheses}
+
+# The outline follows from the models and hypotheses. For your own, see `reportgen lessons`:
+# sections:
+#   - text: Markdown, with math such as $\\hat\\beta$.
+#   - lesson: least-squares
+"""
+
+
+def write_starter(source: str | None) -> list[Path]:
+    """Write spec.yaml in the current folder, with the example data if there is no `source`."""
+    _refuse_existing(SPEC)
+    written = []
+    if source is None:
+        example = Path(resources.EXAMPLE_DATA.name)
+        if not (example.is_file() and example.read_bytes() == resources.EXAMPLE_DATA.read_bytes()):
+            _refuse_existing(example)
+            written.append(Path(shutil.copyfile(resources.EXAMPLE_DATA, example)))
+        text = _spec(example.name, "mpg", ["wt", "hp"], guessed=False)
+    else:
+        with located(Location(source)):
+            text = _spec(source, *choose_variables(read_table(source)), guessed=True)
+    with SPEC.open("x", encoding="utf-8") as file:
+        file.write(text)
+    return [SPEC, *written]
+
+
+def _refuse_existing(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise ReportError(
+            f"{path} already exists, and was left as it is.", "Rename it, or start in another folder."
+        )
+
+
+def choose_variables(data: pd.DataFrame) -> tuple[str, list[str]]:
+    """A response, and a few predictors whose coefficients can all be estimated."""
+    numbers = data.select_dtypes("number").astype(float)
+    varying = [name for name in numbers if numbers[name].nunique() > 1 and not np.isinf(numbers[name]).any()]
+    if not varying:
+        raise ReportError(
+            "No column of this table holds numbers that vary, so there is no response to model.",
+            "Check the file, or run `reportgen new` alone and edit its spec.",
+        )
+    names = [name for name in varying if not _IDENTIFIER.fullmatch(name)] or varying
+    # By name if we can; otherwise the last column that is a measurement rather than a code or a row count.
+    measured = [name for name in names if numbers[name].nunique() > 5 and not _counts_rows(numbers[name])]
+    response = next(filter(_RESPONSE.fullmatch, names), (measured or names)[-1])
+    predictors: list[str] = []
+    for name in names:
+        if (
+            name != response
+            and len(predictors) < _MOST_PREDICTORS
+            and _estimable(numbers[[response, *predictors, name]])
+        ):
+            predictors.append(name)
+    return response, predictors
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    return bool((column.diff().iloc[1:] == 1).all())
+
+
+def _estimable(columns: pd.DataFrame) -> bool:
+    """Whether most rows are complete, and on those no column, the response included, follows from the rest."""
+    rows = columns.dropna()
+    if len(rows) < max(columns.shape[1] + 1, columns.iloc[:, 0].count() / 2) or (rows.nunique() < 2).any():
+        return False
+    return bool(np.linalg.cond(rows.corr()) < 1e10)
+
+
+def _spec(source: str, response: str, predictors: list[str], *, guessed: bool) -> str:
+    terms = [r_name(name) for name in predictors]
+    hypotheses = {"slope": f"{terms[0]} = 0"} if terms else {"mean": "(Intercept) = 0"}
+    if len(terms) > 1:
+        hypotheses["overall"] = "all slopes"
+    return _TEXT.format(
+        data=_line("data", source),
+        guess="\n# This one is a guess from the columns: put your own response before the ~." * guessed,
+        model=_line("main", f"{r_name(response)} ~ {' + '.join(terms) or 1}"),
+        hypotheses="\n  ".join(_line(name, statement) for name, statement in hypotheses.items()),
+    )
+
+
+def _line(key: str, value: str) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 10_000
+    yaml.dump({key: value}, text)
+    return text.getvalue().rstrip()

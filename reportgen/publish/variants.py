@@ -1,0 +1,101 @@
+"""A page for each student. The set is written whole or not at all, so pages and answers always agree."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from reportgen.document import Variants, assemble
+from reportgen.errors import Location, ReportError, ReportErrors, located
+from reportgen.publish.answers import answers_csv
+from reportgen.publish.batch import Batch
+from reportgen.publish.changes import Results, changes, flips
+from reportgen.publish.digests import file_digest, merged
+from reportgen.publish.output import bundled
+from reportgen.publish.runs import Job
+
+_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]')  # in a file name, on some system
+_LONGEST_ID = 100
+_MOST_NOTES = 8
+
+
+def build_variants(job: Job, variants: Variants, batch: Batch) -> None:
+    inputs = {variants.roster: file_digest(variants.roster)} if variants.roster else {}
+    jobs = [replace(job, variant=student) for student in _students(job, variants, batch)]
+    results: dict[str, Results] = {str(each.variant): {} for each in jobs}
+    notices = dict.fromkeys(job.document.notices)
+    with bundled() as bundle:
+        for each, run in batch.run(jobs):
+            if isinstance(run, ReportError):
+                whole = ReportError(
+                    f"That was in variant {each.variant}, so no variant was written.",
+                    where=job.document.where("variants"),
+                )
+                raise ReportErrors([run, whole])
+            batch.render(bundle, assemble(job.document, run), f"{job.path.stem}-{each.variant}")
+            bundle.add(run.files)
+            inputs = merged([inputs, job.inputs(run)])
+            results[str(each.variant)] = run.results
+            notices.update(dict.fromkeys(run.notices))
+        if batch.options.solutions:
+            bundle.add({"answers.csv": answers_csv(results)})
+        removed = batch.write(job.path, bundle, inputs, "variants")
+    record = batch.record(job, inputs, bundle)
+    batch.records.keep(job.path, record)
+    changed = _changes(batch.exchange_results(job, results), results)
+    batch.tally.built(job.path, record, [*changed, *_first(list(notices), "notices"), *removed])
+
+
+def _students(job: Job, variants: Variants, batch: Batch) -> list[str]:
+    if not variants.roster:
+        return [str(number) for number in range(1, (variants.count or 0) + 1)]
+    where = job.document.where("variants")
+    batch.pool.prepare(job.document.needs, 1)
+    call = partial(_roster_column, Path(variants.roster), variants.id)
+    with located(where):
+        return checked_ids(batch.pool.submit(call, where, job.document.settings.timeout).result())
+
+
+def _roster_column(roster: Path, column: str, progress: Callable[[Location], None]) -> list[str]:
+    from reportgen.tables import text_column
+
+    return text_column(roster, column)
+
+
+def checked_ids(typed: Sequence[str]) -> list[str]:
+    """A roster's IDs, each fit to end a file's name. None is altered to fit: it decides a student's numbers."""
+    seen: dict[str, int] = {}
+    ids = [unicodedata.normalize("NFC", student.strip()) for student in typed]
+    if not ids:
+        raise ReportError("The roster lists no students.", "Give it a row for each, under the header.")
+    for row, student in enumerate(ids, 1):
+        if not student:
+            raise ReportError(f"Student {row} of the roster has no ID.", "Fill it in, or remove the row.")
+        if _UNSAFE.search(student) or len(student.encode()) > _LONGEST_ID:
+            raise ReportError(
+                f"The ID {student!r} (student {row} of the roster) cannot be part of a file's name.",
+                f'Use IDs of up to {_LONGEST_ID} letters, without < > : " / \\ | ? or *.',
+            )
+        if (first := seen.setdefault(student.casefold(), row)) != row:
+            raise ReportError(
+                f"Students {first} and {row} of the roster have the same ID, '{student}'.",
+                "IDs name files, so they must differ in more than letter case.",
+            )
+    return ids
+
+
+def _changes(before: Mapping[str, Results], after: Mapping[str, Results]) -> list[str]:
+    both = [(student, before[student], results) for student, results in after.items() if student in before]
+    flipped = [f"variant {student}: {line}" for student, old, new in both for line in flips(old, new)]
+    moved = sum(bool(changes(old, new)) for _, old, new in both)
+    return [
+        *_first(flipped, "flips"),
+        *([f"results changed in {moved} of {len(after)} variants"] if moved else []),
+    ]
+
+
+def _first(lines: list[str], plural: str) -> list[str]:
+    more = len(lines) - _MOST_NOTES
+    return [*lines[:_MOST_NOTES], f"and {more} more {plural}"] if more > 1 else lines

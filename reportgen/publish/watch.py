@@ -1,0 +1,59 @@
+"""Waiting for a file to be saved.
+
+We look at the few files that matter many times a second. Unlike a system's notifications, that works the same
+for a file that is saved by renaming, that does not exist yet, or that is on a network drive.
+"""
+
+import os
+import time
+from collections.abc import Iterable, Set
+from itertools import islice
+from pathlib import Path
+from typing import TypeAlias
+
+from reportgen.publish.digests import files_under
+
+Stamps: TypeAlias = dict[str, object]
+
+_PAUSE = 0.02
+_MOST_FILES = 2000  # in one watched folder
+
+
+class Watcher:
+    def __init__(self, output: Path) -> None:
+        self._output = output
+        self._seen: Stamps = {}
+        self._since = time.time_ns()
+
+    def wait(self, names: Iterable[str]) -> Set[str]:
+        """Those of the files and folders that were edited since the last wait ended, once there are any."""
+        paths = [name for name in names if os.path.isabs(name)]
+        now = self._stamps(paths)
+        # A file that the last build was the first to name may have been saved again while it ran.
+        seen = {path: self._seen.get(path, "edited" if self._is_newer(path) else now[path]) for path in paths}
+        previous, pause = seen, _PAUSE
+        while now == seen or now != previous:  # the second: an editor is still writing
+            time.sleep(pause)
+            start = time.monotonic()
+            previous, now = now, self._stamps(paths)
+            pause = max(_PAUSE, 10 * (time.monotonic() - start))  # a large folder must not keep a core busy
+        self._seen, self._since = now, time.time_ns()
+        return {path for path in paths if now[path] != seen[path]}
+
+    def _is_newer(self, path: str) -> bool:
+        return any(stamp and self._since <= stamp[0] <= time.time_ns() for _, stamp in self._stamp(path))
+
+    def _stamps(self, paths: Iterable[str]) -> Stamps:
+        return {path: self._stamp(path) for path in paths}
+
+    def _stamp(self, path: str) -> list[tuple[str, tuple[int, ...] | None]]:
+        files = islice(files_under(path, self._output), _MOST_FILES) if os.path.isdir(path) else [path]
+        return [(file, _status(file)) for file in files]
+
+
+def _status(path: str) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

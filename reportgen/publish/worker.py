@@ -1,0 +1,119 @@
+"""The process that documents run in. It talks to its parent in pickles, over its standard streams.
+
+It imports what it is told to. Then it forks a fresh copy of itself for each call or, where forking is
+unsafe, makes one call itself and ends. Whenever its input closes, it ends with all that it started.
+"""
+
+import gc
+import os
+import pickle
+import select
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Set
+from contextlib import suppress
+from importlib import import_module
+from typing import BinaryIO, NoReturn
+
+from reportgen.errors import Location
+from reportgen.publish.failures import explained
+
+
+def main(forks: bool) -> NoReturn:
+    requests, replies = _take_streams()
+    try:
+        while True:
+            kind, request = pickle.load(requests)
+            if kind == "preload":
+                _preload(*request)
+            elif forks:
+                _send(replies, "ended", _call_in_fork(request, requests, replies))
+            else:
+                threading.Thread(target=_end_with_parent, args=[requests], daemon=True).start()
+                _call(request, replies)
+                break
+    finally:
+        os._exit(0)  # the interpreter's teardown would take longer than a small document
+
+
+def kill_tree(pid: int) -> None:
+    """End the leader of a process group, and everything that it started."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _take_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Move the pipes out of reach, so that a document reads nothing from them and prints nothing into them."""
+    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    return streams
+
+
+def _send(replies: BinaryIO, kind: str, value: object) -> None:
+    replies.write(pickle.dumps((kind, value)))
+    replies.flush()
+
+
+def _preload(needs: Set[str], many: bool) -> None:
+    """Import ahead of time. With `many` calls to come, also do what each would otherwise do on first use."""
+    gc.disable()  # imports make much that lives for ever, and no garbage
+    with suppress(Exception):  # the call meets the same fault, and has somewhere to report it
+        if "numerics" in needs:
+            for name in (
+                "numpy",
+                "pandas",
+                "scipy.linalg",
+                "scipy.special",
+                "reportgen.stats",
+                "reportgen.tables",
+            ):
+                import_module(name)
+        import_module("reportgen.runner")
+        if "numerics" in needs and many:
+            import_module("scipy.stats")
+            import_module("reportgen.kernels").warm_up()
+    gc.freeze()
+    gc.enable()
+
+
+def _call(request: bytes, replies: BinaryIO) -> None:
+    def progress(where: Location) -> None:
+        _send(replies, "step", where)
+
+    try:
+        _send(replies, "result", pickle.loads(request)(progress=progress))
+    except BaseException as error:
+        _send(replies, "result", explained(error))
+
+
+def _call_in_fork(request: bytes, requests: BinaryIO, replies: BinaryIO) -> int:
+    """The exit code of the process that made the call."""
+    ended, alive = os.pipe()
+    child = os.fork()
+    if child == 0:
+        try:
+            os.setpgid(0, 0)
+            os.register_at_fork(after_in_child=lambda: os.dup2(0, alive))  # its own forks may outlive it
+            _call(request, replies)
+        finally:
+            os._exit(0)
+    os.close(alive)
+    with suppress(OSError):
+        os.setpgid(child, child)  # whichever of us gets there first
+    # The parent sends nothing during a call, so readable requests mean that it has gone or given up.
+    select.select([ended, requests], [], [])
+    os.close(ended)
+    kill_tree(child)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def _end_with_parent(requests: BinaryIO) -> None:
+    os.read(requests.fileno(), 1)
+    kill_tree(os.getpid())
