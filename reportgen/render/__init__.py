@@ -1,0 +1,39 @@
+"""Report → files. Each format is a module with a `files` function, loaded when first asked for."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reportgen.render.site import Site
+    from reportgen.report import Report
+
+_WRITERS = {
+    "html": "page",
+    "md": "github",
+    "json": "results",
+    "script": "script",
+    "ipynb": "notebook",
+    "pdf": "pdf",
+}
+FORMATS = tuple(_WRITERS)
+
+
+def render(report: "Report", format: str, stem: str, site: "Site | None" = None) -> dict[str, bytes]:
+    """All the files of one format, by relative name.
+
+    Bad math, duplicate labels and dangling references are raised together, whatever the format.
+    """
+    from reportgen.render.edition import prepare
+
+    return import_module(f"{__name__}.{_WRITERS[format]}").files(prepare(report, stem, site))
+
+
+def warm_up() -> None:
+    """Load and compile what a page needs, so that processes forked from this one need not."""
+    from reportgen.errors import Location
+    from reportgen.report import Cell, Code, Markup, Math, Prose, Report
+
+    where = Location("")
+    prose = Prose((Markup("1. *a* "), Math("x", False, where)), where)
+    cell = Cell((Code("python", "x", ""), Code("r", "x", "")), where)
+    render(Report(where, (), (prose, cell)), "html", "")

@@ -1,0 +1,176 @@
+"""LaTeX as lecturers type it → plain LaTeX that any renderer reads, in rows that can be numbered."""
+
+import re
+from dataclasses import dataclass
+
+from reportgen.errors import ReportError
+from reportgen.render.macros import Macros
+from reportgen.render.tex import argument, join, line_breaks, split, tokens
+
+# Environments that number their rows, each with the one that sets the same rows inside a formula.
+_DISPLAYS = {
+    "align": "aligned",
+    "alignat": "aligned",
+    "flalign": "aligned",
+    "eqnarray": "aligned",
+    "gather": "gathered",
+    "multline": "gathered",
+    "equation": "",
+    "displaymath": "",
+}
+_INNER = {**_DISPLAYS, "split": "aligned", "alignedat": "aligned", "smallmatrix": "matrix"}
+_WHOLE = re.compile(rf"(\s*)\\begin\s*\{{({'|'.join(_DISPLAYS)})(\*?)\}}(.*)\\end\s*\{{\2\3\}}\s*", re.S)
+_ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{(\w+)\*?\}(?:(?<=matrix\*\})\[[lcr]\]|(?<=ed\})\[[tbc]\])?")
+_COLUMN_COUNT = re.compile(r"(\\begin\{align(?:ed)?at\*?\})\{\d+\}")
+_ARRAY = re.compile(r"(\\begin\{array\})\s*(?:\[[tbc]\])?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
+_ESCAPE = re.compile(r"\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?|\\hspace\*|\\.|\\\Z", re.S)
+_PERCENT = re.compile(r"\\.|%([^\n]*)", re.S)
+_MARK = re.compile(r"\\(label|tag\*?|notag|nonumber)(?![a-zA-Z])|\(\\#(eq:[\w:/.-]+)\)")
+_TEXT = re.compile(r"\\(?:text(?:rm|bf|it|sf|tt|sc)?|emph)\s*(?=\{)")
+_TEXT_SWITCH = re.compile(r"\s*\\(bf|it|rm|sf|tt)(?![a-zA-Z])\s*")
+_MATH_IN_TEXT = re.compile(r"\\\((.*?)\\\)|\\underline\{([^{}]*)\}|\\.|\$((?:\\.|[^$\\])*)\$|[_&#^]", re.S)
+_TAG_SYMBOLS = {r"\ast": "∗", r"\star": "⋆", r"\dagger": "†", r"\ddagger": "‡", r"\prime": "′"}
+
+
+@dataclass
+class Row:
+    tex: str
+    labels: list[str]
+    tag: str | None  # what stands in the margin, once known
+    counted: bool  # whether it takes the next number if it has no tag
+
+
+@dataclass(frozen=True)
+class Formula:
+    rows: list[Row]
+    layout: str  # "aligned", "gathered", or "" for a single row
+
+    @property
+    def tags_rows(self) -> bool:
+        """Whether its tags belong to single rows, not to the whole."""
+        return len(self.rows) > 1 and any(row.tag for row in self.rows)
+
+    @property
+    def tex(self) -> str:
+        """The source, with the tags of single rows but without a tag of the whole."""
+        if not self.tags_rows:
+            return _set(self.layout, [row.tex for row in self.rows])
+        rows = [row.tex + (rf"\tag{{{row.tag}}}" if row.tag else "") for row in self.rows]
+        return _set("align*" if self.layout == "aligned" else "gather*", rows)
+
+    @property
+    def tag(self) -> str | None:
+        return None if self.tags_rows else self.rows[0].tag
+
+
+def read_formula(tex: str, label: str | None, macros: Macros) -> Formula:
+    """Rows are counted as LaTeX counts them; with a `label`, the whole takes one number instead."""
+    tex = _ESCAPE.sub(_plain_escape, _without_comments(tex))
+    tex = _plain_text(macros.expand(tex))
+    tex = _ARRAY.sub(_plain_columns, _COLUMN_COUNT.sub(r"\1", tex))
+    name, counted = "", False
+    if (whole := _WHOLE.fullmatch(tex)) and all(depth >= 0 for _, depth in tokens(whole[4])):
+        name, tex = whole[2], whole[1] + whole[4]
+        counted = not whole[3] and name != "displaymath"
+    rows = split(_ENVIRONMENT.sub(_inner_environment, tex), r"\\")
+    while len(rows) > 1 and not rows[-1].strip():
+        rows.pop()
+    if name == "eqnarray":
+        rows = ["&".join(cells[:2]) + " ".join(["", *cells[2:]]) for cells in (split(r, "&") for r in rows)]
+    aligned = (len(rows) > 1 or _DISPLAYS.get(name)) and any(len(split(row, "&")) > 1 for row in rows)
+    layout = "aligned" if aligned else "gathered" if len(rows) > 1 else ""
+    if len(rows) > 1 and _DISPLAYS.get(name) == "aligned":
+        layout = "aligned"
+    by_row = _DISPLAYS.get(name) and name != "multline" and not label
+    if len(rows) > 1 and (by_row or sum(r"\tag" in row for row in rows) > 1):
+        parsed = [_row(row, counted) for row in rows]
+    else:
+        parsed, layout = [_row(_set(layout, rows), counted)], ""
+    if label:
+        parsed[0].labels.append(label)
+        parsed[0].counted = True
+    return Formula(parsed, layout)
+
+
+def _set(layout: str, rows: list[str]) -> str:
+    body = r"\\ ".join(rows).replace("\\\\ \n", "\\\\\n")
+    return rf"\begin{{{layout}}}{body}\end{{{layout}}}" if layout else body
+
+
+def _row(tex: str, counted: bool) -> Row:
+    labels, tag = [], None
+    while mark := _MARK.search(tex):
+        end = mark.end()
+        if mark[2]:
+            labels.append(mark[2])
+        elif mark[1] == "label":
+            text, end = argument(tex, end)
+            labels.append(text.strip())
+        elif mark[1].startswith("tag"):
+            text, end = argument(tex, end)
+            tag = re.sub(r"\\[a-zA-Z]+ ?|[${}\\]", lambda m: _TAG_SYMBOLS.get(m[0].strip(), ""), text).strip()
+        else:
+            counted = False
+        tex = join(tex[: mark.start()], line_breaks(tex[mark.start() : end]), tex[end:])
+    return Row(tex, labels, tag, counted or bool(labels))
+
+
+def _without_comments(tex: str) -> str:
+    """A `%` opens a comment only where a line ends after it and it is set off; in `95% CI` it is a sign."""
+
+    def settle(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0]
+        before = tex[: match.start()].rpartition("\n")[2]
+        set_off = before[-1:] in " \t\\" or (not match[1].strip() and before[-1] not in "0123456789)")
+        if "\n" in tex and set_off and match[1].count("}") <= match[1].count("{"):
+            return ""
+        return r"\%" + _without_comments(match[1])
+
+    return _PERCENT.sub(settle, tex) if "%" in tex else tex
+
+
+def _plain_escape(match: re.Match[str]) -> str:
+    if match[0].startswith(r"\\"):
+        return r"\\"
+    return {"\\\n": "\\ \n", "\\": "", r"\hspace*": r"\hspace"}.get(match[0], match[0])
+
+
+def _inner_environment(match: re.Match[str]) -> str:
+    name = _INNER.get(match[2], match[2])
+    if not name:
+        return "{" if match[1] == "begin" else "}"
+    return rf"\{match[1]}{{{name}}}"
+
+
+def _plain_columns(match: re.Match[str]) -> str:
+    columns = re.sub(r"\*\{(\d\d?)\}\{([^{}]*)\}", lambda m: m[2] * int(m[1]), match[2])
+    columns = re.sub(r"@\{[^{}]*\}", "", columns).replace(":", "|")
+    return f"{match[1]}{{{re.sub(r'p[{].*?[}]', 'l', columns)}}}"
+
+
+def _plain_text(tex: str) -> str:
+    """Move math out of each `\\text{…}`, and escape the signs in it that only math gives a meaning."""
+    done, position = [], 0
+    while match := _TEXT.search(tex, position):
+        body, end = argument(tex, match.end())
+        command = match[0].strip()
+        if switch := _TEXT_SWITCH.match(body):
+            command, body = rf"\text{switch[1]}", body[switch.end() :]
+        done += [tex[position : match.start()], _text_run(command, body)]
+        position = end
+    return "".join([*done, tex[position:]])
+
+
+def _text_run(command: str, body: str) -> str:
+    def settle(match: re.Match[str]) -> str:
+        if match[2] is not None:
+            return rf"}}\underline{{{_text_run(command, match[2])}}}{command}{{"
+        if (math := match[1] or match[3]) is not None:
+            if body[: match.start()].count("{") > body[: match.start()].count("}"):
+                raise ReportError("math inside nested text commands cannot be set", "Move it outside them.")
+            return f"}}{{{_plain_text(math)}}}{command}{{"
+        return {"^": r"\textasciicircum{}"}.get(match[0], "\\" + match[0][-1])
+
+    run = f"{command}{{{_MATH_IN_TEXT.sub(settle, body)}}}"
+    return run if run.count(command + "{") == 1 else "{" + run.replace(command + "{}", "") + "}"

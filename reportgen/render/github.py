@@ -1,0 +1,31 @@
+"""The Markdown file."""
+
+from textwrap import indent
+
+from reportgen.render.colophon import group_checks
+from reportgen.render.edition import Edition
+from reportgen.render.embedding import Resources
+from reportgen.render.gfm import MarkdownWriter, escape_markdown
+from reportgen.render.plain import plain_text
+from reportgen.render.templating import fill
+
+
+def files(edition: Edition) -> dict[str, bytes]:
+    report = edition.report
+    resources = Resources(edition.stem, report.embed_resources)
+    writer = MarkdownWriter(edition, resources)
+    text = fill(
+        "page.md.jinja",
+        report.templates,
+        report=report,
+        text=escape_markdown,
+        title=writer.inline(edition.title),
+        subtitle=writer.inline(edition.subtitle),
+        labels=edition.labels,
+        contents=[(p, escape_markdown(plain_text(p.title, edition.pieces))) for p in edition.contents],
+        body=writer.flow(edition.body),
+        footnotes=[(p, indent(writer.flow(p.body), "    ").lstrip()) for p in edition.footnotes],
+        checks=group_checks(report.checks),
+        images=writer.images,
+    )
+    return {f"{edition.stem}.md": text.encode(), **resources.files}

@@ -1,0 +1,43 @@
+"""Code → HTML with a few classes, for the style sheet to colour."""
+
+from functools import cache
+from html import escape
+from itertools import groupby
+
+from pygments.lexer import Lexer
+from pygments.lexers import get_all_lexers, get_lexer_by_name
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, _TokenType
+
+_CLASSES = [
+    (Comment, "c"),
+    (String, "s"),
+    (Number, "n"),
+    (Keyword.Constant, "n"),
+    (Keyword, "k"),
+    (Operator.Word, "k"),
+    (Name.Function, "f"),
+    (Name.Builtin, "f"),
+]
+
+
+def highlight(source: str, language: str) -> str:
+    lexer = _lexer(language.lower())
+    if lexer is None:
+        return escape(source, quote=False)
+    html = []
+    for name, run in groupby(lexer.get_tokens(source), key=lambda token: _class(token[0])):
+        text = escape("".join(text for _, text in run), quote=False)
+        html.append(f'<span class="{name}">{text}</span>' if name else text)
+    return "".join(html).removesuffix("\n")
+
+
+@cache
+def _lexer(language: str) -> Lexer | None:
+    # Asking for an unknown name would make Pygments search every installed package for plugins.
+    known = any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
+    return get_lexer_by_name(language) if known else None
+
+
+@cache
+def _class(token: _TokenType) -> str:
+    return next((name for kind, name in _CLASSES if token in kind), "")

@@ -1,0 +1,195 @@
+"""Each kind of piece as HTML."""
+
+import re
+from html import escape
+from urllib.parse import quote
+
+from reportgen.render.edition import Edition
+from reportgen.render.embedding import Resources
+from reportgen.render.highlight import highlight
+from reportgen.render.numbering import label_key
+from reportgen.render.pieces import HOLE, BareReference, Footnote, Listing, Piece, PipeTable, RawHtml, TagLine
+from reportgen.render.plain import plain_text
+from reportgen.render.prose import inline_to_html, to_html
+from reportgen.report import (
+    Box,
+    Cell,
+    Condition,
+    Figure,
+    Heading,
+    Html,
+    Math,
+    Printed,
+    Reference,
+    Table,
+    Text,
+)
+
+_HOLE_IN_HTML = re.compile(f"(<p>)?{HOLE.pattern}(?(1)</p>)")
+_TAG_WITH_HOLE = re.compile("<[^<>\ue000]*\ue000[^<>]*>")
+_INLINE = (Text, Math, Reference, BareReference, Footnote)
+# A keyboard can scroll only what it can focus. The page's script takes this from all that fits.
+_SCROLLS = 'tabindex="0"'
+
+
+class HtmlWriter:
+    def __init__(self, edition: Edition, resources: Resources) -> None:
+        self.pieces, self.resources = edition.pieces, resources
+        self._cited: set[Piece] = set()
+
+    def flow(self, markdown: str) -> str:
+        return self._fill(to_html(markdown))
+
+    def inline(self, markdown: str) -> str:
+        return self._fill(inline_to_html(markdown))
+
+    def link_text(self, markdown: str) -> str:
+        """Inline HTML that can stand inside a link: without footnotes, or links of its own."""
+        markdown = HOLE.sub(lambda m: "" if isinstance(self.pieces[m].record, Footnote) else m[0], markdown)
+        return re.sub(r"</?a\b[^>]*>", "", self.inline(markdown))
+
+    def _fill(self, html: str) -> str:
+        def in_attribute(hole: re.Match[str]) -> str:
+            return escape(plain_text(hole[0], self.pieces))
+
+        def filled(hole: re.Match[str]) -> str:
+            piece = self.pieces.all[int(hole[2])]
+            text = self._piece(piece, alone=bool(hole[1]))
+            return f"<p>{text}</p>" if hole[1] and text and isinstance(piece.record, _INLINE) else text
+
+        return _HOLE_IN_HTML.sub(filled, _TAG_WITH_HOLE.sub(lambda tag: HOLE.sub(in_attribute, tag[0]), html))
+
+    def _piece(self, piece: Piece, alone: bool) -> str:
+        match record := piece.record:
+            case Text():
+                return escape(record.text)
+            case Math():
+                return _formula(piece, record.display)
+            case Reference() | BareReference():
+                page = f"{quote(piece.page)}.html" if piece.page else ""
+                return f'<a class="reference" href="{page}#{escape(piece.anchor)}">{escape(piece.name)}</a>'
+            case Footnote():
+                return self._footnote_mark(piece)
+            case Heading():
+                return self._heading(piece)
+            case Figure():
+                return self._figure(piece, record, alone)
+            case Table():
+                return self._table(piece, table_html(record), record.note)
+            case PipeTable():
+                return self._table(piece, self.flow(piece.body).replace("<th></th>", "<td></td>"))
+            case Cell():
+                return self._cell(piece, record)
+            case Box():
+                return self._box(piece, record)
+            case Listing():
+                code = highlight(record.source, record.language)
+                return f'<div class="listing{_short(code)}"><pre {_SCROLLS}><code>{code}</code></pre></div>'
+            case Printed() | Condition():
+                kind = f" {record.kind}" if isinstance(record, Condition) else ""
+                text = escape(record.text.strip("\n"), quote=False)
+                return f'<pre class="output{kind}{_short(text)}" {_SCROLLS}><samp>{text}</samp></pre>'
+            case Html():
+                return f'<div class="rich" {_SCROLLS}>{record.html}</div>'
+            case RawHtml():
+                return self._fill(record.html)
+            case TagLine():
+                return self.inline(piece.body)
+        raise TypeError(f"a finished report holds no {type(record).__name__}")
+
+    def _footnote_mark(self, piece: Piece) -> str:
+        back = "" if piece in self._cited else f' id="{piece.anchor}:mark"'
+        self._cited.add(piece)
+        return f'<sup><a href="#{piece.anchor}"{back} role="doc-noteref">{piece.number}</a></sup>'
+
+    def _heading(self, piece: Piece) -> str:
+        tag = f"h{min(piece.level + 1, 6)}"
+        number = f'<span class="number">{escape(piece.number)}</span> ' if piece.number else ""
+        return f"<{tag}{_id(piece)}>{number}{self.inline(piece.title)}</{tag}>"
+
+    def _caption(self, piece: Piece) -> str:
+        if not piece.name:
+            return ""
+        name = f'<span class="name">{escape(piece.name)}{"." * bool(piece.title)}</span>'
+        return f"<figcaption>{name} {self.inline(piece.title)}</figcaption>"
+
+    def _figure(self, piece: Piece, figure: Figure, alone: bool) -> str:
+        alt = figure.alt or plain_text(piece.title, self.pieces)
+        width = f' style="width:{escape(figure.width)}"' if figure.width else ""
+        image = (
+            f'<img src="{self.resources.address(figure.media_type, figure.data)}" alt="{escape(alt)}"{width}>'
+        )
+        return f"<figure{_id(piece)}>{image}{self._caption(piece)}</figure>" if alone or piece.name else image
+
+    def _table(self, piece: Piece, table: str, note: str = "") -> str:
+        note = f'<p class="note">{escape(note)}</p>' if note else ""
+        table = f'<div class="scroll" {_SCROLLS}>{table}</div>'
+        return f'<figure class="table"{_id(piece)}>{self._caption(piece)}{table}{note}</figure>'
+
+    def _cell(self, piece: Piece, cell: Cell) -> str:
+        parts = []
+        for part in self.pieces.within(piece.body):
+            html = self._piece(part, alone=True)
+            if isinstance(part.record, Figure):
+                html = html.replace("<img", '<img class="plot"', 1)
+            if cell.fold and isinstance(part.record, Listing):
+                html = f"<details{_open(cell.fold)}><summary>{escape(cell.summary)}</summary>{html}</details>"
+            parts.append(html)
+        if parts and cell.checked:
+            names = ", ".join(f"<code>{escape(name)}</code>" for name in cell.checked)
+            parts.append(f'<p class="checked"><a href="#:checks">Checked</a> {names}</p>')
+        return '<div class="cell">{}</div>'.format("\n".join(parts)) if parts else ""
+
+    def _box(self, piece: Piece, box: Box) -> str:
+        title, name = self.inline(piece.title), escape(piece.name)
+        family = "callout" if box.kind.startswith("callout") else "statement" if name else "block"
+        if family == "statement" and title:
+            title = f'{name} <span class="aside">({title})</span>'
+        title = title or name
+        attributes = f'class="{family} {escape(box.kind)}"{_id(piece)}'
+        body = self.flow(piece.body)
+        if box.fold:
+            summary = f'<summary class="title">{title or "Details"}</summary>'
+            return f"<details {attributes}{_open(box.fold)}>{summary}\n{body}</details>"
+        title = f'<p class="title">{title}</p>\n' if title else ""
+        return f"<div {attributes}>{title}{body}</div>"
+
+
+def _id(piece: Piece) -> str:
+    return f' id="{escape(piece.anchor)}"' if piece.anchor else ""
+
+
+def _short(text: str) -> str:
+    """The class of a listing or an output that is kept on one printed page."""
+    return " short" if text.count("\n") < 20 else ""
+
+
+def _open(fold: str) -> str:
+    return " open" if fold == "open" else ""
+
+
+def _formula(piece: Piece, display: bool) -> str:
+    if not piece.formula or not piece.mathml:
+        return ""
+    labels = [label for row in piece.formula.rows for label in row.labels]
+    anchors = "".join(f'<span id="{escape(label_key(label))}"></span>' for label in labels)
+    tag = f'<span class="tag">({escape(piece.formula.tag)})</span>' if piece.formula.tag else ""
+    if not (display or tag):
+        return anchors + piece.mathml
+    return (
+        f'{anchors}<span class="equation"><span class="scroll" {_SCROLLS}>{piece.mathml}</span>{tag}</span>'
+    )
+
+
+def table_html(table: Table) -> str:
+    def row(cells: tuple[str, ...], header: bool) -> str:
+        html = []
+        for column, text in enumerate(cells):
+            scope = "col" if header else "row" if column < table.stub else ""
+            tag, scope = ("th", f' scope="{scope}"') if scope and text.strip() else ("td", "")
+            align = ' class="num"' if table.numeric[column] else ""
+            html.append(f"<{tag}{scope}{align}>{escape(text, quote=False)}</{tag}>")
+        return f"<tr>{''.join(html)}</tr>\n"
+
+    head = f"<thead>{row(table.header, True)}</thead>" if any(table.header) else ""
+    return f"<table>{head}<tbody>{''.join(row(cells, False) for cells in table.rows)}</tbody></table>"

@@ -1,0 +1,163 @@
+"""A Jupyter notebook (nbformat 4.5) with the outputs of the build, which runs from top to bottom."""
+
+import hashlib
+import json
+from base64 import b64encode
+from typing import Any
+
+from reportgen.render.edition import Edition
+from reportgen.render.embedding import Resources
+from reportgen.render.gfm import MarkdownWriter, escape_markdown, pipe_table
+from reportgen.render.html import table_html
+from reportgen.render.pieces import HOLE, Piece
+from reportgen.render.script import reading_beside
+from reportgen.report import Box, Cell, Code, Condition, Figure, Heading, Html, Output, Printed, Table
+
+Json = dict[str, Any]
+
+_KERNELS = {
+    "python": {"name": "python3", "display_name": "Python 3", "language": "python"},
+    "r": {"name": "ir", "display_name": "R", "language": "R"},
+}
+
+
+class _JupyterWriter(MarkdownWriter):
+    """Jupyter has no footnotes or alerts, guards its math itself, and keeps a cell's images attached to it."""
+
+    suffix = "ipynb"
+    alerts = False
+
+    def __init__(self, edition: Edition) -> None:
+        super().__init__(edition, Resources(edition.stem, embedded=True))
+        self.attachments: Json = {}
+
+    def image(self, figure: Figure, alt: str) -> str:
+        name = hashlib.sha256(figure.data).hexdigest()[:12]
+        self.attachments[name] = {figure.media_type: b64encode(figure.data).decode()}
+        return f"![{alt}](attachment:{name})"
+
+    def footnote_mark(self, piece: Piece) -> str:
+        return f"<sup>{piece.number}</sup>"
+
+    def math(self, tex: str, display: bool) -> str:
+        return f"$$\n{tex}\n$$" if display else f"${tex}$"
+
+
+class _Notebook:
+    def __init__(self, edition: Edition, data_beside: bool) -> None:
+        self.report, self.pieces, self.data_beside = edition.report, edition.pieces, data_beside
+        self.writer = _JupyterWriter(edition)
+        self.cells: list[Json] = []
+        self.runs = 0
+
+    def markdown(self, text: str) -> None:
+        if text.strip():
+            cell: Json = {"cell_type": "markdown", "metadata": {}, "source": text}
+            if self.writer.attachments:
+                cell["attachments"], self.writer.attachments = self.writer.attachments, {}
+            self.cells.append(cell)
+
+    def code(self, source: str, outputs: list[Json], raises: bool = False) -> None:
+        self.runs += 1
+        self.cells.append(
+            {
+                "cell_type": "code",
+                "execution_count": self.runs,
+                "metadata": {"tags": ["raises-exception"]} if raises else {},
+                "source": reading_beside(source, self.report) if self.data_beside else source,
+                "outputs": outputs,
+            }
+        )
+
+    def flow(self, markdown: str) -> None:
+        """Cut the text at each heading, and at each chunk and each box that holds one."""
+        lines: list[str] = []
+        for line in markdown.split("\n"):
+            hole = HOLE.fullmatch(line.strip())
+            piece = self.pieces[hole] if hole else None
+            if piece and (isinstance(piece.record, Heading) or self._holds_code(piece)):
+                self._prose(lines)
+                lines = []
+            if piece and self._holds_code(piece):
+                self._block(piece)
+            else:
+                lines.append(line)
+        self._prose(lines)
+
+    def _prose(self, lines: list[str]) -> None:
+        """What is left of a list after a chunk must not start indented, or it would read as code."""
+        margin, dedented = 1_000, []
+        for line in lines:
+            margin = min(margin, len(line) - len(line.lstrip())) if line else margin
+            dedented.append(line[margin:])
+        self.markdown(self.writer.flow("\n".join(dedented)))
+
+    def _holds_code(self, piece: Piece) -> bool:
+        if isinstance(piece.record, Box):
+            return any(map(self._holds_code, self.pieces.within(piece.body)))
+        return isinstance(piece.record, Cell) and any(map(self._runs, piece.record.outputs))
+
+    def _runs(self, output: Output) -> bool:
+        return isinstance(output, Code) and bool(output.script) and output.language == self.report.language
+
+    def _block(self, piece: Piece) -> None:
+        if isinstance(piece.record, Box):
+            self.markdown(self.writer.box_title(piece, piece.record))
+            self.flow(piece.body)
+        elif isinstance(piece.record, Cell):
+            self._chunk(piece.record)
+            self.markdown("\n\n".join(filter(None, map(self.writer.caption, self.pieces.within(piece.body)))))
+
+    def _chunk(self, cell: Cell) -> None:
+        """One notebook cell for each statement that gave output, since Jupyter shows only a last value."""
+        groups: list[tuple[list[str], list[Output]]] = []
+        for output in cell.outputs:
+            if not groups or (isinstance(output, Code) and groups[-1][1]):
+                groups.append(([], []))
+            if isinstance(output, Code):
+                groups[-1][0].append(output.source.removesuffix("\n"))
+            else:
+                groups[-1][1].append(output)
+        for sources, outputs in groups:
+            raises = any(isinstance(output, Condition) and output.kind == "error" for output in outputs)
+            self.code("\n".join(sources).strip("\n"), [_output(output) for output in outputs], raises)
+
+
+def files(edition: Edition, data_beside: bool = False) -> dict[str, bytes]:
+    report, notebook = edition.report, _Notebook(edition, data_beside)
+    writer = notebook.writer
+    byline = [*edition.labels, *(author.name for author in report.authors), report.date]
+    head = [f"# {writer.inline(edition.title)}", writer.inline(edition.subtitle)]
+    notebook.markdown("\n\n".join(filter(None, [*head, escape_markdown(" · ".join(filter(None, byline)))])))
+    if preamble := report.preamble.get(report.language, "").strip():
+        notebook.code(preamble, [])
+    notebook.flow(edition.body)
+    notebook.markdown(
+        "\n\n".join(f"{writer.footnote_mark(n)} {writer.flow(n.body)}" for n in edition.footnotes)
+    )
+    kernel = _KERNELS[report.language]
+    content = {
+        "cells": [{"id": f"cell-{index}", **cell} for index, cell in enumerate(notebook.cells, 1)],
+        "metadata": {"kernelspec": kernel, "language_info": {"name": kernel["language"]}},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return {f"{edition.stem}.ipynb": f"{json.dumps(content, indent=1, ensure_ascii=False)}\n".encode()}
+
+
+def _output(output: Output) -> Json:
+    match output:
+        case Printed() | Condition():
+            name = "stdout" if isinstance(output, Printed) else "stderr"
+            return {"output_type": "stream", "name": name, "text": output.text.removesuffix("\n") + "\n"}
+        case Table():
+            data = {"text/html": table_html(output), "text/plain": pipe_table(output)}
+        case Html():
+            data = {"text/html": output.html, "text/plain": output.text}
+        case Figure():
+            is_text = output.media_type == "image/svg+xml"
+            content = output.data if is_text else b64encode(output.data)
+            data = {output.media_type: content.decode(), "text/plain": output.alt}
+        case _:
+            raise TypeError(f"a finished report holds no {type(output).__name__}")
+    return {"output_type": "display_data", "metadata": {}, "data": data}

@@ -1,0 +1,77 @@
+"""The HTML page: one file that makes no request."""
+
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from reportgen.render import script
+from reportgen.render.colophon import group_checks
+from reportgen.render.edition import Edition
+from reportgen.render.embedding import Resources, data_address
+from reportgen.render.html import HtmlWriter
+from reportgen.render.site import SEARCH_INDEX
+from reportgen.render.templating import fill
+from reportgen.resources import TEMPLATES
+
+_MATH_FONT = TEMPLATES / "fonts" / "math.woff2"
+
+
+class Download(NamedTuple):
+    kind: str
+    name: str
+    address: str
+
+
+def files(edition: Edition) -> dict[str, bytes]:
+    resources = Resources(edition.stem, edition.report.embed_resources)
+    html = page_html(edition, resources)
+    return {f"{edition.stem}.html": html.encode(), **resources.files}
+
+
+def page_html(edition: Edition, resources: Resources | None = None, template: str = "page.html.jinja") -> str:
+    report, site = edition.report, edition.site
+    resources = resources or Resources(edition.stem, embedded=True)
+    writer = HtmlWriter(edition, resources)
+    has_math = any(piece.mathml for piece in edition.order) or any(
+        "<math" in getattr(piece.record, "html", "") for piece in edition.order
+    )
+    return fill(
+        template,
+        report.templates,
+        report=report,
+        stem=edition.stem,
+        plain_title=edition.plain_title,
+        title=Markup(writer.inline(edition.title)),
+        subtitle=Markup(writer.inline(edition.subtitle)),
+        labels=edition.labels,
+        contents=[(piece, Markup(writer.link_text(piece.title))) for piece in edition.contents],
+        body=Markup(writer.flow(edition.body)),
+        footnotes=[(piece, Markup(writer.flow(piece.body))) for piece in edition.footnotes],
+        checks=group_checks(report.checks),
+        downloads=_downloads(edition),
+        math_font=resources.address("font/woff2", _MATH_FONT.read_bytes()) if has_math else None,
+        css=Markup(report.css.replace("</", r"<\/")),
+        site=site,
+        neighbours=site.neighbours(edition.stem) if site else (None, None),
+        search_index=SEARCH_INDEX,
+    )
+
+
+def _downloads(edition: Edition) -> list[Download]:
+    wanted = edition.report.downloads
+    offered: list[tuple[str, dict[str, bytes]]] = []
+    if "script" in wanted:
+        offered.append(("Script", script.files(edition, data_beside="data" in wanted)))
+    if "notebook" in wanted:
+        from reportgen.render import notebook
+
+        offered.append(("Notebook", notebook.files(edition, data_beside="data" in wanted)))
+    if "data" in wanted:
+        offered.append(
+            ("Data", {s.file_name: s.content for s in edition.report.sources if s.content is not None})
+        )
+    return [
+        Download(kind, name, data_address("application/octet-stream", content))
+        for kind, named in offered
+        for name, content in named.items()
+    ]

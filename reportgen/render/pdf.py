@@ -1,0 +1,100 @@
+"""The page, printed by an installed Chromium, Chrome or Edge."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from reportgen.errors import ReportError, located
+from reportgen.render.edition import Edition
+from reportgen.render.page import page_html
+
+LONGEST_PRINT = 180  # seconds
+
+_COMMANDS = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "microsoft-edge",
+]
+_MAC_APPS = ["Google Chrome", "Chromium", "Microsoft Edge"]
+_WINDOWS_PROGRAMS = [
+    "Google/Chrome/Application/chrome.exe",
+    "Chromium/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+]
+_FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--use-mock-keychain",
+    "--no-pdf-header-footer",
+    "--export-tagged-pdf",
+    "--generate-pdf-document-outline",
+]
+# Printed, a link to a file beside the page would point into our temporary folder.
+_RELATIVE_LINK = re.compile(r'(<a\b[^<>]*?) href="(?!#|[a-zA-Z][\w+.-]+:)[^"]*"')
+_DATE = re.compile(rb"/(?:Creation|Mod)Date \(D:[^)]*\)")
+
+
+def files(edition: Edition) -> dict[str, bytes]:
+    html = page_html(replace(edition, site=None, report=replace(edition.report, downloads=())))
+    with located(edition.report.where):
+        pdf = _print(_RELATIVE_LINK.sub(r"\1", html), find_browser())
+    # The dates are all that differs between two prints. Blanks of their length keep every offset true.
+    return {f"{edition.stem}.pdf": _DATE.sub(lambda date: b" " * len(date[0]), pdf)}
+
+
+def find_browser() -> str:
+    fix = "Install Chromium, Chrome or Edge, or set REPORTGEN_BROWSER to the path of one."
+    if chosen := os.environ.get("REPORTGEN_BROWSER"):
+        if found := shutil.which(chosen):
+            return found
+        raise ReportError(f"REPORTGEN_BROWSER is '{chosen}', which is not a program", fix)
+    homes = filter(None, map(os.environ.get, ["PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"]))
+    candidates = [
+        *_COMMANDS,
+        *(
+            f"{home}/Applications/{app}.app/Contents/MacOS/{app}"
+            for home in ("", Path.home())
+            for app in _MAC_APPS
+        ),
+        *(str(Path(home, program)) for home in homes for program in _WINDOWS_PROGRAMS),
+    ]
+    if found := next(filter(None, map(shutil.which, candidates)), None):
+        return found
+    raise ReportError("a PDF is printed by a browser, and none was found", fix)
+
+
+def _print(html: str, browser: str) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True) as folder:
+        page, pdf = Path(folder, "page.html"), Path(folder, "page.pdf")
+        page.write_bytes(html.encode())
+        command = [browser, *_FLAGS, f"--user-data-dir={Path(folder, 'profile')}", f"--print-to-pdf={pdf}"]
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            command.append("--no-sandbox")  # Chromium will not start as root with it
+        try:
+            done = subprocess.run(
+                [*command, page.as_uri()],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=LONGEST_PRINT,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            cause = error.strerror if isinstance(error, OSError) else f"it took over {LONGEST_PRINT} seconds"
+        else:
+            if pdf.exists():
+                return pdf.read_bytes()
+            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it wrote no file"
+    raise ReportError(
+        f"{browser} did not print the page: {cause}", "Set REPORTGEN_BROWSER to another browser."
+    )

@@ -1,0 +1,109 @@
+"""A course: what each page must know of the others, the index page and the search index."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reportgen.errors import Faults, Location
+from reportgen.render.manuscript import Manuscript
+from reportgen.render.numbering import Numbering, Target
+from reportgen.render.pieces import Listing, Piece, Pieces
+from reportgen.render.plain import plain_text
+from reportgen.report import Heading, Report
+
+SEARCH_INDEX = "search-index.js"
+
+
+class Entry(NamedTuple):
+    """A section, for the search; the text before the first heading has no anchor."""
+
+    anchor: str
+    heading: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Page:
+    stem: str
+    title: str
+    number: str  # "3", "C", or ""
+    is_appendix: bool
+    targets: Mapping[str, Target]
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Site:
+    title: str
+    pages: tuple[Page, ...]
+
+    def fingerprint(self) -> str:
+        """Changes only with something that one page shows of another."""
+        shared = [(p.stem, p.title, p.number, p.is_appendix, sorted(p.targets.items())) for p in self.pages]
+        return hashlib.sha256(repr((self.title, shared)).encode()).hexdigest()
+
+    def neighbours(self, stem: str) -> tuple[Page | None, Page | None]:
+        """The pages before and after one."""
+        padded = [None, *self.pages, None]
+        for index, page in enumerate(self.pages):
+            if page.stem == stem:
+                return padded[index], padded[index + 2]
+        return None, None
+
+
+def summarise(report: Report, stem: str) -> Page:
+    """What the site needs of one report. Solutions are left out, and faults are left for `render`."""
+    manuscript = Manuscript(report)
+    numbering = Numbering(report, manuscript, Faults())
+    entries = _entries(manuscript.body, manuscript.pieces)
+    title = plain_text(manuscript.title, manuscript.pieces)
+    return Page(stem, title, numbering.prefix, bool(report.appendix), numbering.targets, entries)
+
+
+def _entries(body: str, pieces: Pieces) -> tuple[Entry, ...]:
+    sections: list[tuple[str, str, list[str]]] = [("", "", [])]
+    seen: set[Piece] = set()
+
+    def read(markdown: str) -> None:
+        for line in markdown.split("\n"):
+            sections[-1][2].append(plain_text(line, pieces))
+            for piece in pieces.within(line):
+                if piece.solution or piece in seen:
+                    continue
+                seen.add(piece)
+                if isinstance(piece.record, Heading):
+                    sections.append(
+                        (piece.anchor, f"{piece.number} {plain_text(piece.title, pieces)}".strip(), [])
+                    )
+                elif isinstance(piece.record, Listing):
+                    sections[-1][2].append(piece.record.source)
+                else:
+                    read(f"{piece.title}\n{piece.body}")
+
+    read(body)
+    return tuple(
+        Entry(anchor, heading, " ".join(" ".join(text).split())) for anchor, heading, text in sections
+    )
+
+
+def site_files(site: Site, front: Report | None = None) -> dict[str, bytes]:
+    """`index.html` and the search index. `front` gives the index its subtitle, authors, style and any text."""
+    from reportgen.render.edition import prepare
+    from reportgen.render.page import page_html
+    from reportgen.report import Text
+
+    front = front or Report(Location("course.yaml"), (Text(site.title),), ())
+    records = [
+        {
+            "page": f"{page.stem}.html",
+            "title": f"{page.number} {page.title}".strip(),
+            "sections": page.entries,
+        }
+        for page in site.pages
+    ]
+    # A script, since a page opened from a file may load one but may not fetch JSON.
+    index = f"window.searchIndex = {json.dumps(records, separators=(',', ':'))};\n"
+    html = page_html(prepare(front, "index", site), template="index.html.jinja")
+    return {"index.html": html.encode(), SEARCH_INDEX: index.encode()}
