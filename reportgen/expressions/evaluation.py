@@ -41,14 +41,7 @@ def evaluate(node: Node, frame: pd.DataFrame) -> pd.Series:
 
 def row_filter(node: Node, frame: pd.DataFrame) -> Mask:
     """The rows where the condition `node` is TRUE, and so not NA."""
-    value = Scope(frame).column(node)
-    if value.kind != "logical":
-        raise ReportError(
-            f"{value.label} is not a condition on the rows",
-            'Write a comparison, such as age >= 18 or group != "control".',
-        )
-    value.refuse_non_finite()
-    return value.data == 1
+    return Scope(frame).condition(node).data == 1
 
 
 @dataclass(frozen=True)
@@ -73,6 +66,16 @@ class Scope:
         if not value.is_scalar:
             raise ReportError(f"{value.label} is a list, where a value for each row is needed")
         return replace(value, data=np.repeat(value.data, len(self.frame)), rows=self.frame.index)
+
+    def condition(self, node: Node) -> Value:
+        value = self.column(node)
+        if value.kind != "logical":
+            raise ReportError(
+                f"{value.label} is not a condition on the rows",
+                'Write a comparison, such as age >= 18 or group != "control".',
+            )
+        value.refuse_non_finite()
+        return value
 
     def arguments(self, call: Call) -> Arguments:
         given = bind(call, children(call))

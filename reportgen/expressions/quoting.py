@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import datetime
 
 _R_RESERVED = {
     "if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE", "NULL",
@@ -62,6 +63,8 @@ def level_text(level: object) -> str:
     """A factor's level as R prints it."""
     if isinstance(level, bool):
         return str(level).upper()
+    if isinstance(level, datetime):
+        return str(level).removesuffix(" 00:00:00")
     return r_number(level) if isinstance(level, float) else str(level)
 
 

@@ -1,0 +1,208 @@
+"""R's algebra of model terms: which terms a formula has, in what order, and which factors get contrasts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import TypeAlias
+
+from reportgen.errors import ReportError
+from reportgen.expressions import (
+    Binary,
+    Call,
+    Group,
+    Name,
+    Node,
+    Number,
+    String,
+    Unary,
+    columns_in,
+    deparse,
+    parse,
+)
+from reportgen.expressions.nodes import children, fold, walk
+from reportgen.expressions.signatures import function_of
+
+MAX_TERMS = 2_000
+
+_OPERATORS = ("+", "-", "*", ":", "/", "^", "%in%")
+_DOT = Name(".")
+
+# A term is the set of its variables' labels.
+_Terms: TypeAlias = list[frozenset[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """`variables` has all that the right side mentions, even to remove it: R drops rows where any is missing."""
+
+    tree: Binary
+    variables: dict[str, Node]
+    terms: tuple[tuple[str, ...], ...]
+    offsets: tuple[str, ...]
+    intercept: bool
+
+    @property
+    def response(self) -> Node:
+        return self.tree.left
+
+    def written_out(self, terms: Iterable[Sequence[str]]) -> str:
+        """The formula with this response, intercept and offsets, and the given terms."""
+
+        def spelt(label: str) -> str:
+            node = self.variables[label]
+            return deparse(Group(node) if isinstance(node, Binary | Unary) else node, exact=True)
+
+        parts = ["0"] * (not self.intercept) + [":".join(map(spelt, term)) for term in terms]
+        return (
+            f"{deparse(self.response, exact=True)} ~ {' + '.join([*parts, *map(spelt, self.offsets)]) or 1}"
+        )
+
+
+def read_formula(text: str, columns: Sequence[object]) -> Formula:
+    tree = parse(text, columns)
+    if not isinstance(tree, Binary) or tree.op != "~":
+        raise ReportError(
+            f"'{text.strip()}' is not a formula with a response",
+            "Write the response, then ~, then the predictors, as in y ~ x1 + x2.",
+        )
+    return _Expansion(tree, columns).formula()
+
+
+def operands(node: Node) -> Sequence[Node]:
+    """The parts that a formula operator joins. A variable, such as log(x + 1), has none."""
+    if isinstance(node, Binary) and node.op == "^":
+        return [node.left]
+    if isinstance(node, Group) or (isinstance(node, Binary | Unary) and node.op in _OPERATORS):
+        return children(node)
+    return []
+
+
+def contrasted(terms: Sequence[Sequence[str]], factors: set[str], intercept: bool) -> list[tuple[bool, ...]]:
+    """For each variable of each term, whether it is a factor coded by contrasts rather than by all its levels.
+
+    A factor loses a column when the rest of its term is already within an earlier term. Without an intercept,
+    the first factor that would lose one keeps it.
+    """
+    earlier: list[set[str]] = [set()]
+    spare_first = not intercept
+    codes = []
+    for term in terms:
+        code = [name in factors and any(map(({*term} - {name}).issubset, earlier)) for name in term]
+        if spare_first and any(code):
+            code[code.index(True)] = spare_first = False
+        codes.append(tuple(code))
+        earlier.append({*term})
+    return codes
+
+
+class _Expansion:
+    def __init__(self, tree: Binary, columns: Sequence[object]) -> None:
+        self.tree = tree
+        self.columns = columns
+        self.variables: dict[str, Node] = {}
+
+    def formula(self) -> Formula:
+        terms, intercept = fold(self.tree.right, self.expand, operands)
+        offsets = [label for label, node in self.variables.items() if is_call(node, "offset")]
+        for label in offsets:
+            if [term for term in terms if label in term] != [{label}]:
+                raise ReportError(
+                    f"{label} can only be added to a model", "Write it as a term of its own, with +."
+                )
+        if {response := deparse(self.tree.left)} in terms:
+            raise ReportError(f"{response} is both the response and a predictor", "Remove it after the ~.")
+        place = {label: position for position, label in enumerate(self.variables)}
+        ordered = [tuple(sorted(term, key=place.__getitem__)) for term in terms if term.isdisjoint(offsets)]
+        return Formula(
+            self.tree, self.variables, tuple(sorted(ordered, key=len)), tuple(offsets), intercept is not False
+        )
+
+    def expand(self, node: Node, parts: list[tuple[_Terms, bool | None]]) -> tuple[_Terms, bool | None]:
+        """The terms of `node`, and its last word on the intercept."""
+        if not parts:
+            return self.leaf(node)
+        if isinstance(node, Group):
+            return parts[0]
+        assert isinstance(node, Binary | Unary)
+        (right, said), (left, said_before) = parts[-1], parts[0] if len(parts) > 1 else ([], None)
+        intercept = said_before if said is None else said != (node.op == "-")
+        if isinstance(node, Binary) and node.op == "^":
+            return _power(right, node), intercept
+        if node.op not in "+-" and any(isinstance(side, Number) for side in children(node)):
+            raise _arithmetic(node)
+        return _joined(node.op, left, right), intercept
+
+    def leaf(self, node: Node) -> tuple[_Terms, bool | None]:
+        if isinstance(node, Number):
+            if node.value not in (0, 1):
+                raise _arithmetic(self.tree.right)
+            return [], bool(node.value)
+        if isinstance(node, String):
+            raise ReportError(
+                f"{deparse(node)} is text, not a column",
+                f"Write {deparse(Name(node.value))}, without quotes.",
+            )
+        if (
+            isinstance(node, Binary)
+            and node.op == "|"
+            and any(isinstance(n, Number) for n in walk(node.left, operands))
+        ):
+            raise ReportError(f"({deparse(node)}) is a random effect, which a linear model cannot have")
+        found = {deparse(each): each for each in (self.others() if node == _DOT else [node])}
+        self.variables |= found
+        return _distinct(frozenset([label]) for label in found), None
+
+    def others(self) -> list[Node]:
+        """What a dot stands for."""
+        taken = columns_in(self.tree.left, self.columns)
+        return [Name(str(column)) for column in self.columns if column not in taken]
+
+
+def is_call(node: Node, *functions: str) -> bool:
+    return isinstance(node, Call) and function_of(node) in functions
+
+
+def _arithmetic(node: Node) -> ReportError:
+    return ReportError(
+        f"a formula cannot do the arithmetic in {deparse(node)}",
+        "Put arithmetic inside I(), as in I(x/1000).",
+    )
+
+
+def _joined(op: str, left: _Terms, right: _Terms) -> _Terms:
+    match op:
+        case "+":
+            return _distinct(left + right)
+        case "-":
+            removed = set(right)
+            return [term for term in left if term not in removed]
+        case ":":
+            return _distinct(a | b for a in left for b in right)
+        case "*":
+            return _distinct(left + right + _joined(":", left, right))
+        case "/":
+            return _distinct(left + _joined("%in%", right, left))
+    return _joined(":", left, [reduce(frozenset.union, right, frozenset())])
+
+
+def _power(terms: _Terms, node: Binary) -> _Terms:
+    if not isinstance(node.right, Number) or node.right.value < 1 or node.right.value % 1 != 0:
+        raise _arithmetic(node)
+    crossed = terms
+    for _ in range(int(min(node.right.value, len(terms))) - 1):
+        crossed, before = _joined(":", terms, crossed), crossed
+        if crossed == before:
+            break
+    return crossed
+
+
+def _distinct(terms: Iterable[frozenset[str]]) -> _Terms:
+    seen: dict[frozenset[str], None] = {}
+    for term in terms:
+        seen[term] = None
+        if len(seen) > MAX_TERMS:
+            raise ReportError(
+                f"this formula has more than {MAX_TERMS:,} terms, which is the limit",
+                "Limit the interactions, as in (a + b + c)^2.",
+            )
+    return list(seen)
