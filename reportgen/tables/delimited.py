@@ -1,0 +1,237 @@
+"""Read a text file with one call, which has the fewest arguments that do the job."""
+
+import csv
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+
+from reportgen.errors import ReportError
+from reportgen.tables import cleaning
+from reportgen.tables.cleaning import PANDAS_MISSING, missing_words, text_columns, words
+from reportgen.tables.delimited_r import r_reading
+from reportgen.tables.layout import Layout, find_layout
+from reportgen.tables.notation import MISSING_NUMBERS, PLAIN
+from reportgen.tables.rows import GAPS, NAMES, SPACES, Row, find_separator, split
+from reportgen.tables.script import DATA, FILE, Raw, Script, python_call
+from reportgen.tables.source import COMPRESSIONS, ENCODING_FIX, Source, encoding_of
+from reportgen.tables.spec import DataSpec
+from reportgen.tables.survey import TOTAL, describe, placement, survey
+
+FIRST_LINES = 2000  # of a longer file, the rest is walked only if the table that pandas returns is in doubt
+
+_SEPARATORS = {"tab": "\t", r"\t": "\t", "comma": ",", "semicolon": ";"}
+_SEPARATORS |= dict.fromkeys(["", " ", "space", "whitespace", SPACES], SPACES)
+_ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
+
+
+@dataclass(frozen=True)
+class Text:
+    source: Source
+    encoding: str
+    sep: str
+    head: list[str]  # the first lines
+
+    def rows(self) -> Iterator[Row]:
+        with self.source.text(self.encoding) as lines:
+            yield from split(lines, self.sep)
+
+
+def read_delimited(script: Script, source: Source, spec: DataSpec) -> None:
+    with readable(source, spec):
+        _read(script, open_text(source, spec), spec)
+
+
+@contextmanager
+def readable(source: Source, spec: DataSpec) -> Iterator[None]:
+    """Put a failure to decode or to split the text into the user's terms."""
+    try:
+        yield
+    except UnicodeError:
+        with spec.at("encoding"):
+            raise ReportError(
+                f"{source.shown_as} is not in the encoding {spec.encoding}", ENCODING_FIX
+            ) from None
+    except (csv.Error, pd.errors.ParserError):
+        raise ReportError(
+            f"cannot split {source.shown_as} into rows and columns",
+            "Look for a quotation mark that is never closed, or set the data key `sep`.",
+        ) from None
+
+
+def open_text(source: Source, spec: DataSpec) -> Text:
+    with spec.at("encoding"):
+        encoding = encoding_of(source, spec.encoding)
+    with source.text(encoding) as lines:
+        head = list(islice(lines, FIRST_LINES + (spec.skip or 0)))
+    start = "".join(head[:20]).lstrip()
+    if re.match(r"(?i)<(!doctype|html|\?xml|head|body|table|meta|script|!--)\W", start):
+        raise ReportError(
+            f"{source.shown_as} is a web page, not a table",
+            "Use the address of the file itself (on GitHub, the Raw link), or save the table as CSV.",
+        )
+    if start.startswith("version https://git-lfs"):
+        raise ReportError(f"{source.shown_as} is a Git LFS pointer, not the data", "Run: git lfs pull")
+    if re.match(r'%PDF|\{\\rtf|\[?\s*\{\s*"', start) or "\0" in start:
+        raise ReportError(
+            f"{source.shown_as} is not a table in a format that can be read",
+            "Save it as CSV. If it is one, name its encoding, as in `encoding: utf-16-le`.",
+        )
+    if spec.sep is not None:
+        sep = _SEPARATORS.get(spec.sep, spec.sep)
+        with spec.at("sep"):
+            if sep != SPACES and (len(sep.encode()) != 1 or sep in '"\r\n'):
+                raise ReportError(
+                    f"`sep` cannot be '{sep}'", 'Give one character such as ";", or tab, or space.'
+                )
+    elif declared := re.match(r'"?sep=([,;\t|])', start):
+        sep = declared[1]
+    else:
+        sep = find_separator(head[spec.skip or 0 :][:200])
+    return Text(source, encoding, sep, head)
+
+
+def _read(script: Script, text: Text, spec: DataSpec) -> None:
+    layout = find_layout(text.rows(), text.source.shown_as, spec)
+    arguments, frame = _first_reading(script, text, layout, spec)
+    final = _refined(arguments, frame, spec)
+    script.frame = frame if final == arguments else _attempt(script, final)
+    if PANDAS_MISSING.isdisjoint(_all_words(script.frame)):
+        # No cell is one that pandas' own list would blank, so leaving that list in place changes nothing.
+        extra = [word for word in final["na_values"] if word not in PANDAS_MISSING]
+        shown = {key: value for key, value in final.items() if key not in ("keep_default_na", "na_values")}
+        shown |= {"na_values": extra} if extra else {}
+    else:
+        shown = final
+    script.show(_call(shown))
+    _check_row_names(script.frame, layout)
+    script.notes += _how(text, layout, final)
+    names = cleaning.column_names(layout, spec, script.notes)
+    r_labelled, r_named = r_reading(script, layout, names, final, text.encoding, text.head)
+    cleaning.shape(script, layout, names, r_labelled=r_labelled, r_named=r_named)
+    cleaning.clean_text(script, spec, layout.decimal)
+
+
+def _first_reading(script: Script, text: Text, layout: Layout, spec: DataSpec) -> tuple[dict[str, Any], Any]:
+    aligned = text.sep in (SPACES, GAPS)
+    if len(text.head) >= FIRST_LINES and not aligned:
+        survey(layout, lambda: islice(text.rows(), FIRST_LINES + (spec.skip or 0)))
+        arguments = _arguments(text, layout, spec)
+        if not {"nrows", "usecols"} & set(arguments):
+            try:
+                frame = _attempt(script, arguments)
+                if not _in_doubt(frame, text, layout):
+                    return arguments, frame
+            except pd.errors.ParserError:
+                pass  # The walk below names the line.
+            frame = None
+    survey(layout, text.rows, aligned=aligned)
+    arguments = _arguments(text, layout, spec)
+    frame = _attempt(script, arguments)
+    if frame.shape != (layout.count, len(layout.used) - layout.labelled):
+        raise pd.errors.ParserError
+    return arguments, frame
+
+
+def _in_doubt(frame: pd.DataFrame, text: Text, layout: Layout) -> bool:
+    """Whether some row may be short, blank, a comment, a second header, a total or a footnote."""
+    suspects = [frame.index, *(column for _, column in text_columns(frame))]
+    names = set(filter(None, layout.names))
+    for word in (word for column in suspects for word in words(column)):
+        if word.startswith("#") or "\n" in word or word.strip() in names or TOTAL.fullmatch(word):
+            return True
+    if not frame.iloc[:, -1].hasnans:
+        return False
+    if frame.iloc[:, 1:].isna().all(axis=1).any():
+        return True
+    # No row is too long, so none is too short if the separators add up.
+    with text.source.text(text.encoding) as stream:
+        for _ in range(layout.first.lines[0] - 1):
+            stream.readline()
+        found = sum(block.count(text.sep) for block in iter(lambda: stream.read(1 << 20), ""))
+    quoted = any(text.sep in word for column in suspects for word in words(column))
+    return quoted or layout.decimal == text.sep or found != len(frame) * (layout.width - 1)
+
+
+def _arguments(text: Text, layout: Layout, spec: DataSpec) -> dict[str, Any]:
+    source = text.source
+    arguments: dict[str, Any] = {}
+    extension = COMPRESSIONS[source.compression][1] if source.compression else ""
+    named = source.shown_as.lower()
+    if not named.endswith(extension) or (not extension and named.endswith((".gz", ".bz2", ".xz", ".zip"))):
+        arguments["compression"] = source.compression
+    if text.sep != ",":
+        arguments["sep"] = Raw(f'r"{text.sep}"') if text.sep in (SPACES, GAPS) else text.sep
+    if text.sep == GAPS:
+        arguments["engine"] = "python"
+    if layout.decimal == ",":
+        arguments["decimal"] = ","
+    if text.encoding not in ("ascii", "utf-8"):
+        arguments["encoding"] = text.encoding
+    if any(f"{text.sep} " in line for line in text.head[layout.top.lines[0] - 1 :][:5]) and text.sep != "\t":
+        arguments["skipinitialspace"] = True
+    arguments |= placement(layout)
+    # Numbers are matched later and by value.
+    missing = [word for word in missing_words(spec) if not PLAIN.fullmatch(word)]
+    return arguments | {"keep_default_na": False, "na_values": missing}
+
+
+def _refined(arguments: dict[str, Any], frame: pd.DataFrame, spec: DataSpec) -> dict[str, Any]:
+    """The arguments again, with what only the whole table shows."""
+    marks: set[str] = set()
+    labels = set(words(frame.index))
+    mixed = []
+    for name, column in text_columns(frame):
+        cells = set(words(column))
+        if cleaning.holds_numbers(column, spec):
+            marks |= cells.intersection(MISSING_NUMBERS)
+        else:
+            labels |= cells
+        if cells and column.dtype == object:
+            mixed.append((name, cells))
+    marks -= labels
+    refined = arguments | {"na_values": [*arguments["na_values"], *sorted(marks)]}
+    # pandas types a long file piece by piece, so one late word leaves a mixture of numbers and text.
+    if types := {name: "str" for name, cells in mixed if cells - marks}:
+        refined["dtype"] = types
+    if frame.index.dtype == object or frame.index.dtype.kind in "fb":
+        refined["dtype"] = {0: "str", **types}
+    return refined
+
+
+def _all_words(frame: pd.DataFrame) -> Iterator[str]:
+    for column in (frame.index, *(column for _, column in text_columns(frame))):
+        yield from words(column)
+
+
+def _call(arguments: dict[str, Any]) -> str:
+    return f"{DATA} = {python_call('pd.read_csv', FILE, arguments)}"
+
+
+def _attempt(script: Script, arguments: dict[str, Any]) -> pd.DataFrame:
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        return script.attempt(_call(arguments))
+
+
+def _check_row_names(frame: pd.DataFrame, layout: Layout) -> None:
+    """A header one name short announces row names, unless they are numbers that repeat."""
+    short = layout.header and len(layout.header.cells) < layout.width
+    if short and 0 in layout.numeric and not frame.index.is_unique:
+        raise layout.error(
+            layout.top,
+            "the header has one name fewer than the rows have values",
+            "Add the missing name, or put quotation marks around numbers that hold the separator.",
+        )
+
+
+def _how(text: Text, layout: Layout, arguments: dict[str, Any]) -> list[str]:
+    notes = [f"separated by {NAMES.get(text.sep, text.sep)}"] * (layout.width > 1)
+    notes += ["decimal commas"] * (layout.decimal == ",")
+    notes += [f"in {_ENCODINGS.get(text.encoding, text.encoding)}"] * ("encoding" in arguments)
+    marks = [word for word in arguments["na_values"] if word in MISSING_NUMBERS]
+    return notes + describe(layout, "line") + [f"{' and '.join(marks)} read as missing"] * bool(marks)

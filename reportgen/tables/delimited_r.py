@@ -1,0 +1,126 @@
+"""The base R that reads a text file as our call to pandas did."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from reportgen.expressions import r_name
+from reportgen.tables.cleaning import are_row_names, text_columns, words
+from reportgen.tables.layout import Layout
+from reportgen.tables.rows import GAPS, SPACES
+from reportgen.tables.script import DATA, FILE, Raw, Script, r, r_call
+
+_ENCODINGS = {
+    "iso8859-1": "latin1",
+    "utf-16-le": "UTF-16LE",
+    "utf-16-be": "UTF-16BE",
+    "mac-roman": "macintosh",
+}
+# R would turn a column of nothing but these into truth values, or hexadecimal or complex numbers.
+_CONVERTIBLE = re.compile(r"(?i)t|f|true|false|nan|inf(inity)?|[-+.,]*\d[-+.,\da-fxpil]*|")
+
+
+def r_reading(
+    script: Script,
+    layout: Layout,
+    names: Sequence[str],
+    ours: Mapping[str, Any],
+    encoding: str,
+    head: Sequence[str],
+) -> tuple[bool, bool]:
+    """Add the code to `script`. Returns whether it labels the rows, and whether it names the columns."""
+    assert script.source
+    sep = str(ours.get("sep", ",")).removeprefix('r"').removesuffix('"')
+    frame = script.frame
+    header = layout.plain_header and not layout.trimmed
+    short = header and layout.header is not None and len(layout.header.cells) < layout.width
+    labelled = header and layout.labelled and are_row_names(frame.index)
+    if script.source.compression:
+        script.download("r")
+
+    function, arguments = _dialect(sep, layout, header, [*layout.names, *_text(frame)], head)
+    skipped = (layout.first if not header else layout.top).lines[0] - 1
+    inside = [line for row in layout.skipped if row.cells for line in row.lines if line > skipped]
+    if encoding == "utf-8" and script.source.start.startswith(b"\xef\xbb\xbf"):
+        encoding = "utf-8-bom"
+    named_encoding = "" if encoding in ("ascii", "utf-8") else _ENCODINGS.get(encoding, encoding.upper())
+    script.needs_utf8 = encoding not in ("ascii", "utf-8", "utf-8-bom")
+    if inside or sep == GAPS:
+        first = f"text = {_lines(script, named_encoding, [*range(1, skipped + 1), *inside], sep)}"
+    else:
+        first = FILE
+        arguments |= {"fileEncoding": named_encoding} if named_encoding else {}
+        arguments |= {"skip": skipped} if skipped else {}
+    if "nrows" in ours:
+        arguments["nrows"] = ours["nrows"]
+    if layout.trimmed or (not header and layout.narrowest < layout.widest):
+        arguments["col.names"] = range(1, layout.widest + 1)
+    if labelled != short:
+        arguments["row.names"] = 1 if labelled else None
+    if ours.get("skipinitialspace"):
+        arguments["strip.white"] = True
+    has_gaps = frame.index.hasnans or any(column.hasnans for _, column in text_columns(frame))
+    if has_gaps or len(ours["na_values"]) > 2:
+        arguments["na.strings"] = ours["na_values"]
+    named = header and list(names) == layout.names[layout.labelled :] and "\n" not in "".join(names)
+    if named and any(r_name(name) != name or not name.isascii() for name in names):
+        arguments["check.names"] = False
+    if classes := _classes(frame, layout):
+        arguments["colClasses"] = classes
+    kept = f"[{r([i + 1 for i in layout.used] if layout.used[-1] >= len(layout.used) else range(1, len(layout.used) + 1))}]"
+    script.show(r_code=f"{DATA} <- {r_call(function, first, arguments)}{kept * layout.trimmed}")
+    default_names = not layout.trimmed and not header and list(names) == [f"V{i + 1}" for i in layout.used]
+    return labelled, named or (default_names and "col.names" not in arguments)
+
+
+def _text(frame: pd.DataFrame) -> list[str]:
+    return [word for column in (frame.index, *dict(text_columns(frame)).values()) for word in words(column)]
+
+
+def _dialect(
+    sep: str, layout: Layout, header: bool, text: Sequence[str], head: Sequence[str]
+) -> tuple[str, dict[str, Any]]:
+    comma = layout.decimal == ","
+    characters = set("".join(text))
+    arguments: dict[str, Any] = {} if header == (sep != SPACES) else {"header": header}
+    if sep == SPACES:
+        function = "read.table"
+        arguments |= {"dec": ","} if comma else {}
+        arguments |= {"quote": '"'} if "'" in characters else {}
+        arguments |= {"comment.char": ""} if "#" in characters or any("#" in line for line in head) else {}
+    elif sep in ("\t", GAPS):
+        function = "read.delim2" if comma else "read.delim"
+    elif sep == ";" and comma:
+        function = "read.csv2"
+    else:
+        function = "read.csv"
+        arguments |= {"sep": sep} if sep != "," else {}
+        arguments |= {"dec": ","} if comma else {}
+    # To R, a mark of inches in the middle of a cell opens a quotation.
+    quoted = re.compile(rf'(^|{sep if sep in (SPACES, GAPS) else re.escape(sep)}) *"')
+    if '"' in characters and (sep == GAPS or not any(map(quoted.search, head))):
+        arguments["quote"] = ""
+    return function, arguments
+
+
+def _lines(script: Script, encoding: str, left_out: Sequence[int], sep: str) -> str:
+    """Read the file's lines, and return the expression for those of the table."""
+    if encoding:
+        opening = r_call("file", FILE, {"encoding": encoding})
+        script.show(r_code=f"input <- {opening}\nlines <- readLines(input, warn = FALSE)\nclose(input)")
+    else:
+        script.show(r_code=f"lines <- readLines({FILE}, warn = FALSE)")
+    lines = f"lines[-{r(left_out)}]" if left_out else "lines"
+    return f'gsub({r(GAPS)}, "\\t", trimws({lines}))' if sep == GAPS else lines
+
+
+def _classes(frame: pd.DataFrame, layout: Layout) -> Raw | None:
+    """`colClasses`, if R would otherwise convert a column that is text to us."""
+    columns = [frame.index] * layout.labelled + [column for _, column in frame.items()]
+    classes = [Raw("NA")] * layout.widest
+    for position, column in zip(layout.used, columns, strict=True):
+        if (cells := words(column)) and all(_CONVERTIBLE.fullmatch(cell.strip()) for cell in cells):
+            classes[position] = Raw('"character"')
+    return Raw(r(classes)) if set(classes) != {"NA"} else None

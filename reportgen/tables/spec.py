@@ -1,0 +1,34 @@
+"""What a document asks of one table."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+
+from reportgen.errors import Location, located
+
+Cell = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class DataSpec:
+    """The data keys. None leaves a choice to be made from the file."""
+
+    path: str | None = None
+    sheet: str | int | None = None  # a name, or a position counted from 1
+    object: str | None = None
+    sep: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    skip: int | None = None
+    columns: Sequence[str] | None = None
+    missing: Sequence[Cell] | None = None
+    factors: Mapping[str, Sequence[Cell] | None] = field(default_factory=dict)
+    derive: Mapping[str, str] = field(default_factory=dict)
+    where: str | None = None
+    sample: int | None = None
+    lines: Mapping[str, Location] = field(default_factory=dict)  # by key: "path", "derive.NAME", …
+
+    def at(self, key: str) -> AbstractContextManager[None]:
+        """Place an error raised inside at the line of `key`, or of the nearest key whose line is known."""
+        where = self.lines.get(key) or self.lines.get(key.partition(".")[0]) or self.lines.get("path")
+        return located(where) if where else nullcontext()

@@ -1,0 +1,175 @@
+"""Turn a table as read into the table that is analysed: `derive`, `where`, `factors`, `sample`."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import ReportError, suggest
+from reportgen.expressions import (
+    evaluate,
+    filter_to_python,
+    level_text,
+    levels_of,
+    parse,
+    row_filter,
+    to_python,
+    to_r,
+)
+from reportgen.tables.cleaning import text_columns
+from reportgen.tables.script import (
+    DATA,
+    Script,
+    counted,
+    python,
+    python_call,
+    python_column,
+    r,
+    r_call,
+    r_column,
+)
+from reportgen.tables.spec import Cell, DataSpec
+
+MOST_LEVELS = 2000  # text with more distinct values names its rows, and stays text in R
+LISTED_LEVELS = 20
+LISTED_ROWS = 100
+# Products of two numbers below this prime are exact in R's doubles, and cubing permutes them (it is 2 mod 3).
+_PRIME = 67_108_859
+
+
+def apply_steps(script: Script, spec: DataSpec, seed: int) -> tuple[tuple[str, int], ...]:
+    """Returns how many rows `where` and `sample` dropped."""
+    for name, text in spec.derive.items():
+        with spec.at(f"derive.{name}"):
+            _derive(script, str(name), str(text))
+    unfiltered = script.frame
+    dropped = []
+    if spec.where is not None:
+        with spec.at("where"):
+            _filter(script, str(spec.where))
+        dropped.append(("where", len(unfiltered) - len(script.frame)))
+    for name, levels in spec.factors.items():
+        with spec.at(f"factors.{name}"):
+            _declare(script, str(name), levels, unfiltered)
+    if spec.sample is not None:
+        dropped.append(("sample", len(script.frame) - spec.sample))
+        with spec.at("sample"):
+            _sample(script, spec.sample, seed)
+    if dropped:
+        _drop_unused_levels(script, unfiltered)
+    return tuple(dropped)
+
+
+def order_levels_in_r(script: Script, names: Sequence[str]) -> None:
+    """Make factors of these columns of text. R's own order would depend on its locale."""
+    for name in names:
+        if script.frame[name].nunique() > MOST_LEVELS:
+            continue
+        levels, column = levels_of(script.frame[name]), r_column(name)
+        folded = [str(level).lower() for level in levels]
+        if len(levels) > LISTED_LEVELS and "".join(folded).isascii() and folded == sorted(set(folded)):
+            order = f'order(tolower({column}), method = "radix")'
+            script.show(r_code=f"{column} <- factor({column}, unique({column}[{order}]))")
+        elif levels:
+            script.show(r_code=f"{column} <- {r_call('factor', column, {'levels': levels})}")
+
+
+def _derive(script: Script, name: str, text: str) -> None:
+    node, frame = parse(text), script.frame
+    values = evaluate(node, frame)
+    script.show(
+        f"{python_column(name)} = {to_python(node, script.name, frame)}",
+        f"{r_column(name)} <- with({DATA}, {to_r(node, frame)})",
+    )
+    frame[name] = values
+    if isinstance(values.dtype, pd.CategoricalDtype) or name in dict(text_columns(frame)):
+        order_levels_in_r(script, [name])
+
+
+def _filter(script: Script, text: str) -> None:
+    node, frame = parse(text), script.frame
+    keep = row_filter(node, frame)
+    if not keep.any():
+        raise ReportError(
+            f"no row has {text}", "Check the values, and the case of any text, against the data."
+        )
+    script.show(
+        f"{DATA} = {DATA}[{filter_to_python(node, script.name, frame)}]",
+        f"{DATA} <- subset({DATA}, {to_r(node, frame)})",
+    )
+    script.frame = frame[keep]
+
+
+def _declare(script: Script, name: str, declared: Sequence[Cell] | None, unfiltered: pd.DataFrame) -> None:
+    if name not in script.frame:
+        fix = suggest(name, map(str, script.frame.columns), "columns")
+        raise ReportError(f"`factors` names '{name}', which is not a column", fix)
+    levels = levels_of(script.frame[name])
+    if declared is not None:
+        known = {_key(level): level for level in levels_of(unfiltered[name])}
+        listed = [_key(level) for level in declared]
+        if repeated := next((level for level in listed if listed.count(level) > 1), None):
+            raise ReportError(f"the levels of {name} list '{repeated}' twice", "List each level once.")
+        if unlisted := [level_text(level) for level in levels if _key(level) not in listed]:
+            unknown = [level for level in listed if level not in known]
+            raise ReportError(
+                f"{name} has the value '{unlisted[0]}', which its levels in `factors` leave out",
+                f"The list has '{unknown[0]}', which is not in the data. {suggest(unknown[0], known, 'values')}"
+                if unknown
+                else "Add it to the list, name it in `missing`, or leave its rows out with `where`.",
+            )
+        if listed and listed[0] not in known:
+            raise ReportError(
+                f"the reference level '{listed[0]}' is not a value of {name}",
+                suggest(listed[0], known, "values"),
+            )
+        levels = tuple(known[level] for level in listed if level in known and known[level] in levels)
+    ours, theirs = {"categories": levels}, {"levels": levels}
+    if getattr(script.frame[name].dtype, "ordered", False):
+        # A declared reference level asks for treatment coding, which an ordered factor would not get.
+        ours, theirs = ours | {"ordered": declared is None}, theirs | {"ordered": declared is None}
+    column = python_column(name)
+    if isinstance(script.frame[name].dtype, pd.CategoricalDtype):
+        column += ".astype(object)"
+    script.assign(name, python_call("pd.Categorical", column, ours), r_call("factor", r_column(name), theirs))
+
+
+def _key(level: Any) -> str:
+    """What a level is called, whether it was typed as 4, 4.0 or "4"."""
+    whole = isinstance(level, float) and level.is_integer()
+    return level_text(int(level) if whole else level)
+
+
+def _sample(script: Script, size: int, seed: int) -> None:
+    """Keep the rows whose scrambled numbers are smallest: arithmetic that both languages do exactly."""
+    n = len(script.frame)
+    if not 0 < size <= n:
+        raise ReportError(f"cannot draw a `sample` of {size} from {counted(n, 'row')}", f"Ask for 1 to {n}.")
+    draws = random.Random(seed)
+    a, b = (1 + int(draws.random() * (_PRIME - 1)) for _ in range(2))
+    p = _PRIME
+    ours = f"key = (np.arange(len({DATA})) * {a} + {b}) % {p}\n"
+    ours += f'drawn = np.sort(np.argsort(key * key % {p} * key % {p}, kind="stable")[:{size}])\n'
+    theirs = f"key <- ((seq_len(nrow({DATA})) - 1) * {a} + {b}) %% {p}\n"
+    theirs += f"drawn <- sort(order(((key * key) %% {p} * key) %% {p})[1:{size}])\n"
+    if size <= LISTED_ROWS:
+        drawn = np.asarray(script.attempt(f"{ours}{DATA} = drawn"))
+        ours, theirs = f"drawn = {python(drawn.tolist())}\n", f"drawn <- {r((drawn + 1).tolist())}\n"
+    comment = f"# A random sample of {counted(size, 'row')}\n"
+    script.run(
+        f"{comment}{ours}{DATA} = {DATA}.iloc[drawn]",
+        f"{comment}{theirs}{DATA} <- {DATA}[drawn, , drop = FALSE]",
+    )
+
+
+def _drop_unused_levels(script: Script, unfiltered: pd.DataFrame) -> None:
+    frame = script.frame
+    shrunk = any(column.nunique() < unfiltered[name].nunique() for name, column in text_columns(frame))
+    for name, column in list(frame.items()):
+        if isinstance(column.dtype, pd.CategoricalDtype) and column.nunique() < len(column.cat.categories):
+            script.assign(name, f"{python_column(name)}.cat.remove_unused_categories()")
+            shrunk = True
+    if shrunk:
+        script.show(r_code=f"{DATA} <- droplevels({DATA})")

@@ -1,0 +1,121 @@
+"""Read one sheet of a workbook. Its layout is found as a text file's is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from reportgen.errors import ReportError, suggest
+from reportgen.tables import cleaning
+from reportgen.tables.layout import Layout, find_layout
+from reportgen.tables.notation import MISSING, decimal_marks, is_number
+from reportgen.tables.rows import Row
+from reportgen.tables.script import DATA, FILE, Script, python_call, r, r_call, r_column
+from reportgen.tables.source import Source
+from reportgen.tables.spec import DataSpec
+from reportgen.tables.survey import describe, placement, survey
+
+Grid = Sequence[Sequence[Any]]
+_R_GUESSES_FROM = 1000  # rows
+
+
+def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
+    sheet, grid, alone = chosen_sheet(source, spec)
+    rows = text_rows(grid)
+    layout = find_layout(rows, source.shown_as, spec)
+    survey(layout, lambda: rows)
+    typed = [cell for row in grid[layout.first.number :] for cell in row if isinstance(cell, str)]
+    marks = decimal_marks(typed)
+    layout = replace(layout, decimal=spec.decimal or (marks.pop() if len(marks) == 1 else None))
+
+    arguments: dict[str, Any] = {} if alone else {"sheet_name": sheet}
+    arguments |= {"engine": "calamine", **placement(layout)}
+    if isinstance(arguments.get("usecols"), range):
+        arguments["usecols"] = layout.used
+    if not cleaning.PANDAS_MISSING.isdisjoint({cell for cell in typed if cell not in MISSING}):
+        arguments |= {"keep_default_na": False, "na_values": MISSING}
+    script.run(f"{DATA} = {python_call('pd.read_excel', FILE, arguments)}")
+    script.notes += [f"sheet '{sheet}'", *describe(layout, "row")]
+    names = cleaning.column_names(layout, spec, script.notes)
+    named = _read_in_r(script, layout, names, grid, {} if alone else {"sheet": sheet})
+    cleaning.shape(script, layout, names, r_labelled=False, r_named=named)
+    # pandas converts numbers that were stored as text, and R does not.
+    data_rows = [grid[i] for i in range(layout.first.number, len(grid))]
+    for name, i in zip(names, layout.used[layout.labelled :], strict=True):
+        kind = script.frame[name].dtype.kind
+        if kind in "iufb" and any(isinstance(row[i], str) and row[i] not in MISSING for row in data_rows):
+            column = r_column(name)
+            script.show(r_code=f"{column} <- as.{'logical' if kind == 'b' else 'numeric'}({column})")
+    cleaning.clean_text(script, spec, layout.decimal)
+
+
+def text_rows(grid: Grid) -> list[Row]:
+    return [Row(i, range(i + 1, i + 2), list(map(_text, cells))) for i, cells in enumerate(grid)]
+
+
+def _text(cell: Any) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+
+
+def chosen_sheet(source: Source, spec: DataSpec) -> tuple[str, Grid, bool]:
+    """The chosen sheet's name and cells, and whether it is the only sheet."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        with source.file.open("rb") as stream:
+            book = CalamineWorkbook.from_filelike(stream)
+        names = book.sheet_names
+        visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        wanted = visible if spec.sheet is None else [_named(spec, names)]
+        grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in wanted}
+    except CalamineError as error:
+        raise ReportError(
+            f"cannot read {source.shown_as} as a workbook: {error}",
+            "Save it again as xlsx, with no password.",
+        ) from None
+    filled = [name for name in grids if grids[name]] or wanted[:1]
+    tables = [name for name in filled if _holds_numbers(grids[name])] or filled
+    if len(tables) != 1:
+        raise ReportError(
+            f"{source.shown_as} has tables on several sheets: {', '.join(tables)}",
+            f"Choose one with the data key `sheet`, as in `sheet: {names[0]}`.",
+        )
+    return tables[0], grids[tables[0]], len(names) == 1
+
+
+def _named(spec: DataSpec, names: Sequence[str]) -> str:
+    if str(spec.sheet) in names:
+        return str(spec.sheet)
+    if isinstance(spec.sheet, int) and 1 <= spec.sheet <= len(names):
+        return names[spec.sheet - 1]
+    with spec.at("sheet"):
+        raise ReportError(f"there is no sheet '{spec.sheet}'", suggest(str(spec.sheet), names, "sheets"))
+
+
+def _holds_numbers(grid: Grid) -> bool:
+    return sum(any(is_number(_text(cell)) for cell in row) for row in grid[:200]) > 1
+
+
+def _read_in_r(
+    script: Script, layout: Layout, names: Sequence[str], grid: Grid, arguments: dict[str, Any]
+) -> bool:
+    """Returns whether the code gives the columns their names."""
+    assert script.source and layout.last
+    script.download("r")
+    named = list(names) == layout.names and layout.plain_header
+    top = layout.top if named else layout.first
+    if top.number or layout.footer or layout.trimmed:
+        corners = f"R{top.number + 1}C{layout.used[0] + 1}:R{layout.last.number + 1}C{layout.used[-1] + 1}"
+        arguments["range"] = corners
+    if not named:
+        arguments |= {"col_names": False, ".name_repair": "minimal"}
+    if any("NA" in row for row in grid):
+        arguments["na"] = MISSING
+    if len(grid) > _R_GUESSES_FROM:
+        arguments["guess_max"] = len(grid)
+    reader = "readODS::read_ods" if b"opendocument" in script.source.start else "readxl::read_excel"
+    script.show(r_code=f"{DATA} <- as.data.frame({r_call(reader, FILE, arguments)})")
+    if layout.used[-1] - layout.used[0] >= len(layout.used):
+        script.show(r_code=f"{DATA} <- {DATA}[{r([i - layout.used[0] + 1 for i in layout.used])}]")
+    if inside := [row.number - top.number + (not named) for row in layout.skipped if row.number > top.number]:
+        script.show(r_code=f"{DATA} <- {DATA}[-{r(inside)}, , drop = FALSE]\nrownames({DATA}) <- NULL")
+    return named
