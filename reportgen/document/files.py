@@ -1,0 +1,51 @@
+"""Reads the files that a document is made of, and remembers the checksum of each."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from reportgen.errors import ReportError, suggest
+
+MAX_TEXT_BYTES = 5_000_000
+MAX_IMAGE_BYTES = 50_000_000
+
+
+def shown(path: Path) -> str:
+    """The path as a message spells it: from the working directory, where it lies below."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def beside(file: Path, name: str) -> Path:
+    """The absolute path of `name`, as typed in `file`."""
+    return Path(os.path.abspath(file.parent / os.path.expanduser(name.replace("\\", "/"))))
+
+
+class Files:
+    def __init__(self) -> None:
+        self.checksums: dict[str, str | None] = {}
+
+    def content(self, path: Path, limit: int = MAX_IMAGE_BYTES) -> bytes:
+        try:
+            with path.open("rb") as file:
+                content = file.read(limit + 1)
+        except FileNotFoundError:
+            self.checksums[str(path)] = None
+            others = sorted(other.name for other in path.parent.glob("*") if other.is_file())
+            raise ReportError(
+                f"there is no file {shown(path)}", suggest(path.name, others, "files")
+            ) from None
+        except OSError as error:
+            raise ReportError(f"cannot read {shown(path)}: {error.strerror}") from None
+        if len(content) > limit:
+            raise ReportError(f"{shown(path)} is larger than the limit of {limit // 10**6} MB")
+        self.checksums[str(path)] = hashlib.sha256(content).hexdigest()
+        return content
+
+    def text(self, path: Path) -> str:
+        content = self.content(path, MAX_TEXT_BYTES)
+        best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+        if best is None or "\0" in str(best):
+            raise ReportError(f"{shown(path)} is not a text file", "Save it as plain text in UTF-8.")
+        return str(best).replace("\r\n", "\n").replace("\r", "\n")

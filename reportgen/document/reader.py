@@ -1,0 +1,168 @@
+"""A spec or a literate file → a Document."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from reportgen.document.catalog import find_lesson, split_front_matter
+from reportgen.document.chunks import honoured
+from reportgen.document.course import Course
+from reportgen.document.files import Files, beside, shown
+from reportgen.document.model import Document
+from reportgen.document.parser import Parser
+from reportgen.document.settings import ChunkOptions, Section, Settings
+from reportgen.document.spec import Spec, names_a_file
+from reportgen.document.steps import Chunk, Draft, DraftBox, DraftHeading, DraftProse, LessonCall, Live, Mark
+from reportgen.document.validation import keys_of, validate
+from reportgen.document.yaml_text import Places
+from reportgen.errors import Faults, Location, ReportError, located, suggest
+from reportgen.report import Math, Text
+
+_SPECS = (".yaml", ".yml")
+_LITERATE = (".md", ".qmd", ".rmd", ".markdown")
+_TODAY = "str(__import__('datetime').date.today())"
+
+
+def read(path: Path, overrides: Mapping[str, str] | None = None, course: Course | None = None) -> Document:
+    """Raises all the faults that can be found without running anything."""
+    faults = Faults()
+    document = read_despite(faults, path, overrides or {}, course)
+    faults.raise_any()
+    return document
+
+
+def read_despite(faults: Faults, path: Path, overrides: Mapping[str, str], course: Course | None) -> Document:
+    """As much of the document as can be read, with what is wrong in it added to `faults`."""
+    path = beside(Path.cwd() / "-", str(path))
+    start = Location(shown(path))
+    files = Files()
+    with located(start):
+        if path.suffix.lower() not in _SPECS + _LITERATE:
+            fix = "Give a .yaml, .md, .qmd or .Rmd file. `reportgen new DATA` writes a spec for a data file."
+            raise ReportError("this is not a spec or a literate document", fix)
+        text = files.text(path)
+        front_matter, body = (text, "") if path.suffix.lower() in _SPECS else split_front_matter(text)
+    spec = Spec.parse(front_matter, path, faults)
+    notices = _apply_defaults(spec, overrides, course, faults)
+    settings, places = spec.settings(faults), spec.places
+    parser = Parser(path, _template_folder(settings, path, places, faults), files, faults)
+
+    blocks = [
+        block for i, section in enumerate(settings.sections) for block in _section(section, i, places, parser)
+    ]
+    blocks += parser.blocks(body, start)
+    if not blocks and not settings.tables and not faults.errors:
+        raise ReportError("there is nothing to build", "Add `data:` and `models:`, or some text.", start)
+    title = parser.inline(settings.title, places.of_text("title")) if settings.title else (Text(path.stem),)
+    subtitle = parser.inline(settings.subtitle, places.of_text("subtitle"))
+    today = (Live("python", _TODAY, False, places.of("date")),)
+    date = today if settings.date in ("today", "now") else parser.inline(settings.date, places.of("date"))
+    css, macros = "", None
+    with faults.at(places.of("css")):
+        css = "\n".join(files.text(beside(path, name)) for name in settings.css)
+    with faults.at(places.of("macros")):
+        macros = _macros(settings.macros, path, places, files)
+    if passed_over := [*spec.passed_over, *sorted(parser.passed_over)]:
+        notices.append(f"passed over, as they mean nothing here: {', '.join(passed_over)}")
+    if (variants := settings.variants) and variants.roster:
+        variants = variants.model_copy(update={"roster": str(beside(path, variants.roster))})
+        settings = settings.model_copy(update={"variants": variants})
+    arranged = _arranged(blocks or [Mark("outline", places.of("models"))], parser)
+    inputs = {**(course.inputs if course else {}), **files.checksums}
+    return Document(
+        path,
+        settings,
+        places,
+        title,
+        subtitle,
+        date,
+        arranged,
+        css,
+        macros,
+        parser.templates,
+        inputs,
+        tuple(notices),
+    )
+
+
+def _apply_defaults(
+    spec: Spec, overrides: Mapping[str, str], course: Course | None, faults: Faults
+) -> list[str]:
+    notices = []
+    if course:
+        spec.inherit(course.defaults)
+    for name, value in overrides.items():
+        try:
+            spec.override(name, value)
+        except ReportError as error:
+            # In a course, a parameter may well belong to another chapter.
+            if course:
+                notices.append(error.message)
+            else:
+                faults.add(error)
+    return notices
+
+
+def _template_folder(settings: Settings, path: Path, places: Places, faults: Faults) -> Path | None:
+    folder = beside(path, settings.templates) if settings.templates else None
+    if folder and not folder.is_dir():
+        fix = "The path is relative to the file that names it."
+        faults.add(ReportError(f"there is no folder {shown(folder)}", fix, places.of("templates")))
+    return folder
+
+
+def _macros(macros: str, path: Path, places: Places, files: Files) -> Math | None:
+    if names_a_file(macros):
+        file = beside(path, macros.strip())
+        return Math(files.text(file), False, Location(shown(file)))
+    return Math(macros, False, places.of_text("macros")) if macros else None
+
+
+def _section(section: Section, index: int, all_places: Places, parser: Parser) -> list[Draft]:
+    """The blocks of one item of `sections`, in the order its keys were typed."""
+    here = ("sections", index)
+    extra = section.model_extra or {}
+    places = Places(all_places.of(*here, "lesson"), {(key,): all_places.of(*here, key) for key in extra})
+    blocks: list[Draft] = []
+    if not section.lesson and not section.code:
+        for key in extra:
+            fix = suggest(key, keys_of(Section), "keys")
+            parser.faults.add(ReportError(f"unknown key '{key}'", fix, places.of(key)))
+    kinds = [kind for kind in ("heading", "text", "code", "lesson", "include") if getattr(section, kind)]
+    for kind in sorted(kinds, key=lambda kind: all_places.of(*here, kind).line):
+        value, where = getattr(section, kind), all_places.of_text(*here, kind)
+        with parser.faults.at(where):
+            if kind == "heading":
+                blocks.append(parser.heading(section.level, re.sub(r"\s+", " ", value.strip()), where))
+            elif kind == "text":
+                blocks += parser.blocks(value, where)
+            elif kind == "include":
+                blocks += parser.include(value)
+            elif kind == "lesson":
+                blocks.append(parser.lesson(value, extra, places))
+            else:
+                options = {} if section.lesson else honoured(extra, parser.passed_over)
+                validate(ChunkOptions, options, places)
+                chunk = parser.chunk("python", "", value.rstrip("\n").split("\n"), where)
+                blocks.append(
+                    replace(chunk, options={**options, **chunk.options})
+                    if isinstance(chunk, Chunk)
+                    else chunk
+                )
+    return [DraftBox("solution", tuple(blocks), all_places.of(*here))] if section.solution else blocks
+
+
+def _arranged(blocks: list[Draft], parser: Parser) -> tuple[Draft, ...]:
+    """With the prologue before the first code, and a heading for each lesson of a document that has none."""
+
+    def headed(block: Draft) -> Iterator[Draft]:
+        if isinstance(block, LessonCall) and not block.indent:
+            if title := find_lesson(block.name, parser.templates).title:
+                yield parser.heading(1, title, block.where)
+        yield block
+
+    if all(isinstance(block, LessonCall) for block in blocks):
+        blocks = [part for block in blocks for part in headed(block)]
+    first = next((i for i, block in enumerate(blocks) if not isinstance(block, DraftProse | DraftHeading)), 0)
+    return (*blocks[:first], Mark("prologue", blocks[first].where), *blocks[first:])

@@ -1,0 +1,75 @@
+"""Turns drafts into a report's blocks, asking for the result of each step in reading order.
+
+The same walk lists the steps, runs them, and later joins edited prose to the results of an earlier run.
+It is also the one place where a solution is left out.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from reportgen.document.steps import (
+    Claim,
+    Draft,
+    DraftBox,
+    DraftFigure,
+    DraftHeading,
+    DraftInline,
+    DraftMath,
+    DraftProse,
+    Live,
+    Mark,
+    Step,
+)
+from reportgen.report import Block, Box, Heading, Inline, Math, Prose, Span, Text
+
+
+@dataclass(frozen=True)
+class Weaver:
+    perform: Callable[[Step], Any]  # gives text for a live value, and blocks (or none) for any other step
+    solutions: bool = False
+
+    def blocks(self, drafts: Iterable[Draft]) -> tuple[Block, ...]:
+        return tuple(block for draft in drafts for block in self._block(draft))
+
+    def inline(self, drafts: DraftInline) -> Inline:
+        return tuple(self._spans(drafts))
+
+    def _block(self, draft: Draft) -> Iterator[Block]:
+        match draft:
+            case DraftProse():
+                yield Prose(self.inline(draft.spans), draft.where)
+            case DraftHeading():
+                yield Heading(draft.level, self.inline(draft.spans), draft.where, draft.label, draft.numbered)
+            case DraftBox(kind="solution"):
+                self.perform(Mark("solution", draft.where))
+                if self.solutions:
+                    yield self._box(draft)
+                self.perform(Mark("end of solution", draft.where))
+            case DraftBox():
+                yield self._box(draft)
+            case _:
+                yield from self.perform(draft)
+
+    def _box(self, draft: DraftBox) -> Box:
+        title = self.inline(draft.title)
+        return Box(
+            draft.kind, self.blocks(draft.blocks), draft.where, title, draft.label, draft.fold, draft.indent
+        )
+
+    def _spans(self, drafts: DraftInline) -> Iterator[Span]:
+        for draft in drafts:
+            match draft:
+                case Live():
+                    yield Text(self.perform(draft))
+                case Claim():
+                    self.perform(draft)
+                case DraftMath():
+                    tex = "".join(
+                        part if isinstance(part, str) else self.perform(part) for part in draft.parts
+                    )
+                    yield Math(tex, draft.display, draft.where, draft.label)
+                case DraftFigure():
+                    yield replace(draft.figure, caption=self.inline(draft.caption))
+                case _:
+                    yield draft
