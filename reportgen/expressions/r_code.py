@@ -1,5 +1,7 @@
 """A tree as R code that gives our values."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from reportgen.expressions.deparse import deparse
@@ -28,8 +30,8 @@ def to_r(node: Node, frame: pd.DataFrame | None = None) -> str:
 def for_r(node: Node, frame: pd.DataFrame) -> Node:
     """`node`, changed only where R would answer otherwise than we do.
 
-    R's integers overflow; its text columns are factors here, which ifelse() turns into numbers and `<` refuses;
-    and it sorts new levels by the locale.
+    R's integers overflow; its text columns are factors here, which ifelse() turns into numbers and `<`
+    refuses; and it sorts new levels by the locale.
     """
     scope = Scope(frame)
     if isinstance(node, Call) and function_of(node) in MODEL_ONLY:
@@ -43,11 +45,15 @@ def for_r(node: Node, frame: pd.DataFrame) -> Node:
     return fold(node, visit)[0]
 
 
-def with_level_order(node: Node, value: Value) -> Node:
-    """`node` as a factor with the levels of `value`, unless every locale sorts them that way."""
-    labels = list(map(level_text, value.as_factor().levels))
+def sorts_alike(labels: Sequence[str]) -> bool:
+    """Whether R puts `labels` in this order in every locale."""
     plain = all(label.isascii() and label.isalnum() for label in labels)
-    if plain and labels == sorted(labels) == sorted(labels, key=str.casefold):
+    return plain and list(labels) == sorted(labels) == sorted(labels, key=str.casefold)
+
+
+def _with_level_order(node: Node, value: Value) -> Node:
+    """`node` as a factor with the levels of `value`, unless R would choose those anyway."""
+    if sorts_alike(labels := list(map(level_text, value.as_factor().levels))):
         return node
     return Call("factor", (node,), (("levels", Call("c", tuple(map(String, labels)))),))
 
@@ -75,7 +81,7 @@ def _adjusted(node: Node, inputs: list[Value], value: Value) -> Node:
             if function in ("as.numeric", "as.integer") and inputs[0].kind == "text":
                 if not all(map(is_number, inputs[0].levels)):
                     return Call(
-                        function, (Call("factor", (with_level_order(children(node)[0], inputs[0]),)),)
+                        function, (Call("factor", (_with_level_order(children(node)[0], inputs[0]),)),)
                     )
                 return converted("as.character", [isinstance(inputs[0].node, Name)])
             if function in ("factor", "as.factor", "ordered", "relevel"):
@@ -89,7 +95,7 @@ def _with_our_order(call: Call, inputs: list[Value]) -> Node:
     if "levels" in position or x.kind == "factor" or (x.kind == "text" and isinstance(x.node, Name)):
         return call
     typed = parts[position["x"]]
-    part = with_level_order(typed, x) if x.kind == "text" else typed
+    part = _with_level_order(typed, x) if x.kind == "text" else typed
     parts[position["x"]] = (
         Call("factor", (part,)) if part is typed and function_of(call) == "relevel" else part
     )

@@ -1,0 +1,19 @@
+"""Long argument lists in generated code."""
+
+from collections.abc import Sequence
+
+WIDTH = 84
+
+
+def listed(opening: str, items: Sequence[str], closing: str, *, fill: bool = False) -> str:
+    """On one line if that fits. Otherwise an item a line or, with `fill`, as many as fit. R reads it too."""
+    line = opening + ", ".join(items) + closing
+    if len(line) <= WIDTH:
+        return line
+    lines: list[str] = []
+    for item in items:
+        if fill and lines and len(lines[-1]) + len(item) + 3 <= WIDTH:
+            lines[-1] += f", {item}"
+        else:
+            lines.append(f"    {item}")
+    return "\n".join([opening, ",\n".join(lines), closing])
