@@ -2,14 +2,15 @@
 
 from reportgen.kernels.kernel import Kernel
 from reportgen.kernels.python.kernel import PythonKernel
+from reportgen.kernels.r.kernel import RKernel
 from reportgen.report import Language
 
-__all__ = ["Kernel", "PythonKernel", "start", "warm_up"]
+__all__ = ["Kernel", "PythonKernel", "RKernel", "start", "warm_up"]
 
 
 def start(language: Language, *, seed: int, digits: int) -> Kernel:
     """A fresh kernel whose code runs in the current directory. Use it in a `with` statement."""
-    return PythonKernel(seed, digits)
+    return RKernel(seed, digits) if language == "r" else PythonKernel(seed, digits)
 
 
 def warm_up() -> None:

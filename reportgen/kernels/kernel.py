@@ -1,18 +1,18 @@
 """What the Python and R kernels have in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from reportgen.errors import Location
+from reportgen.errors import Location, suggest
 from reportgen.numbers import Value
 from reportgen.report import Language, Output
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-FIGURE_WIDTH, FIGURE_HEIGHT = 6.4, 3.8  # inches
 RASTER_DPI = 150
 
 # Fixes that hold in either language.
@@ -86,3 +86,9 @@ def describe_plot(titles: list[str], axes: list[tuple[str, str]]) -> str:
     pairs = dict.fromkeys(f"{y} against {x}" if x and y else x or y for x, y in axes if x or y)
     parts = [*dict.fromkeys(filter(None, titles)), f"Plot of {'; '.join(pairs)}" if pairs else ""]
     return " ".join(". ".join(part.rstrip(".") for part in parts if part).split()) or "Plot"
+
+
+def nearest(name: str, known: Iterable[object]) -> str:
+    """The fix for a mistyped name, or nothing if no name is near: there are too many to list."""
+    fix = suggest(name, map(str, known))
+    return fix if fix.startswith("Did you mean") else ""

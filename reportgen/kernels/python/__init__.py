@@ -1,1 +1,1 @@
-"""The Python kernel. Only `frames`, `svg` and `pyplot` import a numerical library, and they load on demand."""
+"""The Python kernel. Modules that import a numerical library are loaded only once the code has."""

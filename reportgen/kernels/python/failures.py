@@ -5,14 +5,13 @@ import linecache
 import re
 import sys
 import traceback
-from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 from types import FrameType
 
 from reportgen.errors import Location, ReportError, suggest
-from reportgen.kernels.kernel import NO_EXIT, NO_INPUT, WHERE_FILES_ARE
+from reportgen.kernels.kernel import NO_EXIT, NO_INPUT, WHERE_FILES_ARE, nearest
 from reportgen.kernels.python.printing import is_a
 
 MOST_FRAMES = 8
@@ -116,7 +115,7 @@ def _diagnosis(error: BaseException, frames: list[FrameType]) -> tuple[str, str]
             fix = _name_fix(name, [*frames[-1].f_locals, *frames[-1].f_globals])
         case AttributeError(name=str(name), obj=owner):
             columns = list(owner.columns) if is_a(owner, "pandas", "DataFrame") else []  # type: ignore[attr-defined]
-            fix = _nearest(name, [*(known for known in dir(owner) if known[0] != "_"), *columns])
+            fix = nearest(name, [*(known for known in dir(owner) if known[0] != "_"), *columns])
         case KeyError(args=[key]):
             fix = _key_fix(str(key), frames)
         case ModuleNotFoundError(name=str(name)) if "." not in name:
@@ -126,18 +125,13 @@ def _diagnosis(error: BaseException, frames: list[FrameType]) -> tuple[str, str]
     return message, fix
 
 
-def _nearest(name: str, known: Iterable[object]) -> str:
-    fix = suggest(name, map(str, known))
-    return fix if fix.startswith("Did you mean") else ""
-
-
 def _name_fix(name: str, known: list[str]) -> str:
     if name in _USUAL_IMPORTS:
         return f"Add `{_USUAL_IMPORTS[name]}` above."
     if name in sys.stdlib_module_names:
         return f"Add `import {name}` above."
     return (
-        _nearest(name, known) or _nearest(name, dir(builtins)) or "Define it in this chunk or an earlier one."
+        nearest(name, known) or nearest(name, dir(builtins)) or "Define it in this chunk or an earlier one."
     )
 
 

@@ -87,7 +87,8 @@ class PythonKernel(Kernel):
                 transcript.close_statement(code, "")
             for step in steps:
                 displayed: list[ast.Expr] = []
-                with self._tolerating(allow_error, where) as errors:
+                here = where.below(step.statements[0].lineno - 1) if step.statements else where
+                with self._tolerating(allow_error, here) as errors:
                     for statement in step.statements:
                         is_last = step is steps[-1] and statement is step.statements[-1]
                         self._execute(statement, file, step.is_silenced(statement), is_last, displayed)
@@ -97,7 +98,7 @@ class PythonKernel(Kernel):
                     else step.script(displayed, bool(errors))
                 )
                 if step is steps[-1]:
-                    with self._tolerating(allow_error, where.below(step.first_line - 1)):
+                    with self._tolerating(allow_error, here):
                         script += self._end_chunk()
                 self._streams.drain()
                 transcript.close_statement(step.source, script)
@@ -178,10 +179,11 @@ class PythonKernel(Kernel):
         try:
             yield errors
         except Exception as error:
+            explained = self._sources.explain(error, where)
             if not allow_error:
-                raise
+                raise explained from None
             errors.append(error)
-            self._streams.add(Condition("error", self._sources.explain(error, where).message))
+            self._streams.add(Condition("error", explained.message))
 
     def _compile(self, tree: ast.Module | ast.Expression, file: str) -> Any:
         flags = sum(getattr(__future__, feature).compiler_flag for feature in self._futures)

@@ -136,7 +136,7 @@ class Printer:
 
         def note(x: float) -> str:
             shown.append(float(x))
-            return ""
+            return "0"
 
         np.array2string(array, formatter={"float_kind": note})
         cells = [

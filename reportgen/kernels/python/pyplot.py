@@ -13,10 +13,9 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from reportgen import report
-from reportgen.kernels.kernel import FIGURE_HEIGHT, FIGURE_WIDTH
 from reportgen.kernels.python.imports import replaced
+from reportgen.kernels.python.pictures import picture
 from reportgen.kernels.python.streams import Streams
-from reportgen.kernels.python.svg import picture
 
 _INK = "#333333"
 STYLE: Any = {
@@ -29,7 +28,7 @@ STYLE: Any = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": "medium",
-    "figure.figsize": (FIGURE_WIDTH, FIGURE_HEIGHT),
+    "figure.figsize": (6.4, 3.8),
     "figure.max_open_warning": 0,
     "figure.subplot.left": 0.115,
     "figure.subplot.right": 0.975,

@@ -17,6 +17,7 @@ from matplotlib.transforms import Bbox
 from reportgen import report
 from reportgen.kernels.kernel import RASTER_DPI, describe_plot
 from reportgen.kernels.python.imports import replaced
+from reportgen.kernels.svg import compact
 
 MOST_MARKS = 1_500  # a figure with more has its data drawn as pixels; text and axes stay sharp
 VERTICES_PER_MARK = 8  # take about as many bytes as one marker
@@ -44,7 +45,7 @@ def picture(figure: Figure) -> report.Figure:
         drawn = figure.get_tightbbox(RendererSVG(1, 1, io.StringIO()))
         box = Bbox.union([figure.bbox_inches, drawn.padded(0.03)])
         figure.savefig(file, format="svg", dpi=RASTER_DPI, bbox_inches=box, metadata=_NO_METADATA)
-    return report.Figure("image/svg+xml", _compact(file.getvalue()).encode(), _alt(figure))
+    return report.Figure("image/svg+xml", compact(file.getvalue()), _alt(figure))
 
 
 def _lay_out(figure: Figure) -> None:
@@ -81,16 +82,6 @@ def _marks(artist: Any) -> float:
     points = len(artist.get_path())
     has_markers = isinstance(artist, Line2D) and artist.get_marker() not in ("None", "none", "", " ")
     return points if has_markers else max(1, points / VERTICES_PER_MARK)
-
-
-def _compact(svg: str) -> str:
-    """Without the prologue, indentation, names of groups, and digits beyond a hundredth of a point."""
-
-    def shorten(attribute: re.Match[str]) -> str:
-        return re.sub(r"\s*([MLQCz])\s*", r"\1", re.sub(r"(\.\d\d)\d+", r"\1", attribute[0]))
-
-    svg = re.sub(r' (?:d|x|y)="[^"]*"', shorten, svg[svg.index("<svg") :])
-    return re.sub(r">\s+<", "><", re.sub(r'<g id="[\w.]+_\d+"', "<g", svg))
 
 
 def _alt(figure: Figure) -> str:

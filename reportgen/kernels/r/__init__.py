@@ -1,0 +1,1 @@
+"""The R kernel: `kernel` and `process` on this side, and the .R files inside one Rscript process."""

@@ -1,0 +1,141 @@
+# Runs a chunk with the evaluate package, and lists what each statement did.
+
+# Returns steps: runs of lines that end with a statement, each with its events in order.
+run_chunk <- function(lines, id, allow_error, size, digits) {
+  statements <- tryCatch(parse(text = lines, keep.source = TRUE), error = identity)
+  if (inherits(statements, "error")) return(list(unparsed_step(statements, lines, id)))
+  steps <- steps_of(statements, length(lines))
+  if (length(statements) == 0) return(steps)
+
+  if (!is.null(digits)) {
+    usual <- options(digits = digits)
+    on.exit(options(usual))
+  }
+  events <- capture(lines, id, vapply(steps, `[[`, 0L, "first"), allow_error, size)
+  if (getwd() != home) steps[[length(steps)]]$epilogue <- sprintf("setwd(%s)\n", deparse(way_home()))
+  at <- vapply(events, `[[`, 0L, "step")
+  for (i in unique(at)) {
+    steps[[i]]$events <- lapply(events[at == i], function(event) {
+      if (event$kind == "plot") plot_event(event$plot, size) else event
+    })
+  }
+  steps
+}
+
+new_step <- function(first, last, events = list(), parsed = TRUE) {
+  list(first = first, last = last, events = events, parsed = parsed, epilogue = "")
+}
+
+# Statements that share a line are one step, as they are for evaluate.
+steps_of <- function(statements, line_count) {
+  if (length(statements) == 0) return(list(new_step(1L, line_count)))
+  first <- vapply(attr(statements, "srcref"), `[`, 0L, 7)
+  last <- vapply(attr(statements, "srcref"), `[`, 0L, 8)
+  is_apart <- first[-1] != last[-length(last)]
+  Map(new_step, first[c(TRUE, is_apart)], c(last[c(is_apart, FALSE)], line_count))
+}
+
+unparsed_step <- function(error, lines, id) {
+  message <- strsplit(conditionMessage(error), "\n")[[1]][1]
+  place <- regmatches(message, regexec("(?:<text>:|<input>:|line )([0-9]+)", message, perl = TRUE))[[1]]
+  line <- min(if (length(place)) as.integer(place[2]) else 1L, length(lines))
+  event <- error_event(simpleError(sub("^<text>:[0-9]+:[0-9]+: ", "", message)), list(list(id, line)))
+  new_step(line, length(lines), list(event), parsed = FALSE)
+}
+
+# The relative path from the current directory back to the document's.
+way_home <- function() {
+  parts <- lapply(c(getwd(), home), function(path) strsplit(path, "/", fixed = TRUE)[[1]])
+  common <- seq_len(min(lengths(parts)))
+  shared <- seq_len(sum(cumprod(parts[[1]][common] == parts[[2]][common])))
+  paste(c(rep("..", length(parts[[1]][-shared])), parts[[2]][-shared]), collapse = "/")
+}
+
+capture <- function(lines, id, first_lines, allow_error, size) {
+  events <- list()
+  step <- 0L
+  last_plot <- 0
+  add <- function(event) {
+    events[[length(events) + 1]] <<- c(event, step = step)
+    invisible()
+  }
+  handler <- evaluate::new_output_handler(
+    source = function(source) {
+      if (any(grepl("^\\s*[^#[:space:]]", strsplit(source$src, "\n", fixed = TRUE)[[1]]))) {
+        step <<- step + 1L
+        signal(first_lines[step])
+        keep_seeded()
+      }
+      source
+    },
+    text = function(text) add(list(kind = "text", text = text)),
+    message = function(message) add(list(kind = "message", text = paste(conditionMessage(message), collapse = ""))),
+    warning = function(warning) add(list(kind = "warning", text = condition_text("Warning", warning))),
+    error = function(error) add(error_event(error, c(list(list(id, first_lines[step])), author_frames()))),
+    graphics = function(plot) {
+      if (last_plot && extends(plot, events[[last_plot]]$plot)) events[[last_plot]] <<- NULL
+      add(list(kind = "plot", plot = plot))
+      last_plot <<- length(events)
+    },
+    value = function(value) {
+      for (event in show_value(value)) add(event)
+      invisible()
+    }
+  )
+  recorder <- open_recorder(size)
+  on.exit(if (recorder %in% grDevices::dev.list()) grDevices::dev.off(recorder))
+  evaluate::evaluate(
+    paste(lines, collapse = "\n"), globalenv(),
+    stop_on_error = if (allow_error) 0L else 1L, new_device = FALSE,
+    output_handler = handler, filename = sprintf("<chunk %d>", id)
+  )
+  keep_seeded()
+  events
+}
+
+# Prints a visible value or, where knitr would not just print it, returns its events.
+show_value <- function(value) {
+  if (inherits(value, "htmlwidget")) stop("interactive widgets cannot be shown: draw a static plot", call. = FALSE)
+  if (inherits(value, "knit_image_paths")) {
+    files <- normalizePath(as.character(value), mustWork = FALSE)
+    return(lapply(files, function(file) list(kind = "image", file = file)))
+  }
+  is_html <- inherits(value, c("html", "shiny.tag", "shiny.tag.list")) ||
+    (inherits(value, "knitr_kable") && identical(attr(value, "format"), "html"))
+  if (is_html) return(list(list(kind = "html", text = paste(as.character(value), collapse = "\n"))))
+  if (!inherits(value, "knit_asis")) {
+    printer <- if (isNamespaceLoaded("knitr")) knitr::knit_print else if (isS4(value)) methods::show else print
+    value <- eval(quote(print(x)), list(print = printer, x = value), globalenv())
+  }
+  if (inherits(value, "knit_asis")) list(list(kind = "markdown", text = paste(value, collapse = "\n")))
+}
+
+condition_text <- function(kind, condition) {
+  call <- conditionCall(condition)
+  call <- if (!is.null(call)) deparse(call, nlines = 1)
+  # A condition at the top level names the call by which evaluate, or we, ran the code.
+  place <- if (length(call) && !grepl("^eval\\((expr|parse\\(text = code)", call)) paste0(" in ", trimws(call))
+  paste0(kind, place, ": ", paste(conditionMessage(condition), collapse = "\n"))
+}
+
+# The (chunk, line) of each call under way that the author typed.
+author_frames <- function() {
+  frames <- lapply(sys.calls(), function(call) {
+    place <- attr(call, "srcref")
+    file <- attr(place, "srcfile")$filename
+    if (length(file) && grepl("^<chunk [0-9]+>$", file)) list(as.integer(gsub("\\D", "", file)), place[7])
+  })
+  Filter(length, frames)
+}
+
+error_event <- function(error, frames = list()) {
+  refused <- inherits(error, "reportgen_refusal")
+  text <- if (refused) conditionMessage(error) else condition_text("Error", error)
+  names <- if (grepl("could not find function", text)) {
+    unlist(lapply(search(), ls))
+  } else if (grepl("not found", text)) {
+    tables <- Filter(is.data.frame, as.list(globalenv()))
+    c(ls(globalenv()), unlist(lapply(tables, names), use.names = FALSE))
+  }
+  list(kind = "error", text = text, refused = refused, frames = frames, names = as.list(names))
+}

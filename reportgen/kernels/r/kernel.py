@@ -1,0 +1,185 @@
+"""Runs R in a process of its own, and turns what happened there into records."""
+
+import mimetypes
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.errors import Location, ReportError, located
+from reportgen.kernels.kernel import (
+    NO_EXIT,
+    NO_INPUT,
+    RASTER_DPI,
+    WHERE_FILES_ARE,
+    Kernel,
+    describe_plot,
+    nearest,
+)
+from reportgen.kernels.r.process import Session
+from reportgen.kernels.svg import compact
+from reportgen.kernels.transcript import Transcript, without_paths
+from reportgen.numbers import Value
+from reportgen.report import Condition, Figure, Html, Output, Verbatim
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+# R Markdown's size in inches. In a smaller one, a handout's grid of plots may not fit its margins.
+WIDTH, HEIGHT = 7, 5
+_R_DIGITS = 7
+_MOST_DIGITS = 22  # that R accepts
+
+
+class RKernel(Kernel):
+    language = "r"
+
+    def __init__(self, seed: int, digits: int) -> None:
+        super().__init__()
+        self._seed = seed % (2**31 - 1)
+        self._digits = min(digits, _MOST_DIGITS)
+        self._chunks: list[tuple[Location, list[str]]] = []
+        self._session = Session(self._cleanup)
+        self._session.tell("begin", seed=self._seed, digits=self._digits)
+
+    def run(
+        self,
+        code: str,
+        where: Location,
+        *,
+        digits: int | None = None,
+        fig_width: float | None = None,
+        fig_height: float | None = None,
+        allow_error: bool = False,
+        asis: bool = False,
+    ) -> tuple[Output, ...]:
+        lines = re.split(r"\r\n?|\n", code.rstrip("\r\n"))
+        self._chunks.append((where, lines))
+        size = {"width": fig_width or WIDTH, "height": fig_height or HEIGHT, "dpi": RASTER_DPI}
+        chunk = {"lines": lines, "id": len(self._chunks) - 1, "allow_error": allow_error}
+        steps = self._ask(where, "run_chunk", **chunk, size=size, digits=digits and min(digits, _MOST_DIGITS))
+        transcript = Transcript("r", self._folder, asis)
+        done = 0
+        for step in steps:
+            here = where.below(step["first"] - 1)
+            source = script = "".join(f"{line}\n" for line in lines[done : step["last"]])
+            done = step["last"]
+            for event in step["events"]:
+                if event["kind"] == "error":
+                    if not allow_error or event["refused"]:
+                        raise self._error(event, here)
+                    script = f"try({{\n{source}}})\n" if step["parsed"] else ""
+                with located(here):
+                    self._record(event, transcript)
+            transcript.close_statement(source, script + step["epilogue"])
+        return transcript.finish()
+
+    def value(self, expression: str, where: Location) -> Value:
+        return self._ask(where, "value_of", code=expression)
+
+    def numbers(self, expression: str) -> "NDArray[Any]":
+        import numpy as np
+
+        file = self._session.folder / "numbers"
+        shape = self._ask(None, "write_numbers", code=expression, file=file)
+        return np.fromfile(file).reshape(shape, order="F")
+
+    def define(self, name: str, value: Any) -> None:
+        self._session.tell("define", name=name, value=value)
+
+    def chunk_defaults(self) -> dict[str, Value]:
+        """The options that `knitr::opts_chunk$set` has changed so far, by knitr's names."""
+        return dict(self._ask(None, "chunk_defaults"))
+
+    @contextmanager
+    def keeping_random_state(self) -> Iterator[None]:
+        self._session.tell("save_random_state")
+        try:
+            yield
+        finally:
+            self._session.tell("restore_random_state")
+
+    def versions(self) -> dict[str, str]:
+        return dict(self._ask(None, "versions"))
+
+    @property
+    def preamble(self) -> str:
+        digits = f"\noptions(digits = {self._digits})" if self._digits != _R_DIGITS else ""
+        return f"set.seed({self._seed}){digits}"
+
+    def _ask(self, where: Location | None, function: str, **arguments: object) -> Any:
+        try:
+            reply = self._session.ask(function, **arguments)
+        except ReportError as error:
+            error.where = where and where.below(self._session.line - 1)
+            raise
+        if "error" in reply:
+            raise self._error(reply["error"], where)
+        return reply["value"]
+
+    def _record(self, event: dict[str, Any], transcript: Transcript) -> None:
+        match event["kind"]:
+            case "text":
+                transcript.write("stdout", event["text"])
+            case "message":
+                transcript.write("stderr", event["text"])
+            case "warning" | "error" as kind:
+                transcript.add(Condition(kind, event["text"]))
+            case "markdown":
+                transcript.add(Verbatim(event["text"]))
+            case "html":
+                transcript.add(Html(event["text"], " ".join(re.sub(r"<[^>]*>", " ", event["text"]).split())))
+            case "image":
+                transcript.add(_image(Path(event["file"])))
+            case "plot":
+                transcript.add(_plot(event))
+
+    def _error(self, event: dict[str, Any], where: Location | None) -> ReportError:
+        """Placed at the innermost line of the document that led to it."""
+        trail = {}
+        for chunk, line in event["frames"]:
+            start, lines = self._chunks[chunk]
+            trail[start.below(line - 1)] = lines[line - 1].strip()
+        message, fix = _diagnosis(event)
+        frames = [f"at {place}: {source}" for place, source in trail.items()][-8:]
+        where = next(reversed(trail), where)
+        return ReportError(
+            without_paths(message, self._folder), "\n".join(filter(None, [fix, *frames])), where
+        )
+
+
+def _diagnosis(event: dict[str, Any]) -> tuple[str, str]:
+    text = event["text"]
+    if event["refused"]:
+        return text, NO_EXIT if "quit()" in text else NO_INPUT
+    if package := re.search(r"there is no package called [‘'](.+?)[’']", text):
+        fix = f'Check the spelling, or install it in R: install.packages("{package[1]}")'
+        return f"the R package '{package[1]}' is not installed", fix
+    if name := re.search(r"object '(.+?)' not found", text):
+        return text, nearest(name[1], event["names"]) or "Define it in this chunk or an earlier one."
+    if name := re.search(r'could not find function "(.+?)"', text):
+        return (
+            text,
+            f"{nearest(name[1], event['names'])} If it is in a package, load that with library().".strip(),
+        )
+    return text, WHERE_FILES_ARE if re.search(
+        "cannot open|cannot change working|Cannot find the file", text
+    ) else ""
+
+
+def _image(file: Path) -> Figure:
+    media_type = mimetypes.guess_type(file.name)[0] or ""
+    if not media_type.startswith("image/") or not file.is_file():
+        raise ReportError(
+            f"'{file.name}' is not a local image", "Give the path of a PNG, JPEG, GIF or SVG file."
+        )
+    return Figure(media_type, file.read_bytes(), file.stem)
+
+
+def _plot(event: dict[str, Any]) -> Figure:
+    file = Path(event["file"])
+    alt = describe_plot([title for title, _, _ in event["labels"]], [(x, y) for _, x, y in event["labels"]])
+    if file.suffix == ".svg":
+        return Figure("image/svg+xml", compact(file.read_text("utf-8")), alt)
+    return Figure("image/png", file.read_bytes(), alt, width=f"{event['width']:g}in")

@@ -1,0 +1,86 @@
+# Recorded plots as files, and the labels that describe them.
+
+MOST_SVG_BYTES <- 6e5 # about 1,500 points; a heavier plot becomes a PNG
+MOST_RECORDED_BYTES <- 1e6 # a recording this large is not even tried as SVG
+
+open_png <- function(file, size, dpi) {
+  type <- if (has_cairo()) list(type = "cairo")
+  do.call(grDevices::png, c(list(file, size$width, size$height, units = "in", res = dpi), type))
+}
+
+# On macOS, R claims to have cairo even where the libraries that it needs are missing.
+has_cairo <- function() {
+  if (is.null(state$cairo)) {
+    state$cairo <- capabilities("cairo") && tryCatch(
+      {
+        grDevices::svg(tempfile())
+        grDevices::dev.off()
+        TRUE
+      },
+      condition = function(problem) FALSE
+    )
+  }
+  state$cairo
+}
+
+# The device that code draws on has the fonts of the final one, so that a legend's box fits its text.
+open_recorder <- function(size) {
+  if (has_cairo()) {
+    open_png(file.path(exchange, "recorder.png"), size, 72)
+  } else {
+    grDevices::pdf(NULL, size$width, size$height)
+  }
+  grDevices::dev.control(displaylist = "enable")
+  grDevices::dev.cur()
+}
+
+# Whether `later` is `earlier` with lines, a legend or the like added.
+extends <- function(later, earlier) {
+  steps <- as.list(earlier[[1]])
+  length(later[[1]]) > length(steps) && identical(as.list(later[[1]])[seq_along(steps)], steps)
+}
+
+plot_event <- function(plot, size) {
+  replay <- function() {
+    on.exit(grDevices::dev.off())
+    suppressMessages(suppressWarnings(grDevices::replayPlot(plot)))
+  }
+  file <- tempfile(fileext = ".svg")
+  if (has_cairo() && utils::object.size(plot[[1]]) < MOST_RECORDED_BYTES) {
+    grDevices::svg(file, size$width, size$height)
+    replay()
+  }
+  if (!file.exists(file) || file.size(file) > MOST_SVG_BYTES) {
+    file <- tempfile(fileext = ".png")
+    open_png(file, size, size$dpi)
+    replay()
+  }
+  list(kind = "plot", file = file, width = size$width, labels = plot_labels(plot))
+}
+
+# A list of (title, x label, y label), any of which may be empty.
+plot_labels <- function(plot) {
+  labels <- lapply(plot[[1]], function(step) {
+    call <- as.list(step[[2]])
+    if (is.list(call[[1]]) && identical(call[[1]]$name, "C_title")) return(lapply(unname(call)[c(2, 4, 5)], label_text))
+    grob <- if (length(call) > 1 && is.list(call[[2]])) call[[2]][["x"]]
+    if (inherits(grob, "grob")) lapply(c("^title$|[.]main$", "^xlab|[.]xlab$", "^ylab|[.]ylab$"), grob_text, grob)
+  })
+  unname(Filter(length, labels))
+}
+
+# ggplot2 draws one table whose cells are named; lattice draws a named grob for each label.
+grob_text <- function(pattern, grob) {
+  text_in <- function(part) c(label_text(part[["label"]]), unlist(lapply(part[["children"]], text_in)))
+  parts <- if (inherits(grob, "gtable")) {
+    grob$grobs[grepl(pattern, grob$layout$name)]
+  } else if (grepl(pattern, grob$name)) {
+    list(grob)
+  }
+  trimws(paste(unlist(lapply(parts, text_in)), collapse = " "))
+}
+
+label_text <- function(label) {
+  if (is.list(label) && length(label)) label <- label[[1]] # the rest is its size and colour
+  paste(if (is.call(label)) deparse(label) else as.character(label), collapse = " ")
+}

@@ -1,0 +1,45 @@
+# Answers requests until its input ends. Run as: Rscript serve.R SOURCES EXCHANGE MARK
+#
+# All of our code lives below the base namespace, where the author's ls() and rm() do not reach, and
+# where a function of theirs called `c` or `paste` masks nothing.
+local(envir = new.env(parent = .BaseNamespaceEnv), {
+  arguments <- commandArgs(trailingOnly = TRUE)
+  exchange <- arguments[2]
+  home <- getwd()
+
+  signal <- function(what) {
+    if (sink.number(type = "message") == 2) cat(arguments[3], what, "\n", sep = "", file = stderr())
+  }
+
+  if (!requireNamespace("evaluate", quietly = TRUE)) {
+    signal("no-evaluate")
+    quit(status = 1)
+  }
+  for (locale in c("C.UTF-8", "en_US.UTF-8", ".UTF-8")) {
+    if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
+  }
+  for (part in c("values.R", "session.R", "plots.R", "chunks.R")) {
+    eval(parse(file.path(arguments[1], part), keep.source = FALSE))
+  }
+
+  # Opened afresh each time, because the author may call closeAllConnections().
+  request_is_ready <- function() {
+    input <- file("stdin")
+    on.exit(close(input))
+    length(readLines(input, n = 1)) == 1
+  }
+
+  answer <- function(environment) {
+    request <- parse(file.path(exchange, "request.R"), keep.source = FALSE, encoding = "UTF-8")
+    reply <- tryCatch(
+      list(value = eval(request, environment)),
+      error = function(error) list(error = error_event(error))
+    )
+    writeBin(charToRaw(json(reply)), file.path(exchange, "reply.json"))
+    setwd(home)
+    sink(type = "message")
+    signal("done")
+  }
+
+  while (request_is_ready()) answer(environment())
+})

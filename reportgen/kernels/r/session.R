@@ -1,0 +1,63 @@
+# The state that lasts from chunk to chunk: options, variables, random numbers and knitr's settings.
+
+state <- new.env()
+
+begin <- function(seed, digits) {
+  set.seed(seed)
+  options(digits = digits, width = 80, device = function(...) grDevices::pdf(NULL))
+  attach(stand_ins, name = "reportgen", warn.conflicts = FALSE)
+  if (isNamespaceLoaded("knitr")) set_up_knitr() else setHook(packageEvent("knitr", "onLoad"), set_up_knitr)
+}
+
+refuse <- function(message) stop(errorCondition(message, class = "reportgen_refusal"))
+refuse_quit <- function(...) refuse("the code calls quit(), which would end the build")
+refuse_input <- function(...) refuse("the code asks for keyboard input, as readline() does")
+
+# Our requests arrive on standard input, so code that read it would wait for ever.
+stand_ins <- list(
+  q = refuse_quit,
+  quit = refuse_quit,
+  readline = refuse_input,
+  readLines = function(con = stdin(), ...) {
+    source <- if (inherits(con, "connection")) summary(con)$description else con
+    if (identical(source, "stdin")) refuse_input()
+    base::readLines(con, ...)
+  }
+)
+
+define <- function(name, value) assign(name, value, envir = globalenv())
+
+random_state <- function() get0(".Random.seed", globalenv(), inherits = FALSE)
+
+save_random_state <- function() state$saved <- c(list(random_state()), state$saved)
+
+restore_random_state <- function() {
+  define(".Random.seed", state$saved[[1]])
+  state$saved <- state$saved[-1]
+}
+
+# After rm(list = ls(all.names = TRUE)), R would seed itself from the clock.
+keep_seeded <- function() {
+  if (is.null(random_state())) define(".Random.seed", state$random) else state$random <- random_state()
+}
+
+# Tells kable() and is_html_output() what they would learn under R Markdown.
+set_up_knitr <- function(...) {
+  knitr::opts_knit$set(out.format = "markdown", rmarkdown.pandoc.to = "html")
+  state$knitr_defaults <- knitr::opts_chunk$get()
+}
+
+chunk_defaults <- function() {
+  if (!isNamespaceLoaded("knitr")) return(list())
+  now <- knitr::opts_chunk$get()
+  changed <- now[!vapply(names(now), function(name) identical(now[[name]], state$knitr_defaults[[name]]), NA)]
+  root <- knitr::opts_knit$get("root.dir")
+  if (!is.null(root) && normalizePath(root, mustWork = FALSE) != normalizePath(home)) changed$root.dir <- root
+  lapply(changed, function(option) if (is.function(option)) "function" else plain(option))
+}
+
+versions <- function() {
+  attached <- sort(setdiff(.packages(), c("base", "methods", getOption("defaultPackages"))), method = "radix")
+  found <- vapply(attached, function(name) unname(getNamespaceVersion(name)), "")
+  c(list(R = as.character(getRversion())), as.list(found))
+}

@@ -1,0 +1,57 @@
+# R's values as Python is to receive them.
+
+# A named list is an object, any other list an array, and a vector must have length one.
+json <- function(x) {
+  if (is.null(x)) return("null")
+  if (is.list(x)) {
+    items <- vapply(x, json, "", USE.NAMES = FALSE)
+    if (is.null(names(x))) return(paste0("[", paste(items, collapse = ","), "]"))
+    return(paste0("{", paste(quoted(names(x)), items, sep = ":", collapse = ","), "}"))
+  }
+  if (is.na(x)) return("NaN")
+  if (is.character(x)) return(quoted(x))
+  if (is.logical(x)) return(if (x) "true" else "false")
+  if (is.integer(x)) return(sprintf("%d", x))
+  sub("Inf", "Infinity", sprintf("%.17e", x), fixed = TRUE)
+}
+
+quoted <- function(text) {
+  text <- iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+  sprintf('"%s"', gsub('"', '\\"', gsub("\\", "\\\\", text, fixed = TRUE), fixed = TRUE))
+}
+
+# Unnamed lists of single numbers, strings and logicals. A matrix or data frame is a list of rows.
+plain <- function(x) {
+  if (is.function(x)) stop("this is a function, not a value: add () to call it", call. = FALSE)
+  if (is.null(x)) return("")
+  if (length(dim(x)) == 2) {
+    if (all(dim(x) == 1)) return(plain(x[[1, 1]]))
+    return(lapply(seq_len(nrow(x)), function(i) lapply(seq_len(ncol(x)), function(j) plain(x[[i, j]]))))
+  }
+  if (is.language(x)) return(paste(trimws(deparse(x)), collapse = " "))
+  if (is.factor(x) || is.complex(x) || is.raw(x) || inherits(x, c("Date", "POSIXt", "numeric_version"))) {
+    x <- as.character(x)
+  }
+  if (!is.atomic(x) && !is.list(x)) return(paste(format(x), collapse = " "))
+  items <- if (is.list(x)) lapply(unname(unclass(x)), plain) else as.list(as.vector(unclass(x)))
+  if (length(items) == 1) items[[1]] else unname(items)
+}
+
+evaluate_quietly <- function(code) {
+  suppressMessages(suppressWarnings(withVisible(eval(parse(text = code, keep.source = FALSE), globalenv()))))
+}
+
+# An assignment is invisible, and so leaves nothing in the sentence.
+value_of <- function(code) {
+  result <- evaluate_quietly(code)
+  plain(if (result$visible) result$value)
+}
+
+# Returns the shape.
+write_numbers <- function(code, file) {
+  x <- evaluate_quietly(code)$value
+  x <- if (is.data.frame(x)) as.matrix(x) else unlist(x)
+  if (!is.numeric(x) && !is.logical(x)) stop(code, " is not numeric", call. = FALSE)
+  writeBin(as.double(x), file)
+  as.list(if (!is.null(dim(x))) unname(dim(x)) else if (length(x) != 1) length(x))
+}
