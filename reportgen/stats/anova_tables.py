@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportError
-from reportgen.expressions import columns_in, parse
+from reportgen.expressions import columns_in
 from reportgen.stats.distributions import chisq_log_p
 from reportgen.stats.fit import Fit
 from reportgen.stats.generalized import GeneralizedFit
@@ -60,7 +60,7 @@ def _sequential_deviance(fit: GeneralizedFit) -> Anova:
 
 def _written_out(fit: Fit) -> str:
     design = fit.design
-    return wrap_call(design.expanded if "." in columns_in(parse(design.formula)) else design.formula)
+    return wrap_call(design.expanded if "." in columns_in(design.parsed.tree) else design.formula)
 
 
 def _comparison(given: Sequence[Fit]) -> Anova:
@@ -94,7 +94,7 @@ def _comparison(given: Sequence[Fit]) -> Anova:
 def anova(fit: Fit, *others: Fit) -> Anova:
     """R's anova(). Several models must be nested; they are compared on the rows that all can use."""
     if not all(isinstance(model, Fit) for model in (fit, *others)):
-        raise ReportError("anova() takes fitted models.", 'For example, anova(lm("y ~ x", data)).')
+        raise ReportError("anova() takes fitted models", 'For example, anova(lm("y ~ x", data)).')
     if others:
         return _comparison([fit, *others])
     if isinstance(fit, GeneralizedFit):

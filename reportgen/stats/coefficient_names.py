@@ -49,7 +49,7 @@ class CoefficientNames:
         found = self._exact.get(text) or self._loose.get(_loosely(text))
         if found and (len(found) > 1 or self._splits(text)):
             raise ReportError(
-                f"'{text}' can be read in more than one way.",
+                f"'{text}' can be read in more than one way",
                 "Put backticks around a name and spaces around an operator, or rename a column.",
             )
         return next(iter(found)) if found else None
@@ -65,10 +65,10 @@ class CoefficientNames:
         for label, variable in design.variables.items():
             if design.contrasts == "treatment" and variable.levels and text == label + variable.levels[0]:
                 return ReportError(
-                    f"{text} has no coefficient: {variable.levels[0]} is the reference level of {label}.",
+                    f"{text} has no coefficient: {variable.levels[0]} is the reference level of {label}",
                     "The other levels' coefficients are differences from it, so write 0 in its place.",
                 )
-        message = f"The model {design.formula} has no coefficient '{text}'."
+        message = f"the model {design.formula} has no coefficient '{text}'"
         if within := [label for label, variable in design.variables.items() if text in variable.columns]:
             return ReportError(message, f"Did you mean '{within[0]}'?")
         return ReportError(message, suggest(text, self._exact, "coefficients and terms"))

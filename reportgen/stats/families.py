@@ -15,7 +15,7 @@ class Family:
     link: Callable[[Array], Array]
     mean: Callable[[Array], Array]  # of η
     variance: Callable[[Array], Array]  # of η
-    start: Callable[[Array, Array], Array]  # R's first guess at μ, from y and the weights
+    start: Callable[[Array, Array], Array]  # R's first guess at μ, from y and the number of trials
     unit_deviance: Callable[[Array, Array], Array]  # of y and η
     log_mass: Callable[[Array, Array], Array]  # log P(y) when μ = y, from y and the number of trials
     largest: float  # of the possible values of y
@@ -44,7 +44,7 @@ FAMILIES = {
         link=logit,
         mean=expit,
         variance=lambda eta: expit(eta) * expit(-eta),
-        start=lambda y, weights: (weights * y + 0.5) / (weights + 1),
+        start=lambda y, trials: (trials * y + 0.5) / (trials + 1),
         unit_deviance=_binomial_deviance,
         log_mass=_binomial_log_mass,
         largest=1,
@@ -54,7 +54,7 @@ FAMILIES = {
         link=np.log,
         mean=np.exp,
         variance=np.exp,
-        start=lambda y, weights: y + 0.1,
+        start=lambda y, trials: y + 0.1,
         unit_deviance=_poisson_deviance,
         log_mass=lambda y, trials: xlogy(y, y) - y - gammaln(y + 1),
         largest=np.inf,

@@ -12,7 +12,14 @@ from scipy.linalg import solve_triangular
 from reportgen.errors import ReportError, suggest
 from reportgen.stats.compensated import Array, row_blocks
 from reportgen.stats.design import Design
-from reportgen.stats.least_squares import Factor, condition_number, factorise, lengths, triangulate
+from reportgen.stats.least_squares import (
+    Factor,
+    condition_number,
+    factorise,
+    lengths,
+    triangulate,
+    unscaled_errors,
+)
 from reportgen.stats.r_tables import Printout
 
 # Beyond this, or its reciprocal, sums of squares leave the range of a double.
@@ -24,7 +31,7 @@ def factorise_design(design: Design, y: Array) -> Factor:
     for name, size in zip([*design.names, design.response], lengths(triangle), strict=True):
         if size and not 1 / LARGEST_COLUMN < size < LARGEST_COLUMN:
             raise ReportError(
-                f"The values of {name} are too {'small' if size < 1 else 'large'} to square.",
+                f"the values of {name} are too {'small' if size < 1 else 'large'} to square",
                 "Change its units, so that they lie between 1e-100 and 1e100.",
             )
     return factorise(triangle)
@@ -37,12 +44,12 @@ def defined(x: float) -> float | None:
 
 def require_probability(name: str, value: float, example: float) -> None:
     if not 0 < value < 1:
-        raise ReportError(f"{name} is {value}, but must lie between 0 and 1.", f"For example, {example}.")
+        raise ReportError(f"{name} is {value}, but must lie between 0 and 1", f"For example, {example}.")
 
 
 def require_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
-        raise ReportError(f"Unknown {name} '{value}'.", suggest(str(value), choices))
+        raise ReportError(f"unknown {name} '{value}'", suggest(str(value), choices))
 
 
 class Fit(ABC):
@@ -85,35 +92,38 @@ class Fit(ABC):
     def quantile(self, p: float) -> float:
         """The quantile of that same distribution."""
 
-    def _over_all_names(self, values: Any) -> pd.Series:
+    def over_all_names(self, values: Array) -> pd.Series:
+        """A value for each kept column, by name, with NaN for the aliased ones."""
         padded = np.full(len(self.design.names), np.nan)
         padded[list(self.kept)] = values
         return pd.Series(padded, index=self.design.names)
 
     @cached_property
     def coef(self) -> pd.Series:
-        return self._over_all_names(self.beta)
+        return self.over_all_names(self.beta)
 
     @cached_property
     def std_error(self) -> pd.Series:
-        return self._over_all_names(math.sqrt(self.dispersion) * lengths(self._R_inverse.T))
+        return self.over_all_names(math.sqrt(self.dispersion) * unscaled_errors(self.R))
+
+    def tests_of_zero(self, coef: pd.Series, std_error: pd.Series) -> tuple[pd.Series, pd.Series]:
+        """Each estimate over its standard error, and the two-sided p-value of that."""
+        statistic = coef / std_error.where(std_error > 0)
+        return statistic, statistic.map(lambda value: math.exp(self.log_p(value)))
 
     @cached_property
     def statistic(self) -> pd.Series:
-        return self.coef / self.std_error.where(self.std_error > 0).to_numpy()
+        return self.tests_of_zero(self.coef, self.std_error)[0]
 
     @cached_property
     def p_value(self) -> pd.Series:
-        return self.statistic.map(lambda statistic: math.exp(self.log_p(statistic)))
-
-    @cached_property
-    def _R_inverse(self) -> Array:
-        return solve_triangular(self.R, np.eye(self.rank))
+        return self.tests_of_zero(self.coef, self.std_error)[1]
 
     @cached_property
     def V(self) -> Array:
         """(X'WX)⁻¹ = R⁻¹R⁻ᵀ."""
-        return self._R_inverse @ self._R_inverse.T
+        inverse = solve_triangular(self.R, np.eye(self.rank))
+        return inverse @ inverse.T
 
     @property
     def covariance(self) -> Array:
@@ -147,7 +157,7 @@ class Fit(ABC):
 
     def wald_interval(self, level: float = 0.95) -> pd.DataFrame:
         """Each estimate ± a quantile times its standard error."""
-        require_probability("The level", level, 0.95)
+        require_probability("the level", level, 0.95)
         tail = (1 - level) / 2
         margin = -self.quantile(tail) * self.std_error
         ends = {tail: self.coef - margin, 1 - tail: self.coef + margin}
@@ -203,7 +213,7 @@ def as_frame(data: Any) -> pd.DataFrame:
         frame = pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
     except (AttributeError, TypeError, ValueError):
         raise ReportError(
-            "The data must be a DataFrame, or a dict of columns of equal length.",
+            "the data must be a DataFrame, or a dict of columns of equal length",
             'For a file, pass read_table("name.csv").',
         ) from None
     return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))

@@ -22,7 +22,9 @@ from reportgen.stats.summary import generalized_summary
 
 
 def _trials(design: Design, weights: Array) -> Array:
-    """The trials behind each proportion: its weight, unless every outcome is 0 or 1."""
+    """The trials behind each proportion: as cbind() gave them, or its weight unless all are 0 or 1."""
+    if design.trials is not None:
+        return design.trials
     return np.ones(len(weights)) if np.isin(design.y, (0, 1)).all() else weights
 
 
@@ -38,14 +40,17 @@ def _require_counts(design: Design, family: str, trials: Array) -> None:
     if wrong.any():
         row = int(wrong.argmax())
         raise ReportError(
-            f"A {family} response must be {need}, but {design.response} is {number(float(y[row]))} "
-            f"in row {design.labels[row]}.",
+            f"a {family} response must be {need}, but {design.response} is {number(float(y[row]))} "
+            f"in row {design.labels[row]}",
             fix,
         )
 
 
 class GeneralizedFit(Fit):
-    """A maximum-likelihood fit. `fitted` is μ̂, and `residuals` is y − μ̂."""
+    """A maximum-likelihood fit. `fitted` is μ̂, and `residuals` is y − μ̂.
+
+    The numbers are those at the maximum. `iterations` and summary() are those of R's stopping rule.
+    """
 
     dispersion = 1.0
 
@@ -56,7 +61,8 @@ class GeneralizedFit(Fit):
         weights = np.ones(len(y)) if design.weights is None else design.weights
         trials = _trials(design, weights) if family == "binomial" else np.ones(len(y))
         _require_counts(design, family, trials)
-        self.likelihood = Likelihood(kind, y, weights)
+        start = kind.start(y, weights if design.trials is None else design.trials)
+        self.likelihood = Likelihood(kind, y, weights, start)
         self._offset = np.zeros(len(y)) if design.offset is None else design.offset
 
         factor = factorise_design(design, y)
@@ -64,9 +70,14 @@ class GeneralizedFit(Fit):
         last = self.likelihood.maximise(X, self._offset)
         refuse_separation(self.likelihood, last, X, factor.R, [design.names[j] for j in factor.kept])
         last.require_convergence()
+        self.where_r_stops = last
+        self.iterations = last.iterations
+        # R's standard errors come from the weights of the step before, and are good to about five digits.
+        # Each further step doubles that.
+        for _ in range(2):
+            last = self.likelihood.improve(last, X, self._offset)
         super().__init__(design, factor, last.beta, last.R, last.weights)
 
-        self.iterations = last.iterations
         self.linear_predictor = pd.Series(last.eta, index=design.labels)
         self.fitted = pd.Series(kind.mean(last.eta), index=design.labels)
         self.residuals = y - self.fitted

@@ -61,8 +61,8 @@ class Hypothesis:
         design = self.fit.design
         left = [j for j in self.fit.kept if design.names[j] not in self.dropped]
         names = tuple(design.names[j] for j in left)
-        intercept = design.intercept and 0 in left
-        smaller = replace(design, X=design.X[:, left], names=names, intercept=intercept, terms=())
+        parsed = replace(design.parsed, intercept=design.intercept and 0 in left)
+        smaller = replace(design, parsed=parsed, X=design.X[:, left], names=names, terms=())
         return fit_design(smaller, self.fit.family)
 
     def __repr__(self) -> str:
@@ -145,7 +145,7 @@ def hypothesis(
         test = _single(fit, text, h0, alternative, alpha)
     elif alternative != "two-sided":
         raise ReportError(
-            f"'{text}' is a joint test, with no direction, so its alternative cannot be {alternative}.",
+            f"'{text}' is a joint test, with no direction, so its alternative cannot be {alternative}",
             "Leave out alternative, or state a single equation.",
         )
     else:
@@ -163,7 +163,7 @@ def compare(small: Fit, large: Fit, *, alpha: float = 0.05) -> Hypothesis:
     require_nested(small, large)
     if small.rank == large.rank:
         raise ReportError(
-            f"{small.design.formula} and {large.design.formula} are the same model: nothing to test.",
+            f"{small.design.formula} and {large.design.formula} are the same model: nothing to test",
             "Of two nested models, one must have a column that the other cannot make.",
         )
     statement = f"{small.design.formula} against {large.design.formula}"

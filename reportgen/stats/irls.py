@@ -1,6 +1,6 @@
 """Maximum likelihood by iteratively reweighted least squares, with R's start and R's stopping rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -30,18 +30,19 @@ class Iterate:
     def require_convergence(self) -> None:
         if not self.converged:
             raise ReportError(
-                f"The fit did not converge in {self.iterations} iterations.",
+                f"the fit did not converge in {self.iterations} iterations",
                 "Look for extreme values in the predictors and the offset, or try a simpler model.",
             )
 
 
 @dataclass(frozen=True)
 class Likelihood:
-    """A response, its prior weights and its family."""
+    """A response, its prior weights, its family, and a first guess at μ."""
 
     family: Family
     y: Array
     weights: Array
+    start: Array
 
     def deviances(self, eta: Array) -> Array:
         """Each row's share of the deviance."""
@@ -49,33 +50,35 @@ class Likelihood:
             return self.weights * np.maximum(self.family.unit_deviance(self.y, eta), 0)
 
     def maximise(self, X: Array, offset: Array) -> Iterate:
-        """Fit η = Xβ + offset, where X has full rank. A step that would raise the deviance is halved."""
-        family = self.family
-        eta = family.link(family.start(self.y, self.weights))
-        beta, deviance = np.zeros(X.shape[1]), float(self.deviances(eta).sum())
-        iterations, converged = 0, False
-        while not converged and iterations < MOST_ITERATIONS:
-            variance = np.maximum(family.variance(eta), EPSILON)
-            weights = self.weights * variance
-            z = eta - offset + (self.y - family.mean(eta)) / variance
-            triangle = triangulate([X, z], weights, intercept=False)
-            R = triangle[:-1, :-1]
-            if not (np.isfinite(triangle).all() and np.diag(R).all()):
-                return Iterate(beta, eta, deviance, R, weights, eta, iterations, converged=False)
-            slack = TOLERANCE * (deviance + 0.1)
-            # The start is no point of the model, so the first step need not improve on it.
-            ceiling = deviance + slack if iterations else np.inf
-            change = solve_triangular(R, triangle[:-1, -1]) - beta
+        """Fit η = Xβ + offset, where X has full rank, and stop where R would."""
+        eta = self.family.link(self.start)
+        deviance = float(self.deviances(eta).sum())
+        last = Iterate(np.zeros(X.shape[1]), eta, deviance, np.eye(0), self.weights, eta, 0, converged=False)
+        while not last.converged and last.iterations < MOST_ITERATIONS:
+            last = self.improve(last, X, offset)
+        return last
+
+    def improve(self, last: Iterate, X: Array, offset: Array) -> Iterate:
+        """One step of Newton's method, halved for as long as it would raise the deviance."""
+        variance = np.maximum(self.family.variance(last.eta), EPSILON)
+        weights = self.weights * variance
+        z = last.eta - offset + (self.y - self.family.mean(last.eta)) / variance
+        triangle = triangulate([X, z], weights, intercept=False)
+        R = triangle[:-1, :-1]
+        if np.isfinite(triangle).all() and np.diag(R).all():
+            change = solve_triangular(R, triangle[:-1, -1]) - last.beta
             for halvings in range(80):
-                new_beta = beta + change / 2.0**halvings
-                new_eta = X @ new_beta + offset
-                new_deviance = float(self.deviances(new_eta).sum())
-                if new_deviance < ceiling:
-                    break
-            converged = not X.size or (halvings == 0 and abs(new_deviance - deviance) < slack)
-            beta, step, eta, deviance = new_beta, new_eta - eta, new_eta, new_deviance
-            iterations += 1
-        return Iterate(beta, eta, deviance, R, weights, step, iterations if X.size else 0, converged)
+                beta = last.beta + change / 2.0**halvings
+                eta = X @ beta + offset
+                deviance = float(self.deviances(eta).sum())
+                rise = (deviance - last.deviance) / (deviance + 0.1)
+                # The start is no point of the model, so the first step need not improve on it.
+                if rise < (TOLERANCE if last.iterations else np.inf):
+                    converged = halvings == 0 and abs(rise) < TOLERANCE
+                    return Iterate(
+                        beta, eta, deviance, R, weights, eta - last.eta, last.iterations + 1, converged
+                    )
+        return replace(last, iterations=last.iterations + 1)
 
     def least_deviance(self, X: Array, offset: Array) -> float:
         last = self.maximise(X, offset)

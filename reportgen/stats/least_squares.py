@@ -74,6 +74,11 @@ def dependencies(A: Array) -> tuple[list[int], dict[int, dict[int, float]]]:
     return kept, dependent
 
 
+def unscaled_errors(R: Array) -> Array:
+    """The square roots of the diagonal of (R'R)⁻¹, which are the lengths of the rows of R⁻¹."""
+    return lengths(solve_triangular(R, np.eye(len(R))).T)
+
+
 def condition_number(R: Array) -> float:
     """The 2-norm condition number once the columns have length 1."""
     return float(np.linalg.cond(R / lengths(R))) if R.size else 1.0

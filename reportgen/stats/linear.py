@@ -118,7 +118,7 @@ class LinearFit(Fit):
         if interval is None:
             return mean
         require_choice("interval", interval, ("confidence", "prediction"))
-        require_probability("The level", level, 0.95)
+        require_probability("the level", level, 0.95)
         variance = self.unscaled_variance(X)
         if interval == "prediction":
             variance += 1 / self.design.weights if new is None and self.design.weights is not None else 1

@@ -20,7 +20,7 @@ def _refit(fit: Fit, rows: Array) -> Fit:
     weights: str | Array | None = old.weights_text
     if weights is None and old.weights is not None:
         weights = np.zeros(len(old.data))
-        weights[old.rows] = old.weights
+        weights[old.rows] = old.weights if old.trials is None else old.weights / old.trials
     design = build_design(
         old.formula,
         old.data,
@@ -39,7 +39,7 @@ def _same(a: Array | None, b: Array | None, default: float) -> bool:
 
 def _refusal(a: Fit, b: Fit, difference: str, fix: str) -> ReportError:
     return ReportError(
-        f"{a.design.formula} and {b.design.formula} are not nested: they differ in {difference}.", fix
+        f"{a.design.formula} and {b.design.formula} are not nested: they differ in {difference}", fix
     )
 
 
@@ -89,6 +89,6 @@ def require_nested(small: Fit, large: Fit) -> None:
     kept, _ = dependencies(triangulate(parts, outer.weights, outer.intercept))
     if outside := [doubtful[j - large.rank][0] for j in kept if j >= large.rank]:
         raise ReportError(
-            f"{inner.formula} is not nested in {outer.formula}, which cannot make {', '.join(outside)}.",
+            f"{inner.formula} is not nested in {outer.formula}, which cannot make {', '.join(outside)}",
             "Add what is lacking to the larger model, or compare the two by AIC.",
         )

@@ -39,7 +39,10 @@ def _with_p_values(
     """Lay out `cells` and the table's last column, its p-values. `blank` overrides cells."""
     p_values = table.iloc[:, -1].tolist()
     columns = [
-        (heading, [text if override is None else override for text, override in zip(*pair, strict=True)])
+        (
+            heading,
+            [text.lstrip() if override is None else override for text, override in zip(*pair, strict=True)],
+        )
         for heading, *pair in zip(table, [*cells, format_p_values(p_values, digits - 1)], blank, strict=True)
     ]
     if not any(p < 0.1 for p in p_values):

@@ -42,7 +42,7 @@ def _not_estimable(fit: Fit, keys: Iterable[Columns]) -> ReportError:
             total = " + ".join(f"{number(multiplier)}*{names[i]}" for i, multiplier in others.items())
             reasons.append(f"{names[j]} = {total.replace('+ -', '- ') or 0}")
     return ReportError(
-        f"The hypothesis about {_named(fit, keys)} is not estimable: in every row, {'; '.join(reasons)}.",
+        f"the hypothesis about {_named(fit, keys)} is not estimable: in every row, {'; '.join(reasons)}",
         "Drop one of the dependent columns from the model, or test a combination that the data determine.",
     )
 
@@ -52,7 +52,7 @@ def _whole_term(fit: Fit, equation: Linear, term: Columns) -> list[Linear]:
     if len(equation) > 1:
         label = next(candidate.label for candidate in fit.design.terms if candidate.columns == term)
         raise ReportError(
-            f"{label} has {len(term)} coefficients, so as a whole it can only be set to 0.",
+            f"{label} has {len(term)} coefficients, so as a whole it can only be set to 0",
             f"Name the ones you mean: {_named(fit, [term])}.",
         )
     kept = [j for j in term if j not in fit.dependent]
@@ -76,9 +76,7 @@ def _matrix(equations: Sequence[Linear], columns: Sequence[int]) -> tuple[Array,
     for row, equation in zip(both, equations, strict=True):
         for key, value in equation.items():
             if not 1 / LARGEST_COLUMN < abs(value) < LARGEST_COLUMN:
-                raise ReportError(
-                    "A number in the statement is out of range.", "Keep within 1e-100 to 1e100."
-                )
+                raise ReportError("a number in the statement is out of range", "Keep within 1e-100 to 1e100.")
             row[positions[key]] = value
     return both[:, :-1], 0.0 - both[:, -1]
 
@@ -97,7 +95,7 @@ def _eliminate(fit: Fit, equations: Sequence[Linear]) -> tuple[list[Linear], dic
         if pivot == CONSTANT:
             subject = _named(fit, equation) or "the coefficients"
             raise ReportError(
-                f"The hypothesis contradicts itself: no values of {subject} satisfy all of it.",
+                f"the hypothesis contradicts itself: no values of {subject} satisfy all of it",
                 "Correct or remove one of the equations.",
             )
         rest = combine({}, rest, 1 / rest[pivot])
@@ -124,7 +122,7 @@ def _restrictions(fit: Fit, equations: Sequence[Linear]) -> Restrictions:
 def all_slopes(fit: Fit) -> Restrictions:
     """Every kept coefficient but the intercept is 0."""
     if not fit.df_model:
-        raise ReportError(f"The model {fit.design.formula} has no slopes to test.", "Add a predictor.")
+        raise ReportError(f"the model {fit.design.formula} has no slopes to test", "Add a predictor.")
     first, unit = fit.rank - fit.df_model, np.eye(fit.rank)
     free, zeroed = list(range(first)), list(range(first, fit.rank))
     return Restrictions(unit[zeroed], np.zeros(fit.df_model), np.zeros(fit.rank), unit[:, free], free, zeroed)
@@ -140,7 +138,7 @@ def read_restrictions(fit: Fit, statements: Sequence[str]) -> Restrictions:
     ]
     if not any(equations):
         raise ReportError(
-            f"The statement '{', '.join(statements)}' holds whatever the coefficients are.",
+            f"the statement '{', '.join(statements)}' holds whatever the coefficients are",
             "State a value for a coefficient, or a relation between two.",
         )
     return _restrictions(fit, equations)

@@ -49,7 +49,7 @@ def refuse_separation(
     side = (y == likelihood.family.largest).astype(float) - (y == 0)
     # The means μ + V·Δη solve the score equations exactly. If no row at an end of the range moved as much
     # as 1 towards it, they lie strictly inside the range, which proves that a maximum exists.
-    if last.converged and (not X.size or np.max(side * last.step) < 0.5):
+    if not X.size or (last.converged and np.max(side * last.step) < 0.5):
         return
     scaled = R / np.sqrt(likelihood.weights.sum())
     Z = solve_triangular(scaled, X.T, trans="T").T
@@ -61,7 +61,7 @@ def refuse_separation(
     blamed = ", ".join([name for name in endless if name != "(Intercept)"] or endless)
     predicted = "the outcome" if likelihood.family.largest == 1 else "a count of 0"
     raise ReportError(
-        f"Separation: {blamed} can predict {predicted} without error in some or all of the rows, "
-        "so the maximum-likelihood estimates are infinite.",
+        f"separation: {blamed} can predict {predicted} without error in some or all of the rows, "
+        "so the maximum-likelihood estimates are infinite",
         "Drop the term, merge a level whose outcomes are all alike with another, or use more rows.",
     )

@@ -47,7 +47,7 @@ class _Parser:
         return match[1] or ""
 
     def fault(self, problem: str, fix: str = _EXAMPLE) -> ReportError:
-        return ReportError(f"The statement '{self.text}' {problem}.", fix)
+        return ReportError(f"the statement '{self.text}' {problem}", fix)
 
     def unexpected(self) -> ReportError:
         rest = self.text[self.at :]
@@ -114,11 +114,11 @@ class _Parser:
 
     def atom(self) -> Linear:
         number = _NUMBER.match(self.text, self.at)
-        start = self.at
+        start, reach = self.at, 2 * self.names.longest + 100  # a name may be typed with extra spaces
         candidates = [
             self.text[start : end.start()]
-            for end in _AFTER_NAME.finditer(self.text, number.end() + 1 if number else start + 1)
-            if end.start() - start < 2 * self.names.longest + 40
+            for end in _AFTER_NAME.finditer(self.text, start, start + reach)
+            if (number.end() if number else start) < end.start() < start + reach
         ]
         candidates = [name for name in candidates if name.count("`") % 2 == 0]
         for name in reversed(candidates):
@@ -149,7 +149,7 @@ class _Parser:
 def read_equations(text: str, names: CoefficientNames) -> list[Linear]:
     """The linear forms that the statement sets to zero."""
     if len(text) > LONGEST_STATEMENT:
-        raise ReportError(f"A statement may have at most {LONGEST_STATEMENT:,} characters.", _EXAMPLE)
+        raise ReportError(f"a statement may have at most {LONGEST_STATEMENT:,} characters", _EXAMPLE)
     if not text.strip():
-        raise ReportError("The statement is empty.", _EXAMPLE)
+        raise ReportError("the statement is empty", _EXAMPLE)
     return _Parser(text.strip(), names).statement()

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.stats.fit import Fit
+from reportgen.stats.least_squares import unscaled_errors
 from reportgen.stats.r_format import (
     format_c,
     format_number,
@@ -51,12 +52,10 @@ def _residuals(fit: "LinearFit") -> list[str]:
     ]
 
 
-def _coefficients(fit: Fit, letter: str) -> list[str]:
-    if not fit.design.names:
-        return ["No Coefficients"]
+def _coefficients(fit: Fit, coef: pd.Series, std_error: pd.Series, letter: str) -> list[str]:
     note = f" ({len(fit.dependent)} not defined because of singularities)" if fit.dependent else ""
     table = pd.DataFrame(
-        np.transpose([fit.coef, fit.std_error, fit.statistic, fit.p_value]),
+        np.transpose([coef, std_error, *fit.tests_of_zero(coef, std_error)]),
         fit.design.names,
         ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"],
     )
@@ -74,7 +73,7 @@ def linear_summary(fit: "LinearFit") -> Printout:
         *_call(fit),
         *_residuals(fit),
         "",
-        *_coefficients(fit, "t"),
+        *_coefficients(fit, fit.coef, fit.std_error, "t"),
         "",
         f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom",
         *_missingness(fit),
@@ -92,12 +91,14 @@ def linear_summary(fit: "LinearFit") -> Printout:
 
 
 def generalized_summary(fit: "GeneralizedFit") -> Printout:
+    stop = fit.where_r_stops
+    coef, std_error = map(fit.over_all_names, (stop.beta, unscaled_errors(stop.R)))
     null, residual = format_numbers([fit.null_deviance, fit.deviance], DIGITS + 1)
     width = len(str(max(fit.df_null, fit.df_residual)))
     return Printout(
         [
             *_call(fit),
-            *_coefficients(fit, "z"),
+            *_coefficients(fit, coef, std_error, "z"),
             "",
             f"(Dispersion parameter for {fit.family} family taken to be 1)",
             "",
