@@ -24,7 +24,7 @@ def _formats(_context: click.Context, _option: click.Parameter, lists: Sequence[
     try:
         return formats_in(lists)
     except ReportError as error:
-        raise click.BadParameter(f"{error.message} {error.fix}") from error
+        raise click.BadParameter(f"{error.message}. {error.fix}") from error
 
 
 def _params(_context: click.Context, _option: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:

@@ -7,11 +7,16 @@ from collections.abc import Iterator, Mapping
 
 from reportgen.publish.changes import Results
 
-# Text that a spreadsheet would run, or turn into another number, a date or a truth value.
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_CONVERTED = re.compile(
-    rf"[=+\-@\t\r]|(true|false)$|(?=.*\d)([\d\s.,:/%$€£()+\-e]|[ap]m|{_MONTHS}|uary|ruary|ch|il|y|ust|t|t?ember|ober)+$",
-    re.IGNORECASE,
+_MONTH = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|"
+    "aug(ust)?|sept?(ember)?|oct(ober)?|nov(ember)?|dec(ember)?"
+)
+_REINTERPRETED = re.compile(
+    rf"""[=+\-@\t\r]                                                     # a formula
+      | (true|false)$
+      | (?=.*\d) ([\d\s.,:/%$€£()+\-] | (?<=\d)e | [ap]m | {_MONTH})+$  # a number, a date or a time
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _PLAIN_INTEGER = re.compile(r"[1-9]\d{0,10}")  # longer ones are shown as 1.2E+11
 
@@ -20,8 +25,9 @@ def answers_csv(results: Mapping[str, Results]) -> bytes:
     rows = [{"id": student, **dict(_cells(found))} for student, found in results.items()]
     columns = list(dict.fromkeys(column for row in rows for column in row))
     text = io.StringIO()
-    for cells in [columns, *([row.get(column) for column in columns] for row in rows)]:
-        csv.writer(text).writerow(map(_spelled, cells))
+    writer = csv.writer(text)
+    writer.writerow(map(_spelled, columns))
+    writer.writerows([_spelled(row.get(column)) for column in columns] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte order mark
 
 
@@ -48,6 +54,6 @@ def _spelled(cell: object) -> object:
     """A leading apostrophe is the spreadsheets' own mark for text."""
     if isinstance(cell, bool):
         return str(cell).upper()
-    if isinstance(cell, str) and _CONVERTED.match(cell) and not _PLAIN_INTEGER.fullmatch(cell):
+    if isinstance(cell, str) and _REINTERPRETED.match(cell) and not _PLAIN_INTEGER.fullmatch(cell):
         return f"'{cell}"
     return cell

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from reportgen import document as documents
 from reportgen.document import Course, Run
-from reportgen.errors import Location, ReportError
+from reportgen.document.reader import read_despite
+from reportgen.errors import Faults, Location, ReportError
 from reportgen.publish.builder import Tally, same_file, stem_of
 from reportgen.publish.changes import Results, changes
 from reportgen.publish.digests import R_INSTALLATION, Inputs, digest_of
@@ -41,17 +41,14 @@ class Batch:
             self.tally.failed(path, explained(error, Location(str(path))))
 
     def read(self, path: Path, course: Course | None = None) -> Job:
-        try:
-            document = documents.read(path, self.options.params, course)
-        except ReportError:
-            # We cannot know what it would have named, so a watcher tries again on any edit near it.
-            self.tally.outcome.inputs.add(str(path.absolute().parent))
-            raise
+        faults = Faults()  # raised last, so that a watcher learns of the files that were missing too
+        document = read_despite(faults, path, self.options.params, course)
         tools = [str(document.template_folder)] if document.template_folder else []
         tools += [R_INSTALLATION] if "r" in document.needs else []
         self.tally.outcome.inputs.update(document.inputs, document.data_origins, tools)
         if document.settings.variants and document.settings.variants.roster:
             self.tally.outcome.inputs.add(document.settings.variants.roster)
+        faults.raise_any()
         if self.pool.lasting:
             self.pool.prepare(document.needs, 1)
         return Job(path, document, {name: self.records.digests[name] for name in tools})

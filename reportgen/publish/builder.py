@@ -81,8 +81,7 @@ class Tally:
 
     def failed(self, path: Path, error: ReportError) -> None:
         self.outcome.errors[path] = error
-        self.outcome.inputs.add(str(path.absolute()))
-        self.outcome.inputs.update([os.path.abspath(error.where.file)] if error.where else [])
+        self.outcome.inputs.add(os.path.abspath(path))
         self.console.error(error)
 
     def unchanged(self, path: Path, record: Record) -> None:
@@ -104,7 +103,7 @@ class Tally:
 
 def stem_of(path: Path) -> str:
     """The name of a document's page. `document.is_course` would cost an unchanged build its parsers."""
-    return INDEX if path.name in ("course.yaml", "course.yml") else path.stem
+    return INDEX if path.name.lower() in ("course.yaml", "course.yml") else path.stem
 
 
 def clashes(paths: Sequence[Path]) -> dict[Path, ReportError]:
@@ -122,7 +121,7 @@ def clashes(paths: Sequence[Path]) -> dict[Path, ReportError]:
 
 def same_file(path: Path, other: Path, name: str) -> ReportError:
     return ReportError(
-        f"{path} and {other} would both write the same file, {name}.",
+        f"{path} and {other} would both write the same file, {name}",
         "Rename one of them, or build them into different folders with -o.",
         Location(str(path)),
     )

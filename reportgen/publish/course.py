@@ -7,6 +7,7 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from reportgen.document import Run, assemble, read_course
+from reportgen.document.files import shown
 from reportgen.errors import Faults, ReportError
 from reportgen.publish.batch import Batch, removals, succeeded
 from reportgen.publish.builder import INDEX, clashes
@@ -38,12 +39,14 @@ class CourseBuild:
         self._batch = batch
         self._course = course = read_course(path)
         batch.tally.outcome.inputs.update(course.inputs)
-        self._chapters = [Chapter(file, number=number) for number, file in enumerate(course.chapters, 1)]
+        self._chapters = [
+            Chapter(Path(shown(file)), number=number) for number, file in enumerate(course.chapters, 1)
+        ]
         self._chapters += [
-            Chapter(file, letter=ascii_uppercase[n]) for n, file in enumerate(course.appendices)
+            Chapter(Path(shown(file)), letter=ascii_uppercase[n]) for n, file in enumerate(course.appendices)
         ]
         faults = Faults()
-        for error in clashes([path, *course.chapters, *course.appendices]).values():
+        for error in clashes([path, *(chapter.path for chapter in self._chapters)]).values():
             faults.add(error)
         faults.raise_any()
         for chapter in self._chapters:
@@ -79,7 +82,7 @@ class CourseBuild:
             job = self._batch.read(chapter.path, self._course)
             if job.document.settings.variants:
                 raise ReportError(
-                    "A document with variants has a page for each student, so it cannot be a chapter.",
+                    "a document with variants has a page for each student, so it cannot be a chapter",
                     f"Take it out of {self.path.name}, and build it on its own.",
                     job.document.where("variants"),
                 )

@@ -99,9 +99,9 @@ class Digests:
             return folder_digest(name, self._output) if os.path.isdir(name) else file_digest(name)
         try:
             if name == R_INSTALLATION:
-                import shutil
+                from reportgen.kernels.r.process import find_rscript
 
-                return file_digest(shutil.which("Rscript") or "")
+                return file_digest(find_rscript())  # the program holds R's version
             from reportgen.tables.fetch import fetch
 
             return digest(fetch(name))

@@ -16,10 +16,10 @@ def explained(error: BaseException, where: Location | None = None) -> ReportErro
             fault.where = fault.where or where
         return error
     if isinstance(error, MemoryError):
-        return ReportError("There is not enough memory.", "Use fewer rows, or a smaller model.", where)
+        return ReportError("there is not enough memory", "Use fewer rows, or a smaller model.", where)
     fix = "This is a fault in reportgen. Set REPORTGEN_DEBUG=1 to see the details, and please report it."
     if debugging():
         import traceback
 
         fix = "".join(traceback.format_exception(error))
-    return ReportError(f"Unexpected {type(error).__name__}: {str(error)[:300]}", fix, where)
+    return ReportError(f"unexpected {type(error).__name__}: {str(error)[:300]}", fix, where)

@@ -36,5 +36,5 @@ def formats_in(lists: Iterable[str]) -> tuple[str, ...]:
     names = [name.strip().lower() for names in lists for name in names.split(",") if name.strip()]
     for name in names or [""]:
         if name not in FORMATS:
-            raise ReportError(f"There is no format '{name}'.", suggest(name, FORMATS, "formats"))
+            raise ReportError(f"there is no format '{name}'", suggest(name, FORMATS, "formats"))
     return tuple(name for name in FORMATS if name in names)

@@ -30,7 +30,7 @@ class Bundle:
     def add(self, files: Mapping[str, bytes]) -> None:
         for name, content in files.items():
             if self.digests.setdefault(name, digest(content)) != digest(content):
-                raise ReportError(f"Two different files would both be written as {name}.", "Rename one.")
+                raise ReportError(f"two different files would both be written as {name}", "Rename one.")
             self._extents[name] = self._spool.seek(0, os.SEEK_END), len(content)
             self._spool.write(content)
 
@@ -104,7 +104,7 @@ class OutputFolder:
                 yield Ledger(self._folder, self._cache), Path(drafts)
         except OSError as error:
             raise ReportError(
-                f"Cannot write {error.filename2 or f'into {self._folder}'}: {error.strerror}.",
+                f"cannot write {error.filename2 or f'into {self._folder}'}: {error.strerror}",
                 "Check that it is a folder you may write in, that the disk has room and that no other "
                 "program has the file open, or choose another folder with -o.",
             ) from error
@@ -118,9 +118,9 @@ class OutputFolder:
     def _refuse_inputs(self, names: Collection[str]) -> None:
         paths = [self._folder / name for name in names]
         if found := self._inputs_among(paths):
-            raise ReportError(f"Writing {found[0]} would overwrite an input of this build.", _ELSEWHERE)
+            raise ReportError(f"writing {found[0]} would overwrite an input of this build", _ELSEWHERE)
         if found := [path for path in paths if path.is_dir()]:
-            raise ReportError(f"Cannot write {found[0]}: a folder has that name.", _ELSEWHERE)
+            raise ReportError(f"cannot write {found[0]}: a folder has that name", _ELSEWHERE)
 
     def _refuse_mixing(self, ledger: Ledger, old: Entry, new: Entry, names: Collection[str]) -> None:
         """A key and a student build never share a name, so publishing one cannot publish the other."""
@@ -137,7 +137,7 @@ class OutputFolder:
         if found:
             what = "is not part of this key, and students may see it" if new.solutions else "is part of a key"
             raise ReportError(
-                f"{found[0]} {what}. A --solutions build needs a folder of its own.",
+                f"{found[0]} {what}: a --solutions build needs a folder of its own",
                 "Choose another folder with -o, or delete that file.",
             )
 
@@ -150,7 +150,7 @@ class OutputFolder:
             printed = path.suffix in (".html", ".pdf")
             if not printed and code(name) not in old.files and file_digest(path) not in (None, new):
                 raise ReportError(
-                    f"Writing {path} would overwrite a file beside the document that may be your own.",
+                    f"writing {path} would overwrite a file beside the document that may be your own",
                     "Choose another folder with -o, or delete that file.",
                 )
 
@@ -171,7 +171,7 @@ def _file_id(path: str | Path) -> tuple[int, int]:
 
 
 def _lock(folder: Path, stack: ExitStack) -> bool:
-    """Hold the folder until `stack` closes. Windows and some network drives cannot; files stay whole anyway."""
+    """Hold the folder until `stack` closes. Windows and some network drives cannot; files stay whole."""
     if sys.platform != "win32":
         import fcntl
 

@@ -20,7 +20,12 @@ T = TypeVar("T")
 
 _MOST_WORKERS = 8  # each holds its own copy of the numerical libraries
 _START_UP_SECONDS = 300
-_START = "import sys; sys.path[:] = sys.argv[2:]; from reportgen.publish.worker import main; main(sys.argv[1] == 'fork')"
+_START = """
+import sys
+sys.path[:] = sys.argv[2:]
+from reportgen.publish.worker import main
+main(forks=sys.argv[1] == "fork")
+"""
 # The order of a printed set and the rounding of a matrix product must not differ from build to build.
 _REPEATABLE = {
     "PYTHONHASHSEED": "0",
@@ -67,9 +72,9 @@ class Worker:
         self._send("preload", (needs, many and self._forks))
 
     def call(self, function: Callable[..., T], where: Location, timeout: float) -> T:
-        """`function(progress=…)` in a fresh process. Each call of `progress` starts a step of `timeout` seconds."""
-        self._send("call", pickle.dumps(function))
+        """`function(progress=…)` in a fresh process. Each call of `progress` allows `timeout` seconds."""
         self._running = True
+        self._send("call", pickle.dumps(function))
         results: list[T | ReportError] = []
         allowed = max(timeout, _START_UP_SECONDS)
         while True:
@@ -164,7 +169,7 @@ class Pool:
     def _call(self, function: Callable[..., T], where: Location, timeout: float) -> T:
         with self._lock:
             if self._closed:
-                raise ReportError("The build was stopped.", where=where)
+                raise ReportError("the build was stopped", where=where)
             self._idle = [worker for worker in self._idle if worker.usable]
             worker = self._idle.pop() if self._idle else self._start()
             self._busy.add(worker)
@@ -181,7 +186,7 @@ class Pool:
 
 def _timed_out(seconds: float, where: Location) -> ReportError:
     return ReportError(
-        f"This step timed out: it was still running after {seconds:g} s, and was stopped.",
+        f"this step timed out: it was still running after {seconds:g} s, and was stopped",
         "Look for an endless loop. If it needs longer, set `timeout:` to more seconds.",
         where,
     )
@@ -190,7 +195,7 @@ def _timed_out(seconds: float, where: Location) -> ReportError:
 def _crashed(code: int, where: Location) -> ReportError:
     how = f"exit status {code}" if code >= 0 else signal.strsignal(-code)
     return ReportError(
-        f"The interpreter crashed or exited while running this step ({how}).",
+        f"the interpreter crashed or exited while running this step ({how})",
         "It may have run out of memory, met a fault in a compiled library, or been ended by the code itself.",
         where,
     )

@@ -47,7 +47,7 @@ def _listen(folder: Path, port: int | None) -> Server:
         if port is None:
             return Server(folder, 0)
         raise ReportError(
-            f"Cannot listen on port {port}: {error.strerror}.", "Choose another with --port."
+            f"cannot listen on port {port}: {error.strerror}", "Choose another with --port."
         ) from error
 
 

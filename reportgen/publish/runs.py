@@ -81,7 +81,7 @@ def _cached(job: Job, records: Records) -> Run | None:
     if records.options.force or not (program := _program(job, records)):
         return None
     stored, run = records.cache.load(_key(job, records)) or (None, None)
-    return run if stored == program and records.digests.match(run.inputs) else None
+    return run if run and stored == program and records.digests.match(run.inputs) else None
 
 
 def _program(job: Job, records: Records) -> str | None:

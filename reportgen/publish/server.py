@@ -36,7 +36,8 @@ _BANNER = (
     "max-height:50vh;overflow:auto;margin:0;padding:1rem;border-top:4px solid #b3261e;background:#fdecea;"
     'color:#5f1410;font:14px/1.5 monospace;white-space:pre-wrap">%s</pre>'
 )
-_NO_PAGE = b'<!doctype html><html lang="en"><meta charset="utf-8"><title>No page</title><body><p>There is no such page yet.</p></body></html>'
+_NO_PAGE = b"""<!doctype html><html lang="en"><meta charset="utf-8"><title>No page</title>
+<body><p>There is no such page yet.</p></body></html>"""
 
 
 class Server(ThreadingHTTPServer):

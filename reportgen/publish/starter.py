@@ -60,7 +60,7 @@ def write_starter(source: str | None) -> list[Path]:
 def _refuse_existing(path: Path) -> None:
     if path.exists() or path.is_symlink():
         raise ReportError(
-            f"{path} already exists, and was left as it is.", "Rename it, or start in another folder."
+            f"{path} already exists, and was left as it is", "Rename it, or start in another folder."
         )
 
 
@@ -70,7 +70,7 @@ def choose_variables(data: pd.DataFrame) -> tuple[str, list[str]]:
     varying = [name for name in numbers if numbers[name].nunique() > 1 and not np.isinf(numbers[name]).any()]
     if not varying:
         raise ReportError(
-            "No column of this table holds numbers that vary, so there is no response to model.",
+            "no column of this table holds numbers that vary, so there is no response to model",
             "Check the file, or run `reportgen new` alone and edit its spec.",
         )
     names = [name for name in varying if not _IDENTIFIER.fullmatch(name)] or varying
@@ -93,7 +93,7 @@ def _counts_rows(column: pd.Series) -> bool:
 
 
 def _estimable(columns: pd.DataFrame) -> bool:
-    """Whether most rows are complete, and on those no column, the response included, follows from the rest."""
+    """Whether most rows are complete, and on those no column follows from the others."""
     rows = columns.dropna()
     if len(rows) < max(columns.shape[1] + 1, columns.iloc[:, 0].count() / 2) or (rows.nunique() < 2).any():
         return False

@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from reportgen.document import Variants, assemble
+from reportgen.document import assemble
+from reportgen.document.settings import Variants
 from reportgen.errors import Location, ReportError, ReportErrors, located
 from reportgen.publish.answers import answers_csv
 from reportgen.publish.batch import Batch
@@ -30,7 +31,7 @@ def build_variants(job: Job, variants: Variants, batch: Batch) -> None:
         for each, run in batch.run(jobs):
             if isinstance(run, ReportError):
                 whole = ReportError(
-                    f"That was in variant {each.variant}, so no variant was written.",
+                    f"that was in variant {each.variant}, so no variant was written",
                     where=job.document.where("variants"),
                 )
                 raise ReportErrors([run, whole])
@@ -53,7 +54,7 @@ def _students(job: Job, variants: Variants, batch: Batch) -> list[str]:
         return [str(number) for number in range(1, (variants.count or 0) + 1)]
     where = job.document.where("variants")
     batch.pool.prepare(job.document.needs, 1)
-    call = partial(_roster_column, Path(variants.roster), variants.id)
+    call = partial(_roster_column, Path(variants.roster), str(variants.id))
     with located(where):
         return checked_ids(batch.pool.submit(call, where, job.document.settings.timeout).result())
 
@@ -65,22 +66,22 @@ def _roster_column(roster: Path, column: str, progress: Callable[[Location], Non
 
 
 def checked_ids(typed: Sequence[str]) -> list[str]:
-    """A roster's IDs, each fit to end a file's name. None is altered to fit: it decides a student's numbers."""
+    """A roster's IDs, each fit for a file's name. None is altered to fit: it decides the numbers."""
     seen: dict[str, int] = {}
     ids = [unicodedata.normalize("NFC", student.strip()) for student in typed]
     if not ids:
-        raise ReportError("The roster lists no students.", "Give it a row for each, under the header.")
+        raise ReportError("the roster lists no students", "Give it a row for each, under the header.")
     for row, student in enumerate(ids, 1):
         if not student:
-            raise ReportError(f"Student {row} of the roster has no ID.", "Fill it in, or remove the row.")
+            raise ReportError(f"student {row} of the roster has no ID", "Fill it in, or remove the row.")
         if _UNSAFE.search(student) or len(student.encode()) > _LONGEST_ID:
             raise ReportError(
-                f"The ID {student!r} (student {row} of the roster) cannot be part of a file's name.",
+                f"the ID {student!r} (student {row} of the roster) cannot be part of a file's name",
                 f'Use IDs of up to {_LONGEST_ID} letters, without < > : " / \\ | ? or *.',
             )
         if (first := seen.setdefault(student.casefold(), row)) != row:
             raise ReportError(
-                f"Students {first} and {row} of the roster have the same ID, '{student}'.",
+                f"students {first} and {row} of the roster have the same ID, '{student}'",
                 "IDs name files, so they must differ in more than letter case.",
             )
     return ids

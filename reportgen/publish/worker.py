@@ -48,7 +48,7 @@ def kill_tree(pid: int) -> None:
 
 
 def _take_streams() -> tuple[BinaryIO, BinaryIO]:
-    """Move the pipes out of reach, so that a document reads nothing from them and prints nothing into them."""
+    """Move the pipes out of reach, so that a document can neither read from them nor print into them."""
     streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
@@ -108,7 +108,7 @@ def _call_in_fork(request: bytes, requests: BinaryIO, replies: BinaryIO) -> int:
     with suppress(OSError):
         os.setpgid(child, child)  # whichever of us gets there first
     # The parent sends nothing during a call, so readable requests mean that it has gone or given up.
-    select.select([ended, requests], [], [])
+    select.select([ended, requests.fileno()], [], [])
     os.close(ended)
     kill_tree(child)
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])

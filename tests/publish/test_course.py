@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def course(project):
+    project.write(
+        "course.yaml", "title: Regression\nchapters: [one.md, two.md]\nappendices: [more/extra.md]\n"
+    )
+    project.write(
+        "one.md", "---\ntitle: Lines\n---\nAardvarks: see @eq-two.\n\n::: solution\nxylophone\n:::\n"
+    )
+    project.write("two.md", "---\ntitle: Planes\n---\nZebras.\n\n$$y = x$$ {#eq-two}\n")
+    project.write("more/extra.md", "---\ntitle: Matrices\n---\nQuaggas.\n")
+    project.build("course.yaml")
+    return project
+
+
+def written(said):
+    return [line.partition(":")[0] for line in said.splitlines() if ": wrote" in line]
+
+
+def test_a_course_is_a_numbered_site_without_solutions(course):
+    files = course.files()
+    assert set(files) == {"index.html", "one.html", "two.html", "extra.html", "search-index.js"}
+    assert b'href="two.html#eq-two"' in files["one.html"]
+    assert b"Appendix A" in files["extra.html"]
+    assert not any(b"xylophone" in content for content in files.values())
+    course.build("course.yaml", "--solutions")
+    assert "xylophone" in course.read("build-solutions/one.html")
+
+
+def test_only_affected_pages_are_written_and_the_site_equals_a_fresh_one(course):
+    assert course.build("course.yaml") == "course.yaml: up to date\n"
+    course.edit("two.md", "Zebras", "Okapis")
+    assert written(course.build("course.yaml")) == ["two.md", "course.yaml"]
+    assert "Okapis" in course.read("build/search-index.js")
+    course.edit("two.md", "Planes", "Spaces")
+    assert len(written(course.build("course.yaml"))) == 4
+    assert course.runs == 0
+    course.build("course.yaml", "--force", "-o", "fresh")
+    assert course.files() == course.files("fresh")
+
+
+def test_a_removed_chapter_goes_even_after_the_cache_is_lost(course):
+    course.write("build/CNAME", "mine")
+    course.lose_cache()
+    course.edit("course.yaml", "appendices: [more/extra.md]", "")
+    assert "removed" in course.build("course.yaml")
+    assert set(course.files()) == {"index.html", "one.html", "two.html", "search-index.js", "CNAME"}
+    assert not any(b"Quaggas" in content or b"extra.html" in content for content in course.files().values())
+
+
+@pytest.mark.parametrize("fault", ["{{< lesson nosuch >}}", "```{python}\n1 / 0\n```", "$\\nosuch$"])
+def test_a_failing_chapter_keeps_its_page_and_its_place(course, fault):
+    before = course.read("build/two.html")
+    course.edit("two.md", "Zebras.", fault)
+    course.edit("one.md", "Aardvarks", "Badgers")
+    for _ in range(2):
+        assert course.build("course.yaml", status=1).startswith("two.md:")
+    assert course.read("build/two.html") == before
+    assert "Badgers" in course.read("build/one.html")
+    assert "two.html" in course.read("build/index.html")
+
+
+def test_a_search_index_never_outlives_what_it_indexed(course):
+    course.edit("more/extra.md", "Quaggas.", "::: solution\nQuaggas.\n:::")
+    course.build("course.yaml", "--to", "md")
+    assert not any(b"Quaggas" in content for content in course.files().values())
+
+
+@pytest.mark.parametrize("name", ["index.md", "more/One.md"])
+def test_chapters_that_would_share_a_page_are_refused(project, name):
+    project.write("course.yaml", f"title: T\nchapters: [one.md, {name}]\n")
+    project.write("one.md", "One.")
+    project.write(name, "Other.")
+    assert "same file" in project.build("course.yaml", status=1)
+    assert not Path("build").exists()

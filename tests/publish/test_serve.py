@@ -1,0 +1,89 @@
+import os
+import re
+from http.client import HTTPConnection
+
+import pytest
+
+LONG = "\n\n".join(f"Paragraph {n}." for n in range(200))
+
+
+@pytest.fixture
+def serve(project):
+    def start(*arguments):
+        server = project.start("serve", *arguments, "--port", "0")
+        line = next(line for line in server.stdout if line.startswith("Serving"))
+        server.port = int(re.search(r"http://127\.0\.0\.1:(\d+)/", line)[1])
+        return server
+
+    return start
+
+
+def get(server, path, **headers):
+    connection = HTTPConnection("127.0.0.1", server.port)
+    connection.request("GET", path, headers=headers)
+    with connection.getresponse() as response:
+        return response.status, response.read().decode()
+
+
+def shows(project, server, path, text):
+    return project.until(lambda: text in get(server, path)[1])
+
+
+def test_only_the_output_is_served_and_only_to_this_computer(project, serve):
+    project.write("a.md", "Words.")
+    project.write("private.txt", "private")
+    project.write("out/.hidden", "private")
+    os.symlink("../private.txt", "out/link.txt")
+    server = serve("a.md", "-o", "out")
+    assert [connection.laddr.ip for connection in server.net_connections()] == ["127.0.0.1"]
+    assert "next-build" in get(server, "/a.html")[1]
+    assert "next-build" not in project.read("out/a.html")
+    assert get(server, "/")[0] == 302
+    outside = ["/../private.txt", "/%2e%2e/private.txt", f"/{project.folder}/private.txt", "/link.txt"]
+    assert {get(server, path)[0] for path in [*outside, "/.hidden", "/%00"]} == {404}
+    assert get(server, "/a.html", Host="other.invalid")[0] == 403
+    assert "cannot listen" in project.start("serve", "a.md", "--port", str(server.port)).communicate()[1]
+    server.terminate()
+    assert server.communicate()[1] == ""
+
+
+def test_it_outlives_errors_and_follows_files_that_appear_or_are_replaced(project, serve):
+    project.write("notes/a.md", "---\nparams: {who: nobody}\n---\n{{< include ../parts/b.md >}}\n")
+    server = serve("notes/a.md", "-P", "who=Ada", "--solutions")
+    assert "a.md:4: " in get(server, "/a.html")[1]
+    project.write("parts/b.md", '::: solution\nBy `{python} params["who"]`.\n:::\n')
+    assert shows(project, server, "/a.html", "By Ada.")
+    project.write("parts/draft", "```{python}\nimport os\nos._exit(1)\n```\n")
+    os.replace("parts/draft", "parts/b.md")
+    assert shows(project, server, "/a.html", "crashed")
+    project.write("parts/b.md", "Mended.")
+    assert shows(project, server, "/a.html", "Mended.")
+    assert "reportgen-error" not in get(server, "/a.html")[1]
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_course_reruns_only_the_chapter_that_was_edited(project, serve, method, monkeypatch):
+    monkeypatch.setenv("REPORTGEN_START_METHOD", method)
+    project.write("course.yaml", "title: T\nchapters: [one.md, two.md]\n")
+    project.write("one.md", "```{python}\nprint('ran', file=open('log', 'a'), flush=True)\n```\n")
+    project.write("two.md", "Before.")
+    server = serve("course.yaml")
+    project.write("two.md", "After.")
+    assert shows(project, server, "/two.html", "After.")
+    assert project.read("log") == "ran\n"
+    project.write("three.md", "Third.")
+    project.write("course.yaml", "title: T\nchapters: [one.md, two.md, three.md]\n")
+    assert shows(project, server, "/three.html", "Third.")
+
+
+def test_the_browser_reloads_where_it_was_and_shows_errors(project, serve, browser):
+    project.write("a.yaml", project.spec.replace("First words.", f'"{LONG}"'.replace("\n", "\\n")))
+    page = browser.new_page()
+    page.goto(f"http://127.0.0.1:{serve('a.yaml').port}/")
+    page.evaluate("scrollTo({top: 2000, behavior: 'instant'})")
+    project.write("cars.csv", "mpg,wt\n1,1\n2,3\n4,4\n3,7\n")
+    page.get_by_text("on 2 degrees of freedom").first.wait_for()
+    page.wait_for_function("scrollY === 2000")
+    project.write("cars.csv", "mpg,<b>\n1,1\n2,3\n4,4\n")
+    assert "a.yaml:4: " in page.locator("#reportgen-error").inner_text()
+    assert page.get_by_text("Paragraph 199.").count() == 1

@@ -1,0 +1,96 @@
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+STARTS_A_PROCESS = """\
+import os, pathlib, subprocess, sys
+child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+pathlib.Path("pids").write_text(f"{os.getpid()} {child.pid}")
+"""
+
+
+@pytest.fixture(params=["fork", "spawn"])
+def either_method(request, monkeypatch):
+    monkeypatch.setenv("REPORTGEN_START_METHOD", request.param)
+
+
+def document(code, language="python", timeout=60):
+    return f"---\ntimeout: {timeout}\n---\n\n```{{{language}}}\n{code}\n```\n"
+
+
+def ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def assert_all_end(project, *others):
+    pids = [*map(int, project.read("pids").split()), *others]
+    assert project.until(lambda: all(map(ended, pids)))
+
+
+def test_no_state_passes_between_documents_and_sets_print_alike(project, either_method):
+    code = "import os\nos.seen = getattr(os, 'seen', 0) + 1\nprint('seen', os.seen, {*'abcdefgh'})"
+    names = [f"{n}.md" for n in range(4)]
+    for name in names:
+        project.write(name, document(code))
+    project.build(*names, "--to", "md")
+    printed = {
+        line
+        for name in names
+        for line in project.read(f"build/{name}").splitlines()
+        if line.startswith("seen")
+    }
+    assert len(printed) == 1
+    assert printed.pop().startswith("seen 1 {")
+
+
+def test_an_endless_loop_is_stopped_at_its_line(project, either_method):
+    project.write("loop.md", document(STARTS_A_PROCESS + "while True: pass", timeout=3))
+    project.write("good.md", "Words.")
+    said = project.build("loop.md", "good.md", status=1)
+    assert said.startswith(("loop.md:5: this step timed out", "loop.md:6: this step timed out"))
+    assert list(project.files()) == ["good.html"]
+    assert_all_end(project)
+
+
+@pytest.mark.parametrize("end", ["os._exit(0)", "os.abort()"])
+def test_a_crash_is_a_located_error(project, either_method, end):
+    project.write("crash.md", document(STARTS_A_PROCESS + end))
+    said = project.build("crash.md", status=1)
+    assert said.startswith(("crash.md:5: the interpreter crashed", "crash.md:6: the interpreter crashed"))
+    assert_all_end(project)
+
+
+def test_low_level_input_and_output_cannot_disturb_a_worker(project):
+    project.write("a.md", document("import os\nos.write(1, b'noise')\nprint('read', len(os.read(0, 9)))"))
+    project.build("a.md", "--to", "md")
+    assert "read 0" in project.read("build/a.md")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_build_leaves_no_process(project, either_method, stop):
+    project.write("loop.md", document(STARTS_A_PROCESS + "while True: pass"))
+    build = project.start("build", "loop.md")
+    project.until(lambda: Path("pids").exists() and project.read("pids"))
+    descendants = [process.pid for process in build.children(recursive=True)]
+    build.send_signal(stop)
+    assert "Traceback" not in build.communicate()[1]
+    assert build.returncode != 0
+    assert_all_end(project, *descendants)
+    assert not project.files()
+
+
+def test_a_time_out_ends_r(project, rscript):
+    project.write("loop.Rmd", document('cat(Sys.getpid(), file = "pids")\nrepeat {}', "r", timeout=5))
+    assert "timed out" in project.build("loop.Rmd", status=1)
+    assert_all_end(project)
+
+
+def test_a_document_without_data_loads_no_numerical_library(project):
+    project.write("a.md", document("import sys\nprint('loaded', {'numpy', 'pandas'} & set(sys.modules))"))
+    project.build("a.md", "--to", "md")
+    assert "loaded set()" in project.read("build/a.md")
