@@ -89,8 +89,8 @@ class Sources:
 
 
 def _syntax_error(error: SyntaxError, start: Location) -> ReportError:
-    where = start.below((error.lineno or 1) - 1)
-    line = linecache.getline(error.filename or "", error.lineno or 1).strip()
+    lines = linecache.getlines(error.filename or "")[: error.lineno or 1]  # it may point past the end
+    where, line = start.below(len(lines) - 1), lines[-1].strip()
     if re.match(r"(\w+\s*=\s*)?(%%?|!)\w|\?|[\w.]+\?+$", line):
         fix = (
             "Remove the line: figures appear without it."

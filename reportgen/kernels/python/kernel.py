@@ -51,6 +51,7 @@ class PythonKernel(Kernel):
         self._futures: set[str] = set()
         self._libraries: set[str] = set()  # that the code imported, or whose objects it was given
         self._calls_display = False
+        self._namespace["display"] = self._display_function
         self._size: tuple[float | None, float | None] = (None, None)
         self._after_chunk = ExitStack()
         actions = {
@@ -86,20 +87,7 @@ class PythonKernel(Kernel):
             if errors:
                 transcript.close_statement(code, "")
             for step in steps:
-                displayed: list[ast.Expr] = []
-                here = where.below(step.statements[0].lineno - 1) if step.statements else where
-                with self._tolerating(allow_error, here) as errors:
-                    for statement in step.statements:
-                        is_last = step is steps[-1] and statement is step.statements[-1]
-                        self._execute(statement, file, step.is_silenced(statement), is_last, displayed)
-                script = (
-                    ""
-                    if errors and _is_uncompilable(errors[0], file)
-                    else step.script(displayed, bool(errors))
-                )
-                if step is steps[-1]:
-                    with self._tolerating(allow_error, here):
-                        script += self._end_chunk()
+                script = self._run_step(step, file, where, allow_error, is_last=step is steps[-1])
                 self._streams.drain()
                 transcript.close_statement(step.source, script)
         return transcript.finish()
@@ -141,7 +129,8 @@ class PythonKernel(Kernel):
     @property
     def preamble(self) -> str:
         lines = self._seeds.script_lines()
-        lines += [line for name, line in self._printer.script_lines().items() if name in self._libraries]
+        used = self._libraries | ({"numpy"} if self._libraries & {"pandas", "scipy"} else set())
+        lines += [line for name, line in self._printer.script_lines().items() if name in used]
         imports = [line for use, line in _IMPORTS.items() if any(text.startswith(use) for text in lines)]
         futures = [f"from __future__ import {feature}" for feature in sorted(self._futures)]
         if self._calls_display:
@@ -163,7 +152,6 @@ class PythonKernel(Kernel):
             # pickle and dataclasses look a class up through its module.
             undo.callback(sys.modules.update, __main__=sys.modules["__main__"])
             sys.modules["__main__"] = self._main
-            self._namespace.setdefault("display", self._display_function)
             try:
                 yield self._streams.transcript
             except (Exception, SystemExit, InputWanted) as error:
@@ -193,6 +181,19 @@ class PythonKernel(Kernel):
         file = self._sources.register(expression.strip(), where)
         tree = ast.parse(f"({expression.strip()}\n)", file, "eval")
         return eval(self._compile(tree, file), self._namespace)
+
+    def _run_step(self, step: Step, file: str, start: Location, allow_error: bool, is_last: bool) -> str:
+        """Returns the step as a script would have it."""
+        where = start.below(step.statements[0].lineno - 1) if step.statements else start
+        displayed: list[ast.Expr] = []
+        with self._tolerating(allow_error, where) as errors:
+            for statement in step.statements:
+                self._execute(statement, file, step.is_silenced(statement), is_last, displayed)
+        script = "" if errors and _is_uncompilable(errors[0], file) else step.script(displayed, bool(errors))
+        if is_last:
+            with self._tolerating(allow_error, where):
+                script += self._end_chunk()
+        return script
 
     def _execute(
         self, statement: ast.stmt, file: str, silenced: bool, is_last: bool, displayed: list[ast.Expr]

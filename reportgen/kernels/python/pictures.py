@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
@@ -42,7 +43,7 @@ def picture(figure: Figure) -> report.Figure:
         # Given a layout engine, or "tight" for the box, savefig would draw everything twice.
         undo.callback(figure.set_layout_engine, figure.get_layout_engine())
         figure.set_layout_engine(None)
-        drawn = figure.get_tightbbox(RendererSVG(1, 1, io.StringIO()))
+        drawn = figure.get_tightbbox(RendererSVG(1, 1, io.StringIO()))  # type: ignore[no-untyped-call]
         box = Bbox.union([figure.bbox_inches, drawn.padded(0.03)])
         figure.savefig(file, format="svg", dpi=RASTER_DPI, bbox_inches=box, metadata=_NO_METADATA)
     return report.Figure("image/svg+xml", compact(file.getvalue()), _alt(figure))
@@ -75,7 +76,7 @@ def _rasterize_if_heavy(figure: Figure, undo: ExitStack) -> None:
 
 def _marks(artist: Any) -> float:
     if isinstance(artist, QuadMesh):
-        return artist.get_coordinates().size / 2
+        return np.size(artist.get_coordinates()) / 2
     if isinstance(artist, Collection):
         vertices = sum(len(path) for path in artist.get_paths())
         return max(len(artist.get_offsets()), len(artist.get_paths()), vertices / VERTICES_PER_MARK)  # type: ignore[arg-type]

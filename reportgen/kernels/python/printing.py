@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import fields, is_dataclass
 from itertools import islice
 from typing import Any
 
@@ -45,15 +46,18 @@ class Printer:
     def __init__(self, digits: int, cleanup: ExitStack) -> None:
         self.digits = digits
         self._cleanup = cleanup
+        self._pandas_digits = {
+            "display.float_format": self._pandas_float,
+            "display.precision": _PANDAS_PRECISION,
+        }
 
     def set_up_numpy(self, np: Any) -> None:
         # Version 1.25 was the last to print a number in a list without `np.float64(…)` around it.
         self._cleanup.enter_context(np.printoptions(precision=self.digits, legacy="1.25"))
 
     def set_up_pandas(self, pd: Any) -> None:
-        ours = ("display.float_format", self._pandas_float, "display.precision", _PANDAS_PRECISION)
-        rows = ("display.max_rows", pd.get_option("display.max_rows"))
-        self._cleanup.enter_context(pd.option_context(*ours, *rows, *_TABLE_OPTIONS))
+        self._cleanup.enter_context(pd.option_context(self._pandas_digits | {"display.max_rows": 60}))
+        self._cleanup.enter_context(pd.option_context(*_TABLE_OPTIONS))
 
     def script_lines(self) -> dict[str, str]:
         """The same settings for a script, by library."""
@@ -66,11 +70,14 @@ class Printer:
 
     @contextmanager
     def using(self, digits: int | None) -> Iterator[None]:
+        """Inside, `digits` holds whatever options the author has set. None changes nothing."""
         with ExitStack() as undo:
-            if digits is not None and digits != self.digits:
+            if digits is not None:
                 undo.enter_context(replaced(self, "digits", digits))
                 if np := sys.modules.get("numpy"):
-                    undo.enter_context(np.printoptions(precision=digits))
+                    undo.enter_context(np.printoptions(precision=digits, suppress=False))
+                if pd := sys.modules.get("pandas"):
+                    undo.enter_context(pd.option_context(self._pandas_digits))
             yield
 
     def column(self, numbers: Sequence[float]) -> list[str]:
@@ -87,9 +94,8 @@ class Printer:
             return value
         if is_a(value, "numpy", "ndarray"):
             return self._array(value, " ", "")
-        text = self._nested(value, 0)
         # An address would differ from one build to the next.
-        return re.sub(r" at 0x[0-9a-fA-F]+(?=>)", "", text)
+        return re.sub(r" at 0x[0-9a-fA-F]+(?=>)", "", self._nested(value, 0))
 
     def _pandas_float(self, x: float) -> str:
         decimals = sys.modules["pandas"].get_option("display.precision")
@@ -112,6 +118,9 @@ class Printer:
             names = (*value._fields, *getattr(value, "_extra_fields", ()))
             items = [f"{name}={inner(getattr(value, name))}" for name in names]
             return _laid_out(f"{type(value).__name__}(", items, ")", depth)
+        if _has_generated_repr(value):
+            items = [f"{f.name}={inner(getattr(value, f.name))}" for f in fields(value) if f.repr]
+            return _laid_out(f"{type(value).__name__}(", items, ")", depth)
         if type(value) not in (list, tuple, set, dict) or not value:
             return repr(value) if depth else str(value)
         if isinstance(value, dict):
@@ -120,7 +129,7 @@ class Printer:
             items = list(map(inner, islice(in_order(value) if isinstance(value, set) else value, MOST_ITEMS)))
         if len(value) > MOST_ITEMS:
             items.append(f"… {len(value) - MOST_ITEMS:,} more")
-        opening, closing = {list: "[]", tuple: "()"}.get(type(value), "{}")
+        opening, closing = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
         return _laid_out(opening, items, ",)" if closing == ")" and len(items) == 1 else closing, depth)
 
     def _array(self, array: Any, separator: str, prefix: str) -> str:
@@ -146,6 +155,12 @@ class Printer:
         padded = (cell.rjust(width) for cell in cells)
         formatter = {"float_kind": lambda _: next(padded)}
         return np.array2string(array, WIDTH, separator=separator, prefix=prefix, formatter=formatter)
+
+
+def _has_generated_repr(value: object) -> bool:
+    """Whether `value` is a dataclass with no way of its own to be printed."""
+    kind: Any = type(value)
+    return is_dataclass(kind) and hasattr(kind.__repr__, "__wrapped__") and kind.__str__ is object.__str__
 
 
 def in_order(items: set[Any] | frozenset[Any]) -> list[Any]:

@@ -2,8 +2,9 @@
 
 import ast
 import logging
+import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import matplotlib as mpl
@@ -17,6 +18,14 @@ from reportgen.kernels.python.imports import replaced
 from reportgen.kernels.python.pictures import picture
 from reportgen.kernels.python.streams import Streams
 
+# Modules whose classes are drawn, though they are not Artists.
+_HOMES_OF_PLOT_PARTS = {
+    "matplotlib.colorbar",
+    "matplotlib.container",
+    "matplotlib.streamplot",
+    "seaborn.axisgrid",
+    "seaborn.matrix",
+}
 _INK = "#333333"
 STYLE: Any = {
     # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
@@ -92,7 +101,7 @@ class Plots:
 
     def resize(self, width: float | None, height: float | None, undo: ExitStack) -> None:
         usual = mpl.rcParams["figure.figsize"]
-        undo.callback(mpl.rcParams.update, {"figure.figsize": usual})
+        undo.callback(mpl.rc, "figure", figsize=usual)
         mpl.rcParams["figure.figsize"] = (width or usual[0], height or usual[1])
 
     def show(self, figure: Figure) -> None:
@@ -122,27 +131,25 @@ class Plots:
         """Whether `value` is only what a drawing command happens to return."""
         if _holds_artists(value):
             return True
+        if not isinstance(value, tuple | list):
+            return False
         match node:  # such as the limits from plt.xlim(0, 1), but not those from plt.xlim()
             case ast.Call(func=ast.Attribute(value=owner, attr=name)) if node.args or node.keywords:
                 if name.startswith("get") or any(isinstance(part, ast.Call) for part in ast.walk(owner)):
                     return False
-                target = eval(ast.unparse(owner), namespace)
-                return isinstance(target, Artist) or getattr(target, "__name__", "") == "matplotlib.pyplot"
+                with suppress(LookupError):  # the call may have removed its own owner from a list
+                    target = eval(ast.unparse(owner), namespace)
+                    return isinstance(target, Artist) or target is sys.modules.get("matplotlib.pyplot")
         return False
 
 
 def _holds_artists(value: Any, depth: int = 0) -> bool:
-    home = type(value).__module__.split(".")
-    if isinstance(value, Artist) or home[:2] in (
-        ["matplotlib", "container"],
-        ["seaborn", "axisgrid"],
-        ["seaborn", "matrix"],
-        ["matplotlib", "colorbar"],
-    ):
+    home = type(value).__module__
+    if isinstance(value, Artist) or home in _HOMES_OF_PLOT_PARTS:
         return True
     if isinstance(value, dict):
         value = list(value.values())
-    elif home[0] in ("numpy", "pandas") and getattr(value, "dtype", None) == "object" and value.ndim:
+    elif home.startswith(("numpy", "pandas")) and getattr(value, "dtype", None) == "object" and value.ndim:
         value = list(value[:5])
     return (
         depth < 3 and isinstance(value, list | tuple) and any(_holds_artists(v, depth + 1) for v in value[:5])

@@ -35,12 +35,12 @@ steps_of <- function(statements, line_count) {
   Map(new_step, first[c(TRUE, is_apart)], c(last[c(is_apart, FALSE)], line_count))
 }
 
+# Not every syntax error names its line, so find the shortest start of the chunk that has the same one.
 unparsed_step <- function(error, lines, id) {
-  message <- strsplit(conditionMessage(error), "\n")[[1]][1]
-  place <- regmatches(message, regexec("(?:<text>:|<input>:|line )([0-9]+)", message, perl = TRUE))[[1]]
-  line <- min(if (length(place)) as.integer(place[2]) else 1L, length(lines))
-  event <- error_event(simpleError(sub("^<text>:[0-9]+:[0-9]+: ", "", message)), list(list(id, line)))
-  new_step(line, length(lines), list(event), parsed = FALSE)
+  complaint <- function(n) tryCatch(parse(text = lines[seq_len(n)], keep.source = TRUE), error = conditionMessage)
+  line <- Position(function(n) identical(complaint(n), conditionMessage(error)), seq_along(lines))
+  message <- sub("^<text>:[0-9]+:[0-9]+: ", "", strsplit(conditionMessage(error), "\n")[[1]][1])
+  new_step(line, length(lines), list(error_event(simpleError(message), list(list(id, line)))), parsed = FALSE)
 }
 
 # The relative path from the current directory back to the document's.
@@ -65,6 +65,7 @@ capture <- function(lines, id, first_lines, allow_error, size) {
         step <<- step + 1L
         signal(first_lines[step])
         keep_seeded()
+        if (is.null(grDevices::dev.list())) open_recorder()
       }
       source
     },
@@ -82,8 +83,9 @@ capture <- function(lines, id, first_lines, allow_error, size) {
       invisible()
     }
   )
-  recorder <- open_recorder(size)
-  on.exit(if (recorder %in% grDevices::dev.list()) grDevices::dev.off(recorder))
+  state$size <- size
+  open_recorder()
+  on.exit(close_recorder())
   evaluate::evaluate(
     paste(lines, collapse = "\n"), globalenv(),
     stop_on_error = if (allow_error) 0L else 1L, new_device = FALSE,

@@ -24,14 +24,22 @@ has_cairo <- function() {
 }
 
 # The device that code draws on has the fonts of the final one, so that a legend's box fits its text.
-open_recorder <- function(size) {
+# It is also R's default device. evaluate watches one device number, and closing the old recorder frees
+# that number for the new one, so plots made after dev.off() or dev.new() are seen.
+open_recorder <- function() {
+  close_recorder()
   if (has_cairo()) {
-    open_png(file.path(exchange, "recorder.png"), size, 72)
+    open_png(file.path(exchange, "recorder.png"), state$size, 72)
   } else {
-    grDevices::pdf(NULL, size$width, size$height)
+    grDevices::pdf(NULL, state$size$width, state$size$height)
   }
   grDevices::dev.control(displaylist = "enable")
-  grDevices::dev.cur()
+  state$recorder <- grDevices::dev.cur()
+}
+
+close_recorder <- function() {
+  if (isTRUE(state$recorder %in% grDevices::dev.list())) grDevices::dev.off(state$recorder)
+  state$recorder <- NULL
 }
 
 # Whether `later` is `earlier` with lines, a legend or the like added.
@@ -60,24 +68,23 @@ plot_event <- function(plot, size) {
 
 # A list of (title, x label, y label), any of which may be empty.
 plot_labels <- function(plot) {
-  labels <- lapply(plot[[1]], function(step) {
-    call <- as.list(step[[2]])
-    if (is.list(call[[1]]) && identical(call[[1]]$name, "C_title")) return(lapply(unname(call)[c(2, 4, 5)], label_text))
-    grob <- if (length(call) > 1 && is.list(call[[2]])) call[[2]][["x"]]
-    if (inherits(grob, "grob")) lapply(c("^title$|[.]main$", "^xlab|[.]xlab$", "^ylab|[.]ylab$"), grob_text, grob)
-  })
-  unname(Filter(length, labels))
+  calls <- lapply(unname(as.list(plot[[1]])), function(step) unname(as.list(step[[2]])))
+  titles <- Filter(function(call) is.list(call[[1]]) && identical(call[[1]]$name, "C_title"), calls)
+  grobs <- lapply(calls, function(call) if (length(call) > 1 && is.list(call[[2]])) call[[2]][["x"]])
+  grobs <- Filter(function(grob) inherits(grob, "grob"), grobs)
+  c(
+    lapply(titles, function(call) lapply(call[c(2, 4, 5)], label_text)),
+    list(lapply(c("^title$|[.]main$", "^xlab|[.]xlab$", "^ylab|[.]ylab$"), grob_text, grobs))
+  )
 }
 
 # ggplot2 draws one table whose cells are named; lattice draws a named grob for each label.
-grob_text <- function(pattern, grob) {
-  text_in <- function(part) c(label_text(part[["label"]]), unlist(lapply(part[["children"]], text_in)))
-  parts <- if (inherits(grob, "gtable")) {
-    grob$grobs[grepl(pattern, grob$layout$name)]
-  } else if (grepl(pattern, grob$name)) {
-    list(grob)
+grob_text <- function(pattern, grobs) {
+  named <- function(grob) {
+    if (inherits(grob, "gtable")) grob$grobs[grepl(pattern, grob$layout$name)] else list(grob)[grepl(pattern, grob$name)]
   }
-  trimws(paste(unlist(lapply(parts, text_in)), collapse = " "))
+  text_in <- function(part) c(label_text(part[["label"]]), unlist(lapply(part[["children"]], text_in)))
+  trimws(paste(unlist(lapply(do.call(c, lapply(grobs, named)), text_in)), collapse = " "))
 }
 
 label_text <- function(label) {

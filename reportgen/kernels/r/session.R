@@ -4,7 +4,8 @@ state <- new.env()
 
 begin <- function(seed, digits) {
   set.seed(seed)
-  options(digits = digits, width = 80, device = function(...) grDevices::pdf(NULL))
+  state$size <- list(width = 7, height = 7)
+  options(digits = digits, width = 80, device = function(...) open_recorder())
   attach(stand_ins, name = "reportgen", warn.conflicts = FALSE)
   if (isNamespaceLoaded("knitr")) set_up_knitr() else setHook(packageEvent("knitr", "onLoad"), set_up_knitr)
 }

@@ -1,0 +1,66 @@
+from xml.etree import ElementTree
+
+import pytest
+
+from reportgen.kernels import warm_up
+
+
+@pytest.fixture(autouse=True)
+def libraries(py):
+    py.run("import numpy as np, pandas as pd, matplotlib.pyplot as plt")
+
+
+def size(figure):
+    root = ElementTree.fromstring(figure.data)
+    return tuple(round(float(root.get(side).removesuffix("pt")) / 72, 2) for side in ("width", "height"))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "plt.hist([1, 2])\nplt.xlim(0, 3)\nplt.xticks([1, 2])\nplt.axis('equal')",
+        "plt.boxplot([1, 2])\nplt.bar([1], [2])",
+        "_, axes = plt.subplots(1, 2)\naxes[0].set(xlim=(0, 1))\naxes[1].set_ylim(0, 1)",
+        "plt.imshow(np.eye(2))\nplt.colorbar()",
+        "pd.DataFrame({'a': [1, 2]}).hist()",
+        "import matplotlib\nmatplotlib.use('Agg')\nplt.plot([1])\nplt.show()",
+        "figure, ax = plt.subplots()\nfigure",
+    ],
+)
+def test_drawing_shows_one_figure_and_nothing_else(py, code):
+    assert py.kinds(code) == "Code Figure"
+    assert py.kinds("x = 1") == "Code"
+
+
+def test_figures_come_where_they_were_shown(py):
+    code = "for i in (1, 2):\n  print(i)\n  plt.plot([i])\n  plt.show()\nplt.plot([3])\nplt.ylim()"
+    assert py.kinds(code) == "Code Printed Figure Printed Figure Code Printed Figure"
+
+
+def test_a_figure_that_is_added_to_appears_once_and_complete(py):
+    [figure] = py.figures("plt.subplots()[0]\nplt.title('Fit')\nplt.xlabel(r'$\\beta$')\nplt.ylabel('R&D')")
+    assert figure.alt == "Fit. Plot of R&D against beta"
+
+
+def test_the_same_plot_has_the_same_bytes(py):
+    code = "plt.scatter(range(50), range(50))\nplt.imshow(np.eye(2))"
+    first = py.figures(code)
+    warm_up()
+    assert py.figures(code) == first
+    assert len(first[0].data) < 20_000
+
+
+def test_size_is_for_one_chunk_and_grows_to_hold_labels(py):
+    assert size(py.figures("plt.plot([1, 2])", fig_width=8, fig_height=4)[0]) == (8, 4)
+    assert size(py.figures("plt.plot([1, 2])")[0]) == (6.4, 3.8)
+    assert size(py.figures("plt.barh(['a long label, far wider than the margin'], [1])")[0])[0] > 8
+
+
+def test_heavy_data_become_pixels(py):
+    [figure] = py.figures("plt.scatter(*np.random.normal(size=(2, 50_000)))")
+    assert b"<image" in figure.data and len(figure.data) < 200_000
+
+
+def test_a_label_that_cannot_be_drawn_is_an_error_and_leaves_no_figure(py):
+    assert py.error("1\nplt.title(r'$\\nope$')").where.line == 111
+    assert py.kinds("x = 1") == "Code"

@@ -1,0 +1,206 @@
+"""Expected output is what R 4.2 prints at its console."""
+
+import os
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import psutil
+import pytest
+
+from reportgen.errors import Location, ReportError
+from reportgen.kernels import start
+from reportgen.report import Code, Condition, Html, Printed, Verbatim
+
+
+def test_records_follow_their_statements(r):
+    code = "\n# note\nx <- 1\n\nx; x +\n  1\n"
+    code += 'f <- function() {\n  cat("a\\n"); message("é"); log(-1)\n}\nf()\n# end'
+    records = r.run(code)
+    assert "\n".join(record.source for record in records if isinstance(record, Code)) == code.strip()
+    assert [record for record in records if not isinstance(record, Code)] == [
+        Printed("[1] 1\n[1] 2"),
+        Printed("a"),
+        Condition("message", "é"),
+        Condition("warning", "Warning in log(-1): NaNs produced"),
+        Printed("[1] NaN"),
+    ]
+    assert r.kinds("# only a comment") == r.kinds("invisible(1)") == "Code"
+    assert r.run("") == ()
+    assert r.outputs('cat("# A\\n")', asis=True) == [Verbatim("# A\n")]
+    assert r.printed("NULL") == "NULL"
+
+
+def test_the_author_cannot_disturb_our_code(r):
+    assert r.printed("ls()") == "character(0)"
+    r.run("rm(list = ls(all.names = TRUE))\npaste <- c <- lapply <- function(...) stop('masked')")
+    r.run("system('echo done'); cat('done\\n', file = stderr()); setwd('..'); options(OutDec = ',')")
+    assert r.value("rnorm(1)") == pytest.approx(-0.6264538)  # set.seed(1); rnorm(1)
+    assert os.path.samefile(r.value("getwd()"), ".")
+    assert r.printed("print.a <- function(x, ...) cat('mine')\nstructure(1, class = 'a')") == "mine"
+    assert r.value("isNamespaceLoaded('knitr')") is False
+
+
+def test_digits(r):
+    r.run("options(digits = 3)")
+    assert [r.printed("pi"), r.printed("pi", digits=5), r.printed("pi")] == [
+        "[1] 3.14",
+        "[1] 3.1416",
+        "[1] 3.14",
+    ]
+
+
+def test_text_is_utf8_in_any_locale(folder, rscript, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
+    with start("r", seed=1, digits=7) as kernel:
+        assert kernel.run('β <- "é→"; cat(β, nchar(β))', Location("a"))[1] == Printed("é→ 2")
+
+
+def test_errors_have_their_line_and_a_fix(r):
+    r.run("weight <- 1")
+    for code, expected in {
+        "wieght": "Did you mean 'weight'?",
+        "sumary(1)": "Did you mean 'summary'?",
+        "library(absent)": 'install.packages("absent")',
+        "2 +* 3": "unexpected '*'",
+        "'\\q'": "unrecognized escape",
+        "stop('a \"b\"')": 'Error: a "b"',
+        "quit()": "quit()",
+        "readline()": "keyboard",
+        "readLines('stdin')": "keyboard",
+        "read.csv('no.csv')": "document's folder",
+        "knitr::include_graphics('no.png')": "no.png",
+    }.items():
+        error = r.error(f"1\n\n# note\n{code}\n2")
+        assert error.where == Location("doc.md", r.line + 3), code
+        assert expected in str(error)
+    with pytest.raises(ReportError, match=r"doc.md:5: Error: object 'wieght' not found"):
+        r.value("wieght")
+
+
+def test_the_script_prints_the_same_and_runs_past_an_allowed_error(r, rscript, folder):
+    (folder / "data").mkdir()
+    assert r.kinds("stop('no')\nrunif(1)\nsetwd('data')", allow_error=True) == "Code error Code Printed Code"
+    assert r.kinds("1 +* 2", allow_error=True) == "Code error"
+    r.run("list.files(pattern = 'data')")
+    (folder / "a.R").write_text(r.script())
+    printed = subprocess.run([rscript, "a.R"], capture_output=True, text=True, check=True).stdout
+    assert printed.splitlines() == [record.text for record in r.records if isinstance(record, Printed)]
+
+
+@pytest.mark.parametrize(
+    ("code", "words"), [("base::quit()", "quit()"), ("tools::pskill(Sys.getpid(), 9)", "crash")]
+)
+def test_the_end_of_r_is_located(r, code, words):
+    error = r.error(f"1\n{code}")
+    assert error.where.line == 11 and words in error.message
+
+
+def test_plots(r):
+    [built] = r.figures("plot(cars, main = 'Cars')\nabline(0, 3)\nlegend('top', legend = 'β')", fig_width=4)
+    assert built.alt == "Cars. Plot of dist against speed"
+    assert ElementTree.fromstring(built.data).get("viewBox") == "0 0 288 360"
+    assert r.kinds("plot(1)\n1\nplot(2)") == "Code Figure Code Printed Code Figure"
+    assert len(r.figures("par(mfrow = c(2, 2))\nfor (i in 1:5) plot(i)")) == 2
+    assert len(r.figures("plot(lm(dist ~ speed, cars))")) == 4
+    assert len(r.figures("plot(1)\ndev.off()\nplot(2)\ndev.new()\nplot(3)")) == 3
+    assert len(r.figures("pdf('own.pdf')\nplot(1)\ndev.off()\nplot(2)")) == 1
+    assert r.figures("image(volcano, useRaster = TRUE)") == r.figures("image(volcano, useRaster = TRUE)")
+    assert [figure.media_type for figure in r.figures("plot(rnorm(5000))")] == ["image/png"]
+    assert sorted(os.listdir()) == ["own.pdf"]
+
+
+def test_grid_plots(r):
+    r.run("library(ggplot2)\np <- ggplot(cars, aes(speed, dist)) + geom_point()")
+    code = "p\nfor (i in 1:2) print(p + ggtitle(i))"
+    alts = [figure.alt for figure in r.figures(f"{code}\nlattice::xyplot(dist ~ speed, cars)")]
+    assert alts == [f"{title}Plot of dist against speed" for title in ("", "1. ", "2. ", "")]
+    assert list(r.kernel.versions()) == ["R", "ggplot2"]
+
+
+def test_knitr(r, folder):
+    assert r.kernel.chunk_defaults() == {}
+    r.run("knitr::opts_chunk$set(echo = FALSE, fig.width = 4, comment = '')")
+    assert r.kernel.chunk_defaults() == {"echo": False, "fig.width": 4, "comment": ""}
+    [table] = r.outputs("knitr::kable(data.frame(x = 1), caption = 'One')")
+    assert table.markdown.split() == ["Table:", "One", "|", "x|", "|--:|", "|", "1|"]
+    assert r.outputs("knitr::asis_output('*a*')") == [Verbatim("*a*")]
+    assert isinstance(r.outputs("knitr::kable(cars[1, ], 'html')")[0], Html)
+    assert r.printed("cars[1, ]") == "  speed dist\n1     4    2"
+    (folder / "a.png").write_bytes(b"\x89PNG")
+    assert r.figures("knitr::include_graphics('a.png')")[0].data == b"\x89PNG"
+
+
+def test_values(r):
+    for expression, expected in {
+        "1 / 3": 1 / 3,
+        "nrow(cars)": 50,
+        "c(a = TRUE)": True,
+        "c(a = 1, b = -Inf, c = NA)": [1.0, float("-inf"), float("nan")],
+        "factor(c('u', 'v'))": ["u", "v"],
+        "as.Date('2020-01-02')": "2020-01-02",
+        "matrix(1:4, 2)": [[1, 3], [2, 4]],
+        "t(1:2) %*% 1:2": 5.0,
+        "table(c(1, 1, 2))": [2, 1],
+        "data.frame(a = 1, b = factor('u'))": [[1.0, "u"]],
+        "list(a = 1, b = 'x')": [1.0, "x"],
+        "y ~ x": "y ~ x",
+        "numeric()": [],
+        "z <- 2": "",
+        "z": 2.0,
+    }.items():
+        assert repr(r.value(expression)) == repr(expected)
+
+
+def test_values_cross_unchanged(r):
+    floats = np.random.default_rng(1).normal(size=50) * np.logspace(-200, 200, 50)
+    text = 'a"b\\c\n\t`é` \x01'
+    r.kernel.define("params", {"fat %": floats.tolist(), "text": text, "none": None, "empty": {}, "n": 3})
+    assert r.value("params$`fat %`") == floats.tolist()
+    assert r.value("params$text") == text
+    assert r.value("names(params)") == ["fat %", "text", "none", "empty", "n"]
+    assert np.array_equal(r.kernel.numbers("matrix(params[[1]], 10, byrow = TRUE)"), floats.reshape(10, 5))
+    assert r.kernel.numbers("params$n").shape == ()
+    assert np.isnan(r.kernel.numbers("c(NA, 1)")).tolist() == [True, False]
+
+
+def test_draws_inside_a_kept_state_shift_nothing(r):
+    with r.kernel.keeping_random_state():
+        inside = r.value("runif(2)")
+    assert r.value("runif(2)") == inside
+
+
+def test_a_missing_r_or_evaluate_says_what_to_install(folder, rscript, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ReportError, match="Install R"):
+        patch.setenv("REPORTGEN_RSCRIPT", str(folder / "absent"))
+        start("r", seed=1, digits=7)
+    # A broken package of that name, first on the library path, stands for a missing one.
+    (folder / "evaluate").mkdir()
+    (folder / "evaluate" / "DESCRIPTION").write_text("Package: evaluate\nVersion: 1.0\n")
+    (folder / ".Rprofile").write_text(".libPaths('.')\n")
+    with start("r", seed=1, digits=7) as kernel, pytest.raises(ReportError, match=r'packages\("evaluate'):
+        kernel.run("1", Location("a"))
+
+
+def test_r_ends_with_the_kernel(folder, rscript):
+    with start("r", seed=1, digits=7) as kernel:
+        pid = kernel.value("Sys.getpid()", Location("a"))
+    assert not psutil.pid_exists(pid)
+
+
+def test_a_busy_r_ends_when_its_parent_is_killed(folder, rscript):
+    driver = """
+from reportgen.errors import Location
+from reportgen.kernels import start
+with start("r", seed=1, digits=7) as kernel:
+    print(kernel.value("Sys.getpid()", Location("a")), flush=True)
+    kernel.run("file.create('busy'); repeat {}", Location("a"))
+"""
+    with subprocess.Popen([sys.executable, "-c", driver], stdout=subprocess.PIPE) as parent:
+        child = psutil.Process(int(parent.stdout.readline()))
+        while not (folder / "busy").exists():
+            assert parent.poll() is None
+        parent.kill()
+    _, alive = psutil.wait_procs([child], timeout=3)
+    assert not alive or child.status() == psutil.STATUS_ZOMBIE
