@@ -11,6 +11,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.expressions.powers import two_product
+
 Array: TypeAlias = NDArray[np.float64]
 Pair: TypeAlias = tuple[Array, Array]
 
@@ -20,25 +22,11 @@ def row_blocks(n: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, n, size))
 
 
-def _halves(a: Array) -> Pair:
-    """Veltkamp's split into two numbers of 26 bits, whose products are exact."""
-    spread = a * (2.0**27 + 1)
-    high = spread - (spread - a)
-    return high, a - high
-
-
 def two_sum(a: Array, b: Array) -> Pair:
     """a + b, exactly (Knuth)."""
     total = a + b
     share = total - a
     return total, (a - (total - share)) + (b - share)
-
-
-def two_product(a: Array, b: Array) -> Pair:
-    """a · b, exactly (Dekker)."""
-    product = a * b
-    (a1, a2), (b1, b2) = _halves(a), _halves(b)
-    return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
 
 
 def _dot(a: Array, b: Array, axis: int) -> Pair:

@@ -72,10 +72,7 @@ class GeneralizedFit(Fit):
         last.require_convergence()
         self.where_r_stops = last
         self.iterations = last.iterations
-        # R's standard errors come from the weights of the step before, and are good to about five digits.
-        # Each further step doubles that.
-        for _ in range(2):
-            last = self.likelihood.improve(last, X, self._offset)
+        last = self.likelihood.polish(last, X, self._offset)
         super().__init__(design, factor, last.beta, last.R, last.weights)
 
         self.linear_predictor = pd.Series(last.eta, index=design.labels)

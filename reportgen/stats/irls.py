@@ -11,6 +11,7 @@ from reportgen.stats.families import Family
 from reportgen.stats.least_squares import EPSILON, triangulate
 
 TOLERANCE = 1e-8
+R_ITERATIONS = 25
 MOST_ITERATIONS = 100
 
 
@@ -50,16 +51,21 @@ class Likelihood:
             return self.weights * np.maximum(self.family.unit_deviance(self.y, eta), 0)
 
     def maximise(self, X: Array, offset: Array) -> Iterate:
-        """Fit η = Xβ + offset, where X has full rank, and stop where R would."""
+        """Fit η = Xβ + offset, where X has full rank: by R's route or, where that fails, a guarded one."""
         eta = self.family.link(self.start)
         deviance = float(self.deviances(eta).sum())
-        last = Iterate(np.zeros(X.shape[1]), eta, deviance, np.eye(0), self.weights, eta, 0, converged=False)
-        while not last.converged and last.iterations < MOST_ITERATIONS:
-            last = self.improve(last, X, offset)
+        first = Iterate(np.zeros(X.shape[1]), eta, deviance, np.eye(0), self.weights, eta, 0, converged=False)
+        for guarded, limit in (False, R_ITERATIONS), (True, MOST_ITERATIONS):
+            # The start is no point of the model, so the first step need not improve on it.
+            last = self.improve(first, X, offset, guarded=False)
+            while not last.converged and last.iterations < limit:
+                last = self.improve(last, X, offset, guarded=guarded)
+            if last.converged:
+                break
         return last
 
-    def improve(self, last: Iterate, X: Array, offset: Array) -> Iterate:
-        """One step of Newton's method, halved for as long as it would raise the deviance."""
+    def improve(self, last: Iterate, X: Array, offset: Array, *, guarded: bool = True) -> Iterate:
+        """One step of Newton's method, halved while the deviance would overflow or, if guarded, rise."""
         variance = np.maximum(self.family.variance(last.eta), EPSILON)
         weights = self.weights * variance
         z = last.eta - offset + (self.y - self.family.mean(last.eta)) / variance
@@ -72,13 +78,20 @@ class Likelihood:
                 eta = X @ beta + offset
                 deviance = float(self.deviances(eta).sum())
                 rise = (deviance - last.deviance) / (deviance + 0.1)
-                # The start is no point of the model, so the first step need not improve on it.
-                if rise < (TOLERANCE if last.iterations else np.inf):
+                if rise < (TOLERANCE if guarded else np.inf):
                     converged = halvings == 0 and abs(rise) < TOLERANCE
                     return Iterate(
                         beta, eta, deviance, R, weights, eta - last.eta, last.iterations + 1, converged
                     )
         return replace(last, iterations=last.iterations + 1)
+
+    def polish(self, last: Iterate, X: Array, offset: Array) -> Iterate:
+        """Go on until η stands still. Where R stops, standard errors are good to only four or five digits."""
+        for _ in range(10):
+            if np.abs(last.step).max() < 1e-9:
+                break
+            last = self.improve(last, X, offset)
+        return last
 
     def least_deviance(self, X: Array, offset: Array) -> float:
         last = self.maximise(X, offset)

@@ -131,6 +131,7 @@ def solve(factor: Factor, X: Array, y: Array, weights: Array | None) -> tuple[Ar
         beta, carried = two_sum(beta, delta + carried)
         if kappa**2 * np.abs(size * delta).max() <= np.abs(size * beta).min():
             break
-    # Refinement only approaches a coefficient that is exactly 0.
+    # Refinement only approaches a value that is exactly 0.
     beta[np.abs(size * beta) < EPSILON**1.5 * np.hypot(size @ np.abs(beta), factor.residual_length)] = 0
+    r[0][np.abs(r[0]) < EPSILON**1.5 * np.abs(y).max()] = 0
     return beta, r[0]

@@ -11,9 +11,10 @@ from reportgen.stats.design import build_design
 from reportgen.stats.fit import Fit
 from reportgen.stats.generalized import fit_design
 from reportgen.stats.least_squares import columns_of, dependencies, triangulate
+from reportgen.stats.variables import Positions
 
 
-def _refit(fit: Fit, rows: Array) -> Fit:
+def _refit(fit: Fit, rows: Positions) -> Fit:
     old = fit.design
     if len(rows) == fit.n:
         return fit

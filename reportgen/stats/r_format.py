@@ -15,19 +15,17 @@ def _special(x: float) -> str:
 def format_numbers(values: Iterable[float], digits: int) -> list[str]:
     """R's format(): one width and one notation, the narrower that shows each to `digits` digits."""
     numbers = [x + 0.0 for x in values]
-    finite = [x for x in numbers if math.isfinite(x)]
-    mantissa = decimals = 0
-    for x in finite:
+    mantissa = decimals = whole = 0
+    for x in filter(math.isfinite, numbers):
         figures, exponent = f"{abs(x):.{digits - 1}e}".split("e")
         needed = len(figures[2:].rstrip("0"))
         mantissa, decimals = max(mantissa, needed), max(decimals, needed - int(exponent))
-    style = min(
-        (f".{decimals}f", f".{mantissa}e"),
-        key=lambda style: max((len(format(x, style)) for x in finite), default=0),
-    )
-    texts = [format(x, style) if math.isfinite(x) else _special(x) for x in numbers]
-    width = max(map(len, texts), default=0)
-    return [text.rjust(width) for text in texts]
+        # R reserves room for the rounded number: three places before the point for 99.9993.
+        whole = max(whole, len(f"{x:.{max(0, digits - int(exponent))}f}".split(".")[0]))
+    fixed = whole + decimals + (decimals > 0)
+    scientific = max((len(f"{x:.{mantissa}e}") for x in filter(math.isfinite, numbers)), default=0)
+    style = f"{fixed}.{decimals}f" if fixed <= scientific else f"{scientific}.{mantissa}e"
+    return [format(x, style) if math.isfinite(x) else _special(x) for x in numbers]
 
 
 def format_number(x: float, digits: int) -> str:
@@ -61,7 +59,7 @@ def format_p_values(values: Sequence[float], digits: int) -> list[str]:
     if bound_digits == 1 and width <= 6:
         gap = ""
     bound = f"<{gap}{format_number(_SMALLEST_SHOWN_P, bound_digits)}"
-    return ["NA" if math.isnan(p) else texts.get(p, bound) for p in values]
+    return ["NaN" if math.isnan(p) else texts.get(p, bound) for p in values]
 
 
 def _escaped(text: str) -> str:

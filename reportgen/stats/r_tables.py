@@ -33,50 +33,52 @@ def _estimates(values: Sequence[float], digits: int) -> list[str]:
     return format_numbers([round(x, places) for x in values], digits)
 
 
-def _with_p_values(
-    table: pd.DataFrame, cells: list[list[str]], digits: int, blank: Sequence[Sequence[str | None]]
+def _table_lines(
+    table: pd.DataFrame, cells: list[list[str]], absent: list[list[bool]], mark: str
 ) -> list[str]:
-    """Lay out `cells` and the table's last column, its p-values. `blank` overrides cells."""
-    p_values = table.iloc[:, -1].tolist()
+    """Lay out columns of cells, with stars from the table's last column. Absent cells show `mark`."""
     columns = [
-        (
-            heading,
-            [text.lstrip() if override is None else override for text, override in zip(*pair, strict=True)],
-        )
-        for heading, *pair in zip(table, [*cells, format_p_values(p_values, digits - 1)], blank, strict=True)
+        (heading, [mark if gone else text for text, gone in zip(texts, flags, strict=True)])
+        for heading, texts, flags in zip(table, cells, absent, strict=True)
     ]
+    p_values = table.iloc[:, -1].tolist()
     if not any(p < 0.1 for p in p_values):
         return matrix_lines(table.index, columns)
-    stars = [next((mark for limit, mark in _STARS if p <= limit), "") for p in p_values]
+    stars = [next((symbol for limit, symbol in _STARS if p <= limit), "") for p in p_values]
     width = max(map(len, stars))
-    return matrix_lines(table.index, [*columns, ("", [mark.ljust(width) for mark in stars])]) + _LEGEND
+    return matrix_lines(table.index, [*columns, ("", [symbol.ljust(width) for symbol in stars])]) + _LEGEND
 
 
 def coefficient_lines(table: pd.DataFrame, digits: int) -> list[str]:
     """Columns: estimate, standard error, statistic, p-value. A row without an estimate is aliased."""
-    estimates, errors, statistics, _ = columns = table.to_numpy().T.tolist()
+    estimates, errors, statistics, p_values = table.to_numpy().T.tolist()
     both = _estimates(estimates + errors, digits)
-    cells = [both[: len(table)], both[len(table) :], _statistics(statistics, digits)]
-    blank = [
-        [
-            "NA" if math.isnan(b) else "NaN" if math.isnan(x) else None
-            for b, x in zip(estimates, column, strict=True)
-        ]
-        for column in columns
+    cells = [
+        both[: len(table)],
+        both[len(table) :],
+        _statistics(statistics, digits),
+        format_p_values(p_values, digits - 1),
     ]
-    return _with_p_values(table, cells, digits, blank)
+    return _table_lines(table, cells, [list(map(math.isnan, estimates))] * 4, "NA")
 
 
 def anova_lines(table: pd.DataFrame, digits: int = 5) -> list[str]:
-    """A table with R's column names, the p-values last. Undefined cells are empty."""
-    cells = [
-        _statistics(table[heading].tolist(), digits)
-        if heading in ("F", "F value")
-        else format_numbers(zap_small(table[heading], digits), digits)
-        for heading in table.columns[:-1]
-    ]
-    blank = [["" if math.isnan(x) else None for x in table[heading]] for heading in table]
-    return _with_p_values(table, cells, digits, blank)
+    """A table with R's column names, the p-values last. A row that tests nothing leaves those cells empty."""
+    baseline = table["Df"].isna().tolist()
+    untested = (table["Df"].fillna(0) == 0).tolist()
+    untested[-1] |= "Mean Sq" in table  # the residuals' row
+    cells, absent = [], []
+    for heading in table:
+        values = table[heading].tolist()
+        if heading.startswith("Pr("):
+            texts, empty = format_p_values(values, digits - 1), untested
+        elif heading.startswith("F"):
+            texts, empty = _statistics(values, digits), untested
+        else:
+            texts, empty = format_numbers(zap_small(values, digits), digits), baseline
+        cells.append(texts)
+        absent.append([flag and math.isnan(x) for flag, x in zip(empty, values, strict=True)])
+    return _table_lines(table, cells, absent, "")
 
 
 def wrap_call(text: str) -> str:

@@ -132,7 +132,7 @@ def read_restrictions(fit: Fit, statements: Sequence[str]) -> Restrictions:
     names = CoefficientNames(fit.design)
     equations = [
         row
-        for text in statements
+        for text in statements or [""]
         for typed in read_equations(text, names)
         for row in _in_kept_columns(fit, typed)
     ]

@@ -21,6 +21,7 @@ def _endless_direction(Z: Array, side: Array) -> Array | None:
     from scipy.optimize import linprog  # slow to import, and sound data seldom get this far
 
     gain, constraints = side @ Z, np.empty((0, Z.shape[1]))
+    unused = np.ones(len(Z), dtype=bool)
     while True:
         d = linprog(
             -gain,
@@ -33,11 +34,12 @@ def _endless_direction(Z: Array, side: Array) -> Array | None:
             return None
         change = Z @ d
         wrong_way = np.where(side == 0, np.sign(change), -side)
-        violation = wrong_way * change
+        violation = wrong_way * change * unused
         _, distinct = np.unique(violation, return_index=True)
         worst = distinct[violation[distinct] > _SLACK][-200:]
         if not worst.size:
             return d
+        unused[worst] = False
         constraints = np.vstack([constraints, wrong_way[worst, None] * Z[worst]])
 
 

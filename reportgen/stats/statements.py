@@ -106,7 +106,8 @@ class _Parser:
         return left
 
     def at_factor(self) -> bool:
-        return bool(re.match(r"[^\W\d]|[`(]", self.text[self.at : self.at + 1]))
+        """Whether a name or parenthesis touches what came before. After a space, a comma may be missing."""
+        return bool(re.match(r"\S([^\W\d]|[`(])", self.text[self.at - 1 : self.at + 1]))
 
     def signed(self) -> Linear:
         signs = self.take(r"[-−+][-−+\s]*")

@@ -82,7 +82,8 @@ def linear_summary(fit: "LinearFit") -> Printout:
         plain, adjusted, F = (
             format_c(x, DIGITS) for x in (fit.r_squared, fit.adj_r_squared, fit.f_statistic)
         )
-        [p] = format_p_values([fit.f_p_value(fit.f_statistic, fit.df_model)], DIGITS)
+        p_value = fit.f_p_value(fit.f_statistic, fit.df_model)
+        p = "NA" if fit.perfect else format_p_values([p_value], DIGITS)[0]
         lines += [
             f"Multiple R-squared:  {plain},\tAdjusted R-squared:  {adjusted} ",
             f"F-statistic: {F} on {fit.df_model} and {fit.df_residual} DF,  p-value: {p}",

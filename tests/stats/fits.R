@@ -31,6 +31,7 @@ models <- list(
   huge = model("I(mpg * 1e+09) ~ I(wt * 1e-08) + I(hp * 1e+12)"),
   long_name = model("mpg ~ wt + `a rather long name for the time over a quarter mile`"),
   few_rows = model("mpg ~ wt + hp", "few"),
+  near_hundred = model("I(mpg/1000 + 99.962) ~ wt"),
   missing = model("log(Ozone) ~ Solar.R + Wind", "air"),
   logistic = model("am ~ wt + hp", family = "binomial"),
   logistic_aliased = model("am ~ wt + pounds", family = "binomial"),
@@ -73,7 +74,7 @@ describe <- function(m) {
   f <- fit(m)
   text <- printed(summary(f))
   # What prints is R's default. The numbers are those of a fit restarted at the maximum.
-  if (m$family != "gaussian") f <- fit(m, start = list(replace(coef(f), is.na(coef(f)), 0)), epsilon = 1e-13)
+  if (m$family != "gaussian") for (again in 1:2) f <- fit(m, start = list(replace(coef(f), is.na(coef(f)), 0)))
   new <- tail(na.omit(tables[[m$data]]), 3)
   answer <- list(
     model = m, summary = text[-seq_len(which(text == "")[2])], anova = printed(anova(f)),

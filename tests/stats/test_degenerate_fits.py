@@ -29,7 +29,13 @@ def test_more_columns_than_rows():
     assert math.isnan(fit.sigma)
     assert fit.confint().isna().all(axis=None)
     assert hypothesis(fit, "all slopes").rejected is None
+    # As R 4.5 prints them.
     assert "ALL 3 residuals are 0" in str(fit.summary())
+    assert "F-statistic:   NaN on 2 and 0 DF,  p-value: NA\n" in str(fit.summary())
+    assert str(anova(fit)).splitlines()[-2:] == [
+        "I(x^2)     1 8.1667  8.1667     NaN    NaN",
+        "Residuals  0 0.0000     NaN               ",
+    ]
 
 
 @pytest.mark.parametrize("value", [0, 0.1, 1e12 / 3])

@@ -1,5 +1,7 @@
 """Logistic and Poisson fits: their tests, and data that have no fit."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -54,6 +56,7 @@ def test_extreme_probabilities_alone_are_not_separation(x):
 
 
 def test_non_convergence_is_an_error(cars, monkeypatch):
+    monkeypatch.setattr(irls, "R_ITERATIONS", 2)
     monkeypatch.setattr(irls, "MOST_ITERATIONS", 3)
     with pytest.raises(ReportError, match="did not converge in 3"):
         glm("am ~ wt", cars, "binomial")
@@ -72,3 +75,15 @@ def test_non_convergence_is_an_error(cars, monkeypatch):
 def test_refusals(cars, formula, family, words):
     with pytest.raises(ReportError, match=words):
         glm(formula, cars, family)
+
+
+def test_separation_by_one_predictor_is_exactly_a_lack_of_overlap():
+    rng = np.random.default_rng(0)
+    verdicts = set()
+    for _ in range(80):
+        x, y = rng.permutation([0, 1, *rng.integers(0, 6, 4)]) * 10.0 ** rng.integers(-6, 7), np.arange(6) < 3
+        overlap = x[y].min() < x[~y].max() and x[~y].min() < x[y].max()
+        verdicts.add(overlap)
+        with nullcontext() if overlap else pytest.raises(ReportError, match="separation"):
+            glm("y ~ x", {"x": x, "y": y}, "binomial")
+    assert verdicts == {True, False}

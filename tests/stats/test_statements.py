@@ -141,6 +141,8 @@ def test_estimability_does_not_depend_on_units(data, scale):
         ("a + b", "a*b = 0", "not linear"),
         ("a + b", "a/b = 1", "not linear"),
         ("a + b + `a-b`", "a-b = 0", "more than one way"),
+        ("a + b", "a = 0 b = 0", "from 'b = 0' on"),
+        ("a + b", "a = 0 and b = 0", "from 'and b = 0' on"),
         ("a", "a = 1/0", "divides by zero"),
         ("a", "a = 0,5", "with a point"),
         ("a", "a = 1e999", "out of range"),
