@@ -89,6 +89,15 @@ print(loaded, drawn.text, b"#0072b2" in figure.data, b'width="360pt"' in figure.
     assert in_fresh_python(driver) == f"set() {np.random.RandomState(1).permutation(1000)[0]} True True"
 
 
+def test_a_library_that_is_already_loaded_gives_the_same_draws(py):
+    import scipy.stats  # noqa: F401  # it calls default_rng() as it loads
+
+    page = py.printed(
+        "from numpy import random as r\nimport scipy.stats\nr.randint(999), r.default_rng().bytes(4)"
+    )
+    assert in_fresh_python(py.script()) == page
+
+
 def test_streams_keep_their_order(py):
     code = """
 import subprocess, sys, warnings

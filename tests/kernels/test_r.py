@@ -69,7 +69,8 @@ def test_errors_have_their_line_and_a_fix(r):
         "quit()": "quit()",
         "readline()": "keyboard",
         "readLines('stdin')": "keyboard",
-        "read.csv('no.csv')": "document's folder",
+        "read.csv('no.csv')": "cannot open file 'no.csv'",
+        "f <- function() f(); f()": "Error",
         "knitr::include_graphics('no.png')": "no.png",
     }.items():
         error = r.error(f"1\n\n# note\n{code}\n2")

@@ -12,7 +12,7 @@ from types import FrameType
 
 from reportgen.errors import Location, ReportError, suggest
 from reportgen.kernels.kernel import NO_EXIT, NO_INPUT, WHERE_FILES_ARE, nearest
-from reportgen.kernels.python.printing import is_a
+from reportgen.kernels.python.imports import is_a
 
 MOST_FRAMES = 8
 

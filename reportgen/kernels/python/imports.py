@@ -1,4 +1,4 @@
-"""Act on a library at the moment it is imported, by whatever route, without importing it ourselves."""
+"""Deal with libraries that the author may import, by whatever route, without importing them ourselves."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -24,6 +24,9 @@ class _Finder:
 
         def execute_then_act(module: ModuleType) -> None:
             execute(module)
+            package, _, child = name.rpartition(".")
+            if package:  # as the import system is about to do; the library's own code counts on it
+                setattr(sys.modules[package], child, module)
             self._actions[name](module)
 
         spec.loader.exec_module = execute_then_act  # type: ignore[method-assign]
@@ -41,6 +44,11 @@ def on_import(actions: Mapping[str, Action]) -> Iterator[None]:
         yield
     finally:
         sys.meta_path.remove(finder)
+
+
+def is_a(value: object, module: str, *classes: str) -> bool:
+    """`isinstance` for classes of a library that may not have been imported."""
+    return module in sys.modules and any(isinstance(value, getattr(sys.modules[module], c)) for c in classes)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import ast
 import builtins
 import os
 import platform
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, chdir, contextmanager, suppress
@@ -16,8 +17,8 @@ from typing import TYPE_CHECKING, Any
 from reportgen.errors import Location, ReportError
 from reportgen.kernels.kernel import Kernel
 from reportgen.kernels.python.failures import InputWanted, Sources, refuse_input
-from reportgen.kernels.python.imports import on_import, replaced
-from reportgen.kernels.python.printing import Printer, is_a
+from reportgen.kernels.python.imports import is_a, on_import, replaced
+from reportgen.kernels.python.printing import Printer
 from reportgen.kernels.python.seeding import Seeds
 from reportgen.kernels.python.statements import Step, future_features, operands, split
 from reportgen.kernels.python.streams import Streams
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
     from reportgen.kernels.python.pyplot import Plots
 
-_IMPORTS = {"random.": "import random", "np.": "import numpy as np", "pd.": "import pandas as pd"}
+_IMPORTS = {"random": "import random", "np": "import numpy as np", "pd": "import pandas as pd"}
 
 
 class PythonKernel(Kernel):
@@ -131,7 +132,11 @@ class PythonKernel(Kernel):
         lines = self._seeds.script_lines()
         used = self._libraries | ({"numpy"} if self._libraries & {"pandas", "scipy"} else set())
         lines += [line for name, line in self._printer.script_lines().items() if name in used]
-        imports = [line for use, line in _IMPORTS.items() if any(text.startswith(use) for text in lines)]
+        imports = [
+            line
+            for use, line in _IMPORTS.items()
+            if any(re.search(rf"^{use}\.", text, re.M) for text in lines)
+        ]
         futures = [f"from __future__ import {feature}" for feature in sorted(self._futures)]
         if self._calls_display:
             lines.append('display = getattr(__builtins__, "display", print)  # notebooks have their own')

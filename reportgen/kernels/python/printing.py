@@ -9,18 +9,13 @@ from dataclasses import fields, is_dataclass
 from itertools import islice
 from typing import Any
 
-from reportgen.kernels.python.imports import replaced
+from reportgen.kernels.python.imports import is_a, replaced
 from reportgen.numbers import number
 
 WIDTH = 88
 MOST_ITEMS = 1_000
 _PANDAS_PRECISION = 6  # its default: any other value is the author's choice
 _TABLE_OPTIONS = ("display.max_columns", None, "display.width", WIDTH)
-
-
-def is_a(value: object, module: str, *classes: str) -> bool:
-    """`isinstance` for classes of a library that may not have been imported."""
-    return module in sys.modules and any(isinstance(value, getattr(sys.modules[module], c)) for c in classes)
 
 
 def significant(x: float, digits: int) -> str:

@@ -2,79 +2,90 @@
 
 import pickle
 import random
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from reportgen.kernels.python.imports import replaced
+from reportgen.kernels.python.imports import is_a, replaced
 
-# Seeding new generators from the global one leaves a single state to save and restore.
-_SEED_GENERATORS = """np.random.default_rng = lambda seed=None, new=np.random.default_rng: new(
-    np.random.randint(2**31) if seed is None else seed
-)"""
+_SCRIPT_LINES = {
+    "random": "random.seed({})",
+    "numpy": "np.random.seed({})",
+    "default_rng": "_new_rng, _rng = np.random.default_rng, np.random.default_rng({})\n"
+    "np.random.default_rng = lambda seed=None: _rng if seed is None else _new_rng(seed)",
+}
 
 
 class Seeds:
     def __init__(self, seed: int, cleanup: ExitStack) -> None:
         self._seed = seed % 2**32
         self._cleanup = cleanup
-        self._fresh: dict[str, bytes] = {}  # each module's state just after seeding
+        self._sources: dict[str, Any] = {}
+        self._fresh: dict[str, Any] = {}  # the state of each just after seeding
         self._drawn: set[str] = set()
-        cleanup.callback(random.setstate, random.getstate())
-        random.seed(self._seed)
-        self._fresh["random"] = _state("random")
+        self._seed_module("random", random)
 
     def seed_numpy(self, module: Any) -> None:
+        # Every unseeded default_rng() is one and the same generator. Were each to take a seed of its
+        # own, those that scipy makes as it loads would shift the author's numbers.
         new = module.default_rng
-
-        def default_rng(seed: Any = None) -> Any:
-            if seed is None:
-                self._drawn.add("default_rng")
-                seed = module.randint(2**31)
-            return new(seed)
-
-        self._cleanup.enter_context(replaced(module, "default_rng", default_rng))
-        self._cleanup.callback(module.set_state, module.get_state())
-        module.seed(self._seed)
-        self._fresh["numpy.random"] = _state("numpy.random")
+        shared = new(self._seed)
+        seeded = replaced(module, "default_rng", lambda seed=None: shared if seed is None else new(seed))
+        self._cleanup.enter_context(seeded)
+        self._seed_module("numpy", module)
+        self._watch("default_rng", shared)
 
     @contextmanager
     def kept(self, variables: Iterable[object]) -> Iterator[None]:
         """Put back the global states, and those of the generators among `variables`."""
-        numpy_random = sys.modules.get("numpy.random")
-        with ExitStack() as restore:
-            restore.callback(random.setstate, random.getstate())
-            if numpy_random:
-                restore.callback(numpy_random.set_state, numpy_random.get_state())
-            for item in _with_contents(variables):
-                if type(item) is random.Random:
-                    restore.callback(item.setstate, item.getstate())
-                elif numpy_random and isinstance(item, numpy_random.RandomState):
-                    restore.callback(item.set_state, item.get_state(legacy=False))
-                elif numpy_random and isinstance(item, numpy_random.Generator):
-                    restore.callback(setattr, item.bit_generator, "state", item.bit_generator.state)
+        states = {name: _state(source) for name, source in self._sources.items()}
+        own = [(item, _state(item)) for item in _with_contents(variables) if _is_generator(item)]
+        try:
             yield
+        finally:
             self._note_draws()
-        if not numpy_random and "numpy.random" in sys.modules:
-            sys.modules["numpy.random"].seed(self._seed)
+            for name, source in self._sources.items():  # numpy may have loaded inside the block
+                _restore(source, states.get(name, self._fresh[name]))
+            for generator, state in own:
+                _restore(generator, state)
 
     def script_lines(self) -> list[str]:
         """Seeds for just the sources that were drawn from. They need `random` and `np` imported."""
         self._note_draws()
-        lines = {
-            "random": f"random.seed({self._seed})",
-            "numpy.random": f"np.random.seed({self._seed})",
-            "default_rng": _SEED_GENERATORS,
-        }
-        return [line for source, line in lines.items() if source in self._drawn]
+        return [line.format(self._seed) for name, line in _SCRIPT_LINES.items() if name in self._drawn]
+
+    def _seed_module(self, name: str, module: Any) -> None:
+        self._cleanup.callback(_restore, module, _state(module))
+        module.seed(self._seed)
+        self._watch(name, module)
+
+    def _watch(self, name: str, source: Any) -> None:
+        self._sources[name], self._fresh[name] = source, _state(source)
 
     def _note_draws(self) -> None:
-        self._drawn.update(name for name, fresh in self._fresh.items() if _state(name) != fresh)
+        for name, source in self._sources.items():
+            has_children = name == "default_rng" and source.bit_generator.seed_seq.n_children_spawned
+            if has_children or pickle.dumps(_state(source)) != pickle.dumps(self._fresh[name]):
+                self._drawn.add(name)
 
 
-def _state(name: str) -> bytes:
-    return pickle.dumps(random.getstate() if name == "random" else sys.modules[name].get_state())
+def _is_generator(item: object) -> bool:
+    return type(item) is random.Random or is_a(item, "numpy.random", "Generator", "RandomState")
+
+
+def _state(source: Any) -> Any:
+    if hasattr(source, "getstate"):
+        return source.getstate()
+    return source.get_state(legacy=False) if hasattr(source, "get_state") else source.bit_generator.state
+
+
+def _restore(source: Any, state: Any) -> None:
+    if hasattr(source, "setstate"):
+        source.setstate(state)
+    elif hasattr(source, "set_state"):
+        source.set_state(state)
+    else:
+        source.bit_generator.state = state
 
 
 def _with_contents(variables: Iterable[Any]) -> Iterator[Any]:

@@ -10,7 +10,8 @@ from numbers import Number, Rational
 from typing import Any
 
 from reportgen.errors import ReportError
-from reportgen.kernels.python.printing import Printer, in_order, is_a
+from reportgen.kernels.python.imports import is_a
+from reportgen.kernels.python.printing import Printer, in_order
 from reportgen.numbers import Value
 from reportgen.report import Figure, Html, Output, Verbatim
 

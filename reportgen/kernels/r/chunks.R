@@ -37,7 +37,7 @@ steps_of <- function(statements, line_count) {
 
 # Not every syntax error names its line, so find the shortest start of the chunk that has the same one.
 unparsed_step <- function(error, lines, id) {
-  complaint <- function(n) tryCatch(parse(text = lines[seq_len(n)], keep.source = TRUE), error = conditionMessage)
+  complaint <- function(n) tryCatch(parse(text = lines[1:n], keep.source = TRUE), error = conditionMessage)
   line <- Position(function(n) identical(complaint(n), conditionMessage(error)), seq_along(lines))
   message <- sub("^<text>:[0-9]+:[0-9]+: ", "", strsplit(conditionMessage(error), "\n")[[1]][1])
   new_step(line, length(lines), list(error_event(simpleError(message), list(list(id, line)))), parsed = FALSE)
@@ -55,10 +55,12 @@ capture <- function(lines, id, first_lines, allow_error, size) {
   events <- list()
   step <- 0L
   last_plot <- 0
+  frames <- list()
   add <- function(event) {
     events[[length(events) + 1]] <<- c(event, step = step)
     invisible()
   }
+  add_error <- function(error, frames) add(error_event(error, c(list(list(id, first_lines[step])), frames)))
   handler <- evaluate::new_output_handler(
     source = function(source) {
       if (any(grepl("^\\s*[^#[:space:]]", strsplit(source$src, "\n", fixed = TRUE)[[1]]))) {
@@ -70,9 +72,9 @@ capture <- function(lines, id, first_lines, allow_error, size) {
       source
     },
     text = function(text) add(list(kind = "text", text = text)),
-    message = function(message) add(list(kind = "message", text = paste(conditionMessage(message), collapse = ""))),
+    message = function(message) add(list(kind = "message", text = toString(conditionMessage(message)))),
     warning = function(warning) add(list(kind = "warning", text = condition_text("Warning", warning))),
-    error = function(error) add(error_event(error, c(list(list(id, first_lines[step])), author_frames()))),
+    error = function(error) if (allow_error) add_error(error, list()),
     graphics = function(plot) {
       if (last_plot && extends(plot, events[[last_plot]]$plot)) events[[last_plot]] <<- NULL
       add(list(kind = "plot", plot = plot))
@@ -86,10 +88,17 @@ capture <- function(lines, id, first_lines, allow_error, size) {
   state$size <- size
   open_recorder()
   on.exit(close_recorder())
-  evaluate::evaluate(
-    paste(lines, collapse = "\n"), globalenv(),
-    stop_on_error = if (allow_error) 0L else 1L, new_device = FALSE,
-    output_handler = handler, filename = sprintf("<chunk %d>", id)
+  # Left to catch errors itself, evaluate 0.20 passes over a stack overflow in silence.
+  tryCatch(
+    withCallingHandlers(
+      evaluate::evaluate(
+        paste(lines, collapse = "\n"), globalenv(),
+        stop_on_error = if (allow_error) 0L else 2L, new_device = FALSE,
+        output_handler = handler, filename = sprintf("<chunk %d>", id)
+      ),
+      error = function(error) frames <<- author_frames()
+    ),
+    error = function(error) add_error(error, frames)
   )
   keep_seeded()
   events
@@ -97,7 +106,9 @@ capture <- function(lines, id, first_lines, allow_error, size) {
 
 # Prints a visible value or, where knitr would not just print it, returns its events.
 show_value <- function(value) {
-  if (inherits(value, "htmlwidget")) stop("interactive widgets cannot be shown: draw a static plot", call. = FALSE)
+  if (inherits(value, "htmlwidget")) {
+    stop("interactive widgets cannot be shown: draw a static plot", call. = FALSE)
+  }
   if (inherits(value, "knit_image_paths")) {
     files <- normalizePath(as.character(value), mustWork = FALSE)
     return(lapply(files, function(file) list(kind = "image", file = file)))
@@ -106,7 +117,8 @@ show_value <- function(value) {
     (inherits(value, "knitr_kable") && identical(attr(value, "format"), "html"))
   if (is_html) return(list(list(kind = "html", text = paste(as.character(value), collapse = "\n"))))
   if (!inherits(value, "knit_asis")) {
-    printer <- if (isNamespaceLoaded("knitr")) knitr::knit_print else if (isS4(value)) methods::show else print
+    printer <- if (isS4(value)) methods::show else print
+    if (isNamespaceLoaded("knitr")) printer <- knitr::knit_print
     value <- eval(quote(print(x)), list(print = printer, x = value), globalenv())
   }
   if (inherits(value, "knit_asis")) list(list(kind = "markdown", text = paste(value, collapse = "\n")))
@@ -116,7 +128,8 @@ condition_text <- function(kind, condition) {
   call <- conditionCall(condition)
   call <- if (!is.null(call)) deparse(call, nlines = 1)
   # A condition at the top level names the call by which evaluate, or we, ran the code.
-  place <- if (length(call) && !grepl("^eval\\((expr|parse\\(text = code)", call)) paste0(" in ", trimws(call))
+  is_authors <- length(call) && !grepl("^eval\\((expr|parse\\(text = code)", call)
+  place <- if (is_authors) paste0(" in ", trimws(call))
   paste0(kind, place, ": ", paste(conditionMessage(condition), collapse = "\n"))
 }
 
@@ -127,7 +140,7 @@ author_frames <- function() {
     file <- attr(place, "srcfile")$filename
     if (length(file) && grepl("^<chunk [0-9]+>$", file)) list(as.integer(gsub("\\D", "", file)), place[7])
   })
-  Filter(length, frames)
+  unique(Filter(length, frames))
 }
 
 error_event <- function(error, frames = list()) {

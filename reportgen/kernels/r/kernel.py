@@ -2,7 +2,7 @@
 
 import mimetypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -68,7 +68,9 @@ class RKernel(Kernel):
             for event in step["events"]:
                 if event["kind"] == "error":
                     if not allow_error or event["refused"]:
-                        raise self._error(event, here)
+                        # R often gives the cause in a warning, as when it cannot open a file.
+                        warnings = [other["text"] for other in step["events"] if other["kind"] == "warning"]
+                        raise self._error(event, here, warnings[-2:])
                     script = f"try({{\n{source}}})\n" if step["parsed"] else ""
                 with located(here):
                     self._record(event, transcript)
@@ -135,7 +137,7 @@ class RKernel(Kernel):
             case "plot":
                 transcript.add(_plot(event))
 
-    def _error(self, event: dict[str, Any], where: Location | None) -> ReportError:
+    def _error(self, event: dict[str, Any], where: Location | None, notes: Sequence[str] = ()) -> ReportError:
         """Placed at the innermost line of the document that led to it."""
         trail = {}
         for chunk, line in event["frames"]:
@@ -144,9 +146,8 @@ class RKernel(Kernel):
         message, fix = _diagnosis(event)
         frames = [f"at {place}: {source}" for place, source in trail.items()][-8:]
         where = next(reversed(trail), where)
-        return ReportError(
-            without_paths(message, self._folder), "\n".join(filter(None, [fix, *frames])), where
-        )
+        message, *notes = (without_paths(text, self._folder) for text in (message, *notes))
+        return ReportError(message, "\n".join(filter(None, [*notes, fix, *frames])), where)
 
 
 def _diagnosis(event: dict[str, Any]) -> tuple[str, str]:

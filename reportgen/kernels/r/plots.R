@@ -81,7 +81,8 @@ plot_labels <- function(plot) {
 # ggplot2 draws one table whose cells are named; lattice draws a named grob for each label.
 grob_text <- function(pattern, grobs) {
   named <- function(grob) {
-    if (inherits(grob, "gtable")) grob$grobs[grepl(pattern, grob$layout$name)] else list(grob)[grepl(pattern, grob$name)]
+    if (inherits(grob, "gtable")) return(grob$grobs[grepl(pattern, grob$layout$name)])
+    list(grob)[grepl(pattern, grob$name)]
   }
   text_in <- function(part) c(label_text(part[["label"]]), unlist(lapply(part[["children"]], text_in)))
   trimws(paste(unlist(lapply(do.call(c, lapply(grobs, named)), text_in)), collapse = " "))
