@@ -40,7 +40,10 @@
     const ratios = rigid.map(element => overflows(element) ? .97 * element.clientWidth / element.scrollWidth : 1);
     main.style.cssText = "";
     const scaled = rigid.flatMap((element, i) => [...element.children].map(child => [child, ratios[i]]));
-    for (const [child, ratio] of scaled) if (ratio < 1) child.style.zoom = ratio;
+    for (const [child, ratio] of scaled) {
+      // Printed text can also wrap, so it need not become tiny.
+      if (ratio < 1) child.style.zoom = child.matches("samp") ? Math.max(ratio, .75) : ratio;
+    }
     undo = [folded, scaled];
   });
   addEventListener("afterprint", () => {

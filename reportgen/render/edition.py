@@ -46,7 +46,8 @@ class Edition:
 
     @property
     def footnotes(self) -> list[Piece]:
-        return [piece for piece in self.order if isinstance(piece.record, Footnote)]
+        notes = [piece for piece in self.order if isinstance(piece.record, Footnote)]
+        return sorted(notes, key=lambda note: note.solution)
 
 
 def prepare(report: Report, stem: str, site: Site | None) -> Edition:
@@ -70,7 +71,7 @@ def prepare(report: Report, stem: str, site: Site | None) -> Edition:
 
 def _resolve(piece: Piece, numbering: Numbering, stem: str, site: Site | None) -> None:
     def find(label: str) -> Target:
-        piece.page, target = _find(label, bool(piece.solution), numbering, stem, site)
+        piece.page, target = _find(label, piece.solution, numbering, stem, site)
         return target
 
     def in_math(match: re.Match[str]) -> str:

@@ -59,6 +59,10 @@ class Formula:
         return _set("align*" if self.layout == "aligned" else "gather*", rows)
 
     @property
+    def labels(self) -> list[str]:
+        return [label for row in self.rows for label in row.labels]
+
+    @property
     def tag(self) -> str | None:
         return None if self.tags_rows else self.rows[0].tag
 
@@ -108,11 +112,19 @@ def _row(tex: str, counted: bool) -> Row:
             labels.append(text.strip())
         elif mark[1].startswith("tag"):
             text, end = argument(tex, end)
-            tag = re.sub(r"\\[a-zA-Z]+ ?|[${}\\]", lambda m: _TAG_SYMBOLS.get(m[0].strip(), ""), text).strip()
+            tag = _tag_text(text)
         else:
             counted = False
         tex = join(tex[: mark.start()], line_breaks(tex[mark.start() : end]), tex[end:])
     return Row(tex, labels, tag, counted or bool(labels))
+
+
+def _tag_text(tex: str) -> str:
+    text = re.sub(r"\\(?:text|math)[a-z]*|[${}^]", "", tex)
+    text = re.sub(r"\\[a-zA-Z]+", lambda command: _TAG_SYMBOLS.get(command[0], command[0]), text)
+    if "\\" in text:
+        raise ReportError(rf"cannot set \tag{{{tex}}}", f"A tag holds text, or {', '.join(_TAG_SYMBOLS)}.")
+    return text.strip()
 
 
 def _without_comments(tex: str) -> str:

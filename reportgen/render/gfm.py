@@ -1,6 +1,7 @@
 """Each kind of piece as the Markdown that GitHub and Jupyter read."""
 
 import re
+from collections.abc import Iterator
 from html import escape
 from urllib.parse import quote
 
@@ -24,11 +25,11 @@ from reportgen.report import (
     Text,
 )
 
-_MARGIN = re.compile(r"((?: *> ?)* *)((?:[-+*]|\d+[.)]) )?")
+_MARGIN = re.compile(r"^((?: *> ?)* *)((?:[-+*]|\d+[.)]) (?=.)|)")
 _LETTERED = re.compile(r"^((?: *> ?)* *)(?:([a-z]|[ivx]{2,5}|[A-Z](?=[.)]  )|[IVX]{2,5})|#)([.)]) +")
 _PANDOC_INLINE = re.compile(
     rf"{CODE_SPAN}|\\.|\]\([^()]*\)|<[^<>]*>|~~|\[(?P<span>[^\[\]]*)\]\{{[^{{}}]*\}}"
-    r"|~(?P<sub>[^\s~]+)~(?!~)|\^(?P<sup>[^\s^]+)\^|(?P<dollar>\$)"
+    r"|~(?P<sub>[^\s~]+)~(?!~)|\^(?P<sup>[^\s^]+)\^|https?://\S+|\$|-{2,}"
 )
 _ACTIVE = re.compile(r"[\\`*\[\]<>|~$&#]|(?<![^\W_])_|_(?![^\W_])|^[-+](?= )|(?<=\d)[.)](?= )")
 # GitHub reads these as Markdown even between dollar signs.
@@ -58,27 +59,42 @@ class MarkdownWriter:
         lines = [""]
         for line in markdown.split("\n"):
             line = _LETTERED.sub(lambda m: f"{m[1]}- ({m[2]}) " if m[2] else f"{m[1]}1{m[3]} ", line)
-            margin = _MARGIN.match(line)
-            assert margin
-            hanging = margin[1] + "    " * bool(margin[2])
-            first, *rest = self.inline(line[margin.end() :]).split("\n")
-            for prefix, text in [(margin[0], first), *((hanging, text) for text in rest)]:
-                if text or lines[-1].strip("> ") or (rest and first.startswith("`")):
-                    lines.append(prefix + text if text else prefix.rstrip())
+            quoted, marker, text = _MARGIN.split(line, maxsplit=1)[1:]
+            margin, hanging = quoted + marker, quoted + "    " * bool(marker)
+            blank = [hanging.rstrip()]
+            if not text and lines[-1].strip("> "):
+                lines += blank
+            for part, is_block in self._parts(text):
+                if is_block and margin == hanging and lines[-1].strip("> "):
+                    lines += blank
+                for row in part.split("\n"):
+                    lines.append(margin + row if row else margin.rstrip())
+                    margin = hanging
+                lines += blank * is_block
         return "\n".join(lines).strip("\n")
 
+    def _parts(self, line: str) -> Iterator[tuple[str, bool]]:
+        """A line's text, cut at each display or figure in it; and whether a part is one of those."""
+        start = 0
+        for hole in HOLE.finditer(line):
+            piece = self.pieces[hole]
+            if _is_display(piece) or (isinstance(piece.record, Figure) and piece.name):
+                if before := line[start : hole.start()].strip():
+                    yield self.inline(before), False
+                yield self._display(piece) if piece.formula else self.piece(piece), True
+                start = hole.end()
+        if text := self.inline(line[start:].lstrip()):
+            yield text, False
+
     def inline(self, markdown: str) -> str:
-        text = HOLE.sub(
-            lambda hole: self.piece(self.pieces[hole]), _PANDOC_INLINE.sub(_without_pandoc, markdown)
-        )
-        return text.replace("\n\n\ue003 ", "\n\n").replace("\ue003", "")
+        return HOLE.sub(lambda hole: self.piece(self.pieces[hole]), _as_github(markdown))
 
     def piece(self, piece: Piece) -> str:
         match record := piece.record:
             case Text():
                 return escape_markdown(record.text)
             case Math():
-                return self._formula(piece, record.display)
+                return self._inline_math(piece)
             case Reference() | BareReference():
                 page = f"{quote(piece.page)}.{self.suffix}" if piece.page else ""
                 return f"[{escape_markdown(piece.name)}]({page}#{quote(piece.anchor)})"
@@ -134,26 +150,28 @@ class MarkdownWriter:
             return f"**{piece.name}**" + (f" ({title})" if title else "")
         return f"**{title or piece.name}**" if title or piece.name else ""
 
-    def _formula(self, piece: Piece, display: bool) -> str:
+    def _inline_math(self, piece: Piece, in_table: bool = False) -> str:
         if not piece.formula or not piece.mathml:
             return ""
-        formula = piece.formula
-        anchors = "".join(_anchor(label_key(label)) for row in formula.rows for label in row.labels)
-        if not (display or formula.tag):
-            return anchors + self.math(" ".join(formula.tex.split()), False)
-        tex = "\n".join(line.strip() for line in formula.tex.split("\n") if line.strip())
-        tex += rf" \tag{{{formula.tag}}}" if formula.tag else ""
-        return f"\n\n{_paragraphs(anchors, self.math(tex, True))}\n\n\ue003"
+        tex = piece.formula.tex
+        if in_table:
+            tex = tex.replace(r"\|", r"\Vert ").replace("|", r"\vert ")
+        return self.math(" ".join(tex.split()), False)
+
+    def _display(self, piece: Piece) -> str:
+        assert piece.formula
+        tex = "\n".join(line.strip() for line in piece.formula.tex.split("\n") if line.strip())
+        tex += rf" \tag{{{piece.formula.tag}}}" if piece.formula.tag else ""
+        anchors = "".join(_anchor(label_key(label)) for label in piece.formula.labels)
+        return _paragraphs(anchors, self.math(tex, True))
 
     def _typed_table(self, piece: Piece) -> str:
-        def cell_safe(hole: re.Match[str]) -> str:
+        def in_cell(hole: re.Match[str]) -> str:
             inner = self.pieces[hole]
-            if not inner.formula:
-                return " ".join(self.piece(inner).split())
-            tex = " ".join(inner.formula.tex.split()).replace(r"\|", r"\Vert ").replace("|", r"\vert ")
-            return self.math(tex.strip(), False)
+            return self._inline_math(inner, True) if inner.formula else " ".join(self.piece(inner).split())
 
-        return HOLE.sub(cell_safe, _PANDOC_INLINE.sub(_without_pandoc, piece.body))
+        head, rule, *rows = piece.body.split("\n")
+        return HOLE.sub(in_cell, "\n".join([_as_github(head), rule, *map(_as_github, rows)]))
 
     def _cell(self, piece: Piece, cell: Cell) -> str:
         parts = []
@@ -189,10 +207,21 @@ def pipe_table(table: Table) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _without_pandoc(match: re.Match[str]) -> str:
-    if match["sub"] or match["sup"]:
-        return f"<sub>{match['sub']}</sub>" if match["sub"] else f"<sup>{match['sup']}</sup>"
-    return r"\$" if match["dollar"] else match["span"] or match[0]
+def _is_display(piece: Piece) -> bool:
+    if not (isinstance(piece.record, Math) and piece.formula and piece.mathml):
+        return False
+    return piece.record.display or bool(piece.formula.tag)
+
+
+def _as_github(markdown: str) -> str:
+    """Without the inline syntax that only pandoc has."""
+
+    def replacement(match: re.Match[str]) -> str:
+        if match["sub"] or match["sup"]:
+            return f"<sub>{match['sub']}</sub>" if match["sub"] else f"<sup>{match['sup']}</sup>"
+        return match["span"] or {"$": r"\$", "--": "–", "---": "—"}.get(match[0], match[0])
+
+    return markdown if not markdown.strip("- ") else _PANDOC_INLINE.sub(replacement, markdown)
 
 
 def _anchor(name: str) -> str:

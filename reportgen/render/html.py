@@ -7,6 +7,7 @@ from urllib.parse import quote
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.highlight import highlight
+from reportgen.render.mathml import LONG, characters
 from reportgen.render.numbering import label_key
 from reportgen.render.pieces import HOLE, BareReference, Footnote, Listing, Piece, PipeTable, RawHtml, TagLine
 from reportgen.render.plain import plain_text
@@ -27,6 +28,8 @@ from reportgen.report import (
 
 _HOLE_IN_HTML = re.compile(f"(<p>)?{HOLE.pattern}(?(1)</p>)")
 _TAG_WITH_HOLE = re.compile("<[^<>\ue000]*\ue000[^<>]*>")
+_HEADER_CELL = re.compile(r"<th\b([^>]*)>(.*?)</th>")
+_BLANK_HEAD = re.compile(r"<thead>\s*<tr>\s*(<td></td>\s*)*</tr>\s*</thead>")
 _INLINE = (Text, Math, Reference, BareReference, Footnote)
 # A keyboard can scroll only what it can focus. The page's script takes this from all that fits.
 _SCROLLS = 'tabindex="0"'
@@ -77,7 +80,7 @@ class HtmlWriter:
             case Table():
                 return self._table(piece, table_html(record), record.note)
             case PipeTable():
-                return self._table(piece, self.flow(piece.body).replace("<th></th>", "<td></td>"))
+                return self._table(piece, self._typed_table(piece))
             case Cell():
                 return self._cell(piece, record)
             case Box():
@@ -126,6 +129,16 @@ class HtmlWriter:
         table = f'<div class="scroll" {_SCROLLS}>{table}</div>'
         return f'<figure class="table"{_id(piece)}>{self._caption(piece)}{table}{note}</figure>'
 
+    def _typed_table(self, piece: Piece) -> str:
+        def header(cell: re.Match[str]) -> str:
+            if not cell[2]:
+                return "<td></td>"
+            # Some screen readers find no name in a header that holds only math.
+            name = f' aria-label="{cell[2]}"' if not HOLE.sub("", cell[2]).strip() else ""
+            return f"<th{cell[1]}{name}>{cell[2]}</th>"
+
+        return self._fill(_BLANK_HEAD.sub("", _HEADER_CELL.sub(header, to_html(piece.body))))
+
     def _cell(self, piece: Piece, cell: Cell) -> str:
         parts = []
         for part in self.pieces.within(piece.body):
@@ -171,11 +184,13 @@ def _open(fold: str) -> str:
 def _formula(piece: Piece, display: bool) -> str:
     if not piece.formula or not piece.mathml:
         return ""
-    labels = [label for row in piece.formula.rows for label in row.labels]
-    anchors = "".join(f'<span id="{escape(label_key(label))}"></span>' for label in labels)
+    anchors = "".join(f'<span id="{escape(label_key(label))}"></span>' for label in piece.formula.labels)
     tag = f'<span class="tag">({escape(piece.formula.tag)})</span>' if piece.formula.tag else ""
     if not (display or tag):
-        return anchors + piece.mathml
+        is_long = len(characters(piece.mathml)) > LONG
+        return anchors + (
+            f'<span class="scroll" {_SCROLLS}>{piece.mathml}</span>' if is_long else piece.mathml
+        )
     return (
         f'{anchors}<span class="equation"><span class="scroll" {_SCROLLS}>{piece.mathml}</span>{tag}</span>'
     )

@@ -7,22 +7,20 @@ import re
 from typing import NamedTuple
 
 from reportgen.errors import Location
-from reportgen.render.macros import DEFINER
 from reportgen.render.notes import Notes
 from reportgen.render.pieces import Listing, Piece, Pieces, PipeTable, RawHtml, Record, TagLine
-from reportgen.report import Heading, Math
+from reportgen.render.typed_tables import read_table
 
 _ORDINAL = r"\d{1,9}|[a-z]|[ivx]{2,5}|#"
 _ITEM = re.compile(
     rf"([-+*]|\(?(?:{_ORDINAL}|[A-Z]|[IVX]+)\)|(?:{_ORDINAL}|[IVX]{{2,5}}|[A-Z](?=\.  ))\.)( +|$)"
 )
+_NOTHING = "&#8203;"  # keeps an item without text an item
 _RULE = re.compile(r"([-*_])( *\1){2,} *")
-_FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,}) *\{?[.{]?(=?[\w+#-]*)")
+_FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,}) *\{?[.{]?([\w+#-]*)")
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]: *(.*)")
 _LINK = re.compile(r"""\[([^\]^][^\]]*)\]: *(<[^>]*>|\S+)( +(?:".*"|'.*'|\(.*\)))? *""")
-_TABLE_RULE = re.compile(r"(?=.*\|) *\|? *:?-+:? *([|+] *:?-+:? *)*\|? *")
 _CAPTION = re.compile(r"(?:[Tt]able)?: +(.*?) *(?:\{ *(?:#([\w:.-]+))?[^{}]*\})? *")
-_UNDERLINE = re.compile(r"(={3,}|-{3,}) *")
 _OPAQUE = re.compile(r"<(script|style|pre|textarea|svg)\b", re.I)
 _BLOCK_TAG = re.compile(
     r"</?(?:address|article|aside|blockquote|caption|center|col|colgroup|d[dlt]|details|div|figcaption|figure"
@@ -30,9 +28,7 @@ _BLOCK_TAG = re.compile(
     r"(?:\s|/?>|$)",
     re.I,
 )
-_PAGE_COMMAND = re.compile(
-    r"\\(?:newpage|pagebreak|clearpage|(?:big|med|small)skip|vfill|[vh]space\*?\{.*\}) *"
-)
+_PRINT_SPACING = re.compile(r"\\(?:(?:big|med|small)skip|vfill|[vh]space\*?\{[^{}]*\}) *")
 
 
 class Line(NamedTuple):
@@ -60,6 +56,7 @@ class Layout:
 
     def __init__(self, lines: list[Line], pieces: Pieces, notes: Notes) -> None:
         self.lines, self.pieces, self.notes = lines, pieces, notes
+        self.typed = [line.after(0) for line in lines]
         self.at = 0
         self.out = [""]
         self.items: list[_Item] = []
@@ -109,10 +106,15 @@ class Layout:
         if len(self.items) < self.block_depth or was_continued:
             self._break()
         text = line.text[item.end() :]
+        content = Line(line.indent + item.end(), text, line.where)
+        is_block = _FENCE.match(text)
         marker = item[1].lstrip("(")
         gap = "  " if marker[0].isupper() else " "
-        self._write(len(self.items), marker + gap + (self.notes.lift(text, line.where) or "&#8203;"))
-        self.items.append(_Item(line.indent, line.indent + item.end()))
+        text = _NOTHING if is_block or not text else self.notes.lift(text, line.where)
+        self._write(len(self.items), marker + gap + text)
+        self.items.append(_Item(line.indent, content.indent))
+        if is_block:
+            self._content(content)
         return True
 
     def _content(self, line: Line) -> None:
@@ -129,8 +131,6 @@ class Layout:
             self._footnote(line, footnote[1], footnote[2])
         elif link := _LINK.fullmatch(line.text):
             self.notes.define_link(link[1], link[2], link[3] or "")
-        elif DEFINER.match(line.text):
-            self._definition(line)
         elif opaque := _OPAQUE.match(line.text):
             self.at -= 1
             rows = self._through(re.compile(f".*</{opaque[1]}>.*", re.I))
@@ -140,12 +140,8 @@ class Layout:
             self.in_html = not line.text.startswith("</")
         elif line.text.startswith(">") and (starts or self.out[-1].endswith(":")):
             self._quotation(line)
-        elif self._table(line) or _PAGE_COMMAND.fullmatch(line.text):
+        elif self._table(line) or _PRINT_SPACING.fullmatch(line.text):
             pass
-        elif starts and not self.items and _UNDERLINE.fullmatch(self._text(self.at)):
-            heading = Heading(1 if "=" in self._text(self.at) else 2, (), line.where)
-            self._block(heading, line, title=self.notes.lift(line.text, line.where))
-            self.at += 1
         elif starts:
             self._write(len(self.items), self.notes.lift(line.text, line.where))
         else:
@@ -191,10 +187,7 @@ class Layout:
         closing = re.compile(f"{fence}+ *")
         rows = self._through(closing)
         source = "\n".join(row.after(line.indent) for row in rows if not closing.fullmatch(row.text))
-        if language == "=html":
-            self._block(RawHtml(source), line)
-        elif not language.startswith("="):  # raw text for a format that we do not write
-            self._block(Listing(language, source), line)
+        self._block(Listing(language, source), line)
 
     def _footnote(self, line: Line, name: str, text: str) -> None:
         first = [Line(0, row.text, row.where) for row in self._paragraph()]
@@ -202,32 +195,20 @@ class Layout:
         rest = [row._replace(indent=max(row.indent - line.indent - 4, 0)) for row in rest]
         self.notes.define_footnote(name, self._inner([Line(0, text, line.where), *first, *rest]), line.where)
 
-    def _definition(self, line: Line) -> None:
-        tex = line.text
-        while tex.count("{") > tex.count("}") and self._text(self.at):
-            tex += "\n" + self._take(self.at + 1)[0].text
-        self._block(Math(tex, False, line.where), line)
-
     def _quotation(self, line: Line) -> None:
         rows = [Line.of(re.sub("^> ?", "", row.text), row.where) for row in [line, *self._paragraph()]]
         self._break()
         for text in self._inner(rows).split("\n"):
             self._write(len(self.items), f"> {text}")
 
-    def _starts_table(self, index: int) -> bool:
-        return "|" in self._text(index) and bool(_TABLE_RULE.fullmatch(self._text(index + 1)))
-
     def _table(self, line: Line) -> bool:
-        """Take a pipe table with the caption before or after it, if one starts here."""
+        """Take a table with the caption before or after it, if one starts here."""
         caption = _CAPTION.fullmatch(line.text)
-        start = self.at + (not self._text(self.at)) if caption else self.at - 1
-        if not self._starts_table(start):
+        table = read_table(self.typed, self.at + (not self._text(self.at)) if caption else self.at - 1)
+        if not table:
             return False
-        self.at = end = start
-        while "|" in self._text(end) and not (end > start and _CAPTION.fullmatch(self._text(end))):
-            end += 1
-        rows = [self.notes.lift(row.text, row.where) for row in self._take(end)]
-        rows[1] = rows[1].replace("+", "|")
+        self.at = end = table[1]
+        rows = [self.notes.lift(row, line.where) for row in table[0]]
         below = end + (not self._text(end))
         if not caption and _CAPTION.fullmatch(self._text(below)):
             self.at = below

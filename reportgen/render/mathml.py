@@ -1,16 +1,140 @@
 """Plain LaTeX → MathML that browsers set well."""
 
 import re
+import unicodedata
+from html import escape
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 from math_core import LatexError, LatexToMathML
 
-from reportgen.errors import Location, ReportError
+from reportgen.errors import Location, ReportError, suggest
+
+# A formula with more characters than this may not fit a phone.
+LONG = 20
 
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+# In text, the converter drops a space that follows an escaped sign.
+_SIGN_AND_SPACE = re.compile(r"\\\\|(\\[%&$#_}])(?=\s)")
+_ROW_TAG = re.compile(r"\\tag\{([^{}]*)\}")
+_TAG = re.compile("<[^>]*>")
+_INVISIBLE = re.compile("[\u2061-\u2064\ufe00\ufe01]")
+_NEEDS_MENDING = re.compile('<menclose|accent(?:under)?="true"')
+_LINE, _WIDE_HAT, _VECTOR = "\u0332", "\u0302", "\u20d7"
+_NARROW_ACCENTS = {_WIDE_HAT: "ˆ", _VECTOR: "→", "~": "˜"}
+_RELATIONS = frozenset("=≈≠≤≥<>∼≡∝⇒⟹⇔⟺→")
+_COMMON_COMMANDS = """
+    alpha beta gamma delta epsilon varepsilon theta lambda mu rho sigma tau phi chi omega Sigma
+    frac sqrt sum prod int hat widehat bar overline underline tilde mathbf boldsymbol mathrm mathbb mathcal
+    text operatorname left right cdot cdots ldots vdots times approx sim leq geq neq infty partial quad
+"""
 
 
 def to_mathml(tex: str, display: bool, where: Location) -> str:
+    """A long formula has the class `parts`, and is grouped so that the style sheet can wrap it."""
+    tex = _SIGN_AND_SPACE.sub(lambda match: match[0] + "{}" * bool(match[1]), tex)
+    tags = _ROW_TAG.findall(tex)
+    tex = _ROW_TAG.sub(r"\\tag{TAG}", tex)  # the converter takes only ASCII there
     try:
-        return _CONVERTER.convert_with_local_state(tex, displaystyle=display)
+        mathml = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
     except LatexError as error:
-        raise ReportError(f"this formula cannot be set: {error}", "", where) from None
+        raise _explained(str(error), tex, where) from None
+    mathml = mathml.replace("&ApplyFunction;", "\u2061")
+    for tag in tags:
+        mathml = mathml.replace("(TAG)", f"({escape(tag)})", 1)
+    is_long = len(characters(mathml)) > LONG
+    if not is_long and not _NEEDS_MENDING.search(mathml):
+        return mathml
+    math = fromstring(mathml)
+    for element in math.iter():
+        _mend(element)
+    if is_long:
+        _group(math)
+    return tostring(math, encoding="unicode")
+
+
+def characters(mathml: str) -> str:
+    """The visible characters, still escaped as in HTML."""
+    return _INVISIBLE.sub("", _TAG.sub("", mathml))
+
+
+def _explained(message: str, tex: str, where: Location) -> ReportError:
+    offset, _, cause = message.partition(": ")
+    before, after = tex[: int(offset)], tex[int(offset) :]
+    where = where.below((before if after.strip() else before.rstrip()).count("\n"))
+    if unknown := re.match(r'Unknown command "\\(.*)"', cause):
+        near = suggest(unknown[1], _COMMON_COMMANDS.split())
+        fix = near.replace("'", "'\\", 1) + " " if near.endswith("?") else ""
+        fix += "A command of your own needs a \\newcommand, in `macros` or in an earlier formula."
+        return ReportError(f"unknown LaTeX command \\{unknown[1]}", fix, where)
+    excerpt = " ".join(f"{before[-30:]}{after[:20]}".split())
+    return ReportError(
+        f"bad LaTeX: {cause[0].lower()}{cause[1:].rstrip('.')}", f"Look near: {excerpt}", where
+    )
+
+
+def _mend(element: Element) -> None:
+    """Replace what Chromium draws badly, or not at all."""
+    if element.tag == "menclose":
+        _as_row(element, element.get("notation", ""))
+    elif element.tag in ("mover", "munder") and element.attrib and element[1].tag == "mo":
+        base, accent = element
+        if accent.text == _LINE:
+            element.remove(accent)
+            _as_row(element, "overline" if element.tag == "mover" else "underlined")
+        elif element.tag == "mover" and len(letter := "".join(base.itertext())) == 1:
+            accent.text = _NARROW_ACCENTS.get(accent.text or "", accent.text)
+            accent.attrib = {"stretchy": "false", "class": _accent_style(accent.text, letter)}
+        elif accent.text == _WIDE_HAT:
+            element[1] = Element("mspace")
+            _as_row(element, "widehat")
+        elif accent.text == _VECTOR:
+            accent.text, accent.attrib = "→", {"stretchy": "true"}
+
+
+def _accent_style(accent: str | None, letter: str) -> str:
+    """Browsers centre an accent, but the top of a slanted letter is right of its centre."""
+    name = unicodedata.name(letter, "")
+    is_upright = "ITALIC" not in name and not name.startswith(("LATIN", "GREEK"))
+    is_tall = "CAPITAL" in name or unicodedata.normalize("NFKC", letter) in "bdfhklβδζθλξϕψ"
+    slant = "upright" if is_upright else "tall" if is_tall else "low"
+    return f"over-{slant}" + " arrow" * (accent == "→")
+
+
+def _as_row(element: Element, style: str) -> None:
+    element.tag, element.attrib = "mrow", {"class": style}
+
+
+def _group(row: Element, level: int = 0) -> None:
+    """Gather a row's children into parts: between wide spaces, those at relations, and those at signs."""
+    if level > 2:
+        return
+    parts: list[list[Element]] = [[]]
+    depth = 0
+    for child in row:
+        base = child[0] if child.tag in ("msub", "msup", "msubsup") else child
+        sign = base.text if base.tag == "mo" else None
+        if parts[-1] and depth <= 0 and _breaks_before(child, parts[-1][-1], level):
+            parts.append([])
+            if sign:
+                child.set("form", "infix")  # or, first in its row, it would lose the space around it
+        depth += (sign in ("(", "[", "{")) - (sign in (")", "]", "}"))
+        parts[-1].append(child)
+    if level == 1:  # a left-hand side stays with what it first equals
+        parts[:2] = [[child for part in parts[:2] for child in part]]
+    if len(parts) == 1:
+        _group(row, level + 1)
+        return
+    row.set("class", "parts")
+    row[:] = [Element("mrow") for _ in parts]
+    for part, children in zip(row, parts, strict=True):
+        part.extend(children)
+        _group(part, level + 1)
+
+
+def _breaks_before(element: Element, previous: Element, level: int) -> bool:
+    if level == 0:
+        return previous.tag == "mspace" and previous.get("width") in ("1em", "2em")
+    if element.tag != "mo":  # of two matrices, the second can go below
+        return level == 2 and all(side.find(".//mtable") is not None for side in (previous, element))
+    is_binary = element.text in ("+", "−") and element.get("lspace") != "0"
+    return element.text in _RELATIONS or (level == 2 and is_binary)

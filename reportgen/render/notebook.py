@@ -22,7 +22,7 @@ _KERNELS = {
 
 
 class _JupyterWriter(MarkdownWriter):
-    """Jupyter has no footnotes or alerts, guards its math itself, and keeps a cell's images attached to it."""
+    """Jupyter has no footnotes or alerts, guards math itself, and attaches images to their cell."""
 
     suffix = "ipynb"
     alerts = False

@@ -7,7 +7,9 @@ from reportgen.render.pieces import BareReference, Footnote, Piece, Pieces
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
 _BRACKETED = r"(?:[^\[\]]|\[[^\[\]]*\])*"
-_LATEX_REFERENCE = re.compile(rf"{CODE_SPAN}|\\(?P<command>eqref|ref)\{{(?P<label>[^{{}}]+)\}}|\\.")
+_LIFTED = re.compile(
+    rf"{CODE_SPAN}|\\(?P<command>eqref|ref)\{{(?P<label>[^{{}}]+)\}}|\\.|(?P<target>\]\([^()]*\))\{{[^{{}}]*\}}"
+)
 _CITATION = re.compile(
     rf"{CODE_SPAN}|\\.|\^\[(?P<inline>{_BRACKETED})\]|\[\^(?P<footnote>[^\]\s]+)\]"
     rf"|\[(?P<text>{_BRACKETED})\](?:\[(?P<link>(?!\^)[^\[\]]*)\]|(?![({{]))",
@@ -29,14 +31,15 @@ class Notes:
         self.links.setdefault(_key(name), address + quoted)
 
     def lift(self, line: str, where: Location) -> str:
-        """Take LaTeX's references out of a line of prose."""
+        """Take LaTeX's references, pandoc's escaped spaces and the attributes of links out of a line."""
 
         def lifted(match: re.Match[str]) -> str:
-            if not match["label"]:
-                return match[0]
-            return self.pieces.hole(Piece(BareReference(match["label"], match["command"] == "eqref"), where))
+            if match["label"]:
+                reference = BareReference(match["label"], match["command"] == "eqref")
+                return self.pieces.hole(Piece(reference, where))
+            return match["target"] or ("&nbsp;" if match[0] == "\\ " else match[0])
 
-        return _LATEX_REFERENCE.sub(lifted, line) if "ref{" in line else line
+        return _LIFTED.sub(lifted, line) if "\\" in line or "){" in line else line
 
     def cite(self, markdown: str, where: Location) -> str:
         """Put footnotes in holes and write out reference links, once every definition is known."""

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.errors import Faults, Location, ReportError
@@ -57,22 +58,31 @@ class Numbering:
         macros = Macros()
         if report.macros:
             macros.read(report.macros.tex)
-        for text in (manuscript.title, manuscript.subtitle, manuscript.body):
-            self._visit(text, macros, solution=0)
+        self._solutions: dict[Piece, Macros] = {}
+        outside = list(self._visit(manuscript.title + manuscript.subtitle + manuscript.body, macros, False))
+        # Solutions come last, and with their own copy of the macros, so that they can change nothing outside.
+        for piece in outside:
+            self.order.append(piece)
+            if piece in self._solutions:
+                piece.solution = True
+                with faults.at(piece.where):
+                    self._number(piece, macros)
+                self.order += self._visit(piece.title + piece.body, self._solutions[piece], True)
         self._number_headings(report.number_sections)
 
-    def _visit(self, markdown: str, macros: Macros, solution: int) -> None:
+    def _visit(self, markdown: str, macros: Macros, solution: bool) -> Iterator[Piece]:
         for piece in self.pieces.within(markdown):
             if piece in self._seen:  # a footnote that is cited again
                 continue
             self._seen.add(piece)
-            self.order.append(piece)
-            piece.solution, inner = solution, macros
+            yield piece
             if isinstance(piece.record, Box) and piece.record.kind == "solution" and not solution:
-                piece.solution, inner = len(self.order), macros.copy()
+                self._solutions[piece] = macros.copy()
+                continue
+            piece.solution = solution
             with self.faults.at(piece.where):
-                self._number(piece, inner)
-            self._visit(piece.title + piece.body, inner, piece.solution)
+                self._number(piece, macros)
+            yield from self._visit(piece.title + piece.body, macros, solution)
 
     def _number(self, piece: Piece, macros: Macros) -> None:
         match record := piece.record:
@@ -96,8 +106,8 @@ class Numbering:
                 self._anchor(piece, plain_text(piece.title, self.pieces) or piece.name or "this block")
 
     def _next(self, kind: str, piece: Piece, prefixed: bool = True) -> str:
-        self._counts[kind, bool(piece.solution)] += 1
-        count = self._counts[kind, bool(piece.solution)]
+        self._counts[kind, piece.solution] += 1
+        count = self._counts[kind, piece.solution]
         if piece.solution:
             return f"S{count}"
         return f"{self.prefix}.{count}" if self.prefix and prefixed else str(count)

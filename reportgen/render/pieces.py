@@ -67,7 +67,7 @@ class Piece:
     label: str | None = None
     title: str = ""  # a heading's text, a caption, a box's title
     body: str = ""
-    solution: int = 0  # which solution it stands in, counted from 1; 0 outside them
+    solution: bool = False  # whether it is a solution or stands in one
     number: str = ""
     name: str = ""  # "Figure 2", "Exercise C.1", "Note"; for a reference, what it reads
     anchor: str = ""

@@ -4,7 +4,7 @@ import re
 from html import unescape
 
 from reportgen.errors import ReportError
-from reportgen.render.mathml import to_mathml
+from reportgen.render.mathml import characters, to_mathml
 from reportgen.render.notes import CODE_SPAN
 from reportgen.render.pieces import HOLE, BareReference, Piece, Pieces
 from reportgen.report import Reference, Text
@@ -13,7 +13,7 @@ _SYNTAX = re.compile(
     rf"{CODE_SPAN}|\\(?P<escaped>[^\w\s]|_)|(?P<entity>&#?\w+;)"
     r"|\]\([^()]*\)|\]\{[^{}]*\}|!?\[(?=[^\[\]]*\][({])|</?[a-zA-Z][^<>:]*>|\*+(?=\S)|(?<=\S)\*+|~~|\b_+|_+\b"
 )
-_TAG = re.compile("<[^>]*>")
+_COMBINING = str.maketrans("ˆ˜¯˙", "\u0302\u0303\u0304\u0307")
 
 
 def plain_text(markdown: str, pieces: Pieces) -> str:
@@ -38,5 +38,5 @@ def _piece(piece: Piece) -> str:
             mathml = piece.mathml or to_mathml(piece.formula.tex, False, piece.where)
         except ReportError:  # reported when the page is set
             return ""
-        return re.sub("[\u2061-\u2064\ufe00\ufe01]", "", unescape(_TAG.sub("", mathml)))
+        return unescape(characters(mathml)).translate(_COMBINING)
     return ""

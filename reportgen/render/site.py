@@ -89,7 +89,7 @@ def _entries(body: str, pieces: Pieces) -> tuple[Entry, ...]:
 
 
 def site_files(site: Site, front: Report | None = None) -> dict[str, bytes]:
-    """`index.html` and the search index. `front` gives the index its subtitle, authors, style and any text."""
+    """`index.html` and the search index. `front` gives the index its authors, style and any text."""
     from reportgen.render.edition import prepare
     from reportgen.render.page import page_html
     from reportgen.report import Text

@@ -27,8 +27,24 @@ CHARACTERS = ",".join(
 )
 
 
+def adapt_to_browsers(font: TTFont) -> None:
+    """Get from a browser's simpler rules what TeX gets from its own."""
+    # A prime is always set as a superscript, so it needs the large, low glyph made for that.
+    for table in font["cmap"].tables:
+        for code in range(0x2032, 0x2035):
+            if code in table.cmap:
+                table.cmap[code] = table.cmap[code].removesuffix(".st") + ".st"
+    # TeX hangs scripts from the edges of a large base only; browsers do so for every letter.
+    constants = font["MATH"].table.MathConstants
+    constants.SubscriptBaselineDropMin.Value = 0
+    constants.SuperscriptBaselineDropMax.Value = 390
+    # At screen sizes the bar of a root otherwise touches what is under it.
+    constants.RadicalVerticalGap.Value = 110
+
+
 def main(source: str) -> None:
     font = TTFont(source, recalcTimestamp=False)
+    adapt_to_browsers(font)
     subsetter = subset.Subsetter(subset.Options(layout_features=["dtls"], hinting=False, desubroutinize=True))
     subsetter.populate(unicodes=subset.parse_unicodes(CHARACTERS))
     subsetter.subset(font)

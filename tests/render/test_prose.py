@@ -1,0 +1,132 @@
+"""Markdown as pandoc reads it. The expected structures are those of pandoc 2.17."""
+
+import re
+
+import pytest
+
+from reportgen.render import render
+from reportgen.report import Code, Printed, Prose, Text
+
+
+def outline(html):
+    """The list structure and the words, without paragraphs or attributes."""
+    return re.sub(r"</?(?!ul|ol|li|blockquote)\w+[^>]*>|(?<=[lq]) [^<>]*(?=>)", "", html)
+
+
+@pytest.mark.parametrize("indent", ["  ", "   ", "    ", "\t"])
+def test_lists_nest_by_any_indentation(make, indent):
+    body = make.body(f"- a\n{indent}- b\n{indent * 2}- c\n{indent}- d\n- e")
+    assert body == "<ul><li>a<ul><li>b<ul><li>c</li></ul></li><li>d</li></ul></li><li>e</li></ul>"
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("1. a\n\n   more\n2. b", "<ol><li>amore</li><li>b</li></ol>"),
+        ("1. a\n\n   - b\n2. c", "<ol><li>a<ul><li>b</li></ul></li><li>c</li></ol>"),
+        ("1. a\n   - b\n\n   more\n\nafter", "<ol><li>a<ul><li>b</li></ul>more</li></ol>after"),
+        ("1. a\n\n   more\n   - b", "<ol><li>amore<ul><li>b</li></ul></li></ol>"),
+        ("- a\nlazy\n- b", "<ul><li>alazy</li><li>b</li></ul>"),
+        ("  - a\n  - b", "<ul><li>a</li><li>b</li></ul>"),
+        ("- a\n\n1. b", "<ul><li>a</li></ul><ol><li>b</li></ol>"),
+        ("It was in\n1985. Then", "It was in1985. Then"),
+        ("R. A. Fisher", "R. A. Fisher"),
+        ("> - a\n>   - b", "<blockquote><ul><li>a<ul><li>b</li></ul></li></ul></blockquote>"),
+        ("1. a\n\n   ```\n   - x\n   ```\n2. b", "<ol><li>a- x</li><li>b</li></ol>"),
+    ],
+)
+def test_list_structure(make, typed, expected):
+    assert outline(make.body(typed)) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("(a) x\n(b) y", '<ol type="a">'),
+        ("c. x\nd. y", 'start="3"'),
+        ("i. x\nii. y", '<ol type="i">'),
+        ("A.  x\nB.  y", '<ol type="A">'),
+        ("Steps:\n- a", "<p>Steps:</p><ul>"),
+        ("H~2~O, x^2^, ~~no~~, y ~ x ~ z", "H<sub>2</sub>O, x<sup>2</sup>, <del>no</del>, y ~ x ~ z"),
+        ('"a" -- it\'s --- ...', "&ldquo;a&rdquo; &ndash; it&rsquo;s &mdash; &hellip;"),
+        ("[a *b*]{.smallcaps}", '<span class="smallcaps">a <em>b</em></span>'),
+        ("<https://a.org/x_y_z>", '<a href="https://a.org/x_y_z">'),
+        ("[a](https://a.org){target=_blank}.", '<a href="https://a.org">a</a>.'),
+        ("[a][B] [b]\n\n[b]: https://a.org 'T'", '<a href="https://a.org" title="T">a</a> <a href'),
+        ("![A map](https://a.org/m.png)", '<a href="https://a.org/m.png">Image: A map</a>'),
+        ('<img src="https://a.org/m.png">', '<a href="https://a.org/m.png">Image</a>'),
+        ("a\\\nb\\ c", "a<br>b&nbsp;c"),
+        ("`[^a] ^[b] \\ref{c}`", "<code>[^a] ^[b] \\ref{c}</code>"),
+        ("<div>\n*a*\n</div>", "<div><p><em>a</em></p></div>"),
+        ("<style>\na > b { c: d }\n</style>", "<style>a > b { c: d }</style>"),
+        ("Text\n\n    a *b* <c>", "<code>a *b* &lt;c&gt;</code>"),
+        ("```r\nif (x) 1\n```", '<span class="k">if</span>'),
+        ("- ```\n  *a*\n  ```", "<code>*a*</code>"),
+        ("Term\n:   Meaning", "<dt>Term</dt><dd>Meaning</dd>"),
+        ("#1 is &#42;a&#42; R&D", "<p>#1 is &#42;a&#42; R&amp;D</p>"),
+        ("| a |\n|---|\n| set {1, 2} |", "<td>set {1, 2}</td>"),
+    ],
+)
+def test_syntax(make, typed, expected):
+    assert expected in make.body(typed)
+
+
+def test_a_list_runs_on_across_cells_and_boxes(make):
+    blocks = (
+        "1. a",
+        make.cell("x", indent=3),
+        make.box("div", "in", indent=3),
+        "   more\n2. b",
+        make.cell("y"),
+    )
+    assert outline(make.body(*blocks)) == "<ol><li>axinmore</li><li>b</li></ol>y"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| a | b |\n|---|--:|\n| $|x|$ | 1 |",
+        "a | b\n--- | ---:\n$|x|$ | 1",
+        "a          b\n------  ----\n$|x|$      1",
+        "------------\na          b\n------  ----\n$|x|$      1\n\n------------",
+        "+-------+---+\n| a     | b |\n+=======+==:+\n| $|x|$ | 1 |\n+-------+---+",
+    ],
+)
+@pytest.mark.parametrize("placing", ["{}\n\n: Sizes {{#tbl-s}}", "Table: Sizes {{#tbl-s}}\n\n{}"])
+def test_tables_of_each_style_with_a_caption_on_either_side(make, table, placing):
+    body = make.body(placing.format(table), "See @tbl-s.")
+    cells = [re.sub("<[^>]*>", "", cell) for cell in re.findall("<t[hd](?: [^>]*)?>(.*?)</t[hd]>", body)]
+    assert cells == ["a", "b", "|x|", "1"]
+    assert "Table 1.</span> Sizes</figcaption>" in body
+    assert body.endswith('<p>See <a class="reference" href="#tbl-s">Table 1</a>.</p>')
+
+
+def test_footnotes_are_numbered_as_cited_across_blocks(make):
+    body = make.body(
+        "[^b]: Second $x$.\n\n    More.\n\n[^a]: First.",
+        make.box("callout-note", "One[^a] two[^b]"),
+        "three^[Inline [with] brackets.] again[^a]",
+    )
+    assert re.findall(r'doc-noteref">(\d)', body) == ["1", "2", "3", "1"]
+    assert re.search(r"First.*Second <math>.*<p>More.*Inline \[with\] brackets", body)
+
+
+@pytest.mark.parametrize("format", ["html", "md", "json", "script", "ipynb"])
+def test_uncited_definitions_reach_no_format(make, format):
+    text = "Text\n\n[^a]: SECRET[^b] $\\bad$\nSECRET\n\n    SECRET\n[^b]: SECRET\n\n[key]: https://SECRET.org"
+    assert render(make.report(text), format, "notes") == render(make.report("Text"), format, "notes")
+
+
+def test_text_stays_text(make):
+    odd = Text("<b> *R&D* $10-$20 \ue0000\ue001")
+    body = make.body(Prose((odd,), make.where), make.cell("a < b", Printed("<i>")), "\ue0000\ue001")
+    assert "<p>&lt;b&gt; *R&amp;D* $10-$20 \ue0000\ue001</p>" in body
+    assert "a &lt; b" in body
+    assert "<samp>&lt;i&gt;</samp>" in body
+    assert body.endswith("<p>&#57344;0&#57345;</p>")
+
+
+def test_code_without_output_between_is_one_listing(make):
+    hidden = Code("python", "hidden", "hidden", shown=False)
+    body = make.body(make.cell("a", hidden, "b", Printed("out"), "c"))
+    assert re.findall("<code>(.*?)</code>", body) == ["ab", "c"]
