@@ -1,16 +1,14 @@
-"""Mend what a reader leaves untidy: names, row labels, and columns of numbers or truth values read as text."""
+"""Mend columns that a reader left as text: numbers in dress, truth values, untidy labels."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 import pandas as pd
 
-from reportgen.errors import ReportError
 from reportgen.expressions import level_text
-from reportgen.tables.layout import Layout
-from reportgen.tables.notation import MISSING, MISSING_NUMBERS, PLAIN, mostly_numbers, notation_of
-from reportgen.tables.script import DATA, Script, counted, python, python_column, r, r_call, r_column
+from reportgen.tables.notation import MISSING, MISSING_NUMBERS, PLAIN, is_number, mostly_numbers, notation_of
+from reportgen.tables.script import Script, python, python_column, r, r_call, r_column
 from reportgen.tables.spec import DataSpec
 
 # What pandas takes for missing unless told otherwise, in any column.
@@ -18,6 +16,9 @@ PANDAS_MISSING = {
     "", "#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN", "<NA>", "N/A",
     "NA", "NULL", "NaN", "None", "n/a", "nan", "null",
 }  # fmt: skip
+# A letter with separate accents, a no-break space, or a full-width letter, digit, point or minus.
+_LOOKALIKE = re.compile("[^\\W_][\u0300-\u036f]+|[\u00a0０-９Ａ-Ｚａ-ｚ．－]")
+_DEBIT = re.compile("^[(](.+)[)]$|^(.+)-$")
 _TRUTHS = {"TRUE": True, "True": True, "true": True, "T": True}
 _TRUTHS |= {"FALSE": False, "False": False, "false": False, "F": False}
 
@@ -46,81 +47,16 @@ def missing_words(spec: DataSpec) -> list[str]:
     return list(dict.fromkeys([*MISSING, *map(level_text, spec.missing or ())]))
 
 
-def column_names(layout: Layout, spec: DataSpec, notes: list[str]) -> list[str]:
-    """A distinct name for each column: V3 for an unnamed third one, x.1 for a second x."""
-    positions = layout.used[layout.labelled :]
-    typed = [re.sub(r"\s*\n\s*", " ", layout.names[i]) if layout.names else "" for i in positions]
-    if spec.columns:
-        typed = [str(name) for name in spec.columns]
-        with spec.at("columns"):
-            if len(typed) != len(positions):
-                raise ReportError(
-                    f"`columns` gives {counted(len(typed), 'name')}, but {layout.file} has "
-                    + counted(len(positions), "column"),
-                    "Give one name for each column.",
-                )
-            if repeated := next((name for name in typed if typed.count(name) > 1), None):
-                raise ReportError(f"`columns` gives the name '{repeated}' twice", "Make the names differ.")
-    names: dict[str, None] = {}
-    for position, name in enumerate(typed, 1):
-        if not name or name in names:
-            stem = name or f"V{position}"
-            options = (f"{stem}.{k}" if k else stem for k in count())
-            new = next(option for option in options if option not in names and option not in typed)
-            notes += [f"a repeated column name '{name}' read as '{new}'"] if name else []
-            name = new
-        names[name] = None
-    return list(names)
-
-
-def shape(script: Script, layout: Layout, names: Sequence[str], *, r_labelled: bool, r_named: bool) -> None:
-    """Name the rows and columns. R's reader may have done so already: `r_labelled`, `r_named`."""
-    if not layout.labelled:
-        script.run(f"{DATA}.index += 1")
-    else:
-        _label_rows(script, r_labelled)
-    if list(script.frame.columns) != list(names):
-        script.run(f"{DATA}.columns = {python(names)}")
-    if not r_named:
-        script.show(r_code=f"names({DATA}) <- {r(names)}")
-
-
-def are_row_names(index: pd.Index) -> bool:
-    """Whether R takes these labels as they are."""
-    stripped = pd.Index([word.strip() for word in words(index)])
-    return index.is_unique and not index.hasnans and stripped.isin(index).all()
-
-
-def _label_rows(script: Script, r_labelled: bool) -> None:
-    labels = f"{DATA}[[1]]"
-    if any(word != word.strip() for word in words(script.frame.index)):
-        script.run(f"{DATA}.index = {DATA}.index.str.strip()")
-        labels = f"trimws({labels})"
-    if not are_row_names(script.frame.index):
-        rows = f'enumerate({DATA}.index.astype("str").fillna("NA"), 1)'
-        script.run(f'{DATA}.index = [f"{{label}}.{{row}}" for row, label in {rows}]')
-        labels = f'paste0({labels}, ".", seq_len(nrow({DATA})))'
-        script.notes.append("row numbers added to row names that repeat or are missing")
-    if not r_labelled:
-        script.show(r_code=f"rownames({DATA}) <- {labels}\n{DATA}[[1]] <- NULL")
-
-
 def clean_text(script: Script, spec: DataSpec, decimal: str | None) -> None:
     """Give each column of text its proper type. A column of numbers with a stray word in it stays text."""
     for name, column in list(text_columns(script.frame)):
         if column.dtype == object:
-            if pd.api.types.infer_dtype(column) == "boolean":
-                script.assign(name, f'{python_column(name)}.astype("boolean")')
-                continue
-            script.assign(name, f'{python_column(name)}.astype("str")')
-        cells = words(script.frame[name])
-        if any(cell != cell.strip() for cell in cells):
-            trimmed = r_call("trimws", r_column(name), {"whitespace": r"[\h\v]"})
-            script.assign(name, f"{python_column(name)}.str.strip()", trimmed)
-            cells = words(script.frame[name])
+            kind = "boolean" if pd.api.types.infer_dtype(column) == "boolean" else "str"
+            script.assign(name, f"{python_column(name)}.astype({python(kind)})")
+        _respell(script, name)
         numbers = holds_numbers(script.frame[name], spec)
         absent = [*missing_words(spec), *(MISSING_NUMBERS if numbers else ())]
-        blank_out(script, name, sorted(set(absent).intersection(cells)))
+        blank_out(script, name, sorted(set(absent).intersection(words(script.frame[name]))))
         cells = words(script.frame[name])
         if numbers:
             _read_numbers(script, name, cells, decimal)
@@ -128,6 +64,42 @@ def clean_text(script: Script, spec: DataSpec, decimal: str | None) -> None:
             truths = python({cell: _TRUTHS[cell] for cell in cells})
             value = f'{python_column(name)}.map({truths}).astype("boolean")'
             script.assign(name, value, f"as.logical({r_column(name)})")
+        elif twins := _twins(cells):
+            script.notes.append(f"{name} has both '{twins[0]}' and '{twins[1]}', kept as different labels")
+
+
+def _respell(script: Script, name: str) -> None:
+    """Remove differences that nobody sees or means: outer spaces, look-alike characters, (1.5) for -1.5."""
+    cells = words(script.frame[name])
+    ours, theirs = python_column(name), r_column(name)
+    if any(cell != cell.strip() for cell in cells):
+        ours, theirs = f"{ours}.str.strip()", r_call("trimws", theirs, {"whitespace": r"[\h\v]"})
+        cells = [cell.strip() for cell in cells]
+    found = set(_LOOKALIKE.findall("\n".join(cell for cell in cells if not cell.isascii())))
+    for old in sorted(found, key=lambda piece: (-len(piece), piece)):
+        if (new := unicodedata.normalize("NFKC", old)) != old:
+            ours, theirs = _replaced(ours, theirs, old, new)
+    # Without a decimal mark or a currency, (1) and 2- are more likely a label and a grade.
+    debits = [match[1] or match[2] or "" for match in map(_DEBIT.match, cells) if match]
+    if all(map(is_number, debits)) and not all(map(str.isdigit, debits)):
+        pattern, negative = python(_DEBIT.pattern), python(r"-\1\2")
+        ours = f"{ours}.str.replace({pattern}, {negative}, regex=True)"
+        theirs = f"sub({pattern}, {negative}, {theirs})"
+    if ours != python_column(name):
+        script.assign(name, ours, theirs)
+
+
+def _replaced(ours: str, theirs: str, old: str, new: str) -> tuple[str, str]:
+    return f"{ours}.str.replace({python(old)}, {python(new)})", f"gsub({r(old)}, {r(new)}, {theirs})"
+
+
+def _twins(labels: Sequence[str]) -> tuple[str, str] | None:
+    """Two labels that differ only in case or in a final period. They may be meant, as Aa and AA are."""
+    seen: dict[str, str] = {}
+    for label in labels[:100]:
+        if (other := seen.setdefault(label.casefold().rstrip("."), label)) != label:
+            return other, label
+    return None
 
 
 def blank_out(script: Script, name: str, values: Sequence[object]) -> None:
@@ -149,10 +121,7 @@ def _read_numbers(script: Script, name: str, cells: Sequence[str], decimal: str 
         example = next(cell for cell in cells if set(cell) & set(notation.drop))
         script.notes.append(f"{example} in {name} read as {notation.plain(example)}")
     for old, new in notation.swaps:
-        ours, theirs = (
-            f"{ours}.str.replace({python(old)}, {python(new)})",
-            f"gsub({r(old)}, {r(new)}, {theirs})",
-        )
+        ours, theirs = _replaced(ours, theirs, old, new)
     if all(PLAIN.fullmatch(notation.plain(cell)) for cell in cells):
         ours, theirs = f"{ours}.astype(float)", f"as.numeric({theirs})"
     if ours != python_column(name):

@@ -12,7 +12,7 @@ from reportgen.errors import ReportError, suggest
 from reportgen.report import Language
 from reportgen.tables.cleaning import blank_out_codes, text_columns, words
 from reportgen.tables.formats import check_keys, read, rows_of
-from reportgen.tables.layout import HEAD
+from reportgen.tables.header import HEAD
 from reportgen.tables.packages import read_bundled
 from reportgen.tables.script import DATA, Script, counted
 from reportgen.tables.source import opened
@@ -53,7 +53,7 @@ class Dataset:
 
 
 def load(spec: DataSpec, folder: Path, seed: int, name: str = "data") -> Dataset:
-    """Read `spec.path`, which is relative to `folder`, where the page's code runs. That code assigns `name`."""
+    """Read `spec.path`, relative to `folder`, where the page's code runs. That code assigns `name`."""
     with spec.at("path"):
         if not spec.path:
             raise ReportError("the data have no source", "Give `path` or `code`.")

@@ -1,99 +1,32 @@
 """Read a text file with one call, which has the fewest arguments that do the job."""
 
-import csv
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import pandas as pd
 
-from reportgen.errors import ReportError
-from reportgen.tables import cleaning
+from reportgen.tables import cleaning, naming
 from reportgen.tables.cleaning import PANDAS_MISSING, missing_words, text_columns, words
 from reportgen.tables.delimited_r import r_reading
-from reportgen.tables.layout import Layout, find_layout
+from reportgen.tables.header import find_layout
+from reportgen.tables.layout import Layout
 from reportgen.tables.notation import MISSING_NUMBERS, PLAIN
-from reportgen.tables.rows import GAPS, NAMES, SPACES, Row, find_separator, split
+from reportgen.tables.rows import GAPS, NAMES, SPACES
 from reportgen.tables.script import DATA, FILE, Raw, Script, python_call
-from reportgen.tables.source import COMPRESSIONS, ENCODING_FIX, Source, encoding_of
+from reportgen.tables.source import COMPRESSIONS, Source
 from reportgen.tables.spec import DataSpec
 from reportgen.tables.survey import TOTAL, describe, placement, survey
+from reportgen.tables.text import FIRST_LINES, Text, open_text, readable
 
-FIRST_LINES = 2000  # of a longer file, the rest is walked only if the table that pandas returns is in doubt
-
-_SEPARATORS = {"tab": "\t", r"\t": "\t", "comma": ",", "semicolon": ";"}
-_SEPARATORS |= dict.fromkeys(["", " ", "space", "whitespace", SPACES], SPACES)
 _ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
-
-
-@dataclass(frozen=True)
-class Text:
-    source: Source
-    encoding: str
-    sep: str
-    head: list[str]  # the first lines
-
-    def rows(self) -> Iterator[Row]:
-        with self.source.text(self.encoding) as lines:
-            yield from split(lines, self.sep)
 
 
 def read_delimited(script: Script, source: Source, spec: DataSpec) -> None:
     with readable(source, spec):
         _read(script, open_text(source, spec), spec)
-
-
-@contextmanager
-def readable(source: Source, spec: DataSpec) -> Iterator[None]:
-    """Put a failure to decode or to split the text into the user's terms."""
-    try:
-        yield
-    except UnicodeError:
-        with spec.at("encoding"):
-            raise ReportError(
-                f"{source.shown_as} is not in the encoding {spec.encoding}", ENCODING_FIX
-            ) from None
-    except (csv.Error, pd.errors.ParserError):
-        raise ReportError(
-            f"cannot split {source.shown_as} into rows and columns",
-            "Look for a quotation mark that is never closed, or set the data key `sep`.",
-        ) from None
-
-
-def open_text(source: Source, spec: DataSpec) -> Text:
-    with spec.at("encoding"):
-        encoding = encoding_of(source, spec.encoding)
-    with source.text(encoding) as lines:
-        head = list(islice(lines, FIRST_LINES + (spec.skip or 0)))
-    start = "".join(head[:20]).lstrip()
-    if re.match(r"(?i)<(!doctype|html|\?xml|head|body|table|meta|script|!--)\W", start):
-        raise ReportError(
-            f"{source.shown_as} is a web page, not a table",
-            "Use the address of the file itself (on GitHub, the Raw link), or save the table as CSV.",
-        )
-    if start.startswith("version https://git-lfs"):
-        raise ReportError(f"{source.shown_as} is a Git LFS pointer, not the data", "Run: git lfs pull")
-    if re.match(r'%PDF|\{\\rtf|\[?\s*\{\s*"', start) or "\0" in start:
-        raise ReportError(
-            f"{source.shown_as} is not a table in a format that can be read",
-            "Save it as CSV. If it is one, name its encoding, as in `encoding: utf-16-le`.",
-        )
-    if spec.sep is not None:
-        sep = _SEPARATORS.get(spec.sep, spec.sep)
-        with spec.at("sep"):
-            if sep != SPACES and (len(sep.encode()) != 1 or sep in '"\r\n'):
-                raise ReportError(
-                    f"`sep` cannot be '{sep}'", 'Give one character such as ";", or tab, or space.'
-                )
-    elif declared := re.match(r'"?sep=([,;\t|])', start):
-        sep = declared[1]
-    else:
-        sep = find_separator(head[spec.skip or 0 :][:200])
-    return Text(source, encoding, sep, head)
 
 
 def _read(script: Script, text: Text, spec: DataSpec) -> None:
@@ -111,9 +44,9 @@ def _read(script: Script, text: Text, spec: DataSpec) -> None:
     script.show(_call(shown))
     _check_row_names(script.frame, layout)
     script.notes += _how(text, layout, final)
-    names = cleaning.column_names(layout, spec, script.notes)
-    r_labelled, r_named = r_reading(script, layout, names, final, text.encoding, text.head)
-    cleaning.shape(script, layout, names, r_labelled=r_labelled, r_named=r_named)
+    names = naming.column_names(layout, spec, script.notes)
+    r_labelled, r_named = r_reading(script, layout, names, final, text)
+    naming.shape(script, layout, names, r_labelled=r_labelled, r_named=r_named)
     cleaning.clean_text(script, spec, layout.decimal)
 
 
@@ -145,15 +78,15 @@ def _in_doubt(frame: pd.DataFrame, text: Text, layout: Layout) -> bool:
     for word in (word for column in suspects for word in words(column)):
         if word.startswith("#") or "\n" in word or word.strip() in names or TOTAL.fullmatch(word):
             return True
+    # pandas passes over a line of spaces in silence, and R does not.
+    if any(" " in block and re.search(r"\n +(\n|$)", f"\n{block}") for block in text.blocks()):
+        return True
     if not frame.iloc[:, -1].hasnans:
         return False
     if frame.iloc[:, 1:].isna().all(axis=1).any():
         return True
     # No row is too long, so none is too short if the separators add up.
-    with text.source.text(text.encoding) as stream:
-        for _ in range(layout.first.lines[0] - 1):
-            stream.readline()
-        found = sum(block.count(text.sep) for block in iter(lambda: stream.read(1 << 20), ""))
+    found = sum(block.count(text.sep) for block in text.blocks(after=layout.first.lines[0] - 1))
     quoted = any(text.sep in word for column in suspects for word in words(column))
     return quoted or layout.decimal == text.sep or found != len(frame) * (layout.width - 1)
 
@@ -169,6 +102,8 @@ def _arguments(text: Text, layout: Layout, spec: DataSpec) -> dict[str, Any]:
         arguments["sep"] = Raw(f'r"{text.sep}"') if text.sep in (SPACES, GAPS) else text.sep
     if text.sep == GAPS:
         arguments["engine"] = "python"
+    elif text.old_mac:
+        arguments["lineterminator"] = "\r"  # without it, pandas miscounts the rows to skip
     if layout.decimal == ",":
         arguments["decimal"] = ","
     if text.encoding not in ("ascii", "utf-8"):

@@ -7,10 +7,12 @@ from typing import Any
 import pandas as pd
 
 from reportgen.expressions import r_name
-from reportgen.tables.cleaning import are_row_names, text_columns, words
+from reportgen.tables.cleaning import text_columns, words
 from reportgen.tables.layout import Layout
+from reportgen.tables.naming import are_row_names
 from reportgen.tables.rows import GAPS, SPACES
-from reportgen.tables.script import DATA, FILE, Raw, Script, r, r_call
+from reportgen.tables.script import DATA, FILE, Raw, Script, r, r_call, span
+from reportgen.tables.text import Text
 
 _ENCODINGS = {
     "iso8859-1": "latin1",
@@ -27,28 +29,30 @@ def r_reading(
     layout: Layout,
     names: Sequence[str],
     ours: Mapping[str, Any],
-    encoding: str,
-    head: Sequence[str],
+    text: Text,
 ) -> tuple[bool, bool]:
     """Add the code to `script`. Returns whether it labels the rows, and whether it names the columns."""
-    assert script.source
-    sep = str(ours.get("sep", ",")).removeprefix('r"').removesuffix('"')
+    sep, encoding = text.sep, text.encoding
     frame = script.frame
     header = layout.plain_header and not layout.trimmed
     short = header and layout.header is not None and len(layout.header.cells) < layout.width
     labelled = header and layout.labelled and are_row_names(frame.index)
-    if script.source.compression:
+    if text.source.compression:
         script.download("r")
 
-    function, arguments = _dialect(sep, layout, header, [*layout.names, *_text(frame)], head)
+    characters = set("".join([*layout.names, *_text(frame)]))
+    function, arguments = _dialect(text, layout, header, characters)
     skipped = (layout.first if not header else layout.top).lines[0] - 1
     inside = [line for row in layout.skipped if row.cells for line in row.lines if line > skipped]
-    if encoding == "utf-8" and script.source.start.startswith(b"\xef\xbb\xbf"):
+    if encoding == "utf-8" and text.source.start.startswith(b"\xef\xbb\xbf"):
         encoding = "utf-8-bom"
     named_encoding = "" if encoding in ("ascii", "utf-8") else _ENCODINGS.get(encoding, encoding.upper())
-    script.needs_utf8 = encoding not in ("ascii", "utf-8", "utf-8-bom")
-    if inside or sep == GAPS:
-        first = f"text = {_lines(script, named_encoding, [*range(1, skipped + 1), *inside], sep)}"
+    script.needs_utf8 = encoding != "ascii"
+    bare = _bare_quotes(text) if '"' in characters else None
+    if inside or sep == GAPS or bare:
+        lines = _lines(script, named_encoding, [*range(1, skipped + 1), *inside], sep)
+        # R takes any quotation mark to open a quotation; four of them stand for one.
+        first = "text = " + (f"gsub({r(bare)}, {r(4 * chr(34))}, {lines}, perl = TRUE)" if bare else lines)
     else:
         first = FILE
         arguments |= {"fileEncoding": named_encoding} if named_encoding else {}
@@ -69,7 +73,7 @@ def r_reading(
         arguments["check.names"] = False
     if classes := _classes(frame, layout):
         arguments["colClasses"] = classes
-    kept = f"[{r([i + 1 for i in layout.used] if layout.used[-1] >= len(layout.used) else range(1, len(layout.used) + 1))}]"
+    kept = f"[{r(span([i + 1 for i in layout.used]))}]"
     script.show(r_code=f"{DATA} <- {r_call(function, first, arguments)}{kept * layout.trimmed}")
     default_names = not layout.trimmed and not header and list(names) == [f"V{i + 1}" for i in layout.used]
     return labelled, named or (default_names and "col.names" not in arguments)
@@ -79,17 +83,16 @@ def _text(frame: pd.DataFrame) -> list[str]:
     return [word for column in (frame.index, *dict(text_columns(frame)).values()) for word in words(column)]
 
 
-def _dialect(
-    sep: str, layout: Layout, header: bool, text: Sequence[str], head: Sequence[str]
-) -> tuple[str, dict[str, Any]]:
-    comma = layout.decimal == ","
-    characters = set("".join(text))
+def _dialect(text: Text, layout: Layout, header: bool, characters: set[str]) -> tuple[str, dict[str, Any]]:
+    sep, comma = text.sep, layout.decimal == ","
     arguments: dict[str, Any] = {} if header == (sep != SPACES) else {"header": header}
     if sep == SPACES:
         function = "read.table"
         arguments |= {"dec": ","} if comma else {}
         arguments |= {"quote": '"'} if "'" in characters else {}
-        arguments |= {"comment.char": ""} if "#" in characters or any("#" in line for line in head) else {}
+        arguments |= (
+            {"comment.char": ""} if "#" in characters or any("#" in line for line in text.head) else {}
+        )
     elif sep in ("\t", GAPS):
         function = "read.delim2" if comma else "read.delim"
     elif sep == ";" and comma:
@@ -98,11 +101,18 @@ def _dialect(
         function = "read.csv"
         arguments |= {"sep": sep} if sep != "," else {}
         arguments |= {"dec": ","} if comma else {}
-    # To R, a mark of inches in the middle of a cell opens a quotation.
-    quoted = re.compile(rf'(^|{sep if sep in (SPACES, GAPS) else re.escape(sep)}) *"')
-    if '"' in characters and (sep == GAPS or not any(map(quoted.search, head))):
-        arguments["quote"] = ""
     return function, arguments
+
+
+def _bare_quotes(text: Text) -> str | None:
+    """A pattern for quotation marks that enclose no cell, as in 5" nail, if the file has any."""
+    if text.sep == SPACES:
+        return None
+    sep = "	" if text.sep == GAPS else text.sep
+    quoted = f'(^|[{re.escape(sep) if sep in "^]" else sep}]) *"([^"]|"")*"'
+    if any('"' in re.sub(quoted, "", block, flags=re.MULTILINE) for block in text.blocks()):
+        return f'{quoted}(*SKIP)(*FAIL)|"'
+    return None
 
 
 def _lines(script: Script, encoding: str, left_out: Sequence[int], sep: str) -> str:

@@ -54,6 +54,12 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     return {mark for mark, rival in rivals.items() if not all(map(rival.fullmatch, numbers))}
 
 
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The one decimal mark that `cells` prove, if there is just one."""
+    marks = decimal_marks(cells)
+    return marks.pop() if len(marks) == 1 else None
+
+
 @dataclass(frozen=True)
 class Notation:
     """How to make a column's numbers plain: delete the characters `drop`, then make the `swaps`."""

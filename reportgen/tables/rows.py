@@ -56,6 +56,8 @@ def find_separator(lines: Sequence[str]) -> str:
     """The separator that makes the most regular table of `lines`. Spaces count only if no other does."""
     lines = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
     text = "".join(lines)
+    if not text:
+        return ","
     spaced = {sep: _regularity(lines, sep) for sep in (SPACES, GAPS)}
     marked = {sep: _regularity(lines, sep) for sep in "\t;|," if sep in text}
     if "," in marked and "," not in _DECIMAL_COMMA.sub("", text):
@@ -63,6 +65,9 @@ def find_separator(lines: Sequence[str]) -> str:
             del marked[","]
         elif "," not in lines[0] and all(is_number(line.strip()) for line in lines[1:]):
             return next(sep for sep in NO_SEPARATOR if sep not in text)
+    # Decimal commas and punctuation in labels split some rows of an aligned table, but by chance.
+    if spaced[SPACES] > max(marked.values(), default=0) + 1.5 / len(lines):
+        return SPACES if spaced[SPACES] >= spaced[GAPS] else GAPS
     for scores in (marked, spaced):
         if any(scores.values()):
             return max(scores, key=scores.__getitem__)
@@ -76,7 +81,8 @@ def _regularity(lines: Sequence[str], sep: str) -> float:
     width = usual_width(divided)
     regular = [row for row in divided if len(row.cells) == width]
     bare_numbers = sum(len(row.cells) == 1 and is_number(row.first) for row in rows)
-    if len(regular) < min(2, len(rows)) or bare_numbers >= len(divided):
+    one_column = bare_numbers >= len(divided) and not any(is_number(row.first) for row in regular)
+    if len(regular) < min(2, len(rows)) or one_column:
         return 0
     has_numbers = any(is_number(cell) for row in regular for cell in row.cells)
     if not has_numbers and len(regular) < (len(rows) if sep in (SPACES, GAPS) else len(rows) / 2):

@@ -56,6 +56,12 @@ def r(value: Any) -> str:
     return "NULL" if value is None else str(value).removesuffix(".0").replace("inf", "Inf")
 
 
+def span(numbers: Sequence[int]) -> Sequence[int]:
+    """Rising `numbers`, as a range if they have no gaps."""
+    whole = range(numbers[0], numbers[-1] + 1)
+    return whole if len(whole) == len(numbers) > 2 else numbers
+
+
 def python_call(function: str, first: str, arguments: Mapping[str, Any]) -> str:
     rest = (f",{_SPACE}{key}={python(value)}" for key, value in arguments.items())
     return f"{function}({first}{''.join(rest)})"

@@ -6,6 +6,7 @@ import gzip
 import hashlib
 import io
 import lzma
+import math
 import os
 import re
 import zlib
@@ -45,7 +46,7 @@ class Source:
     def open(self) -> IO[bytes]:
         return COMPRESSIONS[self.compression][2](self.file) if self.compression else self.file.open("rb")
 
-    def text(self, encoding: str) -> IO[str]:
+    def text(self, encoding: str) -> io.TextIOWrapper:
         return io.TextIOWrapper(self.open(), "utf-8-sig" if encoding == "utf-8" else encoding)
 
 
@@ -117,7 +118,11 @@ def encoding_of(source: Source, declared: str | None) -> str:
 
     from charset_normalizer import from_bytes
 
-    best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if best is None:
+    # Its `best` can take UTF-8 that holds only symbols for Windows-1252, so the strictest that fits is taken.
+    strictest_first = ["utf_16", "utf_8", "cp1252"]
+    fitting = [
+        match.encoding for match in from_bytes(content, cp_isolation=strictest_first, threshold=math.inf)
+    ]
+    if not fitting:
         raise ReportError(f"{source.shown_as} is not text in UTF-8, UTF-16 or Windows-1252", ENCODING_FIX)
-    return codecs.lookup(best.encoding).name
+    return codecs.lookup(min(fitting, key=strictest_first.index)).name

@@ -106,34 +106,39 @@ def _declare(script: Script, name: str, declared: Sequence[Cell] | None, unfilte
     if name not in script.frame:
         fix = suggest(name, map(str, script.frame.columns), "columns")
         raise ReportError(f"`factors` names '{name}', which is not a column", fix)
-    levels = levels_of(script.frame[name])
-    if declared is not None:
-        known = {_key(level): level for level in levels_of(unfiltered[name])}
-        listed = [_key(level) for level in declared]
-        if repeated := next((level for level in listed if listed.count(level) > 1), None):
-            raise ReportError(f"the levels of {name} list '{repeated}' twice", "List each level once.")
-        if unlisted := [level_text(level) for level in levels if _key(level) not in listed]:
-            unknown = [level for level in listed if level not in known]
-            raise ReportError(
-                f"{name} has the value '{unlisted[0]}', which its levels in `factors` leave out",
-                f"The list has '{unknown[0]}', which is not in the data. {suggest(unknown[0], known, 'values')}"
-                if unknown
-                else "Add it to the list, name it in `missing`, or leave its rows out with `where`.",
+    column = script.frame[name]
+    levels = levels_of(column)
+    if declared:
+        levels = _in_declared_order(name, levels, declared, levels_of(unfiltered[name]))
+    # A declared reference level asks for treatment coding, which an ordered factor would not get.
+    ordered = {"ordered": not declared} if getattr(column.dtype, "ordered", False) else {}
+    script.assign(
+        name,
+        python_call("pd.Categorical", python_column(name), {"categories": levels, **ordered}),
+        r_call("factor", r_column(name), {"levels": levels, **ordered}),
+    )
+
+
+def _in_declared_order(
+    name: str, present: Sequence[Any], declared: Sequence[Cell], before_filter: Sequence[Any]
+) -> tuple[Any, ...]:
+    listed, known = list(map(_key, declared)), list(map(_key, before_filter))
+    by_key = {_key(level): level for level in present}
+    unlisted = [key for key in by_key if key not in listed]
+    unknown = [key for key in listed if key not in known]
+    if repeated := next((key for key in listed if listed.count(key) > 1), None):
+        raise ReportError(f"the levels of {name} list '{repeated}' twice", "List each level once.")
+    if unlisted:
+        fix = "Add it to the list, name it in `missing`, or leave its rows out with `where`."
+        if unknown:
+            fix = (
+                f"The list has '{unknown[0]}', which the data do not. {suggest(unknown[0], known, 'values')}"
             )
-        if listed and listed[0] not in known:
-            raise ReportError(
-                f"the reference level '{listed[0]}' is not a value of {name}",
-                suggest(listed[0], known, "values"),
-            )
-        levels = tuple(known[level] for level in listed if level in known and known[level] in levels)
-    ours, theirs = {"categories": levels}, {"levels": levels}
-    if getattr(script.frame[name].dtype, "ordered", False):
-        # A declared reference level asks for treatment coding, which an ordered factor would not get.
-        ours, theirs = ours | {"ordered": declared is None}, theirs | {"ordered": declared is None}
-    column = python_column(name)
-    if isinstance(script.frame[name].dtype, pd.CategoricalDtype):
-        column += ".astype(object)"
-    script.assign(name, python_call("pd.Categorical", column, ours), r_call("factor", r_column(name), theirs))
+        raise ReportError(f"{name} has the value '{unlisted[0]}', which its levels in `factors` omit", fix)
+    if listed[0] in unknown:
+        fix = suggest(listed[0], known, "values")
+        raise ReportError(f"the reference level '{listed[0]}' is not a value of {name}", fix)
+    return tuple(by_key[key] for key in listed if key in by_key)
 
 
 def _key(level: Any) -> str:

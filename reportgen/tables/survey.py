@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from reportgen.tables.layout import Layout
-from reportgen.tables.notation import PLAIN
+from reportgen.tables.notation import PLAIN, is_number
 from reportgen.tables.rows import Row
-from reportgen.tables.script import counted
+from reportgen.tables.script import counted, span
 
 TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 _NOTE = re.compile(r"(?i)[*†(\[]|(sources?|notes?)\b|.*: |(\S+\s+){4}")
@@ -39,6 +39,8 @@ def survey(layout: Layout, rows: Callable[[], Iterable[Row]], *, aligned: bool =
         unused.difference_update([i for i in unused if i < len(row.cells) and row.cells[i]])
 
     for row in rows():
+        if len(row.lines) > 1 and row.number >= layout.first.number:
+            _check_quotes(layout, row)
         if row.number < layout.first.number:
             if row.number > layout.top.number:
                 layout.skipped.append(row)
@@ -97,21 +99,31 @@ def _sums_up(layout: Layout, total: Row, end: Row, rows: Callable[[], Iterable[R
     )
 
 
-def _check(layout: Layout, row: Row, aligned: bool) -> None:
-    if len(row.lines) > 1 and max(len(re.findall("[,;\t|]", cell)) for cell in row.cells) >= max(
-        layout.width, 4
+def _check_quotes(layout: Layout, row: Row) -> None:
+    """A quoted cell may hold a line break. If it holds what look like rows, its closing mark was lost."""
+    swallowed = (
+        (re.split("[,;\t|]", line), 0 if below else position)
+        for position, cell in enumerate(row.cells)
+        if "\n" in cell
+        for below, line in enumerate(cell.split("\n"))
+    )
+    if not layout.fits(row) or any(
+        before + len(cells) >= layout.width and any(map(is_number, cells)) for cells, before in swallowed
     ):
-        raise layout.error(
-            row, f"a quotation mark opens here and runs on to line {row.lines[-1]}", "Close or remove it."
-        )
+        message = f"a quotation mark opens here and runs on to line {row.lines[-1]}"
+        raise layout.error(row, message, "Close it or remove it.")
+
+
+def _check(layout: Layout, row: Row, aligned: bool) -> None:
     # Exporters leave out empty remarks at the end of a row. A lost separator would shift a number instead.
     lacks_only_text = len(row.cells) > max(layout.numeric, default=layout.width) and not layout.words_in(row)
     if layout.fits(row) or (len(row.cells) < layout.width and lacks_only_text and not aligned):
         return
     fix = "Put quotation marks around a value that holds the separator, and write NA for a missing one."
+    found = counted(len(row.cells), "value")
     raise layout.error(
         row,
-        f"this row has {counted(len(row.cells), 'value')}, but the table has {counted(layout.width, 'column')}",
+        f"this row has {found}, but the table has {counted(layout.width, 'column')}",
         f"{fix}\nIf the file's layout was misjudged, set the data key `sep` or `skip`.",
     )
 
@@ -132,8 +144,7 @@ def placement(layout: Layout) -> dict[str, Any]:
     if any(row.cells for row in layout.footer):
         arguments["nrows"] = layout.count
     if layout.trimmed:
-        span = range(layout.used[0], layout.used[-1] + 1)
-        arguments["usecols"] = span if len(span) == len(layout.used) else layout.used
+        arguments["usecols"] = span(layout.used)
     if layout.labelled:
         arguments["index_col"] = 0
     return arguments

@@ -1,13 +1,13 @@
 """Read one sheet of a workbook. Its layout is found as a text file's is."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from reportgen.errors import ReportError, suggest
-from reportgen.tables import cleaning
-from reportgen.tables.layout import Layout, find_layout
-from reportgen.tables.notation import MISSING, decimal_marks, is_number
+from reportgen.tables import cleaning, naming
+from reportgen.tables.header import find_layout
+from reportgen.tables.layout import Layout
+from reportgen.tables.notation import MISSING, decimal_mark, is_number
 from reportgen.tables.rows import Row
 from reportgen.tables.script import DATA, FILE, Script, python_call, r, r_call, r_column
 from reportgen.tables.source import Source
@@ -24,8 +24,6 @@ def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
     layout = find_layout(rows, source.shown_as, spec)
     survey(layout, lambda: rows)
     typed = [cell for row in grid[layout.first.number :] for cell in row if isinstance(cell, str)]
-    marks = decimal_marks(typed)
-    layout = replace(layout, decimal=spec.decimal or (marks.pop() if len(marks) == 1 else None))
 
     arguments: dict[str, Any] = {} if alone else {"sheet_name": sheet}
     arguments |= {"engine": "calamine", **placement(layout)}
@@ -35,9 +33,9 @@ def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
         arguments |= {"keep_default_na": False, "na_values": MISSING}
     script.run(f"{DATA} = {python_call('pd.read_excel', FILE, arguments)}")
     script.notes += [f"sheet '{sheet}'", *describe(layout, "row")]
-    names = cleaning.column_names(layout, spec, script.notes)
+    names = naming.column_names(layout, spec, script.notes)
     named = _read_in_r(script, layout, names, grid, {} if alone else {"sheet": sheet})
-    cleaning.shape(script, layout, names, r_labelled=False, r_named=named)
+    naming.shape(script, layout, names, r_labelled=False, r_named=named)
     # pandas converts numbers that were stored as text, and R does not.
     data_rows = [grid[i] for i in range(layout.first.number, len(grid))]
     for name, i in zip(names, layout.used[layout.labelled :], strict=True):
@@ -45,7 +43,7 @@ def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
         if kind in "iufb" and any(isinstance(row[i], str) and row[i] not in MISSING for row in data_rows):
             column = r_column(name)
             script.show(r_code=f"{column} <- as.{'logical' if kind == 'b' else 'numeric'}({column})")
-    cleaning.clean_text(script, spec, layout.decimal)
+    cleaning.clean_text(script, spec, spec.decimal or decimal_mark(typed))
 
 
 def text_rows(grid: Grid) -> list[Row]:

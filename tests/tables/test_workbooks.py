@@ -1,0 +1,77 @@
+import datetime
+
+import openpyxl
+import pytest
+
+from reportgen.errors import ReportError
+
+ROWS = [["g", "x", "y"], ["b", 1.5, 10], ["A", 2.5, 20], ["None", -3, 30]]
+TABLE = {"g": ["b", "A", "None"], "x": [1.5, 2.5, -3], "y": [10, 20, 30]}
+SAME_TABLE = {
+    "clean": {"Data": ROWS},
+    "titles and a footnote": {"Data": [["Trial"], [], *ROWS, [], ["Source: the lab"]]},
+    "away from the corner": {"Data": [[], *([None, None, *row] for row in ROWS)]},
+    "an empty column": {"Data": [[row[0], None, *row[1:]] for row in ROWS]},
+    "blank rows and a second header": {"Data": [ROWS[0], [], ROWS[1], [], ROWS[0], *ROWS[2:]]},
+    "beside notes": {"Read me": [["About"], ["Collected in 2020"]], "Data": ROWS, "Sheet3": []},
+    "numbers as text": {"Data": [[" g ", "x", "y"], ["b ", "1,5", "10"], ["A", 2.5, 20], ROWS[3]]},
+    "a total": {"Data": [*ROWS, ["Total", 1, 60]]},
+}
+OTHER_TABLES = {
+    "missing": (
+        [["x", "t"], [1, True], ["?", None], ["NA", False]],
+        {"x": [1, None, None], "t": [True, None, False]},
+    ),
+    "years": (
+        [["g", 1990, 2000], ["a", 5, 6], ["b", 7, 8]],
+        {"g": ["a", "b"], "1990": [5, 7], "2000": [6, 8]},
+    ),
+    "row names": ([[None, "x"], ["a", 1], ["b", 2]], {"x": [1, 2]}),
+    "no header": ([[1, 2], [3, 4]], {"V1": [1, 3], "V2": [2, 4]}),
+    "mixed labels": ([["g", "x"], ["a", 1], [2, 2], ["c", 3]], {"g": ["a", "2", "c"], "x": [1, 2, 3]}),
+}
+
+
+@pytest.fixture
+def workbook(read, tmp_path):
+    def workbook(sheets, name="BOOK.XLSX", **keys):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / name)
+        return read(None, name, **keys)
+
+    return workbook
+
+
+@pytest.mark.parametrize("case", SAME_TABLE)
+def test_the_same_table_however_it_was_laid_out(workbook, cells, case):
+    assert cells(workbook(SAME_TABLE[case]).frame) == TABLE
+
+
+@pytest.mark.parametrize("case", OTHER_TABLES)
+def test_cells_and_names(workbook, cells, case):
+    rows, expected = OTHER_TABLES[case]
+    assert cells(workbook({"Data": rows}).frame) == expected
+
+
+def test_dates_stay_dates(workbook):
+    rows = [["day", "x"], [datetime.date(2020, 1, 2), 1], [datetime.date(2020, 1, 3), 2]]
+    assert workbook({"Data": rows}).frame["day"].dt.day.tolist() == [2, 3]
+
+
+def test_several_tables_need_a_sheet(workbook):
+    sheets = {"Spring": ROWS, "Autumn": ROWS[:3]}
+    with pytest.raises(ReportError, match=r"(?s)Spring, Autumn.*`sheet`"):
+        workbook(sheets)
+    with pytest.raises(ReportError, match="Did you mean 'Autumn'"):
+        workbook(sheets, sheet="autum")
+    assert len(workbook(sheets, sheet="Autumn").frame) == len(workbook(sheets, sheet=2).frame) == 2
+
+
+def test_r_agrees(workbook, assert_same_in_r):
+    cases = SAME_TABLE | {name: {"Data": rows} for name, (rows, _) in OTHER_TABLES.items()}
+    assert_same_in_r({name: workbook(sheets, f"{name}.xlsx") for name, sheets in cases.items()}, ["C"])
