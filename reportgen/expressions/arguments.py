@@ -30,7 +30,7 @@ class Arguments:
         return ReportError(f"in {deparse(self.call)}, {problem}", fix)
 
     def learn(self, compute: Callable[[], T]) -> T:
-        """What this call takes from a whole column, such as a mean or knots: computed once, kept for new data."""
+        """What this call takes from a whole column, such as a mean or knots, is kept for new data."""
         key = deparse(self.call, exact=True)
         if key not in self.memory:
             self.memory[key] = compute()

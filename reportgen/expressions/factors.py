@@ -97,7 +97,7 @@ def breaks_of(a: Arguments) -> Floats:
 
 def cut(a: Arguments) -> Value:
     x, breaks, right = a["x"].numbers(), breaks_of(a), a.flag("right", True)
-    codes = np.searchsorted(breaks, x, "left" if right else "right") - 1.0
+    codes = np.searchsorted(breaks, x, "left" if right else "right").astype(float) - 1
     for digits in range(3, 18):
         ends = [f"{end + 0.0:.{digits}g}".replace("inf", "Inf") for end in breaks]
         if len(set(ends)) == len(ends):

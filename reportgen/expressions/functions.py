@@ -28,7 +28,12 @@ def _log(a: Arguments) -> Value:
 
 
 def _round(a: Arguments) -> Value:
-    return result(a.call, "number", np.round(a["x"].numbers(), a.whole("digits", 0, -15, 15)), a["x"])
+    """R's rule: the nearer of the two neighbours as doubles, and only on a tie the even one."""
+    x, scale = a["x"].numbers(), 10.0 ** a.whole("digits", 0, -15, 15)
+    rounded = np.round(x, a.whole("digits", 0, -15, 15))
+    for other in (np.floor(x * scale) / scale, np.ceil(x * scale) / scale) if scale > 1 else ():
+        rounded = np.where(np.abs(other - x) < np.abs(rounded - x), other, rounded)
+    return result(a.call, "number", rounded, a["x"])
 
 
 def _extreme(pick: np.ufunc, a: Arguments) -> Value:

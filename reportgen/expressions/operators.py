@@ -47,11 +47,11 @@ def binary(node: Binary, left: Value, right: Value) -> Value:
         found = np.isin(a, b) | (np.isnan(a) & np.isnan(b).any())
         return result(node, "logical", found, left)
     require_same_length(node, [left, right])
+    if node.op not in ARITHMETIC and any(side.is_scalar and np.isnan(side.data[0]) for side in (left, right)):
+        raise ReportError(
+            f"in {deparse(node)}, one side is always NA", "To find missing values, use is.na()."
+        )
     if node.op in COMPARISONS:
-        if any(side.is_scalar and side.missing[0] for side in (left, right)):
-            raise ReportError(
-                f"{deparse(node)} is NA in every row", "To test for missing values, use is.na()."
-            )
         a, b = _comparable(node, left, right)
         truth = np.where(np.isnan(a) | np.isnan(b), np.nan, COMPARISONS[node.op](a, b))
         return result(node, "logical", truth, left, right)

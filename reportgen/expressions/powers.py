@@ -14,13 +14,13 @@ def power(x: Floats, exponent: Floats) -> Floats:
         return plain
     high, low = x, np.zeros_like(x)
     for _ in range(int(exponent[0]) - 1):
-        high, error = _exact_product(high, x)
+        high, error = two_product(high, x)
         low = low * x + error
     # Near overflow and underflow the error terms are no longer exact.
     return np.where((np.abs(plain) > 1e-280) & (np.abs(plain) < 1e280), high + low, plain)
 
 
-def _exact_product(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+def two_product(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     """Dekker's product: the rounded a·b, and what the rounding lost."""
     (a_high, a_low), (b_high, b_low) = _halves(a), _halves(b)
     product = a * b

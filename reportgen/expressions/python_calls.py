@@ -22,6 +22,11 @@ def constant(value: Value) -> Code:
     return Code(text, value, PREFIX if text[0] == "-" else ATOM, exact=not text.lstrip("-").isdigit())
 
 
+def is_finite_scalar(value: Value) -> bool:
+    """Other constants are written as their result: Python raises at 1/0, where R gives Inf."""
+    return value.is_scalar and bool(np.isfinite(value.data[0]))
+
+
 def is_nullable(code: Code) -> bool:
     """Whether a logical's code has pandas' boolean dtype, which holds NA."""
     return code.exact and bool(np.isnan(code.value.data).any())
@@ -48,7 +53,7 @@ def call_code(a: Arguments, given: dict[str, Code], value: Value, frame_name: st
         if not value.is_scalar:
             return Code(f"[{', '.join(part.text for part in given.values())}]", value)
         return replace(given["0"], value=value)
-    if function in (*ELEMENTWISE, "log") and (value.rows is not None or value.is_scalar):
+    if function in (*ELEMENTWISE, "log") and (value.rows is not None or is_finite_scalar(value)):
         return _elementwise(function, a, given, value)
     if value.rows is None:
         return constant(value)
@@ -81,11 +86,11 @@ def _of_column(function: str, a: Arguments, given: dict[str, Code], value: Value
         case "is.na":
             return x.then("isna()")
         case "round":
-            return x.as_float().then(f"round({a.whole('digits', 0, -15, 15) or ''})")
+            return _round(x.as_float(), int(a.number("digits")) if "digits" in a else 0, value)
         case "scale":
             return _scale(a, given, value)
         case "as.character":
-            return _as_text(x)
+            return as_text(x)
         case "as.numeric" | "as.integer":
             if x.value.is_numeric or (x.value.kind == "text" and all(map(is_number, x.value.levels))):
                 numbers = x.as_float()
@@ -100,6 +105,14 @@ def _of_column(function: str, a: Arguments, given: dict[str, Code], value: Value
     return _categorical(x, value)
 
 
+def _round(x: Code, digits: int, value: Value) -> Code:
+    if np.array_equal(x.value.data.round(digits), value.data, equal_nan=True):
+        return x.then(f"round({digits or ''})")
+    # numpy rounds 0.15 up, though the double is nearer to 0.1, which R gives.
+    neighbours = f"(f(x * {10**digits}) / {10**digits} for f in (np.rint, np.floor, np.ceil))"
+    return x.then(f"map(lambda x: min({neighbours}, key=lambda near: abs(near - x)))")
+
+
 def _mapped(x: Code, new: dict[object, object]) -> Code:
     return x.then(f"map({{{', '.join(f'{literal(old)}: {literal(to)}' for old, to in new.items())}}})")
 
@@ -109,7 +122,7 @@ def _categorical(x: Code, value: Value) -> Code:
     return x.then(f'astype("category").cat.set_categories({literals(value.levels)}{order})')
 
 
-def _as_text(x: Code) -> Code:
+def as_text(x: Code) -> Code:
     if x.value.kind == "text":
         return x
     levels = x.value.as_factor().levels
@@ -156,16 +169,17 @@ def _ifelse(given: dict[str, Code], value: Value, frame_name: str) -> Code:
                 else code.text
             )
         if code.value.rows is not None:
-            return _as_text(code).text
+            return as_text(code).text
         item = code.value.items()[0]
         return literal(None if item is None else level_text(item))
 
     test = given["test"]
-    chosen = f"np.where({condition(test).text}, {branch(given['yes'])}, {branch(given['no'])})"
+    truth, unknown = test.apart or (condition(test).text, test.then("isna()").text)
+    chosen = f"np.where({truth}, {branch(given['yes'])}, {branch(given['no'])})"
     dtype = "str" if value.kind == "text" else "float"
     code = Code(f"pd.Series({chosen}, index={frame_name}.index, dtype={dtype})", value)
     if np.isnan(test.value.data).any():
-        code = code.then(f"mask({test.then('isna()').text})")
+        code = code.then(f"mask({unknown})")
     if value.kind == "logical":
         return code.then('astype("boolean")' if np.isnan(value.data).any() else "astype(bool)")
     return code

@@ -9,7 +9,14 @@ from reportgen.expressions.arguments import Arguments
 from reportgen.expressions.evaluation import Scope
 from reportgen.expressions.nodes import Binary, Call, Group, Name, Node, Unary, fold, walk
 from reportgen.expressions.operators import ARITHMETIC, COMPARISONS, like
-from reportgen.expressions.python_calls import call_code, condition, constant, is_nullable
+from reportgen.expressions.python_calls import (
+    as_text,
+    call_code,
+    condition,
+    constant,
+    is_finite_scalar,
+    is_nullable,
+)
 from reportgen.expressions.python_syntax import PREFIX, Code, infix, literal, literals
 from reportgen.expressions.quoting import level_text, python_string
 from reportgen.expressions.signatures import bind
@@ -42,8 +49,9 @@ class PythonWriter:
         code = self.code(node)
         if code.value.rows is not None:
             return code
-        text = f"pd.Series({code.text}, index={self.frame_name}.index)"
-        return Code(text, self.scope.column(node), exact=code.exact)
+        value = self.scope.column(node)
+        dtype = python_string(str(value.series().dtype))
+        return Code(f"pd.Series({code.text}, index={self.frame_name}.index, dtype={dtype})", value)
 
     def mask(self, node: Node) -> Code:
         """True where `node` is. Under & and | alone, a comparison may take NA as False, as pandas does."""
@@ -71,11 +79,15 @@ class PythonWriter:
                 given = bind(node, parts)
                 values = {name: code.value for name, code in given.items()}
                 return call_code(Arguments(node, values, self.scope.memory), given, value, self.frame_name)
-            case Unary("+" | "-" as op) if value.rows is not None or parts[0].exact:
+            case Unary("+" | "-" as op) if value.rows is not None or (
+                parts[0].exact and is_finite_scalar(value)
+            ):
                 return Code(op + parts[0].as_float().within(PREFIX), value, PREFIX)
+            case Unary("!", Call("is.na")) if value.rows is not None:
+                return Code(parts[0].text.removesuffix("isna()") + "notna()", value)
             case Unary("!") if value.rows is not None:
                 return Code("~" + _logical(parts[0]).within(PREFIX), value, PREFIX)
-            case Binary(op) if op in ARITHMETIC and (value.rows is not None or value.is_scalar):
+            case Binary(op) if op in ARITHMETIC and (value.rows is not None or is_finite_scalar(value)):
                 return _arithmetic(op, parts[0], parts[1], value)
             case Binary("%in%") if value.rows is not None:
                 return _membership(parts[0], parts[1], value)
@@ -93,6 +105,8 @@ class PythonWriter:
         dtype = self.scope.frame[name].dtype
         if value.kind == "logical" and dtype != np.dtype(bool):
             return code.then('astype("boolean")' if value.missing.any() else "astype(bool)")
+        if value.kind == "text" and dtype == "string" and dtype.na_value is pd.NA:
+            return code.then("astype(str)")
         if value.kind == "number" and dtype != np.dtype(float):
             return replace(code, exact=False) if dtype == np.dtype(np.int64) else code.then("astype(float)")
         return code
@@ -124,7 +138,8 @@ def _as_levels_of(column: Value, typed: Value) -> list[object]:
 
 def _membership(left: Code, right: Code, value: Value) -> Code:
     if right.value.rows is not None:
-        return Code(left.then(f"isin({right.text})").text, value)
+        sides = [side.as_float() if left.value.is_numeric else as_text(side) for side in (left, right)]
+        return Code(sides[0].then(f"isin({sides[1].text})").text, value)
     items = _as_levels_of(left.value, right.value)
     found = Code(left.then(f"isin({literals(item for item in items if item is not None)})").text, value)
     return infix("|", found, left.then("isna()"), value) if None in items else found
@@ -146,7 +161,7 @@ def _comparison(op: str, left: Code, right: Code, value: Value, may_drop_na: boo
             plain = infix("&", plain, side.then("notna()"), value)
         return replace(plain, exact=False)
     unknown = " | ".join(side.then("isna()").text for side in gaps)
-    return plain.then(f'astype("boolean").mask({unknown})')
+    return replace(plain.then(f'astype("boolean").mask({unknown})'), apart=(plain.text, unknown))
 
 
 def _compares_itself(op: str, factor: Value, other: Value) -> bool:

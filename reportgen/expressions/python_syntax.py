@@ -19,12 +19,14 @@ class Code:
     """Source text for `value`. It is `exact` if its dtype is the one that `Value.series` gives.
 
     Integers are not, since they overflow; nor are plain booleans that stand for a logical with NAs.
+    A comparison with NAs also has `apart`: the plain comparison, and the rows where it is NA.
     """
 
     text: str
     value: Value
     strength: int = ATOM
     exact: bool = True
+    apart: tuple[str, str] | None = None
 
     def within(self, strength: int) -> str:
         return self.text if self.strength >= strength else f"({self.text})"

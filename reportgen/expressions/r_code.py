@@ -15,10 +15,11 @@ from reportgen.expressions.nodes import (
     String,
     children,
     fold,
+    ungrouped,
     with_children,
 )
 from reportgen.expressions.quoting import level_text
-from reportgen.expressions.signatures import MODEL_ONLY, bind, function_of
+from reportgen.expressions.signatures import FACTOR_MAKERS, MODEL_ONLY, bind, function_of
 from reportgen.expressions.values import Value, is_number
 
 
@@ -51,52 +52,51 @@ def sorts_alike(labels: Sequence[str]) -> bool:
     return plain and list(labels) == sorted(labels) == sorted(labels, key=str.casefold)
 
 
-def _with_level_order(node: Node, value: Value) -> Node:
-    """`node` as a factor with the levels of `value`, unless R would choose those anyway."""
-    if sorts_alike(labels := list(map(level_text, value.as_factor().levels))):
-        return node
-    return Call("factor", (node,), (("levels", Call("c", tuple(map(String, labels)))),))
+def factor_call(node: Node, labels: Sequence[str]) -> Node:
+    """factor(node), with its levels listed unless R would choose those anyway."""
+    levels = ("levels", Call("c", tuple(map(String, labels))))
+    return Call("factor", (node,), () if sorts_alike(labels) else (levels,))
 
 
 def _adjusted(node: Node, inputs: list[Value], value: Value) -> Node:
-    def converted(function: str, wanted: list[bool]) -> Node:
-        parts = zip(children(node), wanted, strict=True)
-        return with_children(node, [Call(function, (part,)) if wrap else part for part, wrap in parts])
+    parts = children(node)
 
-    is_label = [not each.is_numeric and each.rows is not None and each.kind != "date" for each in inputs]
+    def converted(function: str, wanted: list[bool]) -> Node:
+        pairs = zip(parts, wanted, strict=True)
+        return with_children(node, [Call(function, (part,)) if wrap else part for part, wrap in pairs])
+
+    def text_as_factor(position: int) -> Node:
+        factor = factor_call(parts[position], list(map(level_text, inputs[position].as_factor().levels)))
+        return with_children(node, [*parts[:position], factor, *parts[position + 1 :]])
+
+    is_label = [each.kind in ("text", "factor") and each.rows is not None for each in inputs]
     match node:
-        case Binary("+" | "-" | "*", left, right) if not isinstance(left, Number) and not isinstance(
-            right, Number
-        ):
-            whole = all(((each.data % 1 == 0) | each.missing).all() for each in inputs)
-            return converted("as.numeric", [whole and bool((abs(value.data) >= 2**31).any()), False])
+        case Binary("+" | "-" | "*") if not any(isinstance(part, Number) for part in parts):
+            overflows = (abs(value.data) >= 2**31).any()
+            if overflows and all(((each.data % 1 == 0) | each.missing).all() for each in inputs):
+                return converted("as.numeric", [True, False])
         case Binary("<" | "<=" | ">" | ">=") if not any(each.ordered for each in inputs):
             return converted("as.character", is_label)
         case Binary("==" | "!=") if all(is_label):
             return converted("as.character", is_label)
-        case Call():
-            function = function_of(node)
-            if function == "ifelse":
-                return converted("as.character", is_label)
-            if function in ("as.numeric", "as.integer") and inputs[0].kind == "text":
-                if not all(map(is_number, inputs[0].levels)):
-                    return Call(
-                        function, (Call("factor", (_with_level_order(children(node)[0], inputs[0]),)),)
-                    )
-                return converted("as.character", [isinstance(inputs[0].node, Name)])
-            if function in ("factor", "as.factor", "ordered", "relevel"):
-                return _with_our_order(node, inputs)
+        case Call() if function_of(node) == "ifelse":
+            return converted("as.character", is_label)
+        case Call() if function_of(node) in ("as.numeric", "as.integer") and inputs[0].kind == "text":
+            is_column = not is_computed_text(inputs[0])
+            if all(map(is_number, inputs[0].levels)):
+                return converted("as.character", [is_column])
+            return node if is_column else text_as_factor(0)
+        case Call() if function_of(node) in FACTOR_MAKERS:
+            position = bind(node, range(len(parts)))
+            x, is_relevel = inputs[position["x"]], function_of(node) == "relevel"
+            if "levels" not in position and is_computed_text(x):
+                if is_relevel or not sorts_alike(x.as_factor().levels):
+                    return text_as_factor(position["x"])
+            elif is_relevel and x.kind == "logical":
+                return text_as_factor(position["x"])
     return node
 
 
-def _with_our_order(call: Call, inputs: list[Value]) -> Node:
-    position = bind(call, range(len(inputs)))
-    parts, x = list(children(call)), inputs[position["x"]]
-    if "levels" in position or x.kind == "factor" or (x.kind == "text" and isinstance(x.node, Name)):
-        return call
-    typed = parts[position["x"]]
-    part = _with_level_order(typed, x) if x.kind == "text" else typed
-    parts[position["x"]] = (
-        Call("factor", (part,)) if part is typed and function_of(call) == "relevel" else part
-    )
-    return with_children(call, parts)
+def is_computed_text(value: Value) -> bool:
+    """The data's own text columns reach R as factors; text from ifelse() does not."""
+    return value.kind == "text" and not isinstance(ungrouped(value.node), Name)

@@ -19,6 +19,7 @@ ELEMENTWISE = {
 SUMMARIES = {
     "mean": "mean", "median": "median", "sd": "std", "var": "var", "min": "min", "max": "max", "sum": "sum"
 }  # fmt: skip
+FACTOR_MAKERS = ("factor", "as.factor", "ordered", "relevel")
 # These give a model several columns or a special one, so they stand only as a whole term.
 BASES = ("poly", "ns", "bs")
 MODEL_ONLY = (*BASES, "offset", "cbind")
@@ -90,7 +91,8 @@ def bind(call: Call, parts: Sequence[T]) -> dict[str, T]:
             raise ReportError(f"in {deparse(call)}, '{matches[0]}' is given twice")
         bound[matches[0]] = part
     free = [name for name in signature.partition("*")[0].replace("?", "").split() if name not in bound]
-    usage = f"It is called as {function}({', '.join(name + ' =' * (f' {name}?' in signature) for name in names)})."
+    shown = [name if name in signature.split() else f"{name} = …" for name in names]
+    usage = f"It is called as {function}({', '.join(shown)})."
     if len(call.args) > len(free):
         raise ReportError(f"{deparse(call)} has too many unnamed arguments", usage)
     bound |= zip(free, parts[: len(call.args)], strict=False)

@@ -1,11 +1,8 @@
 """A tree as mathematics."""
 
-import math
-
 from reportgen.expressions.deparse import deparse
 from reportgen.expressions.nodes import Binary, Call, Group, Name, Node, Number, Unary, fold
-from reportgen.expressions.quoting import tex_text
-from reportgen.numbers import number
+from reportgen.expressions.quoting import r_number, tex_text
 
 _SIGNS = {
     "*": r"\times", ":": r"\times", "==": "=", "!=": r"\ne", "<": r"\lt", ">": r"\gt", "<=": r"\le",
@@ -19,7 +16,7 @@ _FUNCTIONS = {
 
 
 def to_tex(node: Node) -> str:
-    """TeX that can stand as a factor in a product. `I()` leaves only the parentheses that it needs."""
+    """`I()` becomes the parentheses, if any, that its contents need as a term of a model."""
     return fold(node, _typeset)
 
 
@@ -30,7 +27,7 @@ def _text(text: str) -> str:
 def _typeset(node: Node, parts: list[str]) -> str:
     match node:
         case Number(value):
-            return number(value, 15, tex=True)
+            return _number(value)
         case Name(name):
             return r"\pi " if name == "pi" else _text(name)
         case Group():
@@ -38,7 +35,7 @@ def _typeset(node: Node, parts: list[str]) -> str:
         case Unary(op):
             return _SIGNS.get(op, op) + parts[0]
         case Binary("^", base, exponent):
-            simple = isinstance(base, Name | Group) or _is_plain_number(base)
+            simple = isinstance(base, Name | Group) or (isinstance(base, Number) and "^" not in parts[0])
             power = parts[1][1:-1] if isinstance(exponent, Group) else parts[1]
             return f"{{{parts[0]}}}^{{{power}}}" if simple else f"({parts[0]})^{{{power}}}"
         case Binary(":", Number(), Number()):
@@ -59,5 +56,8 @@ def _typeset(node: Node, parts: list[str]) -> str:
     return _text(deparse(node))
 
 
-def _is_plain_number(node: Node) -> bool:
-    return isinstance(node, Number) and math.isfinite(node.value) and "e" not in number(node.value, 15)
+def _number(x: float) -> str:
+    mantissa, _, exponent = r_number(x).replace("Inf", r"\infty ").partition("e")
+    if not exponent:
+        return mantissa
+    return f"10^{{{int(exponent)}}}" if mantissa == "1" else rf"({mantissa} \times 10^{{{int(exponent)}}})"

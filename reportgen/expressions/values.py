@@ -84,20 +84,22 @@ class Value:
         is_word = self.per_level([not is_number(level) for level in self.levels])
         words = np.flatnonzero(is_word == 1)
         if 0 < len(words) <= np.sum(is_word == 0):
-            word = self.levels[int(self.data[words[0]])]
+            word, row = self.levels[int(self.data[words[0]])], name_rows(self.rows[words[:1]])
             others = f" (and text in {name_rows(self.rows[words[1:]])})" if len(words) > 1 else ""
             raise ReportError(
-                f"{self.label} is a column of numbers, but {name_rows(self.rows[words[:1]])} has '{word}'{others}",
-                f"Correct it in the data, or list it under `missing`. For categories, write factor({self.label}).",
+                f"{self.label} is a column of numbers, but {row} has '{word}'{others}",
+                "Correct it in the data, or list it under `missing`.\n"
+                f"If these are categories, write factor({self.label}).",
             )
 
     def refuse_non_finite(self, among: Mask | bool = True) -> None:
         bad = (np.isinf(self.data) | self.undefined) & among
         if bad.any():
             place = "" if self.rows is None else f" in {name_rows(self.rows[bad])}"
+            fault = "infinite" if np.isinf(self.data[bad]).all() else "not a finite number"
             raise ReportError(
-                f"{self.label} is {'infinite' if np.isinf(self.data[bad]).all() else 'not a finite number'}{place}",
-                "Look for an Inf in the data, a division by zero, or a log or root of a value that is too small.\n"
+                f"{self.label} is {fault}{place}",
+                "Look for an Inf in the data, a division by zero, or a log or root out of range.\n"
                 "Change the expression, or leave those rows out with `where`.",
             )
 
@@ -105,7 +107,7 @@ class Value:
         """As R's factor(): the levels that occur, in order."""
         present = np.unique(self.data[~np.isnan(self.data)])
         if self.kind == "number":
-            levels = [_plain(x) for x in present.tolist()]
+            levels = _as_r_reads(present.tolist())
         else:
             levels = [bool(x) if self.kind == "logical" else self.levels[int(x)] for x in present]
         codes = np.where(np.isnan(self.data), np.nan, np.searchsorted(present, self.data))
@@ -129,13 +131,15 @@ class Value:
             return pd.Series(self.data, self.rows).astype(float if self.kind == "number" else logical)
         codes = np.nan_to_num(self.data, nan=-1).astype(np.intp)
         series = pd.Series(pd.Categorical.from_codes(codes, list(self.levels), self.ordered), self.rows)
-        return series if self.kind == "factor" else series.astype(series.cat.categories.dtype)
+        if self.kind == "factor":
+            return series
+        return series.astype(str if self.kind == "text" else series.cat.categories.dtype)
 
 
 def from_series(node: Node, series: pd.Series) -> Value:
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.cat.codes.to_numpy()
-        levels = tuple(map(_plain, series.cat.categories.tolist()))
+        levels = tuple(_as_r_reads(series.cat.categories.tolist()))
         data = np.where(codes < 0, np.nan, codes)
         return Value(node, "factor", data, series.index, levels, bool(series.cat.ordered))
     holds = pd.api.types.infer_dtype(series)
@@ -200,6 +204,12 @@ def _unaccented(text: str) -> str:
 
 def _plain(level: Any) -> Any:
     return int(level) if isinstance(level, float) and level.is_integer() and abs(level) < 2**53 else level
+
+
+def _as_r_reads(levels: list[Any]) -> list[Any]:
+    """As integers if all are whole. R writes the integer 100000 in full, and the double as 1e+05."""
+    plain = list(map(_plain, levels))
+    return levels if any(isinstance(level, float) for level in plain) else plain
 
 
 def _identity(level: Any) -> str:

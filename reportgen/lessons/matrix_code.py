@@ -35,7 +35,7 @@ def lm_code(design: Design, language: str, source: str, family: str = "gaussian"
         first = [writer.formula(in_our_order=True), f"data = {table}"]
         options = {
             "family": family_name,
-            "weights": design.weights_node and writer.spelt(design.weights_node),
+            "weights": design.weights_node and deparse(writer.for_each_row(design.weights_node), exact=True),
             "subset": subset and writer.spelt(subset),
             "contrasts": writer.contrasts(in_our_order=True),
         }

@@ -189,7 +189,8 @@ class PythonMatrices:
                 inner = self.on_data.code(a["knots"].node).text
                 inner = f"[{inner}]" if count == 1 else inner
             options = f", degree={degree_of(a)}" * (function == "bs") + ", first=0" * a.flag("intercept")
-            call = f"{'b' if function == 'bs' else 'natural'}_splines({values}, {inner}, {ends}{options})"
+            opening = f"{'b' if function == 'bs' else 'natural'}_splines("
+            call = listed(opening, [values, f"inner={inner}", f"ends={ends}{options}"], ")")
         name = self.name("basis", call + choice)
         return [self.constant(f"{name}[:, {k}]") for k in range(width)]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.expressions import Binary, Call, Group, Name, Node, String, Unary, deparse, r_name, r_string
 from reportgen.expressions.nodes import children, fold, walk, with_children
-from reportgen.expressions.r_code import for_r, sorts_alike
+from reportgen.expressions.r_code import factor_call, for_r, is_computed_text, sorts_alike
 from reportgen.lessons.matrix_layout import listed
 from reportgen.lessons.matrix_rows import Selection, all_of, needs_all_rows, selection_of, without_level_order
 from reportgen.stats.design import Design, Variable
@@ -32,8 +32,16 @@ class RMatrices:
     def spelt(self, node: Node) -> str:
         return deparse(for_r(node, self.design.data), exact=True)
 
+    def for_each_row(self, node: Node) -> Node:
+        """R does not repeat a constant that is given as weights or as an offset."""
+        if self.design.scope.value(node).rows is None:
+            return Call("rep", (node, Call("length", (Name(self.design.data.columns[0]),))))
+        return for_r(node, self.design.data)
+
     def adjust(self, node: Node) -> Node:
-        """A variable of the formula as R must have it. R's poly() refuses missing values unless given its coefs."""
+        """A variable as R must have it. R's poly() refuses missing values unless it is given its coefs."""
+        if is_call(node, "offset"):
+            return with_children(node, list(map(self.for_each_row, children(node))))
         adjusted = for_r(node, self.design.data)
         if isinstance(node, Call) and isinstance(adjusted, Call) and is_call(node, "poly"):
             a = self.design.scope.arguments(node)
@@ -55,16 +63,17 @@ class RMatrices:
             return self.in_formula(deparse(node), in_our_order) if deparse(node) in self.adjusted else node
 
         right = fold(self.design.parsed.tree.right, visit, operands)
-        return f"{self.spelt(self.design.response_node)} ~ {deparse(right, exact=True)}"
+        left = for_r(self.design.response_node, self.design.data)
+        if self.design.response_levels and is_computed_text(
+            self.design.scope.column(self.design.response_node)
+        ):
+            left = factor_call(left, self.design.response_levels)
+        return deparse(Binary("~", left, right), exact=True)
 
     def in_formula(self, label: str, in_our_order: bool = False) -> Node:
         variable = self.design.variables.get(label)
         if in_our_order and variable and _sorts_otherwise(variable):
-            return Call(
-                "factor",
-                (self.adjusted[label],),
-                (("levels", Call("c", tuple(map(String, variable.levels)))),),
-            )
+            return factor_call(self.adjusted[label], variable.levels)
         return self.adjusted[label]
 
     def in_frame(self, label: str, in_our_order: bool = False) -> str:
@@ -122,13 +131,11 @@ class RMatrices:
         """`node` on the rows used."""
         while isinstance(node, Call) and is_call(node, "I"):
             (node,) = children(node)
-        if self.design.scope.value(node).rows is None:
-            return f"rep({self.spelt(node)}, nrow(rows))"
-        if isinstance(node, Name):
+        if isinstance(node, Name) and node.name in self.design.data:
             return f"rows${r_name(node.name)}"
         if needs_all_rows(self.design, node):
             return f"with({self.source}, {self.spelt(node)})[used]"
-        return f"with(rows, {self.spelt(node)})"
+        return f"with(rows, {deparse(self.for_each_row(node), exact=True)})"
 
     def vector(self, node: Node) -> str:
         """As plain doubles: integers overflow in sums and products, and scale() gives a matrix."""
@@ -184,5 +191,4 @@ class RMatrices:
 
 
 def _sorts_otherwise(variable: Variable) -> bool:
-    is_computed_text = variable.source.kind == "text" and not isinstance(variable.node, Name)
-    return is_computed_text and not sorts_alike(variable.levels)
+    return is_computed_text(variable.source) and not sorts_alike(variable.levels)

@@ -7,18 +7,17 @@ import numpy as np
 
 from reportgen.expressions import Binary, Call, Group, Name, Node, Number, Unary, columns_in, row_filter
 from reportgen.expressions.nodes import walk
-from reportgen.expressions.signatures import BASES, SUMMARIES
+from reportgen.expressions.signatures import BASES, FACTOR_MAKERS, SUMMARIES
 from reportgen.expressions.values import Mask
 from reportgen.stats.design import Design
 from reportgen.stats.formula import is_call
 from reportgen.stats.response import response_parts
 from reportgen.stats.variables import source_of
 
-_FACTOR_MAKERS = ("factor", "as.factor", "ordered", "relevel")
 _READ_WHOLE_COLUMN = (
     *SUMMARIES,
     *BASES,
-    *_FACTOR_MAKERS,
+    *FACTOR_MAKERS,
     "quantile",
     "scale",
     "cut",
@@ -104,7 +103,7 @@ def needs_all_rows(design: Design, node: Node) -> bool:
 
 def without_level_order(design: Design, node: Node) -> Node:
     """`node` without the calls around it that only choose or order its levels."""
-    while isinstance(node, Call) and is_call(node, *_FACTOR_MAKERS):
+    while isinstance(node, Call) and is_call(node, *FACTOR_MAKERS):
         arguments = design.scope.arguments(node)
         if "labels" in arguments:
             break

@@ -86,7 +86,7 @@ def _orthonormal(x: Floats, degree: int) -> tuple[Floats, Floats]:
 
 
 def _knots(a: Arguments) -> Floats:
-    """The whole knot sequence: inner knots at quantiles unless given, and each end repeated degree + 1 times."""
+    """Inner knots, at quantiles unless given, between ends that are repeated degree + 1 times."""
     x = a.observed()
     ends = np.sort(a.constants("Boundary.knots")) if "Boundary.knots" in a else np.array([x.min(), x.max()])
     inside = x[(x >= ends[0]) & (x <= ends[-1])]

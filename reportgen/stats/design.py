@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from reportgen.expressions import Node, deparse, parse
 from reportgen.expressions.evaluation import Scope
 from reportgen.expressions.values import Floats, Mask, Value
 from reportgen.stats.formula import Formula, read_formula
-from reportgen.stats.model_matrix import Term, fill, lay_out
+from reportgen.stats.model_matrix import Term, check_size, fill, lay_out
 from reportgen.stats.response import given_weights, non_negative, read_response, response_parts
 from reportgen.stats.variables import Positions, Variable, predictor, source_of, take
 
@@ -96,7 +95,7 @@ class Design:
         return fill(self.terms, variables, new.index, len(self.names)), _total(offsets, np.arange(len(new)))
 
     def with_terms(self, labels: Sequence[str], contrasts: str | None = None) -> "Design":
-        """The model of some of these terms, on the same rows and with the same response, weights and offset."""
+        """The model of some of these terms, with the same rows, response, weights and offset."""
         known = {term.label: term.variables for term in self.terms}
         chosen = tuple(sorted((known[label] for label in labels), key=len))
         parsed = replace(read_formula(self.parsed.written_out(chosen), ()), terms=chosen)
@@ -132,33 +131,30 @@ def build_design(
     scope, parsed = Scope(data), read_formula(formula, list(data.columns))
     if not parsed.terms and not parsed.intercept:
         raise ReportError("this model has no coefficients", "Add a predictor, or keep the intercept: y ~ 1.")
+    check_size(len(data), len(parsed.variables))
     left = [scope.column(part) for part in response_parts(parsed.response)]
     right = {label: source_of(node, scope) for label, node in parsed.variables.items()}
+    offsets = [right[label] for label in parsed.offsets]
     weights_node = parse(weights, data.columns) if isinstance(weights, str) else None
     subset_node = None if subset is None else parse(subset, data.columns)
-    prior = (
-        []
-        if weights is None
-        else [scope.column(weights_node) if weights_node else given_weights(weights, scope)]
-    )
+    prior: list[Value] = []
+    if weights is not None:
+        prior.append(scope.column(weights_node) if weights_node else given_weights(weights, scope))
 
     # R counts a row whose condition is NA as missing, not as left out.
     condition = scope.condition(subset_node).data if subset_node else np.ones(len(data))
     complete = _complete([*left, *right.values(), *prior], condition == 1)
+    wanted = complete if rows is None else complete & np.isin(np.arange(len(data)), rows)
     in_model = {label for term in parsed.terms for label in term}
-    allowed = np.ones(len(data), bool) if rows is None else np.isin(np.arange(len(data)), rows)
-    for value in [*left, *prior, *(right[label] for label in right if label in {*in_model, *parsed.offsets})]:
-        value.refuse_non_finite(complete & allowed)
+    for value in [*left, *prior, *(right[label] for label in right if label in in_model), *offsets]:
+        value.refuse_non_finite(wanted)
 
-    response = read_response(parsed.response, left, np.flatnonzero(complete), binomial)
-    factors = [non_negative(value, np.flatnonzero(complete), "a weight") for value in prior]
-    factors += [] if response.trials is None else [response.trials]
-    w = reduce(np.multiply, factors) if factors else None
+    response = read_response(parsed.response, left, np.flatnonzero(wanted), binomial)
+    w = response.trials
+    for value in prior:
+        w = non_negative(value, np.flatnonzero(wanted), "a weight") * (1 if w is None else w)
     weightless = complete & (w == 0)
-    present, used = (
-        np.flatnonzero(complete & allowed | weightless),
-        np.flatnonzero(complete & allowed & ~weightless),
-    )
+    present, used = np.flatnonzero(wanted | weightless), np.flatnonzero(wanted & ~weightless)
     if not used.size:
         raise ReportError("no row is left with a weight above zero")
 
@@ -183,7 +179,7 @@ def build_design(
         y=response.y[used],
         weights=None if w is None else w[used],
         trials=None if response.trials is None else response.trials[used],
-        offset=_total([right[label] for label in parsed.offsets], used),
+        offset=_total(offsets, used),
         rows=used,
         labels=labels,
         missing_rows=int(np.count_nonzero(condition != 0)) - len(present),

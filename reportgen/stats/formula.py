@@ -33,7 +33,7 @@ _Terms: TypeAlias = list[frozenset[str]]
 
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """`variables` has all that the right side mentions, even to remove it: R drops rows where any is missing."""
+    """`variables` include those that `-` removes, since R still drops the rows where they are missing."""
 
     tree: Binary
     variables: dict[str, Node]
@@ -78,18 +78,18 @@ def operands(node: Node) -> Sequence[Node]:
 
 
 def contrasted(terms: Sequence[Sequence[str]], factors: set[str], intercept: bool) -> list[tuple[bool, ...]]:
-    """For each variable of each term, whether it is a factor coded by contrasts rather than by all its levels.
+    """For each variable of each term, whether it is a factor coded by contrasts, not by all its levels.
 
     A factor loses a column when the rest of its term is already within an earlier term. Without an intercept,
-    the first factor that would lose one keeps it.
+    the first factor keeps all its columns.
     """
     earlier: list[set[str]] = [set()]
     spare_first = not intercept
     codes = []
     for term in terms:
         code = [name in factors and any(map(({*term} - {name}).issubset, earlier)) for name in term]
-        if spare_first and any(code):
-            code[code.index(True)] = spare_first = False
+        if spare_first and (first := [k for k, name in enumerate(term) if name in factors]):
+            code[first[0]] = spare_first = False
         codes.append(tuple(code))
         earlier.append({*term})
     return codes
@@ -135,6 +135,8 @@ class _Expansion:
     def leaf(self, node: Node) -> tuple[_Terms, bool | None]:
         if isinstance(node, Number):
             if node.value not in (0, 1):
+                if (name := deparse(node)) in self.columns:
+                    raise ReportError(f"{name} is read as a number", f"For the column, write `{name}`.")
                 raise _arithmetic(self.tree.right)
             return [], bool(node.value)
         if isinstance(node, String):

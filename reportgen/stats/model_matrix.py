@@ -44,7 +44,7 @@ def lay_out(
         start, width = len(names), math.prod(map(len, parts))
         if start + width > MAX_COLUMNS:
             raise ReportError(
-                f"{':'.join(labels)} takes the model to {start + width:,} columns; the limit is {MAX_COLUMNS:,}",
+                f"{':'.join(labels)} makes {start + width:,} columns in all; the limit is {MAX_COLUMNS:,}",
                 "Use fewer interactions, or factors with fewer levels.",
             )
         names += [":".join(reversed(choice)) for choice in product(*reversed(parts))]
@@ -57,13 +57,17 @@ def lay_out(
     return tuple(laid_out), tuple(names)
 
 
-def fill(terms: Sequence[Term], variables: Mapping[str, Variable], labels: pd.Index, width: int) -> Floats:
-    """The model matrix. In an interaction, the first variable's columns change fastest."""
-    if len(labels) * width > MAX_CELLS:
+def check_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
         raise ReportError(
-            f"the model matrix would be {len(labels):,} × {width:,}; the limit is {MAX_CELLS:,} cells",
+            f"this model needs a matrix of {rows:,} × {columns:,}; the limit is {MAX_CELLS:,} cells",
             "Use fewer terms, or fewer rows with `sample`.",
         )
+
+
+def fill(terms: Sequence[Term], variables: Mapping[str, Variable], labels: pd.Index, width: int) -> Floats:
+    """The model matrix. In an interaction, the first variable's columns change fastest."""
+    check_size(len(labels), width)
     X = np.ones((len(labels), width), order="F")
     for term in terms:
         block, repeats = X[:, term.columns[0] : term.columns[-1] + 1], 1

@@ -1,5 +1,6 @@
 """A model's predictors, and the columns that each gives."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -13,13 +14,17 @@ from reportgen.expressions import Call, Node, columns_in, deparse, level_text
 from reportgen.expressions.evaluation import Scope
 from reportgen.expressions.factors import recoded
 from reportgen.expressions.signatures import BASES
-from reportgen.expressions.values import Floats, Value
+from reportgen.expressions.values import Floats, Value, is_number
 from reportgen.stats.bases import basis, polynomial_contrasts, width_of
 from reportgen.stats.formula import is_call
 
 Positions: TypeAlias = NDArray[np.intp]
 
 MAX_ORDERED_LEVELS = 95
+# Text with no more values than this is taken as categories, whatever they look like.
+FEW_LEVELS = 10
+
+_AMOUNT = re.compile(r"[-+$€£\s]*[0-9.][0-9.,\s]*([eE][-+]?[0-9]+)?[%€]?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +40,7 @@ class Variable:
     rows: Positions
     scope: Scope
 
-    @property
+    @cached_property
     def levels(self) -> tuple[str, ...]:
         return tuple(map(level_text, self.source.levels))
 
@@ -158,11 +163,8 @@ def _on_present_levels(value: Value, present: Positions) -> Value:
             f"{label} has only the level '{level_text(levels[0])}' in the rows that the model uses",
             "A factor needs two levels to compare. Remove it from the formula.",
         )
-    if value.kind == "text" and len(levels) > max(10, 0.9 * len(present)):
-        raise ReportError(
-            f"{label} is text with {len(levels):,} different values in {len(present):,} rows, so it names the rows",
-            f"Leave it out (after a dot, write - {label}). For a coefficient per value, write factor({label}).",
-        )
+    if value.kind == "text" and len(levels) > FEW_LEVELS:
+        _refuse_false_categories(label, levels, len(present))
     if value.ordered and len(levels) > MAX_ORDERED_LEVELS:
         raise ReportError(
             f"{label} has {len(levels):,} ordered levels; the limit is {MAX_ORDERED_LEVELS}",
@@ -171,3 +173,18 @@ def _on_present_levels(value: Value, present: Positions) -> Value:
     if len(set(map(level_text, levels))) < len(levels):
         raise ReportError(f"{label} has levels that differ only by rounding error", "Use round() inside it.")
     return value.with_levels(levels)
+
+
+def _refuse_false_categories(label: str, levels: tuple[str, ...], rows: int) -> None:
+    otherwise = f"For a coefficient per value, write factor({label})."
+    if all(map(_AMOUNT.fullmatch, levels)):
+        odd = next((level for level in levels if not is_number(level)), None)
+        fix = "Remove the signs and separators in the data." if odd else f"Write as.numeric({label})."
+        raise ReportError(
+            f"{label} holds numbers as text, such as '{odd or levels[0]}'", f"{fix} {otherwise}"
+        )
+    if len(levels) > 0.9 * rows:
+        raise ReportError(
+            f"{label} is text with {len(levels):,} different values in {rows:,} rows, like an ID",
+            f"Leave it out (after a dot, write - {label}). {otherwise}",
+        )
