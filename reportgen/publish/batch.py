@@ -15,7 +15,7 @@ from reportgen.publish.failures import explained
 from reportgen.publish.ledger import Entry, code
 from reportgen.publish.output import Bundle, OutputFolder
 from reportgen.publish.pool import Pool
-from reportgen.publish.records import Record, Records, identity
+from reportgen.publish.records import Record, Records
 from reportgen.publish.runs import Job, run_all
 from reportgen.render import render
 from reportgen.report import Report
@@ -86,7 +86,7 @@ class Batch:
 
     def exchange_results(self, job: Job, results: Results) -> Results:
         """Remember a finished build's results, and return those of the build before."""
-        key = "results", identity(job.path), self.options.solutions, bool(job.document.settings.variants)
+        key = "results", str(job.document.path), self.options.solutions, bool(job.document.settings.variants)
         before = self.records.cache.load(key)
         self.records.cache.store(key, results)
         return before or {}

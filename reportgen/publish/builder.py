@@ -10,7 +10,7 @@ from reportgen.publish.cache import Cache
 from reportgen.publish.console import Console
 from reportgen.publish.digests import environment
 from reportgen.publish.options import Options, Outcome
-from reportgen.publish.records import Record, Records, identity
+from reportgen.publish.records import Record, Records
 
 if TYPE_CHECKING:
     from reportgen.publish.pool import Pool
@@ -41,7 +41,7 @@ class Builder:
         # A watcher's first build skips nothing, so that it leaves everything loaded for the first edit.
         first_watch = self._lasting and edited is None
         records = Records(self._options, self._cache, self._environment, edited, distrust=first_watch)
-        paths = list({identity(path): path for path in paths}.values())
+        paths = list({os.path.abspath(path): path for path in paths}.values())
         refused = clashes(paths)
         fresh = {path: record for path in paths if path not in refused and (record := records.fresh(path))}
         stale = [path for path in paths if path not in refused and path not in fresh]

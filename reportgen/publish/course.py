@@ -7,8 +7,8 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from reportgen.document import Run, assemble, read_course
-from reportgen.document.files import shown
-from reportgen.errors import Faults, ReportError
+from reportgen.document.files import Files, shown
+from reportgen.errors import Faults, Location, ReportError, located
 from reportgen.publish.batch import Batch, removals, succeeded
 from reportgen.publish.builder import INDEX, clashes
 from reportgen.publish.digests import merged
@@ -24,6 +24,7 @@ class Chapter:
     """A chapter or an appendix, and how far its build has come."""
 
     path: Path
+    listed: Location
     number: int | None = None
     letter: str | None = None
     record: Record | None = None  # once it is known to be up to date, or has been written
@@ -39,11 +40,13 @@ class CourseBuild:
         self._batch = batch
         self._course = course = read_course(path)
         batch.tally.outcome.inputs.update(course.inputs)
+        listed = course.defaults.places.of
         self._chapters = [
-            Chapter(Path(shown(file)), number=number) for number, file in enumerate(course.chapters, 1)
-        ]
-        self._chapters += [
-            Chapter(Path(shown(file)), letter=ascii_uppercase[n]) for n, file in enumerate(course.appendices)
+            Chapter(Path(shown(file)), listed("chapters", n), number=n + 1)
+            for n, file in enumerate(course.chapters)
+        ] + [
+            Chapter(Path(shown(file)), listed("appendices", n), letter=ascii_uppercase[n])
+            for n, file in enumerate(course.appendices)
         ]
         faults = Faults()
         for error in clashes([path, *(chapter.path for chapter in self._chapters)]).values():
@@ -79,6 +82,9 @@ class CourseBuild:
 
     def _read(self, chapter: Chapter) -> None:
         with self._batch.attempting(chapter.path):
+            if not chapter.path.exists():
+                with located(chapter.listed):
+                    Files().content(chapter.path.absolute())  # raises, with the nearest name
             job = self._batch.read(chapter.path, self._course)
             if job.document.settings.variants:
                 raise ReportError(

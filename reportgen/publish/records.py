@@ -56,17 +56,9 @@ class Records:
 
     def _key(self, path: Path, course: Path | None) -> object:
         options = self.options
-        places = [identity(place) for place in (path, options.folder, course) if place]
-        return (
-            "record",
-            self.environment,
-            places,
-            options.formats,
-            sorted(options.params.items()),
-            options.solutions,
-        )
-
-
-def identity(path: Path) -> str:
-    """One spelling for each file. A link keeps its own name, since its pages are named after it."""
-    return os.path.join(os.path.realpath(path.parent), path.name)
+        places = [os.path.abspath(place) for place in (path, options.folder, course) if place]
+        # `-P data=` names a file in the current folder if there is one, and otherwise one beside the document.
+        if os.path.exists(data := options.params.get("data", "")):
+            places.append(os.path.abspath(data))
+        asked = options.formats, sorted(options.params.items()), options.solutions
+        return "record", self.environment, places, asked

@@ -64,6 +64,13 @@ def test_a_failing_chapter_keeps_its_page_and_its_place(course, fault):
     assert "two.html" in course.read("build/index.html")
 
 
+def test_a_missing_chapter_is_reported_where_it_is_listed(course):
+    course.edit("course.yaml", "more/extra.md", "more/extar.md")
+    said = course.build("course.yaml", status=1)
+    assert said.startswith("course.yaml:3: ")
+    assert "extra.md" in said
+
+
 def test_a_search_index_never_outlives_what_it_indexed(course):
     course.edit("more/extra.md", "Quaggas.", "::: solution\nQuaggas.\n:::")
     course.build("course.yaml", "--to", "md")
