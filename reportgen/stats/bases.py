@@ -60,13 +60,25 @@ def _poly(a: Arguments, x: Floats) -> Floats:
         seen = a.observed()
         if degree >= (distinct := len(np.unique(seen))):
             raise a.error(f"the degree must be less than the number of different values, which is {distinct}")
-        return seen.mean(), len(seen) ** -0.5, _orthonormal(seen - seen.mean(), degree)[1]
+        centre = seen.mean()
+        Q, H = _orthonormal(seen - centre, degree)
+        if not np.allclose(_by_recurrence(seen - centre, Q[0, 0], H), Q, rtol=0, atol=1e-6):
+            raise a.error(
+                f"{a['x'].label} is too unevenly spread for a polynomial of this degree",
+                "Lower the degree, or transform the variable, as with log().",
+            )
+        return centre, Q[0, 0], H
 
     centre, constant, H = a.learn(learn)
-    Q = np.full((len(x), degree + 1), constant, order="F")
-    for k in range(degree):
-        Q[:, k + 1] = ((x - centre) * Q[:, k] - Q[:, : k + 1] @ H[: k + 1, k]) / H[k + 1, k]
-    return Q[:, 1:]
+    return _by_recurrence(x - centre, constant, H)[:, 1:]
+
+
+def _by_recurrence(x: Floats, constant: float, H: Floats) -> Floats:
+    """The polynomials of `_orthonormal`, at any x."""
+    Q = np.full((len(x), len(H)), constant, order="F")
+    for k in range(len(H) - 1):
+        Q[:, k + 1] = (x * Q[:, k] - Q[:, : k + 1] @ H[: k + 1, k]) / H[k + 1, k]
+    return Q
 
 
 def _orthonormal(x: Floats, degree: int) -> tuple[Floats, Floats]:

@@ -69,6 +69,7 @@ def data():
         ("cbind(x, x) ~ g", {}, ["binomial"]),
         ("cbind(x, 10 - x) ~ g", {"binomial": True}, ["10 - x is negative in row 12"]),
         ("y ~ poly(x, 12)", {}, ["different values", "12"]),
+        ("y ~ poly(exp(x^2/9), 10)", {}, ["unevenly spread"]),
         ("y ~ poly(x, 1e9)", {}, ["from 1 to 25"]),
         ("y ~ ns(x, df = 1e9)", {}, ["to 200"]),
         ("y ~ bs(x, knots = 20)", {}, ["between 0 and 11"]),
