@@ -78,7 +78,7 @@ class MarkdownWriter:
         start = 0
         for hole in HOLE.finditer(line):
             piece = self.pieces[hole]
-            if _is_display(piece) or (isinstance(piece.record, Figure) and piece.name):
+            if piece.is_display or (isinstance(piece.record, Figure) and piece.name):
                 if before := line[start : hole.start()].strip():
                     yield self.inline(before), False
                 yield self._display(piece) if piece.formula else self.piece(piece), True
@@ -119,7 +119,7 @@ class MarkdownWriter:
             case Printed() | Condition() | Html():
                 return fenced(record.text.strip("\n"), "text")
             case RawHtml():
-                return HOLE.sub(lambda hole: self.piece(self.pieces[hole]), record.html)
+                return record.html
             case TagLine():
                 return self.inline(piece.body)
         raise TypeError(f"a finished report holds no {type(record).__name__}")
@@ -205,12 +205,6 @@ def pipe_table(table: Table) -> str:
     ]
     lines.insert(1, ["-" * (width - 1) + (":" if right else "-") for width, right in columns])
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-
-
-def _is_display(piece: Piece) -> bool:
-    if not (isinstance(piece.record, Math) and piece.formula and piece.mathml):
-        return False
-    return piece.record.display or bool(piece.formula.tag)
 
 
 def _as_github(markdown: str) -> str:

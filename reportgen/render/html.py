@@ -27,6 +27,7 @@ from reportgen.report import (
 )
 
 _HOLE_IN_HTML = re.compile(f"(<p>)?{HOLE.pattern}(?(1)</p>)")
+_PUNCTUATED_HOLE = re.compile(rf"(?:\(|&l[sd]quo;)?{HOLE.pattern}(?:[-,.;:!?)]|&r[sd]quo;|th\b)*")
 _TAG_WITH_HOLE = re.compile("<[^<>\ue000]*\ue000[^<>]*>")
 _HEADER_CELL = re.compile(r"<th\b([^>]*)>(.*?)</th>")
 _BLANK_HEAD = re.compile(r"<thead>\s*<tr>\s*(<td></td>\s*)*</tr>\s*</thead>")
@@ -36,20 +37,26 @@ _SCROLLS = 'tabindex="0"'
 
 
 class HtmlWriter:
-    def __init__(self, edition: Edition, resources: Resources) -> None:
-        self.pieces, self.resources = edition.pieces, resources
+    def __init__(self, edition: Edition, resources: Resources, for_pdf: bool) -> None:
+        self.pieces, self.resources, self.for_pdf = edition.pieces, resources, for_pdf
         self._cited: set[Piece] = set()
 
     def flow(self, markdown: str) -> str:
         return self._fill(to_html(markdown))
 
     def inline(self, markdown: str) -> str:
-        return self._fill(inline_to_html(markdown))
+        return self._fill(self._named(inline_to_html(markdown)))
 
     def link_text(self, markdown: str) -> str:
         """Inline HTML that can stand inside a link: without footnotes, or links of its own."""
         markdown = HOLE.sub(lambda m: "" if isinstance(self.pieces[m].record, Footnote) else m[0], markdown)
         return re.sub(r"</?a\b[^>]*>", "", self.inline(markdown))
+
+    def _named(self, html: str) -> str:
+        """Some screen readers find no name in a heading, link or table header that holds only math."""
+        if HOLE.sub("", html).strip() or not any(piece.mathml for piece in self.pieces.within(html)):
+            return html
+        return f'<span role="math" aria-label="{html}">{html}</span>'
 
     def _fill(self, html: str) -> str:
         def in_attribute(hole: re.Match[str]) -> str:
@@ -60,14 +67,21 @@ class HtmlWriter:
             text = self._piece(piece, alone=bool(hole[1]))
             return f"<p>{text}</p>" if hole[1] and text and isinstance(piece.record, _INLINE) else text
 
-        return _HOLE_IN_HTML.sub(filled, _TAG_WITH_HOLE.sub(lambda tag: HOLE.sub(in_attribute, tag[0]), html))
+        def unbroken(run: re.Match[str]) -> str:
+            """A browser would otherwise end a line between a formula and its comma."""
+            piece = self.pieces.all[int(run[1])]
+            is_glued = piece.mathml and not piece.is_display and not HOLE.fullmatch(run[0])
+            return f'<span class="unbroken">{run[0]}</span>' if is_glued else run[0]
+
+        html = _TAG_WITH_HOLE.sub(lambda tag: HOLE.sub(in_attribute, tag[0]), html)
+        return _HOLE_IN_HTML.sub(filled, _PUNCTUATED_HOLE.sub(unbroken, html))
 
     def _piece(self, piece: Piece, alone: bool) -> str:
         match record := piece.record:
             case Text():
                 return escape(record.text)
             case Math():
-                return _formula(piece, record.display)
+                return _formula(piece, self.for_pdf)
             case Reference() | BareReference():
                 page = f"{quote(piece.page)}.html" if piece.page else ""
                 return f'<a class="reference" href="{page}#{escape(piece.anchor)}">{escape(piece.name)}</a>'
@@ -95,7 +109,7 @@ class HtmlWriter:
             case Html():
                 return f'<div class="rich" {_SCROLLS}>{record.html}</div>'
             case RawHtml():
-                return self._fill(record.html)
+                return record.html
             case TagLine():
                 return self.inline(piece.body)
         raise TypeError(f"a finished report holds no {type(record).__name__}")
@@ -131,11 +145,7 @@ class HtmlWriter:
 
     def _typed_table(self, piece: Piece) -> str:
         def header(cell: re.Match[str]) -> str:
-            if not cell[2]:
-                return "<td></td>"
-            # Some screen readers find no name in a header that holds only math.
-            name = f' aria-label="{cell[2]}"' if not HOLE.sub("", cell[2]).strip() else ""
-            return f"<th{cell[1]}{name}>{cell[2]}</th>"
+            return f"<th{cell[1]}>{self._named(cell[2])}</th>" if cell[2] else "<td></td>"
 
         return self._fill(_BLANK_HEAD.sub("", _HEADER_CELL.sub(header, to_html(piece.body))))
 
@@ -181,19 +191,17 @@ def _open(fold: str) -> str:
     return " open" if fold == "open" else ""
 
 
-def _formula(piece: Piece, display: bool) -> str:
+def _formula(piece: Piece, for_pdf: bool) -> str:
     if not piece.formula or not piece.mathml:
         return ""
     anchors = "".join(f'<span id="{escape(label_key(label))}"></span>' for label in piece.formula.labels)
     tag = f'<span class="tag">({escape(piece.formula.tag)})</span>' if piece.formula.tag else ""
-    if not (display or tag):
-        is_long = len(characters(piece.mathml)) > LONG
-        return anchors + (
-            f'<span class="scroll" {_SCROLLS}>{piece.mathml}</span>' if is_long else piece.mathml
-        )
-    return (
-        f'{anchors}<span class="equation"><span class="scroll" {_SCROLLS}>{piece.mathml}</span>{tag}</span>'
-    )
+    math = piece.mathml
+    if for_pdf:  # a PDF holds no MathML, and takes alternative text only from an image
+        math = f'<span role="img" aria-label="{escape(" ".join(piece.formula.tex.split()))}">{math}</span>'
+    if piece.is_display or len(characters(piece.mathml)) > LONG:
+        math = f'<span class="scroll" {_SCROLLS}>{math}</span>'
+    return anchors + (f'<span class="equation">{math}{tag}</span>' if piece.is_display else math)
 
 
 def table_html(table: Table) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reportgen.errors import Location
 from reportgen.render.notes import Notes
-from reportgen.render.pieces import Listing, Piece, Pieces, PipeTable, RawHtml, Record, TagLine
+from reportgen.render.pieces import HOLE, Listing, Piece, Pieces, PipeTable, RawHtml, Record, TagLine
 from reportgen.render.typed_tables import read_table
 
 _ORDINAL = r"\d{1,9}|[a-z]|[ivx]{2,5}|#"
@@ -90,7 +90,7 @@ class Layout:
 
     def _is_code(self, line: Line) -> bool:
         margin = max(self.items[-1].content, self.items[-1].marker + 4) if self.items else 0
-        return not self.out[-1] and not self.in_html and line.indent >= margin + 4
+        return line.indent >= margin + 4 and not (self.out[-1] or self.in_html or HOLE.search(line.text))
 
     def _item(self, line: Line) -> bool:
         item = _ITEM.match(line.text)
@@ -122,19 +122,19 @@ class Layout:
         if starts or _FENCE.match(line.text) or _BLOCK_TAG.match(line.text):
             self._leave_items(line)
         if self._is_code(line):
-            rows = self._while_indented(line.indent)
-            source = "\n".join(row.after(line.indent) for row in [line, *rows])
-            self._block(Listing("", source), line)
+            rows = self._while_indented(line.indent, as_code=True)
+            self._block(Listing("", self._verbatim([line, *rows], line.indent)), line)
         elif fence := _FENCE.match(line.text):
             self._fenced(line, fence[1], fence[2])
         elif footnote := _FOOTNOTE.match(line.text):
             self._footnote(line, footnote[1], footnote[2])
-        elif link := _LINK.fullmatch(line.text):
+        elif link := _LINK.fullmatch(f"{line.text} {self._text(self.at)}") or _LINK.fullmatch(line.text):
+            self.at += link[0] != line.text  # the address or the title was on the next line
             self.notes.define_link(link[1], link[2], link[3] or "")
         elif opaque := _OPAQUE.match(line.text):
             self.at -= 1
             rows = self._through(re.compile(f".*</{opaque[1]}>.*", re.I))
-            self._block(RawHtml("\n".join(row.after(line.indent) for row in rows)), line)
+            self._block(RawHtml(self._verbatim(rows, line.indent)), line)
         elif _BLOCK_TAG.match(line.text):
             self._block(TagLine(), line, body=self.notes.lift(line.text, line.where))
             self.in_html = not line.text.startswith("</")
@@ -158,11 +158,11 @@ class Layout:
         ends = (i + 1 for i in range(self.at, len(self.lines)) if last.fullmatch(self._text(i)))
         return self._take(next(ends, len(self.lines)))
 
-    def _while_indented(self, indent: int) -> list[Line]:
+    def _while_indented(self, indent: int, as_code: bool = False) -> list[Line]:
         end = self.at
         for index in range(self.at, len(self.lines)):
             if self._text(index):
-                if self.lines[index].indent < indent:
+                if self.lines[index].indent < indent or (as_code and HOLE.search(self._text(index))):
                     break
                 end = index + 1
         return self._take(end)
@@ -180,13 +180,16 @@ class Layout:
         self._write(len(self.items), self.pieces.hole(Piece(record, line.where, label, title, body)))
         self._break()
 
+    def _verbatim(self, lines: list[Line], margin: int) -> str:
+        return self.pieces.as_typed("\n".join(line.after(margin) for line in lines))
+
     def _inner(self, lines: list[Line]) -> str:
         return Layout(lines, self.pieces, self.notes).markdown()
 
     def _fenced(self, line: Line, fence: str, language: str) -> None:
         closing = re.compile(f"{fence}+ *")
         rows = self._through(closing)
-        source = "\n".join(row.after(line.indent) for row in rows if not closing.fullmatch(row.text))
+        source = self._verbatim([row for row in rows if not closing.fullmatch(row.text)], line.indent)
         self._block(Listing(language, source), line)
 
     def _footnote(self, line: Line, name: str, text: str) -> None:

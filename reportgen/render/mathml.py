@@ -32,6 +32,9 @@ _COMMON_COMMANDS = """
 def to_mathml(tex: str, display: bool, where: Location) -> str:
     """A long formula has the class `parts`, and is grouped so that the style sheet can wrap it."""
     tex = _SIGN_AND_SPACE.sub(lambda match: match[0] + "{}" * bool(match[1]), tex)
+    if control := re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", tex):
+        fix = "Between double quotes, \\b and \\f are such characters. Use single quotes in YAML, r'…' in Python."
+        raise ReportError(f"this formula holds the control character {control[0]!r}", fix, where)
     tags = _ROW_TAG.findall(tex)
     tex = _ROW_TAG.sub(r"\\tag{TAG}", tex)  # the converter takes only ASCII there
     try:

@@ -28,10 +28,15 @@ def files(edition: Edition) -> dict[str, bytes]:
     return {f"{edition.stem}.html": html.encode(), **resources.files}
 
 
-def page_html(edition: Edition, resources: Resources | None = None, template: str = "page.html.jinja") -> str:
+def page_html(
+    edition: Edition,
+    resources: Resources | None = None,
+    template: str = "page.html.jinja",
+    for_pdf: bool = False,
+) -> str:
     report, site = edition.report, edition.site
     resources = resources or Resources(edition.stem, embedded=True)
-    writer = HtmlWriter(edition, resources)
+    writer = HtmlWriter(edition, resources, for_pdf)
     has_math = any(piece.mathml for piece in edition.order) or any(
         "<math" in getattr(piece.record, "html", "") for piece in edition.order
     )

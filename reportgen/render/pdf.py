@@ -47,7 +47,7 @@ _DATE = re.compile(rb"/(?:Creation|Mod)Date \(D:[^)]*\)")
 
 
 def files(edition: Edition) -> dict[str, bytes]:
-    html = page_html(replace(edition, site=None, report=replace(edition.report, downloads=())))
+    html = page_html(replace(edition, site=None, report=replace(edition.report, downloads=())), for_pdf=True)
     with located(edition.report.where):
         pdf = _print(_RELATIVE_LINK.sub(r"\1", html), find_browser())
     # The dates are all that differs between two prints. Blanks of their length keep every offset true.
@@ -76,7 +76,10 @@ def find_browser() -> str:
 
 
 def _print(html: str, browser: str) -> bytes:
-    with tempfile.TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True) as folder:
+    # Ubuntu's Chromium is a snap, which sees its own folder but not the system's temporary one.
+    snap = Path.home() / "snap" / "chromium" / "common"
+    parent = snap if "chromium" in browser and snap.is_dir() else None
+    with tempfile.TemporaryDirectory(prefix="reportgen-", dir=parent, ignore_cleanup_errors=True) as folder:
         page, pdf = Path(folder, "page.html"), Path(folder, "page.pdf")
         page.write_bytes(html.encode())
         command = [browser, *_FLAGS, f"--user-data-dir={Path(folder, 'profile')}", f"--print-to-pdf={pdf}"]

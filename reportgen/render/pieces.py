@@ -76,6 +76,13 @@ class Piece:
     formula: Formula | None = None
     mathml: str = ""
 
+    @property
+    def is_display(self) -> bool:
+        """Whether it is a formula on lines of its own."""
+        if not (isinstance(self.record, Math) and self.formula and self.mathml):
+            return False
+        return self.record.display or bool(self.formula.tag)
+
 
 @dataclass
 class Pieces:
@@ -91,3 +98,16 @@ class Pieces:
     def within(self, markdown: str) -> Iterator[Piece]:
         """The pieces in its own holes, not those inside them."""
         return (self[hole] for hole in HOLE.finditer(markdown))
+
+    def as_typed(self, code: str) -> str:
+        """Code with whatever was lifted out of it, in the belief that it was prose, put back."""
+
+        def typed(hole: re.Match[str]) -> str:
+            match record := self[hole].record:
+                case Math():
+                    return f"$${record.tex}$$" if record.display else f"${record.tex}$"
+                case Reference():
+                    return f"@{record.label}"
+            return record.text if isinstance(record, Text) else ""
+
+        return HOLE.sub(typed, code)

@@ -127,7 +127,8 @@ $$d_i = \begin{cases} 1 & \text{if $x_i > 0$} \\ 0 & \text{otherwise} \end{cases
         rf"$$\widehat{{\text{{bodyfat}}}} = {terms}$$"
         "\n\n[^why]: Because the columns are *independent*.",
         make.cell(
-            '# Solve rather than invert\nbeta_hat = np.linalg.solve(X.T @ X, X.T @ y)\nprint("slope", 1.5, None)',
+            "# Solve rather than invert\nbeta_hat = np.linalg.solve(X.T @ X, X.T @ y)\n"
+            'print("slope", 1.5, None)',
             Printed("slope -0.04121512\n" + "wide " * 30 + "lastprinted"),
             Condition("warning", "RuntimeWarning: divide by zero"),
             checked=("beta_hat",),
@@ -135,7 +136,7 @@ $$d_i = \begin{cases} 1 & \text{if $x_i > 0$} \\ 0 & \text{otherwise} \end{cases
         make.cell("for x in data:\n    plot(x, " + "argument, " * 14 + "lastargument)", fold="closed"),
         make.cell(make.figure("Fuel use falls with displacement.", "fig-line"), anova, wide),
         make.heading("Exercises"),
-        make.heading("By hand", 3),
+        make.heading("$R^2$", 3),
         make.box("exercise", "a. Find $R^2$.\n  - in one line\nb. Use [the notes](https://example.org)."),
         make.box("solution", "It is $0.72$.", make.cell("r_squared", Printed("0.72"))),
         make.box("callout-warning", "Unfolded on paper.", title="Extrapolation", fold="closed"),

@@ -113,7 +113,9 @@ def test_the_copy_button_copies_the_code(visit, server):
 def test_the_pdf_is_tagged_whole_and_reproducible(chromium, specimen, monkeypatch):
     monkeypatch.setenv("REPORTGEN_BROWSER", chromium)
     pdf = render(specimen, "pdf", "a")["a.pdf"]
-    assert all(key in pdf for key in [b"/StructTreeRoot", b"/Outlines", b"/Alt (A falling line)"])
+    assert all(
+        key in pdf for key in [b"/StructTreeRoot", b"/Outlines", b"/Alt (A falling line)", b"/Alt (R^2)"]
+    )
     assert b"file:" not in pdf
     assert pdf == render(specimen, "pdf", "a")["a.pdf"]
     if shutil.which("pdftotext"):

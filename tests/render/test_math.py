@@ -100,6 +100,7 @@ def test_macros_of_a_course_preamble(make, mathml, typed, plain):
         (r"\frac{1}{2", "closing"),
         (r"\begin{tabular}a\end{tabular}", "tabular"),
         (r"\eqref{nowhere}", "nowhere"),
+        ("\beta", "control character"),
         ("a & b", "bad LaTeX"),
     ],
 )
@@ -143,6 +144,10 @@ def test_wrapping_a_long_formula_keeps_every_symbol_in_order(mathml):
         html = mathml("y" + "".join(sign + term for sign, term in chosen))
         assert 'class="parts"' in html
         assert glyphs(html) == "y" + "".join(sign + terms[term] for sign, term in chosen)
+
+
+def test_punctuation_stays_on_the_line_of_its_formula(make):
+    assert '<span class="unbroken">(<math><mi>x</mi></math>),</span> so' in make.body("If ($x$), so")
 
 
 def test_only_a_page_with_math_carries_the_font(make):

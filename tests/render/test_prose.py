@@ -1,9 +1,12 @@
 """Markdown as pandoc reads it. The expected structures are those of pandoc 2.17."""
 
+import random
 import re
+from contextlib import suppress
 
 import pytest
 
+from reportgen.errors import ReportError
 from reportgen.render import render
 from reportgen.report import Code, Printed, Prose, Text
 
@@ -108,12 +111,13 @@ def test_footnotes_are_numbered_as_cited_across_blocks(make):
         "three^[Inline [with] brackets.] again[^a]",
     )
     assert re.findall(r'doc-noteref">(\d)', body) == ["1", "2", "3", "1"]
-    assert re.search(r"First.*Second <math>.*<p>More.*Inline \[with\] brackets", body)
+    assert re.search(r"First.*Second .*<math>.*<p>More.*Inline \[with\] brackets", body)
 
 
 @pytest.mark.parametrize("format", ["html", "md", "json", "script", "ipynb"])
 def test_uncited_definitions_reach_no_format(make, format):
     text = "Text\n\n[^a]: SECRET[^b] $\\bad$\nSECRET\n\n    SECRET\n[^b]: SECRET\n\n[key]: https://SECRET.org"
+    text += "\n[other]:\n  https://SECRET.org"
     assert render(make.report(text), format, "notes") == render(make.report("Text"), format, "notes")
 
 
@@ -130,3 +134,52 @@ def test_code_without_output_between_is_one_listing(make):
     hidden = Code("python", "hidden", "hidden", shown=False)
     body = make.body(make.cell("a", hidden, "b", Printed("out"), "c"))
     assert re.findall("<code>(.*?)</code>", body) == ["ab", "c"]
+
+
+def test_any_jumble_of_syntax_is_rendered_or_refused(make):
+    generator = random.Random(4)
+    parts = [
+        *(
+            "\n",
+            "\n",
+            "\n\n",
+            "  ",
+            "    ",
+            "- ",
+            "1. ",
+            "a) ",
+            "> ",
+            ": ",
+            "```",
+            "`",
+            "|",
+            "---",
+            "--- ---",
+        ),
+        *(
+            "+--+",
+            "|-|-|",
+            "[^a]",
+            "[^a]: ",
+            "^[",
+            "[",
+            "]",
+            "[a]: b",
+            "(",
+            ")",
+            "{",
+            "}",
+            "*",
+            "<div>",
+            "<pre>",
+        ),
+        *("word", "$x$", "$$", "\\", "\\\\", "%", "&", "#1", "\\def\\a", "\\a", "\\text", "\\tag", "\\label"),
+    ]
+    rendered = 0
+    for _ in range(300):
+        text = "".join(generator.choices(parts, k=25))
+        with suppress(ReportError):
+            for format in ("html", "md", "ipynb"):
+                assert not re.search("[\ue000-\ue003\x02\x03]", make.text(format, text)), text
+            rendered += 1
+    assert rendered > 200
