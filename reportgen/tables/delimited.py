@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -13,7 +14,7 @@ from reportgen.tables.cleaning import PANDAS_MISSING, missing_words, text_column
 from reportgen.tables.delimited_r import r_reading
 from reportgen.tables.header import find_layout
 from reportgen.tables.layout import Layout
-from reportgen.tables.notation import MISSING_NUMBERS, PLAIN
+from reportgen.tables.notation import MISSING_NUMBERS, PLAIN, is_word
 from reportgen.tables.rows import GAPS, NAMES, SPACES
 from reportgen.tables.script import DATA, FILE, Raw, Script, python_call
 from reportgen.tables.source import COMPRESSIONS, Source
@@ -31,9 +32,10 @@ def read_delimited(script: Script, source: Source, spec: DataSpec) -> None:
 
 def _read(script: Script, text: Text, spec: DataSpec) -> None:
     layout = find_layout(text.rows(), text.source.shown_as, spec)
-    arguments, frame = _first_reading(script, text, layout, spec)
-    final = _refined(arguments, frame, spec)
-    script.frame = frame if final == arguments else _attempt(script, final)
+    arguments = _first_reading(script, text, layout, spec)
+    final = _refined(arguments, script.frame, spec)
+    if final != arguments:
+        _attempt(script, final)
     if PANDAS_MISSING.isdisjoint(_all_words(script.frame)):
         # No cell is one that pandas' own list would blank, so leaving that list in place changes nothing.
         extra = [word for word in final["na_values"] if word not in PANDAS_MISSING]
@@ -50,25 +52,23 @@ def _read(script: Script, text: Text, spec: DataSpec) -> None:
     cleaning.clean_text(script, spec, layout.decimal)
 
 
-def _first_reading(script: Script, text: Text, layout: Layout, spec: DataSpec) -> tuple[dict[str, Any], Any]:
+def _first_reading(script: Script, text: Text, layout: Layout, spec: DataSpec) -> dict[str, Any]:
+    """Read the table into `script`, and return the arguments that did it."""
     aligned = text.sep in (SPACES, GAPS)
-    if len(text.head) >= FIRST_LINES and not aligned:
-        survey(layout, lambda: islice(text.rows(), FIRST_LINES + (spec.skip or 0)))
+    if len(text.head) >= FIRST_LINES and text.sep != GAPS:
+        survey(layout, lambda: islice(text.rows(), FIRST_LINES + (spec.skip or 0)), aligned=aligned)
         arguments = _arguments(text, layout, spec)
         if not {"nrows", "usecols"} & set(arguments):
-            try:
-                frame = _attempt(script, arguments)
-                if not _in_doubt(frame, text, layout):
-                    return arguments, frame
-            except pd.errors.ParserError:
-                pass  # The walk below names the line.
-            frame = None
+            with suppress(pd.errors.ParserError):  # The walk below names the line.
+                _attempt(script, arguments)
+                if not _in_doubt(script.frame, text, layout):
+                    return arguments
     survey(layout, text.rows, aligned=aligned)
     arguments = _arguments(text, layout, spec)
-    frame = _attempt(script, arguments)
-    if frame.shape != (layout.count, len(layout.used) - layout.labelled):
+    _attempt(script, arguments)
+    if script.frame.shape != (layout.count, len(layout.used) - layout.labelled):
         raise pd.errors.ParserError
-    return arguments, frame
+    return arguments
 
 
 def _in_doubt(frame: pd.DataFrame, text: Text, layout: Layout) -> bool:
@@ -78,6 +78,12 @@ def _in_doubt(frame: pd.DataFrame, text: Text, layout: Layout) -> bool:
     for word in (word for column in suspects for word in words(column)):
         if word.startswith("#") or "\n" in word or word.strip() in names or TOTAL.fullmatch(word):
             return True
+    last = frame.iloc[-1:]
+    numeric = [i - layout.labelled for i in layout.numeric if i >= layout.labelled]
+    if any(is_word(word.strip()) for i in numeric for word in words(last.iloc[:, i])):
+        return True
+    if text.sep == SPACES:
+        return frame.iloc[:, -1].hasnans
     # pandas passes over a line of spaces in silence, and R does not.
     if any(" " in block and re.search(r"\n +(\n|$)", f"\n{block}") for block in text.blocks()):
         return True
@@ -148,9 +154,10 @@ def _call(arguments: dict[str, Any]) -> str:
     return f"{DATA} = {python_call('pd.read_csv', FILE, arguments)}"
 
 
-def _attempt(script: Script, arguments: dict[str, Any]) -> pd.DataFrame:
+def _attempt(script: Script, arguments: dict[str, Any]) -> None:
+    script.frame = None  # so that two copies of a long table are never held
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        return script.attempt(_call(arguments))
+        script.frame = script.attempt(_call(arguments))
 
 
 def _check_row_names(frame: pd.DataFrame, layout: Layout) -> None:

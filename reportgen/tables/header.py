@@ -64,6 +64,15 @@ def _first_row_and_header(layout: Layout, head: Sequence[Row], spec: DataSpec) -
         return first, first
     if not spec.columns and _numbered_names(layout, first, head):
         return first, first
+    for row in head:
+        just_above = row.number == first.number - 1 and not layout.is_comment(row)
+        if just_above and not spec.columns and len(row.cells) > 1 and all(map(is_word, row.cells)):
+            raise layout.error(
+                row,
+                f"the header has {len(row.cells)} names, but the rows have {layout.width} values",
+                "Put quotation marks around numbers that hold the separator. "
+                f"If this line is a title, set the data key `skip: {row.lines[-1]}`.",
+            )
     # With no header to mark the start, a sparse row of numbers is data, not a title.
     sparse = (
         row for row in above if layout.fits(row) and layout.numbers_in(row) and not layout.words_in(row)

@@ -143,7 +143,11 @@ def read_bundled(script: Script, spec: DataSpec) -> tuple[str, str]:
         script.run(f"{DATA}.index += 1")
     # The collection was made from CSV files, so R's copy is given the shape and the types that they have.
     if list(script.frame.columns) == ["time", "value"]:
-        script.show(r_code=f"if (is.ts({DATA})) {DATA} <- data.frame(time = c(time({DATA})), value = c({DATA}))")
+        script.show(
+            r_code=f"if (is.ts({DATA})) {DATA} <- data.frame(time = c(time({DATA})), value = c({DATA}))"
+        )
+    elif list(script.frame.columns) == ["dat"]:
+        script.show(r_code=f"{DATA} <- data.frame(dat = c({DATA}))")
     script.show(r_code=f"{DATA} <- type.convert(as.data.frame({DATA}), as.is = TRUE)")
     for column_name, column in list(text_columns(script.frame)):
         if column.dtype == object:

@@ -35,6 +35,8 @@ def split(lines: Iterable[str], sep: str) -> Iterator[Row]:
         for number, line in enumerate(lines):
             if sep == GAPS:
                 cells = re.split(GAPS, line.strip()) if line.strip() else []
+            elif line.isascii() and '"' not in line:
+                cells = line.split()
             else:
                 cells = [(quoted.replace('""', '"') or bare).strip() for quoted, bare in _WORD.findall(line)]
             yield Row(number, range(number + 1, number + 2), cells)

@@ -17,86 +17,100 @@ _NOTE = re.compile(r"(?i)[*†(\[]|(sources?|notes?)\b|.*: |(\S+\s+){4}")
 def survey(layout: Layout, rows: Callable[[], Iterable[Row]], *, aligned: bool = False) -> None:
     """Fill in the rest of `layout`. In an `aligned` table, a short row does not tell which cell it lacks."""
     layout.count, layout.skipped, layout.last = 0, [], None
-    layout.widest, layout.narrowest = layout.width, len(layout.first.cells)
+    layout.widest, layout.narrowest = layout.width, layout.width
     unused = {i for i in range(layout.width) if not layout.names or not layout.names[i]}
     names = list(filter(None, layout.header.cells)) if layout.header else []
     pending: list[Row] = []  # since the last sure row of data: they are the footer, unless another follows
 
-    def is_data(row: Row) -> bool:
-        repeated = (
-            names
-            and row.first.lstrip("\ufeff") == names[0]
-            and list(filter(None, row.cells))[1:] == names[1:]
-        )
-        return row.filled > 0 and not layout.is_comment(row) and not repeated
+    def is_furniture(row: Row) -> bool:
+        """Whether `row` is blank, a comment, or the header again."""
+        first = row.first.lstrip("\ufeff")
+        if names and first == names[0] and list(filter(None, row.cells))[1:] == names[1:]:
+            return True
+        return not first or layout.is_comment(row)
 
     def accept(row: Row) -> None:
-        _check(layout, row, aligned)
+        if len(row.cells) != layout.width:
+            _check_width(layout, row, aligned)
+            layout.widest = max(layout.widest, len(row.cells))
+            layout.narrowest = min(layout.narrowest, len(row.cells))
         layout.count += 1
         layout.last = row
-        layout.widest = max(layout.widest, len(row.cells))
-        layout.narrowest = min(layout.narrowest, len(row.cells))
-        unused.difference_update([i for i in unused if i < len(row.cells) and row.cells[i]])
+        if unused:
+            unused.difference_update([i for i in unused if i < len(row.cells) and row.cells[i]])
+
+    def settle(count: int) -> None:
+        """The first `count` pending rows turn out to be inside the table."""
+        for row in pending[:count]:
+            layout.skipped.append(row) if is_furniture(row) else accept(row)
+        del pending[:count]
 
     for row in rows():
-        if len(row.lines) > 1 and row.number >= layout.first.number:
-            _check_quotes(layout, row)
         if row.number < layout.first.number:
-            if row.number > layout.top.number:
-                layout.skipped.append(row)
-        elif not is_data(row) or (layout.count and _is_footnote(layout, row, pending, rows)):
+            layout.skipped += [row] * (row.number > layout.top.number)
+            continue
+        if len(row.lines) > 1:
+            _check_quotes(layout, row)
+        if is_furniture(row) or (layout.count and _may_be_footer(layout, row, bool(pending))):
             pending.append(row)
         else:
-            for earlier in pending:
-                accept(earlier) if is_data(earlier) else layout.skipped.append(earlier)
-            pending.clear()
+            if pending:
+                settle(len(pending))
             accept(row)
+    totals = [row for row in pending if _is_called_total(layout, row)]
+    if totals and not all(_sums_up(layout, row, rows()) for row in totals):
+        settle(pending.index(totals[-1]) + 1)
     layout.footer = pending
     layout.used = [i for i in range(layout.width) if i not in unused]
 
 
-def _is_footnote(layout: Layout, row: Row, pending: list[Row], rows: Callable[[], Iterable[Row]]) -> bool:
+def _is_called_total(layout: Layout, row: Row) -> bool:
+    return bool(TOTAL.fullmatch(row.first)) and layout.fits(row)
+
+
+def _may_be_footer(layout: Layout, row: Row, set_apart: bool) -> bool:
     """Whether `row` is no part of the table, should no row of data follow it."""
-    whole = layout.fits(row)
-    if whole and TOTAL.fullmatch(row.first):
-        return _sums_up(layout, row, pending[0] if pending else row, rows)
-    if whole and row.filled == layout.width > 1 and not pending:
-        return False
+    if _is_called_total(layout, row):
+        return True
+    if layout.width > 1 and layout.fits(row) and row.cells[1] and not set_apart:
+        has_number = any(is_number(row.cells[i]) for i in layout.numeric)
+        return not has_number and layout.words_in(row) > 0 and bool(_NOTE.match(row.first))
+    whole, prose = layout.fits(row), row.first != "*" and bool(_NOTE.match(row.first))
     if layout.numbers_in(row):
-        prose = bool(_NOTE.match(row.first)) or bool(pending and layout.words_in(row))
+        prose |= set_apart and layout.words_in(row) > 0
         return prose and (not whole or row.filled <= 2 < len(layout.numeric))
     if layout.width == 1 or not layout.numeric:
-        return row.filled == 1 and bool(_NOTE.match(row.first)) and (layout.width > 1 or bool(layout.numeric))
-    if not whole:
-        return True
-    noted = bool(_NOTE.match(row.first)) and row.first != "*"
-    return noted or (layout.words_in(row) > 0 and (row.filled == 1 or bool(pending)))
+        return prose and row.filled == 1 and (layout.width > 1 or bool(layout.numeric))
+    if layout.words_in(row):
+        return not whole or prose or set_apart or row.filled == 1
+    return not whole or (prose and row.filled == 1)
 
 
-def _sums_up(layout: Layout, total: Row, end: Row, rows: Callable[[], Iterable[Row]]) -> bool:
-    """Whether a row called Total or Mean really holds the sum or mean of those above `end`."""
+def _sums_up(layout: Layout, total: Row, rows: Iterable[Row]) -> bool:
+    """Whether a row called Total or Mean is the first so called, and holds the sums or means of the data."""
 
-    def value(row: Row, column: int) -> float | None:
-        text = row.cells[column] if layout.fits(row) else ""
+    def value(row: Row, column: int) -> float:
+        text = row.cells[column] if column < len(row.cells) else ""
         text = text.replace(".", "").replace(",", ".") if layout.decimal == "," else text.replace(",", "")
-        return float(text) if PLAIN.fullmatch(text) else None
+        return float(text) if PLAIN.fullmatch(text) else math.nan
 
-    if layout.last is None or layout.last.first == total.first or layout.count < 2:
-        return False
-    stated = {i: number for i in layout.numeric if (number := value(total, i)) is not None}
-    above: dict[int, list[float]] = {i: [] for i in stated}
-    for row in rows():
-        if row.number >= end.number:
+    assert layout.last
+    columns = [i for i in layout.numeric if not math.isnan(value(total, i))]
+    sums, counts = dict.fromkeys(columns, 0.0), dict.fromkeys(columns, 0)
+    for row in rows:
+        if row.first == total.first:
+            if row.number != total.number:
+                return False
             break
-        if row.number >= layout.first.number and row.first == total.first:
-            return False
-        for i in stated if row.number >= layout.first.number else ():
-            above[i] += [number] if (number := value(row, i)) is not None else []
-    is_mean = total.first.lower().startswith(("mean", "average"))
-    return bool(stated) and all(
-        math.isclose(stated[i], sum(values) / (len(values) or 1 if is_mean else 1), rel_tol=0.005)
-        for i, values in above.items()
-    )
+        if layout.first.number <= row.number <= layout.last.number:
+            for i in columns:
+                if not math.isnan(number := value(row, i)):
+                    sums[i] += number
+                    counts[i] += 1
+    if total.first.lower().startswith(("mean", "average")):
+        sums = {i: sums[i] / max(counts[i], 1) for i in columns}
+    agreed = [math.isclose(value(total, i), sums[i], rel_tol=0.005) for i in columns]
+    return layout.count > 1 and bool(agreed) and all(agreed)
 
 
 def _check_quotes(layout: Layout, row: Row) -> None:
@@ -114,10 +128,12 @@ def _check_quotes(layout: Layout, row: Row) -> None:
         raise layout.error(row, message, "Close it or remove it.")
 
 
-def _check(layout: Layout, row: Row, aligned: bool) -> None:
+def _check_width(layout: Layout, row: Row, aligned: bool) -> None:
+    if layout.fits(row):
+        return
     # Exporters leave out empty remarks at the end of a row. A lost separator would shift a number instead.
-    lacks_only_text = len(row.cells) > max(layout.numeric, default=layout.width) and not layout.words_in(row)
-    if layout.fits(row) or (len(row.cells) < layout.width and lacks_only_text and not aligned):
+    lacks_only_text = max(layout.numeric, default=layout.width) < len(row.cells) < layout.width
+    if lacks_only_text and not aligned and not layout.words_in(row):
         return
     fix = "Put quotation marks around a value that holds the separator, and write NA for a missing one."
     found = counted(len(row.cells), "value")

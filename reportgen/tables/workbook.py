@@ -1,6 +1,8 @@
 """Read one sheet of a workbook. Its layout is found as a text file's is."""
 
+import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from reportgen.errors import ReportError, suggest
@@ -31,7 +33,8 @@ def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
         arguments["usecols"] = layout.used
     if not cleaning.PANDAS_MISSING.isdisjoint({cell for cell in typed if cell not in MISSING}):
         arguments |= {"keep_default_na": False, "na_values": MISSING}
-    script.run(f"{DATA} = {python_call('pd.read_excel', FILE, arguments)}")
+    with _quietly():
+        script.run(f"{DATA} = {python_call('pd.read_excel', FILE, arguments)}")
     script.notes += [f"sheet '{sheet}'", *describe(layout, "row")]
     names = naming.column_names(layout, spec, script.notes)
     named = _read_in_r(script, layout, names, grid, {} if alone else {"sheet": sheet})
@@ -44,6 +47,11 @@ def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
             column = r_column(name)
             script.show(r_code=f"{column} <- as.{'logical' if kind == 'b' else 'numeric'}({column})")
     cleaning.clean_text(script, spec, spec.decimal or decimal_mark(typed))
+
+
+def _quietly() -> AbstractContextManager[None]:
+    """calamine warns on every sheet of a coming change to merged cells, which we do not read."""
+    return warnings.catch_warnings(action="ignore", category=DeprecationWarning)
 
 
 def text_rows(grid: Grid) -> list[Row]:
@@ -64,7 +72,8 @@ def chosen_sheet(source: Source, spec: DataSpec) -> tuple[str, Grid, bool]:
         names = book.sheet_names
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         wanted = visible if spec.sheet is None else [_named(spec, names)]
-        grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in wanted}
+        with _quietly():
+            grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in wanted}
     except CalamineError as error:
         raise ReportError(
             f"cannot read {source.shown_as} as a workbook: {error}",

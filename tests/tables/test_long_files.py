@@ -45,9 +45,7 @@ def test_a_ragged_row_is_named(read, line):
         read(long_file(line))
 
 
-@pytest.mark.parametrize(
-    "line", ["Source: the lab, 2020", "Note: a, b, c, d", ",,", "Total,18006000,18003000"]
-)
+@pytest.mark.parametrize("line", ["Source: the lab, 2020", "Note: a, b, c", ",,", "Total,18006000,18003000"])
 def test_a_footer_is_left_out(read, line):
     frame = read(long_file(line, ROWS + 1)).frame
     assert len(frame) == ROWS

@@ -55,6 +55,7 @@ def test_a_url_is_downloaded_once(server, tmp_path):
     assert server.requests == ["/a.csv"]
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_the_code_for_a_url_runs_in_both_languages(server, read, assert_same_in_r, tmp_path):
     import pyreadstat
 

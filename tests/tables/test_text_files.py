@@ -122,6 +122,10 @@ OTHER_TABLES = {
         "g,x\nCorn,1\nOats,2\nTotal,9\n",
         {"g": ["Corn", "Oats", "Total"], "x": [1, 2, 9]},
     ),
+    "a level called Average": (
+        "g,x\nAverage,2\nGood,2\nAverage,2\n",
+        {"g": ["Average", "Good", "Average"], "x": [2, 2, 2]},
+    ),
     "line break in a cell": ('g,x\n"a\nb",1\n,\nc,2\n', {"g": ["a\nb", "c"], "x": [1, 2]}),
     "Windows-1252": (
         "Variété;€\nÉté;1\nzèbre;2\neau;3\n".encode("cp1252"),
@@ -140,6 +144,7 @@ ROW_NAMES = {
     "short header of one name": ('"x"\n"a" 1\n"b" 2\n', ["a", "b"]),
     "numbers": ('"","x"\n"3",1\n"7",2\n', ["3", "7"]),
     "decimals": (",x\n0.50,1\n1.0,2\n", ["0.50", "1.0"]),
+    "decimals, short header": ("x y\n0.50 1 2\n1.0 3 4\n", ["0.50", "1.0"]),
     "repeated": (",x\na,1\na,2\n", ["a.1", "a.2"]),
     "repeated, short header": ("x y\na 1 2\na 3 4\n", ["a.1", "a.2"]),
     "one missing": (",x,y\na,1,2\n,3,4\n", ["a.1", "NA.2"]),
@@ -174,6 +179,7 @@ REFUSED = {
     "ambiguous comma": ('x,y\n1,"1,234"\n2,"2,500"\n', r"(?s)1,234.*`decimal"),
     "both marks": ("x;y\n1;1,5\n2;2.5\n3;1,234\n", "1,234 is ambiguous"),
     "unquoted decimal commas": ("x,y\n1,2,5\n1,3,5\n2,4,5\n", "one name fewer"),
+    "only unquoted decimal commas": ("x,y\n1,5,2,5\n3,5,4,5\n", "2 names, but the rows have 4"),
     "mixed units": ("x,y\n1,5%\n2,0.07\n", "mixes units"),
     "two headers": (f"{HEADER}name,cm,kg\n{BODY}", r"(?s)lines 1 and 2.*skip"),
     "open quotation": (CLEAN.replace("A", '"A'), "table.csv:3: a quotation mark"),

@@ -5,6 +5,8 @@ import pytest
 
 from reportgen.errors import ReportError
 
+pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+
 ROWS = [["g", "x", "y"], ["b", 1.5, 10], ["A", 2.5, 20], ["None", -3, 30]]
 TABLE = {"g": ["b", "A", "None"], "x": [1.5, 2.5, -3], "y": [10, 20, 30]}
 SAME_TABLE = {
