@@ -42,15 +42,19 @@ class Batch:
 
     def read(self, path: Path, course: Course | None = None) -> Job:
         faults = Faults()  # raised last, so that a watcher learns of the files that were missing too
+        job = self.read_despite(faults, path, course)
+        faults.raise_any()
+        if self.pool.lasting:
+            self.pool.prepare(job.document.needs, 1)
+        return job
+
+    def read_despite(self, faults: Faults, path: Path, course: Course | None = None) -> Job:
         document = read_despite(faults, path, self.options.params, course)
         tools = [str(document.template_folder)] if document.template_folder else []
         tools += [R_INSTALLATION] if "r" in document.needs else []
         self.tally.outcome.inputs.update(document.inputs, document.data_origins, tools)
         if document.settings.variants and document.settings.variants.roster:
             self.tally.outcome.inputs.add(document.settings.variants.roster)
-        faults.raise_any()
-        if self.pool.lasting:
-            self.pool.prepare(document.needs, 1)
         return Job(path, document, {name: self.records.digests[name] for name in tools})
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Run | ReportError]]:

@@ -64,9 +64,9 @@ class Builder:
         from reportgen.publish.pool import Pool
 
         self._pool = self._pool or Pool(lasting=self._lasting)
-        # A spec nearly always fits a model, so its worker can import while we are still parsing.
-        if specs := [path for path in paths if path.suffix in (".yaml", ".yml") and stem_of(path) != INDEX]:
-            self._pool.prepare({"numerics"}, len(specs))
+        # Workers import while we are still parsing. A spec, unlike a literate file, nearly always has data.
+        specs = any(path.suffix.lower() in (".yaml", ".yml") and stem_of(path) != INDEX for path in paths)
+        self._pool.prepare({"numerics"} if specs else set(), len(paths))
         return self._pool
 
 

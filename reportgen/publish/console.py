@@ -1,6 +1,7 @@
 """What a build says: plain lines, and a progress bar when there is a terminal and more than one job."""
 
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
 from reportgen.errors import ReportError
@@ -50,4 +51,5 @@ class Console:
         if self._bar:
             self._bar.console.out(text, highlight=False)
         else:
-            print(text, file=stream, flush=True)
+            with suppress(OSError):  # a closed pipe is no reason to stop building
+                print(text, file=stream, flush=True)

@@ -11,12 +11,12 @@ from reportgen.document.files import Files, shown
 from reportgen.errors import Faults, Location, ReportError, located
 from reportgen.publish.batch import Batch, removals, succeeded
 from reportgen.publish.builder import INDEX, clashes
-from reportgen.publish.digests import merged
+from reportgen.publish.digests import Inputs, merged
 from reportgen.publish.output import bundled
 from reportgen.publish.records import Record
 from reportgen.publish.runs import Job
 from reportgen.render.site import Page, Site, site_files, summarise
-from reportgen.report import Report
+from reportgen.report import Report, Text
 
 
 @dataclass
@@ -123,15 +123,27 @@ class CourseBuild:
         batch.tally.built(job.path, record, [*batch.notes(job, run), *removed])
         return record
 
+    def _front(self) -> tuple[Report, Inputs]:
+        """The index's title, authors and style. The chapters inherit the same keys, and report their faults."""
+        job = self._batch.read_despite(Faults(), self.path)
+        bare = replace(job.document, title=(), subtitle=(), date=(), blocks=())
+        title, subtitle = (
+            (Text(text),) if text else () for text in (self._course.title, self._course.subtitle)
+        )
+        nothing = Run((), solutions=self._batch.options.solutions)
+        front = replace(assemble(bare, nothing), title=title, subtitle=subtitle, appendix=None, downloads=())
+        return front, job.inputs(nothing)
+
     def _write_index(self, site: Site) -> None:
         batch = self._batch
         if not site.pages:
             return
         records = [chapter.record for chapter in self._chapters if chapter.record]
-        inputs = merged([self._course.inputs, *(record.inputs for record in records)])
+        front, front_inputs = self._front()
+        inputs = merged([self._course.inputs, front_inputs, *(record.inputs for record in records)])
         with bundled() as bundle:
             if "html" in batch.options.formats:
-                bundle.add(site_files(site))
+                bundle.add(site_files(site, front))
             removed = batch.write(self.path, bundle, inputs, "course")
         stems = [INDEX, *(chapter.path.stem for chapter in self._chapters)]
         removed += removals(batch.output.keep_only_chapters(stems, batch.options.solutions))

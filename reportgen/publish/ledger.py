@@ -28,7 +28,7 @@ class Entry:
 
 
 def code(name: str) -> str:
-    return digest_of(name.casefold())[:20]
+    return digest_of(name)[:20]
 
 
 class Ledger:
@@ -42,6 +42,13 @@ class Ledger:
             self.entries = {stem: Entry(**entry) for stem, entry in json.loads(text).items()}
         except (OSError, ValueError, TypeError, AttributeError):
             self.entries = {}
+
+    def enter(self, stem: str, entry: Entry) -> None:
+        """A file belongs to the document that wrote it last."""
+        for other in self.entries.values():
+            for name in other.files.keys() & entry.files.keys():
+                del other.files[name]
+        self.entries[code(stem)] = entry
 
     def save(self, drafts: Path) -> None:
         text = json.dumps({stem: asdict(entry) for stem, entry in self.entries.items()}, sort_keys=True)

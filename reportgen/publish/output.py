@@ -63,18 +63,16 @@ class OutputFolder:
             self._refuse_sources(old, bundle.digests, source)
             for number, name in enumerate(bundle.digests):
                 (drafts / str(number)).write_bytes(bundle.content(name))
-                (self._folder / name).parent.mkdir(exist_ok=True)
             earlier = {name: seen for name, seen in old.files.items() if name not in entry.files}
             current = (old.edition, old.solutions) == (entry.edition, entry.solutions)
-            stale = [] if current else ledger.untouched(earlier)
-            for other in ledger.entries.values():
-                for name in other.files.keys() & entry.files.keys():
-                    del other.files[name]
-            ledger.entries[code(stem)] = replace(entry, files=entry.files | (earlier if current else {}))
+            # In this order, a build that is killed at any point leaves no file that the ledger lacks.
+            removed = [] if current else self._remove(ledger.untouched(earlier))
+            ledger.enter(stem, replace(entry, files=entry.files | (earlier if current else {})))
             ledger.save(drafts)
             for number, name in enumerate(bundle.digests):
+                (self._folder / name).parent.mkdir(exist_ok=True)
                 (drafts / str(number)).replace(self._folder / name)
-            return self._remove(stale)
+            return removed
 
     def keep_only_chapters(self, stems: Iterable[str], solutions: bool) -> list[Path]:
         """Remove the files of a course's former chapters, and return them."""

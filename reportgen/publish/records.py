@@ -57,7 +57,7 @@ class Records:
     def _key(self, path: Path, course: Path | None) -> object:
         options = self.options
         places = [os.path.abspath(place) for place in (path, options.folder, course) if place]
-        # `-P data=` names a file in the current folder if there is one, and otherwise one beside the document.
+        # `-P data=` names a file in the current folder if there is one, else one beside the document.
         if os.path.exists(data := options.params.get("data", "")):
             places.append(os.path.abspath(data))
         asked = options.formats, sorted(options.params.items()), options.solutions

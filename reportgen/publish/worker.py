@@ -65,17 +65,10 @@ def _preload(needs: Set[str], many: bool) -> None:
     """Import ahead of time. With `many` calls to come, also do what each would otherwise do on first use."""
     gc.disable()  # imports make much that lives for ever, and no garbage
     with suppress(Exception):  # the call meets the same fault, and has somewhere to report it
-        if "numerics" in needs:
-            for name in (
-                "numpy",
-                "pandas",
-                "scipy.linalg",
-                "scipy.special",
-                "reportgen.stats",
-                "reportgen.tables",
-            ):
-                import_module(name)
         import_module("reportgen.runner")
+        if "numerics" in needs:
+            import_module("reportgen.runner.analysis")
+            import_module("reportgen.runner.teaching")
         if "numerics" in needs and many:
             import_module("scipy.stats")
             import_module("reportgen.kernels").warm_up()

@@ -64,6 +64,16 @@ def test_a_failing_chapter_keeps_its_page_and_its_place(course, fault):
     assert "two.html" in course.read("build/index.html")
 
 
+def test_the_index_has_the_courses_author_and_style(course):
+    course.write("style.css", ".one { color: red }")
+    course.edit("course.yaml", "title: Regression", "title: Regression\nauthor: Ada\ncss: style.css")
+    course.build("course.yaml")
+    course.edit("style.css", ".one", ".other")
+    course.build("course.yaml")
+    assert "Ada" in course.read("build/index.html")
+    assert ".other" in course.read("build/index.html")
+
+
 def test_a_missing_chapter_is_reported_where_it_is_listed(course):
     course.edit("course.yaml", "more/extra.md", "more/extar.md")
     said = course.build("course.yaml", status=1)
