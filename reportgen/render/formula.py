@@ -21,7 +21,21 @@ _DISPLAYS = {
 _INNER = {**_DISPLAYS, "split": "aligned", "alignedat": "aligned", "smallmatrix": "matrix"}
 _WHOLE = re.compile(rf"(\s*)\\begin\s*\{{({'|'.join(_DISPLAYS)})(\*?)\}}(.*)\\end\s*\{{\2\3\}}\s*", re.S)
 _ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{(\w+)\*?\}(?:(?<=matrix\*\})\[[lcr]\]|(?<=ed\})\[[tbc]\])?")
-_COLUMN_COUNT = re.compile(r"(\\begin\{align(?:ed)?at\*?\})\{\d+\}")
+_BRACED = r"(?:[^{}]|\{[^{}]*\})*"
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"(\\begin\{align(?:ed)?at\*?\})\{\d+\}", r"\1"),
+        (r"(\\(?:left|[bB]igg?l?)\s*)<", r"\1\\langle "),
+        (r"(\\(?:right|[bB]igg?r?)\s*)>", r"\1\\rangle "),
+        (r"(\\begin\{array\})(\s*)\\\\", r"\1{c}\2"),
+        (r"\\hline(\s*)\\hline", r"\\hline\1"),
+        (r"\\text\{\\boldmath\s*\$([^$]*)\$\}", r"\\boldsymbol{\1}"),
+        (rf"\{{\\boldmath(?![a-zA-Z])({_BRACED})\}}", r"{\\boldsymbol{\1}}"),
+        (rf"\\operatorname\*?\{{((?=[^{{}}]*(?:[_^]|\\[a-zA-Z])){_BRACED})\}}", r"\\mathop{\\mathrm{\1}}"),
+        (rf"\\mathop(\{{{_BRACED}\}})\s*\\limits\s*_(\{{{_BRACED}\}}|\\[a-zA-Z]+|\w)", r"\\underset{\2}\1"),
+    ]
+]
 _ARRAY = re.compile(r"(\\begin\{array\})\s*(?:\[[tbc]\])?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _ESCAPE = re.compile(r"\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?|\\hspace\*|\\.|\\\Z", re.S)
 _PERCENT = re.compile(r"\\.|%([^\n]*)", re.S)
@@ -70,8 +84,10 @@ class Formula:
 def read_formula(tex: str, label: str | None, macros: Macros) -> Formula:
     """Rows are counted as LaTeX counts them; with a `label`, the whole takes one number instead."""
     tex = _ESCAPE.sub(_plain_escape, _without_comments(tex))
-    tex = _plain_text(macros.expand(tex))
-    tex = _ARRAY.sub(_plain_columns, _COLUMN_COUNT.sub(r"\1", tex))
+    tex = macros.expand(tex)
+    for pattern, replacement in _RESPELLINGS:
+        tex = pattern.sub(replacement, tex)
+    tex = _ARRAY.sub(_plain_columns, _plain_text(tex))
     name, counted = "", False
     if (whole := _WHOLE.fullmatch(tex)) and all(depth >= 0 for _, depth in tokens(whole[4])):
         name, tex = whole[2], whole[1] + whole[4]
@@ -158,7 +174,7 @@ def _inner_environment(match: re.Match[str]) -> str:
 def _plain_columns(match: re.Match[str]) -> str:
     columns = re.sub(r"\*\{(\d\d?)\}\{([^{}]*)\}", lambda m: m[2] * int(m[1]), match[2])
     columns = re.sub(r"@\{[^{}]*\}", "", columns).replace(":", "|")
-    return f"{match[1]}{{{re.sub(r'p[{].*?[}]', 'l', columns)}}}"
+    return f"{match[1]}{{{re.sub(r'p[{].*?[}]', 'l', columns) or 'c'}}}"
 
 
 def _plain_text(tex: str) -> str:

@@ -44,6 +44,16 @@ _STAND_INS = {
     r"\textsuperscript": Macro(r"^{\text{#1}}", 1),
     r"\intertext": Macro(r"\text{#1}\notag\\", 1),
     r"\vspace": Macro("", 1, starred=True),
+    r"\textcolor": Macro(r"{\color{#1}#2}", 2),
+    r"\require": Macro("", 1),
+    r"\cancelto": Macro(r"\overset{#1}{\cancel{#2}}", 2),
+    r"\bbox": Macro(r"\boxed{#2}", 2, default=""),
+    r"\colorbox": Macro(r"\boxed{\text{#2}}", 2),
+    r"\rule": Macro(r"\underline{\hspace{#2}}", 3, default=""),
+    r"\underaccent": Macro(r"\underset{#1{}}{#2}", 2),
+    r"\pmatrix": Macro(r"\begin{pmatrix}#1\end{pmatrix}", 1),
+    r"\eqalign": Macro(r"\begin{aligned}#1\end{aligned}", 1),
+    **dict.fromkeys([r"\dotsb", r"\dotsm", r"\dotsi"], Macro(r"\cdots")),
     r"\qed": Macro(r"\quad\square"),
     r"\textdegree": Macro("°"),
     r"\hdashline": Macro(r"\hline"),
@@ -60,6 +70,7 @@ _STAND_INS = {
         for name in [
             *("tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "Large", "LARGE"),
             *("huge", "Huge", "allowbreak", "nobreak", "xspace", "protect", "relax", "qedhere"),
+            *("displaybreak", "noindent", "centering"),
         ]
     },
 }

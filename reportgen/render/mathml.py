@@ -15,6 +15,8 @@ LONG = 20
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 # In text, the converter drops a space that follows an escaped sign.
 _SIGN_AND_SPACE = re.compile(r"\\\\|(\\[%&$#_}])(?=\s)")
+# MathJax takes any colour of CSS, and the converter only LaTeX's, so these pass through it as numbers.
+_CSS_COLOUR = re.compile(r"(\\color)\s*\{(#[0-9a-fA-F]{3,8}|[a-z]+)\}")
 _ROW_TAG = re.compile(r"\\tag\{([^{}]*)\}")
 _TAG = re.compile("<[^>]*>")
 _INVISIBLE = re.compile("[\u2061-\u2064\ufe00\ufe01]")
@@ -33,15 +35,19 @@ def to_mathml(tex: str, display: bool, where: Location) -> str:
     """A long formula has the class `parts`, and is grouped so that the style sheet can wrap it."""
     tex = _SIGN_AND_SPACE.sub(lambda match: match[0] + "{}" * bool(match[1]), tex)
     if control := re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", tex):
-        fix = "Between double quotes, \\b and \\f are such characters. Use single quotes in YAML, r'…' in Python."
+        fix = "Double quotes turn \\b and \\f into such. Use single quotes in YAML, r'…' in Python."
         raise ReportError(f"this formula holds the control character {control[0]!r}", fix, where)
     tags = _ROW_TAG.findall(tex)
     tex = _ROW_TAG.sub(r"\\tag{TAG}", tex)  # the converter takes only ASCII there
+    colours = [match[2] for match in _CSS_COLOUR.finditer(tex)]
+    tex = _CSS_COLOUR.sub(lambda match: f"{match[1]}[RGB]{{1,2,{colours.index(match[2])}}}", tex)
     try:
         mathml = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
     except LatexError as error:
         raise _explained(str(error), tex, where) from None
     mathml = mathml.replace("&ApplyFunction;", "\u2061")
+    for index, colour in enumerate(colours):
+        mathml = mathml.replace(f"color:#0102{index:02X}", f"color:{colour}")
     for tag in tags:
         mathml = mathml.replace("(TAG)", f"({escape(tag)})", 1)
     is_long = len(characters(mathml)) > LONG

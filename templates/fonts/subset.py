@@ -17,10 +17,10 @@ CHARACTERS = ",".join(
         "2C6-2DD,300-33F,20D0-20EF",  # accents
         "391-3F5",  # Greek
         "2010-2064,2100-214F",  # punctuation and letter-like symbols
-        "2190-2199,21A6,21A9-21AA,21C0,21CC,21CF-21D5,27F5-27FC",  # arrows
-        "2200-222D,2234-22A5,22BA,22C0-22C6,22EE-22F1,2A00-2A02,2A7D-2A7E,2AEB,27C2",  # operators
+        "2190-2199,21A6,21A9-21AA,21C0,21CC,21CF-21D5,21DD,27F5-27FC",  # arrows
+        "2200-222D,2234-22A5,22BA,22C0-22C6,22EE-22F1,2A00-2A02,2A7D-2A7E,2AAF-2AB0,2AEB,27C2",  # operators
         "2308-230B,239B-23AD,23B4-23B7,23DC-23DF,27E6-27E9",  # fences
-        "25A0-25A1,25B3,25CB,2605,2713",  # shapes
+        "25A0-25A1,25B3,25CB,25EF,25FB,2605,2713",  # shapes
         "1D400-1D4B5,1D538-1D56B,1D5A0-1D5D3",  # bold, italic, both, script capitals, blackboard, sans
         "1D6A4-1D755,1D7CE-1D7E1",  # bold and italic Greek; bold and blackboard digits
     ]

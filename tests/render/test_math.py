@@ -52,6 +52,9 @@ def glyphs(mathml):
         (r"\text{if $x>0$ or \(y\)}", "if x>0 or y"),
         (r"\text{from \$5 to \$6}", "from $5 to $6"),
         (r"\mbox{Var}\pmb\beta{\bf X}{\cal N}{\rm d}", "Var𝜷𝐗𝒩d"),
+        (r"\left<x\right> \mbox{\boldmath$\beta$} {\boldmath \mu}", "⟨x⟩𝜷𝝁"),
+        (r"\operatorname{\mathbb{E}} \mathop{\mathrm{argmin}}\limits_\beta", "𝔼argminβ"),
+        (r"\require{cancel}\cancelto{0}{x}", "x0"),
         (r"\text{\bf a}", "a"),
         ("a \\\n+ b", "a +b"),
         (r"\sum_{\substack{i\\j}}", "∑ij"),
@@ -64,6 +67,11 @@ def glyphs(mathml):
 )
 def test_nothing_typed_is_lost_or_added(mathml, typed, shown):
     assert glyphs(mathml(typed)) == shown
+
+
+def test_colours_of_css(mathml):
+    html = mathml(r"\overset{\color{steelblue}a}{\textcolor{#1b9e77}{b}}")
+    assert re.findall("color:(.*?);", html) == ["#1b9e77", "steelblue"]
 
 
 def test_a_line_break_outside_any_environment_breaks_the_line(mathml):
