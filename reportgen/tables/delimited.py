@@ -11,10 +11,10 @@ import pandas as pd
 
 from reportgen.tables import cleaning, naming
 from reportgen.tables.cleaning import PANDAS_MISSING, missing_words, text_columns, words
-from reportgen.tables.delimited_r import r_reading
+from reportgen.tables.delimited_r import r_reading, r_truth_values
 from reportgen.tables.header import find_layout
 from reportgen.tables.layout import Layout
-from reportgen.tables.notation import MISSING_NUMBERS, PLAIN, is_word
+from reportgen.tables.notation import MISSING_NUMBERS, PLAIN, is_word, refuse_lone_points
 from reportgen.tables.rows import GAPS, NAMES, SPACES
 from reportgen.tables.script import DATA, FILE, Raw, Script, python_call
 from reportgen.tables.source import COMPRESSIONS, Source
@@ -32,6 +32,9 @@ def read_delimited(script: Script, source: Source, spec: DataSpec) -> None:
 
 def _read(script: Script, text: Text, spec: DataSpec) -> None:
     layout = find_layout(text.rows(), text.source.shown_as, spec)
+    if text.sep == ";" and not layout.decimal:
+        rows = (row for row in islice(text.rows(), layout.first.number, FIRST_LINES) if layout.fits(row))
+        refuse_lone_points([row.cells[i] for row in rows for i in layout.numeric])
     arguments = _first_reading(script, text, layout, spec)
     final = _refined(arguments, script.frame, spec)
     if final != arguments:
@@ -49,6 +52,7 @@ def _read(script: Script, text: Text, spec: DataSpec) -> None:
     names = naming.column_names(layout, spec, script.notes)
     r_labelled, r_named = r_reading(script, layout, names, final, text)
     naming.shape(script, layout, names, r_labelled=r_labelled, r_named=r_named)
+    r_truth_values(script, text)
     cleaning.clean_text(script, spec, layout.decimal)
 
 
@@ -114,7 +118,8 @@ def _arguments(text: Text, layout: Layout, spec: DataSpec) -> dict[str, Any]:
         arguments["decimal"] = ","
     if text.encoding not in ("ascii", "utf-8"):
         arguments["encoding"] = text.encoding
-    if any(f"{text.sep} " in line for line in text.head[layout.top.lines[0] - 1 :][:5]) and text.sep != "\t":
+    unquoted = re.sub('"[^"]*"', '""', "".join(text.head[layout.top.lines[0] - 1 :][:5]))
+    if f"{text.sep} " in unquoted and text.sep != "\t":
         arguments["skipinitialspace"] = True
     arguments |= placement(layout)
     # Numbers are matched later and by value.

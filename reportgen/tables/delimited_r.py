@@ -11,7 +11,7 @@ from reportgen.tables.cleaning import text_columns, words
 from reportgen.tables.layout import Layout
 from reportgen.tables.naming import are_row_names
 from reportgen.tables.rows import GAPS, SPACES
-from reportgen.tables.script import DATA, FILE, Raw, Script, r, r_call, span
+from reportgen.tables.script import DATA, FILE, Raw, Script, r, r_call, r_column, span
 from reportgen.tables.text import Text
 
 _ENCODINGS = {
@@ -21,7 +21,7 @@ _ENCODINGS = {
     "mac-roman": "macintosh",
 }
 # R would turn a column of nothing but these into truth values, or hexadecimal or complex numbers.
-_CONVERTIBLE = re.compile(r"(?i)t|f|true|false|nan|inf(inity)?|[-+.,]*\d[-+.,\da-fxpil]*|")
+_CONVERTIBLE = re.compile(r"(?i)t|f|true|false|nan|inf(inity)?|[-+]?(0x.*|[\d.,]+([de][-+]?\d*)?|.*[\d.]i)|")
 
 
 def r_reading(
@@ -77,6 +77,14 @@ def r_reading(
     script.show(r_code=f"{DATA} <- {r_call(function, first, arguments)}{kept * layout.trimmed}")
     default_names = not layout.trimmed and not header and list(names) == [f"V{i + 1}" for i in layout.used]
     return labelled, named or (default_names and "col.names" not in arguments)
+
+
+def r_truth_values(script: Script, text: Text) -> None:
+    """R's reader knows TRUE but not True or true, though as.logical() does."""
+    truths = [name for name, column in script.frame.items() if pd.api.types.infer_dtype(column) == "boolean"]
+    if truths and any(re.search("rue|alse", block) for block in text.blocks()):
+        for column in map(r_column, truths):
+            script.show(r_code=f"{column} <- as.logical({column})")
 
 
 def _text(frame: pd.DataFrame) -> list[str]:

@@ -60,6 +60,16 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
+def refuse_lone_points(cells: Collection[str]) -> None:
+    """Where decimal commas are likely, 12.351 with nothing to prove either mark is as ambiguous as 12,351."""
+    example = next((cell for cell in cells if "." in cell and is_number(cell)), None)
+    if example and not decimal_marks(cells):
+        raise ReportError(
+            f"the point of {example} could be a decimal mark or a thousands separator",
+            'Set the data key `decimal: "."` for a decimal mark, or `decimal: ","` for thousands.',
+        )
+
+
 @dataclass(frozen=True)
 class Notation:
     """How to make a column's numbers plain: delete the characters `drop`, then make the `swaps`."""

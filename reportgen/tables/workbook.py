@@ -9,7 +9,7 @@ from reportgen.errors import ReportError, suggest
 from reportgen.tables import cleaning, naming
 from reportgen.tables.header import find_layout
 from reportgen.tables.layout import Layout
-from reportgen.tables.notation import MISSING, decimal_mark, is_number
+from reportgen.tables.notation import MISSING, decimal_mark, is_number, refuse_lone_points
 from reportgen.tables.rows import Row
 from reportgen.tables.script import DATA, FILE, Script, python_call, r, r_call, r_column
 from reportgen.tables.source import Source
@@ -25,7 +25,12 @@ def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
     rows = text_rows(grid)
     layout = find_layout(rows, source.shown_as, spec)
     survey(layout, lambda: rows)
-    typed = [cell for row in grid[layout.first.number :] for cell in row if isinstance(cell, str)]
+    columns = list(zip(*grid[layout.first.number :], strict=True))
+    typed = [cell for column in columns for cell in column if isinstance(cell, str)]
+    numbers_typed = [cell for i in layout.numeric for cell in columns[i] if isinstance(cell, str)]
+    decimal = spec.decimal or decimal_mark(numbers_typed)
+    if not decimal:
+        refuse_lone_points(numbers_typed)
 
     arguments: dict[str, Any] = {} if alone else {"sheet_name": sheet}
     arguments |= {"engine": "calamine", **placement(layout)}
@@ -33,20 +38,24 @@ def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
         arguments["usecols"] = layout.used
     if not cleaning.PANDAS_MISSING.isdisjoint({cell for cell in typed if cell not in MISSING}):
         arguments |= {"keep_default_na": False, "na_values": MISSING}
+    # pandas would read the text 12.351 as a decimal, whatever the rest of the sheet shows.
+    grouped = [i for i in layout.numeric if decimal == "," and _points_only_in_text(columns[i])]
+    if grouped:
+        header = grid[layout.top.number]
+        arguments["dtype"] = {header[i] if layout.plain_header else i: "str" for i in grouped}
     with _quietly():
         script.run(f"{DATA} = {python_call('pd.read_excel', FILE, arguments)}")
     script.notes += [f"sheet '{sheet}'", *describe(layout, "row")]
     names = naming.column_names(layout, spec, script.notes)
     named = _read_in_r(script, layout, names, grid, {} if alone else {"sheet": sheet})
     naming.shape(script, layout, names, r_labelled=False, r_named=named)
-    # pandas converts numbers that were stored as text, and R does not.
-    data_rows = [grid[i] for i in range(layout.first.number, len(grid))]
     for name, i in zip(names, layout.used[layout.labelled :], strict=True):
-        kind = script.frame[name].dtype.kind
-        if kind in "iufb" and any(isinstance(row[i], str) and row[i] not in MISSING for row in data_rows):
-            column = r_column(name)
-            script.show(r_code=f"{column} <- as.{'logical' if kind == 'b' else 'numeric'}({column})")
-    cleaning.clean_text(script, spec, spec.decimal or decimal_mark(typed))
+        _convert_in_r(script, name, columns[i])
+    cleaning.clean_text(script, spec, decimal)
+
+
+def _points_only_in_text(cells: Sequence[Any]) -> bool:
+    return {isinstance(cell, str) for cell in cells if "." in _text(cell)} == {True}
 
 
 def _quietly() -> AbstractContextManager[None]:
@@ -108,7 +117,9 @@ def _read_in_r(
     """Returns whether the code gives the columns their names."""
     assert script.source and layout.last
     script.download("r")
-    named = list(names) == layout.names and layout.plain_header
+    named = (
+        list(names) == layout.names and layout.plain_header and layout.first.number == layout.top.number + 1
+    )
     top = layout.top if named else layout.first
     if top.number or layout.footer or layout.trimmed:
         corners = f"R{top.number + 1}C{layout.used[0] + 1}:R{layout.last.number + 1}C{layout.used[-1] + 1}"
@@ -126,3 +137,15 @@ def _read_in_r(
     if inside := [row.number - top.number + (not named) for row in layout.skipped if row.number > top.number]:
         script.show(r_code=f"{DATA} <- {DATA}[-{r(inside)}, , drop = FALSE]\nrownames({DATA}) <- NULL")
     return named
+
+
+def _convert_in_r(script: Script, name: str, cells: Sequence[Any]) -> None:
+    """One cell of text makes a column text to R, with its numbers spelt to 17 digits."""
+    if not any(isinstance(cell, str) and cell not in MISSING for cell in cells):
+        return
+    column, kind = r_column(name), script.frame[name].dtype.kind
+    if kind in "iufb":
+        script.show(r_code=f"{column} <- as.{'logical' if kind == 'b' else 'numeric'}({column})")
+    elif any(isinstance(cell, float) and not cell.is_integer() for cell in cells):
+        long = f'grepl("^[-0-9.E]{{16,}}$", {column})'
+        script.show(r_code=f"long <- {long}\n{column}[long] <- as.numeric({column}[long])")

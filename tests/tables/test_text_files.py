@@ -81,6 +81,10 @@ OTHER_TABLES = {
         "a,b,c,x\nTRUE,T,F,1\n,F,F,2\nFALSE,NA,F,3\n",
         {"a": [True, None, False], "b": [True, False, None], "c": ["F"] * 3, "x": [1, 2, 3]},
     ),
+    "truth values from Python": (
+        "a,b\nTrue,true\nFalse,\nTrue,false\n",
+        {"a": [True, False, True], "b": [True, None, False]},
+    ),
     "labels like numbers to R": ("g,x\n1i,1\n2i,2\n", {"g": ["1i", "2i"], "x": [1, 2]}),
     "ranges of money": ("g,x\n$10-$20,1\n<5,2\n", {"g": ["$10-$20", "<5"], "x": [1, 2]}),
     "years as names": (
@@ -177,6 +181,7 @@ REFUSED = {
     "cut short": (CLEAN[:-6], "table.csv:4: this row has 2 values"),
     "gap in aligned columns": ("x y z\n1 2 3\n4   6\n7 8 9\n", "table.csv:3"),
     "ambiguous comma": ('x,y\n1,"1,234"\n2,"2,500"\n', r"(?s)1,234.*`decimal"),
+    "ambiguous point": ("x;y\n1;1.234\n2;987\n", r"(?s)1.234.*`decimal"),
     "both marks": ("x;y\n1;1,5\n2;2.5\n3;1,234\n", "1,234 is ambiguous"),
     "unquoted decimal commas": ("x,y\n1,2,5\n1,3,5\n2,4,5\n", "one name fewer"),
     "only unquoted decimal commas": ("x,y\n1,5,2,5\n3,5,4,5\n", "2 names, but the rows have 4"),

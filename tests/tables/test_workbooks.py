@@ -17,6 +17,7 @@ SAME_TABLE = {
     "blank rows and a second header": {"Data": [ROWS[0], [], ROWS[1], [], ROWS[0], *ROWS[2:]]},
     "beside notes": {"Read me": [["About"], ["Collected in 2020"]], "Data": ROWS, "Sheet3": []},
     "numbers as text": {"Data": [[" g ", "x", "y"], ["b ", "1,5", "10"], ["A", 2.5, 20], ROWS[3]]},
+    "units": {"Data": [ROWS[0], [None, "(cm)", "(kg)"], *ROWS[1:]]},
     "a total": {"Data": [*ROWS, ["Total", 1, 60]]},
 }
 OTHER_TABLES = {
@@ -29,8 +30,12 @@ OTHER_TABLES = {
         {"g": ["a", "b"], "1990": [5, 7], "2000": [6, 8]},
     ),
     "row names": ([[None, "x"], ["a", 1], ["b", 2]], {"x": [1, 2]}),
+    "thousands as text": (
+        [["x", "y"], ["1,5", "12.351"], ["2,5", 987]],
+        {"x": [1.5, 2.5], "y": [12351, 987]},
+    ),
     "no header": ([[1, 2], [3, 4]], {"V1": [1, 3], "V2": [2, 4]}),
-    "mixed labels": ([["g", "x"], ["a", 1], [2, 2], ["c", 3]], {"g": ["a", "2", "c"], "x": [1, 2, 3]}),
+    "mixed labels": ([["g", "x"], ["a", 1], [9.62, 2], ["c", 3]], {"g": ["a", "9.62", "c"], "x": [1, 2, 3]}),
 }
 
 
