@@ -147,5 +147,5 @@ def _convert_in_r(script: Script, name: str, cells: Sequence[Any]) -> None:
     if kind in "iufb":
         script.show(r_code=f"{column} <- as.{'logical' if kind == 'b' else 'numeric'}({column})")
     elif any(isinstance(cell, float) and not cell.is_integer() for cell in cells):
-        long = f'grepl("^[-0-9.E]{{16,}}$", {column})'
+        long = f'grepl("^-?[0-9.]{{16,}}(E-?[0-9]+)?$", {column})'
         script.show(r_code=f"long <- {long}\n{column}[long] <- as.numeric({column}[long])")
