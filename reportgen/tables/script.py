@@ -46,7 +46,9 @@ def r(value: Any) -> str:
     if isinstance(value, Raw):
         return value
     if isinstance(value, str):
-        return r_string(value)
+        # Outside a UTF-8 locale, R garbles a literal that has both escapes and bare accents.
+        literal = r_string(value)
+        return literal if value.isprintable() else "".join(map(_ascii, literal))
     if isinstance(value, range):
         return f"{value.start}:{value.stop - 1}"
     if isinstance(value, Sequence):
@@ -54,6 +56,10 @@ def r(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     return "NULL" if value is None else str(value).removesuffix(".0").replace("inf", "Inf")
+
+
+def _ascii(character: str) -> str:
+    return character if character.isascii() else rf"\U{{{ord(character):x}}}"
 
 
 def span(numbers: Sequence[int]) -> Sequence[int]:

@@ -85,6 +85,7 @@ OTHER_TABLES = {
         "a,b\nTrue,true\nFalse,\nTrue,false\n",
         {"a": [True, False, True], "b": [True, None, False]},
     ),
+    "invisible character": ("g,x\né\u200da,1\nb,2\n", {"g": ["é\u200da", "b"], "x": [1, 2]}),
     "labels like numbers to R": ("g,x\n1i,1\n2i,2\n", {"g": ["1i", "2i"], "x": [1, 2]}),
     "ranges of money": ("g,x\n$10-$20,1\n<5,2\n", {"g": ["$10-$20", "<5"], "x": [1, 2]}),
     "years as names": (
