@@ -90,6 +90,7 @@ def test_the_guessed_model_can_be_estimated():
     )
     assert choose_variables(data) == ("y", ["x", "flag"])
     assert choose_variables(data[["word", "x"]]) == ("x", [])
+    assert choose_variables(data[["x"]].assign(group=list("aabbccdd"))) == ("x", ["group"])
 
 
 def test_lessons_and_schema():

@@ -124,7 +124,7 @@ class CourseBuild:
         return record
 
     def _front(self) -> tuple[Report, Inputs]:
-        """The index's title, authors and style. The chapters inherit the same keys, and report their faults."""
+        """The index's title, authors and style. Chapters inherit the same keys, and report their faults."""
         job = self._batch.read_despite(Faults(), self.path)
         bare = replace(job.document, title=(), subtitle=(), date=(), blocks=())
         title, subtitle = (

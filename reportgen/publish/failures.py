@@ -1,5 +1,6 @@
 """Any exception as an error that a user can read."""
 
+import errno
 import os
 
 from reportgen.errors import Location, ReportError, ReportErrors
@@ -17,6 +18,8 @@ def explained(error: BaseException, where: Location | None = None) -> ReportErro
         return error
     if isinstance(error, MemoryError):
         return ReportError("there is not enough memory", "Use fewer rows, or a smaller model.", where)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
+        return ReportError(f"cannot write a temporary file: {error.strerror}", "Free some disk space.", where)
     fix = "This is a fault in reportgen. Set REPORTGEN_DEBUG=1 to see the details, and please report it."
     if debugging():
         import traceback

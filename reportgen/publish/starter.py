@@ -16,6 +16,7 @@ from reportgen.tables import read_table
 
 SPEC = Path("spec.yaml")
 _MOST_PREDICTORS = 3
+_MOST_LEVELS = 10
 _IDENTIFIER = re.compile(r"(.*[ ._])?(id|index|obs|case|row|rownames|subject|no)|unnamed.*", re.IGNORECASE)
 _RESPONSE = re.compile(r"y|response|outcome|target", re.IGNORECASE)
 
@@ -74,9 +75,7 @@ def choose_variables(data: pd.DataFrame) -> tuple[str, list[str]]:
             "Check the file, or run `reportgen new` alone and edit its spec.",
         )
     names = [name for name in varying if not _IDENTIFIER.fullmatch(name)] or varying
-    # By name if we can; otherwise the last column that is a measurement rather than a code or a row count.
-    measured = [name for name in names if numbers[name].nunique() > 5 and not _counts_rows(numbers[name])]
-    response = next(filter(_RESPONSE.fullmatch, names), (measured or names)[-1])
+    response = next(filter(_RESPONSE.fullmatch, names), None) or _likely_response(numbers[names])
     predictors: list[str] = []
     for name in names:
         if (
@@ -85,7 +84,18 @@ def choose_variables(data: pd.DataFrame) -> tuple[str, list[str]]:
             and _estimable(numbers[[response, *predictors, name]])
         ):
             predictors.append(name)
-    return response, predictors
+    groups = data.loc[numbers[response].notna()].select_dtypes(exclude=["number", "datetime", "datetimetz"])
+    few = [
+        name for name in groups if 1 < groups[name].nunique() <= min(_MOST_LEVELS, groups[name].count() / 2)
+    ]
+    return response, predictors or few[:1]
+
+
+def _likely_response(numbers: pd.DataFrame) -> str:
+    """Tables put it first or last among the measurements: take the one more related to the other columns."""
+    measured = [name for name in numbers if numbers[name].nunique() > 5 and not _counts_rows(numbers[name])]
+    names = measured or list(numbers)
+    return max(names[-1], names[0], key=lambda name: (numbers.corr()[name] ** 2).sum().round(9))
 
 
 def _counts_rows(column: pd.Series) -> bool:
@@ -102,7 +112,7 @@ def _estimable(columns: pd.DataFrame) -> bool:
 
 def _spec(source: str, response: str, predictors: list[str], *, guessed: bool) -> str:
     terms = [r_name(name) for name in predictors]
-    hypotheses = {"slope": f"{terms[0]} = 0"} if terms else {"mean": "(Intercept) = 0"}
+    hypotheses = {"effect": f"{terms[0]} = 0"} if terms else {"mean": "(Intercept) = 0"}
     if len(terms) > 1:
         hypotheses["overall"] = "all slopes"
     return _TEXT.format(
