@@ -20,6 +20,13 @@ class Location:
         return Location(self.file, self.line + lines)
 
 
+class Pinned(Location):
+    """The place of generated text, all of which stands for one line of the author's."""
+
+    def below(self, lines: int) -> Location:
+        return self
+
+
 class ReportError(Exception):
     """A fault in the user's input. It prints as `FILE:LINE: what is wrong`, then the likely fix."""
 

@@ -1,4 +1,7 @@
+import json
+import re
 import shutil
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -33,3 +36,56 @@ def browser(chromium):
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+class Built:
+    """A document built in this process."""
+
+    def __init__(self, path, solutions=False, variant=None, **overrides):
+        from reportgen import document, runner
+
+        self.document = document.read(path, overrides)
+        self.run = runner.run(self.document, solutions=solutions, variant=variant)
+        self.report = document.assemble(self.document, self.run)
+
+    def text(self, format="md"):
+        from reportgen.render import render
+
+        return b"".join(render(self.report, format, "page").values()).decode()
+
+    @property
+    def prose(self):
+        """The Markdown on one line, without its figures."""
+        return " ".join(re.sub(r"data:image\S+", "", self.text()).split())
+
+    def outputs(self, kind):
+        from reportgen.report import Cell, walk
+
+        cells = [block for block in walk(self.report.blocks) if isinstance(block, Cell)]
+        return [output for cell in cells for output in cell.outputs if type(output).__name__ == kind]
+
+    @property
+    def printed(self):
+        return "\n".join(output.text for output in self.outputs("Printed"))
+
+
+@pytest.fixture
+def make(tmp_path, monkeypatch):
+    """Builds a spec, given as text or a dict, or a literate file, in a folder that holds the bundled data."""
+    monkeypatch.chdir(tmp_path)
+    for table in (ROOT / "data").glob("*.csv"):
+        shutil.copy(table, tmp_path)
+
+    def build(source, name="doc.yaml", **options):
+        text = textwrap.dedent(source).lstrip("\n") if isinstance(source, str) else json.dumps(source, indent=1)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return Built(tmp_path / name, **options)
+
+    return build
+
+
+@pytest.fixture(params=["python", "r"])
+def language(request):
+    if request.param == "r":
+        request.getfixturevalue("rscript")
+    return request.param

@@ -42,4 +42,4 @@ def parse_attributes(text: str) -> Attributes:
 
 
 def unquote(text: str) -> str:
-    return text[1:-1].replace('\\"', '"') if re.fullmatch(QUOTED, text, re.DOTALL) else text
+    return re.sub(r"""\\(["'\\])""", r"\1", text[1:-1]) if re.fullmatch(QUOTED, text, re.DOTALL) else text

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from reportgen.document import yaml_text
-from reportgen.document.attributes import QUOTED
+from reportgen.document.attributes import QUOTED, unquote
 from reportgen.document.settings import ChunkOptions
 from reportgen.document.steps import Chunk
 from reportgen.document.validation import keys_of, validate
@@ -46,7 +46,7 @@ def read_chunk(
         if source in _R_CONSTANTS:
             options.setdefault(name, _R_CONSTANTS[source])
         elif re.fullmatch(QUOTED, source):
-            options.setdefault(name, re.sub(r"""\\([\\"'])""", r"\1", source[1:-1]))
+            options.setdefault(name, unquote(source))
         elif re.fullmatch(r"[\d.]+", source):
             options.setdefault(name, Bare(source))
         elif _our_name(name) in _PASSED_OVER:

@@ -4,8 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from reportgen.decoding import fitting_encoding
 from reportgen.errors import ReportError, suggest
 
 MAX_TEXT_BYTES = 5_000_000
@@ -45,7 +44,8 @@ class Files:
 
     def text(self, path: Path) -> str:
         content = self.content(path, MAX_TEXT_BYTES)
-        best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-        if best is None or "\0" in str(best):
+        encoding = fitting_encoding(content)
+        text = content.decode(encoding) if encoding else "\0"
+        if "\0" in text:
             raise ReportError(f"{shown(path)} is not a text file", "Save it as plain text in UTF-8.")
-        return str(best).replace("\r\n", "\n").replace("\r", "\n")
+        return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

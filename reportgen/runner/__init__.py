@@ -1,0 +1,116 @@
+"""Document → Run: fits the models, then performs each step in fresh kernels."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import ExitStack, chdir
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from reportgen import __version__
+from reportgen.document import Document, Run
+from reportgen.document.steps import Mark, Step
+from reportgen.document.weave import Weaver
+from reportgen.errors import Location, located
+from reportgen.report import Cell, Source
+from reportgen.runner.key import require_same_outside_solutions
+from reportgen.runner.session import Session
+from reportgen.runner.workspace import Workspace
+
+
+def run(
+    document: Document,
+    *,
+    solutions: bool = False,
+    variant: str | None = None,
+    progress: Callable[[Location], None] = lambda where: None,
+) -> Run:
+    """`progress` hears of each step before it starts."""
+    student = _run(document, False, variant, progress) if solutions and _has_solutions(document) else None
+    finished = _run(document, solutions, variant, progress)
+    if student:
+        require_same_outside_solutions(document, student.outcomes, finished.outcomes)
+    return finished
+
+
+def _has_solutions(document: Document) -> bool:
+    return any(isinstance(step, Mark) and step.kind == "solution" for step in document.steps())
+
+
+def _seed(seed: int, variant: str | None) -> int:
+    """A student's seed depends on their ID alone, not on who else is in the class."""
+    if variant is None:
+        return seed
+    return int.from_bytes(hashlib.sha256(f"{seed}/{variant}".encode()).digest()[:4]) >> 1
+
+
+def _run(
+    document: Document, solutions: bool, variant: str | None, progress: Callable[[Location], None]
+) -> Run:
+    seed = _seed(document.settings.seed, variant)
+    document = replace(document, settings=document.settings.model_copy(update={"seed": seed}))
+    with ExitStack() as stack, located(document.where()):
+        stack.enter_context(chdir(document.path.parent))
+        workspace = Workspace(document, seed, solutions, stack)
+        if document.settings.tables:
+            from reportgen.runner.analysis import analyse
+
+            progress(document.where("data"))
+            scratch = Path(stack.enter_context(TemporaryDirectory()))
+            workspace.python.define("params", deepcopy(document.settings.params))
+            workspace.analysis = analyse(document, seed, workspace.python, variant, scratch)
+        session = Session(document, workspace, solutions, progress)
+        outcomes: list[Any] = []
+
+        def record(step: Step) -> Any:
+            outcomes.append(session.perform(step))
+            return outcomes[-1]
+
+        document.weave(Weaver(record, solutions))
+        if prologue := tuple(workspace.prologue()):
+            at = [isinstance(step, Mark) and step.kind == "prologue" for step in document.steps(solutions)]
+            outcomes[at.index(True)] = (Cell(prologue, document.where("data")),)
+        return _finished(session, tuple(outcomes), variant)
+
+
+def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None) -> Run:
+    document, workspace, solutions = session.document, session.workspace, session.weaver.solutions
+    versions = {"reportgen": __version__}
+    for kernel in reversed(workspace.kernels.values()):
+        versions |= kernel.versions()
+    passed_over = ", ".join(sorted(session.passed_over))
+    notices = [f"passed over, as they mean nothing here: {passed_over}"] if passed_over else []
+    about_data: dict[str, Any] = {"results": {"models": {}, "hypotheses": {}}}
+    if analysis := workspace.analysis:
+        teacher, tables = session.teacher, [table for table in workspace.tables if table.origin.origin]
+        whole = solutions or not _has_solutions(document)
+        listed = (
+            (analysis.models, analysis.hypotheses)
+            if whole
+            else (teacher.models_used, teacher.hypotheses_used)
+        )
+        published = "data" in document.settings.downloads
+        datasets = [table.dataset for table in (workspace.tables if published else tables)]
+        notices = [*analysis.notices(), *notices]
+        about_data = {
+            "checks": tuple(teacher.checks),
+            "results": analysis.results(*listed),
+            "sources": tuple(
+                Source(data.shown_as, data.sha256, data.file_name, data.content() if published else None)
+                for data in datasets
+            ),
+            "inputs": {table.origin.origin: table.origin.sha256 for table in tables},
+            "files": analysis.files,
+        }
+    preamble = {language: kernel.preamble for language, kernel in workspace.kernels.items()}
+    return Run(
+        outcomes,
+        versions=versions,
+        preamble=preamble,
+        notices=tuple(notices),
+        solutions=solutions,
+        variant=variant,
+        **about_data,
+    )

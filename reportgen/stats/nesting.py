@@ -93,3 +93,15 @@ def require_nested(small: Fit, large: Fit) -> None:
             f"{inner.formula} is not nested in {outer.formula}, which cannot make {', '.join(outside)}",
             "Add what is lacking to the larger model, or compare the two by AIC.",
         )
+
+
+def shared_columns(small: Fit, large: Fit) -> list[int] | None:
+    """Where each of the smaller model's kept columns stands among the larger's, if all are there unchanged."""
+    if not set(small.names) <= set(large.names) or not np.array_equal(
+        np.asarray(small.design.offset), np.asarray(large.design.offset)
+    ):
+        return None
+    places = [large.names.index(name) for name in small.names]
+    pairs = zip(small.kept, places, strict=True)
+    same = all(np.array_equal(small.design.X[:, i], large.design.X[:, large.kept[j]]) for i, j in pairs)
+    return places if same else None

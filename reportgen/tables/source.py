@@ -6,7 +6,6 @@ import gzip
 import hashlib
 import io
 import lzma
-import math
 import os
 import re
 import zlib
@@ -18,6 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 from urllib.parse import unquote, urlsplit
 
+from reportgen.decoding import fitting_encoding
 from reportgen.errors import ReportError, suggest
 from reportgen.tables.fetch import MOST_BYTES, encoded, fetch, is_url
 
@@ -115,14 +115,6 @@ def encoding_of(source: Source, declared: str | None) -> str:
             return "ascii"
         stream.seek(0)
         content = stream.read()
-
-    from charset_normalizer import from_bytes
-
-    # Its `best` can take UTF-8 that holds only symbols for Windows-1252, so the strictest that fits is taken.
-    strictest_first = ["utf_16", "utf_8", "cp1252"]
-    fitting = [
-        match.encoding for match in from_bytes(content, cp_isolation=strictest_first, threshold=math.inf)
-    ]
-    if not fitting:
-        raise ReportError(f"{source.shown_as} is not text in UTF-8, UTF-16 or Windows-1252", ENCODING_FIX)
-    return codecs.lookup(min(fitting, key=strictest_first.index)).name
+    if encoding := fitting_encoding(content):
+        return encoding
+    raise ReportError(f"{source.shown_as} is not text in UTF-8, UTF-16 or Windows-1252", ENCODING_FIX)

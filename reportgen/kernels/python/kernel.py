@@ -119,6 +119,10 @@ class PythonKernel(Kernel):
         if is_a(value, "pandas", "DataFrame"):
             self._libraries.add("pandas")
 
+    def variable(self, name: str) -> Any:
+        """The object itself, or None if the code has no such variable."""
+        return self._namespace.get(name)
+
     def keeping_random_state(self) -> AbstractContextManager[None]:
         return self._seeds.kept(list(self._namespace.values()))
 

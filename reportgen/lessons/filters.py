@@ -1,0 +1,133 @@
+"""How a lesson writes numbers, and names from the data, into prose, formulas and code."""
+
+import numbers
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from reportgen.expressions.quoting import python_string, r_name, tex_text
+from reportgen.numbers import number, p_value
+from reportgen.report import Language
+
+PROSE_DIGITS = 4
+MOST_LISTED = 8
+
+
+def markdown_text(text: object) -> str:
+    """Text that Markdown, and our own syntax, leave as it is."""
+    line = " ".join(str(text).split())
+    special = (
+        r"""[\\`*\[\]{}<>&$@#|~^"'!]|(?<![^\W_])_|_(?![^\W_])|^[-+=:]|(?<=[-.:])[-./:]|(?<=\d)[.)](?= )"""
+    )
+    return re.sub(special, lambda match: f"&#{ord(match[0])};", line)
+
+
+def code_span(text: object) -> str:
+    """Text as inline code, which is never taken for a live value."""
+    line = " ".join(str(text).split())
+    if "`" not in line and not re.match(r"r |\{", line):
+        return f"`{line}`"
+    ticks = "`" * (1 + max(map(len, re.findall("`+", line)), default=1))
+    return f"{ticks} {line} {ticks}"
+
+
+def _plain_number(x: Any) -> float:
+    return int(x) if isinstance(x, numbers.Integral) else float(x)
+
+
+def tex_number(x: Any, digits: int = PROSE_DIGITS) -> str:
+    return number(_plain_number(x), digits, tex=True)
+
+
+def tex_factor(x: Any, digits: int = PROSE_DIGITS) -> str:
+    """A number that can follow a minus sign or a division sign."""
+    text = tex_number(x, digits)
+    return f"({text})" if x < 0 or "times" in text else text
+
+
+def tex_p_value(p: float, alpha: float = 0.05) -> str:
+    """With its relation, and with digits enough to show on which side of `alpha` it lies."""
+    digits = next((d for d in range(3, 15) if number(float(p), d) != number(alpha, d)), 3)
+    return p_value(float(p), digits, tex=True)
+
+
+def tex_sum(multipliers: Iterable[float], symbols: Iterable[str], digits: int = PROSE_DIGITS) -> list[str]:
+    """The terms of a linear combination, each but the first with its sign. An empty symbol is a constant."""
+    terms = []
+    for multiplier, symbol in zip(multipliers, symbols, strict=True):
+        if multiplier:
+            size = tex_number(abs(multiplier), digits)
+            term = symbol if symbol and abs(multiplier) == 1 else rf"{size}\,{symbol}".removesuffix(r"\,")
+            terms.append(f"{'-' if multiplier < 0 else '+'} {term}")
+    return [terms[0].removeprefix("+ "), *terms[1:]] if terms else ["0"]
+
+
+def tex_matrix(rows: Iterable[Iterable[float]], digits: int = PROSE_DIGITS) -> str:
+    body = r" \\ ".join(" & ".join(tex_number(x, digits) for x in row) for row in rows)
+    return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
+
+
+def in_words(items: Iterable[object], last: str = "and") -> str:
+    """ "a, b and c", or the first few of a long list."""
+    words = list(map(str, items))
+    if len(words) > MOST_LISTED:
+        words = [*words[: MOST_LISTED - 2], f"{len(words) - MOST_LISTED + 2} more"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def percent(share: float, digits: int = 3) -> str:
+    """With as many more digits as it takes not to round a part up to the whole."""
+    while share < 1 and number(100 * float(share), digits) == "100" and digits < 10:
+        digits += 1
+    return f"{number(100 * float(share), digits)}%"
+
+
+def literal(value: Any, language: Language) -> str:
+    """A string, number, truth value, list or mapping as code."""
+    r = language == "r"
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, str):
+        return python_string(value)
+    if isinstance(value, dict):
+        pairs = [(str(key), literal(item, language)) for key, item in value.items()]
+        if r:
+            return f"list({', '.join(f'{r_name(key)} = {item}' for key, item in pairs)})"
+        return f"{{{', '.join(f'{python_string(key)}: {item}' for key, item in pairs)}}}"
+    if isinstance(value, Sequence):
+        items = ", ".join(literal(item, language) for item in value)
+        nested = any(isinstance(item, dict | list | tuple) for item in value)
+        return f"{'list' if nested else 'c'}({items})" if r else f"[{items}]"
+    if value is None or isinstance(value, bool):
+        return {None: "NULL", True: "TRUE", False: "FALSE"}[value] if r else repr(value)
+    text = repr(value).removesuffix(".0")
+    if text.lstrip("-") in ("nan", "inf"):
+        return {"nan": "NA"}.get(text, text.replace("inf", "Inf")) if r else f'float("{text}")'
+    return text
+
+
+def filters(language: Language) -> dict[str, Callable[..., Any]]:
+    def plot_label(text: object) -> str:
+        """A string for an axis or a legend, where matplotlib would read dollar signs as math."""
+        return python_string(str(text) if language == "r" else str(text).replace("$", r"\$"))
+
+    return {
+        "md": markdown_text,
+        "code": code_span,
+        "tex": lambda text: rf"\text{{{tex_text(str(text))}}}",
+        "literal": lambda value: literal(value, language),
+        "r_name": r_name,
+        "label": plot_label,
+        "num": tex_number,
+        "factor": tex_factor,
+        "terms": tex_sum,
+        "matrix": tex_matrix,
+        "pvalue": tex_p_value,
+        "plain": lambda x, digits=PROSE_DIGITS: number(_plain_number(x), digits),
+        "percent": percent,
+        "words": in_words,
+        "counted": counted,
+    }

@@ -1,0 +1,57 @@
+"""A course's notation. Lessons write their formulas with a few commands of ours, spelled out here."""
+
+import re
+from collections.abc import Callable
+
+from reportgen.document.settings import Notation
+
+_TRANSPOSES = {"top": r"^{\top}", "T": "^{T}", "prime": r"^{\prime}"}
+_COMMAND = re.compile(r"\\\\|\\(vv|mm)\{([^{}]+)\}|\\([A-Za-z]+)")
+
+
+def speller(notation: Notation, intercept: bool) -> Callable[[str], str]:
+    """A function that rewrites a lesson's formula in `notation`, for a model with or without an intercept."""
+
+    def vector(symbol: str) -> str:
+        if notation.vectors == "underline":
+            return rf"\underline{{{symbol}}}"
+        return matrix(symbol)
+
+    def matrix(symbol: str) -> str:
+        if notation.vectors != "bold":
+            return f"{{{symbol}}}"
+        return rf"\boldsymbol{{{symbol}}}" if symbol.startswith("\\") else rf"\mathbf{{{symbol}}}"
+
+    beta = vector(r"\beta")
+    apart = counts_intercept_apart(notation, intercept)
+    commands = {
+        "T": _TRANSPOSES[notation.transpose],
+        "X": matrix("X"),
+        "y": vector("y"),
+        "e": vector("e"),
+        "yhat": rf"\hat{{{vector('y')}}}",
+        "bvec": beta,
+        "bhat": rf"\hat{{{beta}}}",
+        "RSS": rf"\mathrm{{{notation.residual_ss}}}",
+        "RegSS": rf"\mathrm{{{notation.regression_ss}}}",
+        "TSS": rf"\mathrm{{{notation.total_ss}}}",
+        "rank": "p + 1" if apart else "{p}",
+        "Rank": "(p + 1)" if apart else "{p}",
+        "dfe": "n - p - 1" if apart else "n - p",
+        "dfm": "p - 1" if intercept and not apart else "{p}",
+    }
+
+    def spell(match: re.Match[str]) -> str:
+        if match[1]:
+            return (vector if match[1] == "vv" else matrix)(match[2])
+        spelled = commands.get(match[3] or "", match[0])
+        # Braces around one letter only keep it from running into a command before it.
+        joins = re.search(r"\\[A-Za-z]+$", match.string[max(match.start() - 20, 0) : match.start()])
+        return spelled[1] if re.fullmatch(r"\{\w\}", spelled) and not joins else spelled
+
+    return lambda tex: _COMMAND.sub(spell, tex)
+
+
+def counts_intercept_apart(notation: Notation, intercept: bool) -> bool:
+    """Whether the model has p + 1 coefficients, and not p."""
+    return intercept and not notation.p_counts_intercept

@@ -1,0 +1,124 @@
+"""Runs a chunk, and shows of it what its options say."""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from reportgen.document.settings import ChunkOptions
+from reportgen.document.spans import css_length
+from reportgen.document.steps import Chunk
+from reportgen.kernels import Kernel
+from reportgen.report import (
+    Block,
+    Cell,
+    Code,
+    Condition,
+    Figure,
+    Inline,
+    Markup,
+    Math,
+    Output,
+    Table,
+    Text,
+    Verbatim,
+)
+
+_CAPTION_LINE = re.compile(r"^(Table)?: .*", re.MULTILINE)
+
+
+def execute(
+    chunk: Chunk, options: ChunkOptions, kernel: Kernel, digits: int | None = None
+) -> tuple[Output, ...]:
+    if not options.eval:
+        return (Code(chunk.language, chunk.code, ""),)
+    return kernel.run(
+        chunk.code,
+        chunk.where,
+        digits=digits,
+        fig_width=options.fig_width,
+        fig_height=options.fig_height,
+        allow_error=options.error,
+        asis="asis" in (options.output, options.results),
+    )
+
+
+def display(
+    outputs: tuple[Output, ...],
+    chunk: Chunk,
+    options: ChunkOptions,
+    inline: Callable[[str], Inline],
+    markdown: Callable[[str], tuple[Block, ...]],
+) -> tuple[Block, ...]:
+    """Cells, with any Markdown that the code wrote between them. `inline` and `markdown` read text."""
+    echo = options.echo and options.include
+    kept = [
+        replace(out, shown=echo) if isinstance(out, Code) else out for out in outputs if _wanted(out, options)
+    ]
+    if options.results == "hold" or options.fig_show == "hold":
+        kept.sort(key=lambda out: not isinstance(out, Code))
+    blocks: list[Block] = []
+    for is_markdown, run in groupby(_captioned(kept, options, inline), lambda out: isinstance(out, Verbatim)):
+        if is_markdown:
+            text = "\n".join(out.markdown for out in run if isinstance(out, Verbatim))
+            blocks += markdown("\n".join(" " * chunk.indent + line for line in text.split("\n")))
+        else:
+            cell = Cell(tuple(run), chunk.where, chunk.indent, summary=options.code_summary)
+            blocks.append(
+                replace(cell, fold="open" if options.code_fold == "show" else "closed")
+                if options.code_fold
+                else cell
+            )
+    return tuple(blocks)
+
+
+def _wanted(output: Output, options: ChunkOptions) -> bool:
+    if isinstance(output, Code):
+        return True
+    if not (options.include and options.output):
+        return False
+    if isinstance(output, Condition):
+        return {"warning": options.warning, "message": options.message}.get(output.kind, True)
+    return options.fig_show != "hide" if isinstance(output, Figure) else options.results != "hide"
+
+
+def _captioned(
+    outputs: list[Output], options: ChunkOptions, inline: Callable[[str], Inline]
+) -> Iterator[Output]:
+    """Captions go to figures and tables in order, and the label to the first of its kind."""
+    label = options.label or ""
+    captions, alts, titles = iter(options.fig_cap), iter(options.fig_alt), iter(options.tbl_cap)
+    figure_label = iter([label] * label.startswith("fig-"))
+    table_label = iter([label] * label.startswith("tbl-"))
+    for output in outputs:
+        if isinstance(output, Figure):
+            yield replace(
+                output,
+                caption=inline(next(captions, "")),
+                alt=_plain(inline(next(alts, ""))) or output.alt,
+                label=next(figure_label, None),
+                width=css_length(options.out_width) or output.width,
+            )
+        elif isinstance(output, Table):
+            yield replace(output, caption=inline(next(titles, "")), label=next(table_label, None))
+        elif isinstance(output, Verbatim) and re.search(r"^\|[-:| ]+$", output.markdown, re.MULTILINE):
+            yield Verbatim(_with_caption(output.markdown, next(titles, ""), next(table_label, "")))
+        else:
+            yield output
+
+
+def _with_caption(table: str, caption: str, label: str) -> str:
+    own = _CAPTION_LINE.search(table)
+    caption = caption or (own[0].partition(": ")[2] if own else "")
+    line = f"\n\nTable: {caption}{f' {{#{label}}}' if label else ''}" if caption or label else ""
+    return f"\n{_CAPTION_LINE.sub('', table).strip()}{line}\n"
+
+
+def _plain(spans: Inline) -> str:
+    words = {
+        Markup: lambda span: html.unescape(span.text),
+        Text: lambda span: span.text,
+        Math: lambda span: span.tex,
+    }
+    return "".join(words[type(span)](span) for span in spans if type(span) in words)

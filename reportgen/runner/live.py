@@ -1,0 +1,63 @@
+"""Live values as text or as mathematics, and claims."""
+
+import re
+
+from reportgen.document.steps import Claim
+from reportgen.errors import ReportError
+from reportgen.expressions.quoting import tex_text
+from reportgen.kernels import PythonKernel
+from reportgen.numbers import Value, number
+
+MOST_VALUES = 2500
+
+_SCIENTIFIC = re.compile(r"(?<=\d)[eE]([-+]?)0*(\d+)")
+
+
+def formatted(value: Value, digits: int, in_math: bool) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool | str):
+        return _string_in_math(str(value)) if in_math else str(value)
+    if isinstance(value, int | float):
+        return number(value, digits, tex=in_math)
+    rows = [row for row in value if isinstance(row, list | tuple)]
+    if len(value) + sum(map(len, rows)) > MOST_VALUES:
+        raise ReportError(
+            f"this value has more than {MOST_VALUES:,} entries", "Show a part of it, or use a chunk."
+        )
+    if not (in_math and rows and len(rows) == len(value)):
+        return ("; " if rows else ", ").join(formatted(item, digits, in_math) for item in value)
+    body = r" \\ ".join(" & ".join(formatted(item, digits, True) for item in row) for row in rows)
+    return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
+
+
+def _string_in_math(text: str) -> str:
+    """Formatted numbers become mathematics and LaTeX stays LaTeX. Anything else is a word."""
+    if re.fullmatch(r"[-+\d.,()\[\]<>=%\s]*", _SCIENTIFIC.sub("", text)):
+        powers = _SCIENTIFIC.sub(lambda power: rf" \times 10^{{{power[1].lstrip('+')}{power[2]}}}", text)
+        return re.sub(r"(?<=\d),(?=\d{3})", "{,}", powers).replace("%", r"\%")
+    return text if re.search(r"\\[A-Za-z]{2}", text) else rf"\text{{{tex_text(text)}}}"
+
+
+def verify(claim: Claim, python: PythonKernel, digits: int) -> None:
+    verdict = python.value(claim.condition, claim.where)
+    if verdict is True:
+        return
+    if verdict is not False:
+        fix = "Write a comparison, such as x < 0. For a whole column, end it with .all() or .any()."
+        raise ReportError(
+            f"the claim's condition is neither True nor False: {claim.condition}", fix, claim.where
+        )
+    operands = [(source, value) for source, value in python.explain(claim.condition) if value is not None]
+    lines = [
+        f"{claim.condition} is false",
+        *(f"  {source} = {_briefly(value, digits)}" for source, value in operands),
+    ]
+    fix = "\n".join([*lines, "Rewrite the sentence for the data as they are now."])
+    raise ReportError(f'this is no longer true: "{claim.sentence}"', fix, claim.where)
+
+
+def _briefly(value: Value, digits: int) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(_briefly(item, digits) for item in value[:8])}{', …' * (len(value) > 8)}]"
+    return formatted(value, digits, False)
