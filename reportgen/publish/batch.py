@@ -45,7 +45,7 @@ class Batch:
         job = self.read_despite(faults, path, course)
         faults.raise_any()
         if self.pool.lasting:
-            self.pool.prepare(job.document.needs, 1)
+            self.pool.prepare(job.needs, 1)
         return job
 
     def read_despite(self, faults: Faults, path: Path, course: Course | None = None) -> Job:

@@ -39,10 +39,8 @@ _REPEATABLE = {
 class Worker:
     """One process of `worker.main`, used by one thread at a time."""
 
-    def __init__(self) -> None:
-        # macOS's system libraries do not survive a fork.
-        method = os.environ.get("REPORTGEN_START_METHOD") or ("fork" if sys.platform == "linux" else "spawn")
-        self._forks = method == "fork" and hasattr(os, "fork")
+    def __init__(self, forks: bool) -> None:
+        self._forks = forks
         self._process = subprocess.Popen(
             [
                 sys.executable,
@@ -69,7 +67,7 @@ class Worker:
         return not self._stopped and self._process.poll() is None
 
     def preload(self, needs: Set[str], many: bool) -> None:
-        self._send("preload", (needs, many and self._forks))
+        self._send("preload", (needs, many))
 
     def call(self, function: Callable[..., T], where: Location, timeout: float) -> T:
         """`function(progress=…)` in a fresh process. Each call of `progress` allows `timeout` seconds."""
@@ -132,6 +130,9 @@ class Pool:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.size = min(cores or 1, _MOST_WORKERS)
         self.lasting = lasting
+        # macOS's system libraries do not survive a fork.
+        method = os.environ.get("REPORTGEN_START_METHOD") or ("fork" if sys.platform == "linux" else "spawn")
+        self._forks = method == "fork" and hasattr(os, "fork")
         self._many = lasting
         self._needs: frozenset[str] = frozenset()
         self._idle: list[Worker] = []
@@ -144,7 +145,7 @@ class Pool:
         """Have workers import what about this many calls will need, while the caller does something else."""
         with self._lock:
             self._needs |= needs
-            self._many |= calls > self.size
+            self._many |= self._forks and calls > self.size
             for worker in self._idle:
                 worker.preload(self._needs, self._many)
             while len(self._idle) + len(self._busy) < min(calls, self.size):
@@ -162,7 +163,7 @@ class Pool:
         self._threads.shutdown(cancel_futures=True)
 
     def _start(self) -> Worker:
-        worker = Worker()
+        worker = Worker(self._forks)
         worker.preload(self._needs, self._many)
         return worker
 

@@ -1,5 +1,6 @@
 """Getting each document's Run: from the cache when it is provably the same, otherwise from a worker."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
@@ -8,10 +9,14 @@ from pathlib import Path
 
 from reportgen import render
 from reportgen.document import Document, Run
+from reportgen.document.steps import Chunk
 from reportgen.errors import Location, ReportError
+from reportgen.publish.cache import Cache
 from reportgen.publish.digests import Inputs, digest_of
 from reportgen.publish.pool import Pool
 from reportgen.publish.records import Records
+
+_NUMERICAL = re.compile(r"\b(import|from) +(numpy|pandas|scipy|matplotlib|reportgen|seaborn|statsmodels)\b")
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,13 @@ class Job:
     document: Document
     tools: Inputs = field(default_factory=dict)  # the user's templates and R, which shape what runs
     variant: str | None = None
+
+    @property
+    def needs(self) -> frozenset[str]:
+        """The document's, and "libraries" if its own chunks import numerical ones."""
+        chunks = (step for step in self.document.steps() if isinstance(step, Chunk))
+        imports = any(_NUMERICAL.search(chunk.code) for chunk in chunks)
+        return self.document.needs | ({"libraries"} if imports else set())
 
     def inputs(self, run: Run) -> Inputs:
         return {**self.document.inputs, **self.tools, **run.inputs}
@@ -34,8 +46,9 @@ def run_all(jobs: Sequence[Job], records: Records, pool: Pool) -> Iterator[tuple
                 yield job, run
                 continue
             if not pending:
-                pool.prepare({need for job in jobs[done:] for need in job.document.needs}, len(jobs) - done)
-            call = partial(_run, job.document, records.options.solutions, job.variant)
+                one_a_document = {job.path: job for job in jobs[done:]}.values()
+                pool.prepare({need for job in one_a_document for need in job.needs}, len(jobs) - done)
+            call = partial(_run, job, records.options.solutions, records.cache, records.environment)
             pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout)] = job
             if len(pending) > 2 * pool.size:
                 yield _next_finished(pending, records)
@@ -47,11 +60,16 @@ def run_all(jobs: Sequence[Job], records: Records, pool: Pool) -> Iterator[tuple
 
 
 def _run(
-    document: Document, solutions: bool, variant: str | None, progress: Callable[[Location], None]
+    job: Job, solutions: bool, store: Cache, environment: str, progress: Callable[[Location], None]
 ) -> Run:
+    """In a worker."""
     from reportgen.runner import run
 
-    return run(document, solutions=solutions, variant=variant, progress=progress)
+    if "numerics" in job.document.needs:
+        from reportgen.publish.compiled import reuse_compiled_lessons
+
+        reuse_compiled_lessons(job.document, store, environment)
+    return run(job.document, solutions=solutions, variant=job.variant, progress=progress)
 
 
 @cache

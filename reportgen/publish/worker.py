@@ -66,11 +66,14 @@ def _preload(needs: Set[str], many: bool) -> None:
     gc.disable()  # imports make much that lives for ever, and no garbage
     with suppress(Exception):  # the call meets the same fault, and has somewhere to report it
         import_module("reportgen.runner")
-        if "numerics" in needs:
+        import_module("reportgen.publish.runs")
+        ahead = many and bool(needs & {"numerics", "libraries"})
+        if "numerics" in needs or ahead:
             import_module("reportgen.runner.analysis")
             import_module("reportgen.runner.teaching")
-        if "numerics" in needs and many:
-            import_module("scipy.stats")
+        if ahead:
+            for name in ("jinja2.ext", "reportgen.publish.compiled", "scipy.stats"):
+                import_module(name)
             import_module("reportgen.kernels").warm_up()
     gc.freeze()
     gc.enable()

@@ -27,7 +27,7 @@ def test_only_what_an_edit_affects_is_done_again(project):
     assert (project.files(), project.runs) == (first, 0)
 
     Path("build/a.html").unlink()
-    project.edit("a.yaml", "First words", "Other words")
+    project.edit("a.yaml", "text: First words", "text: |\n      More lines.\n\n      Other words")
     project.build("a.yaml")
     assert "Other words" in project.read("build/a.html")
     assert project.runs == 0
@@ -64,6 +64,14 @@ def test_every_kind_of_input_is_followed(project):
         assert project.files() != before, name
     project.write("mine/lessons/new.md.jinja", "---\nsummary: New.\n---\n")
     assert "wrote" in project.build("a.md")
+
+
+def test_an_edited_lesson_is_compiled_again(project):
+    project.write("a.yaml", project.spec.replace("summary", "mine") + "templates: mine\n")
+    for word in ["aardvark", "zebra"]:
+        project.write("mine/lessons/mine.md.jinja", f"---\nsummary: Mine.\n---\n{word}\n")
+        project.build("a.yaml")
+        assert word in project.read("build/a.html")
 
 
 def test_a_library_upgrade_rebuilds(project, monkeypatch):

@@ -48,6 +48,17 @@ def test_no_state_passes_between_documents_and_sets_print_alike(project, either_
     assert printed.pop().startswith("seen 1 {")
 
 
+def test_a_page_is_the_same_built_alone_or_among_many(project, monkeypatch):
+    monkeypatch.setattr("reportgen.publish.pool._MOST_WORKERS", 2)
+    project.write("a.yaml", project.spec + "  - lesson: scatter\n")
+    project.write("b.md", document("import numpy as np\nnp.random.rand(2)"))
+    project.write("c.md", document("1 + 1"))
+    for name in ["a.yaml", "b.md", "c.md"]:
+        project.build(name, "-o", "alone")
+    project.build("a.yaml", "b.md", "c.md", "--force")
+    assert project.files() == project.files("alone")
+
+
 def test_an_endless_loop_is_stopped_at_its_line(project, either_method):
     project.write("loop.md", document(STARTS_A_PROCESS + "while True: pass", timeout=3))
     project.write("good.md", "Words.")
