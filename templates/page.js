@@ -15,7 +15,9 @@
 
   // Only what scrolls needs a stop for the Tab key.
   const scrollers = all("pre[tabindex], .scroll, .rich");
-  const setStops = () => scrollers.map(overflows).forEach((wide, i) =>
+  // On paper nothing does, and a stop would add a tag to the PDF.
+  let printing = false;
+  const setStops = () => scrollers.map(element => !printing && overflows(element)).forEach((wide, i) =>
     wide ? scrollers[i].setAttribute("tabindex", 0) : scrollers[i].removeAttribute("tabindex"));
   document.fonts.ready.then(setStops);
   addEventListener("resize", setStops);
@@ -32,6 +34,8 @@
   const PAPER = "170mm";
   let undo = [];
   addEventListener("beforeprint", () => {
+    printing = true;
+    setStops();
     const folded = all("main details:not([open])");
     folded.forEach(details => details.open = true);
     const main = document.querySelector("main");
@@ -49,5 +53,7 @@
   addEventListener("afterprint", () => {
     undo[0]?.forEach(details => details.open = false);
     undo[1]?.forEach(([child]) => child.style.zoom = "");
+    printing = false;
+    setStops();
   });
 })();

@@ -195,7 +195,7 @@ def _text_run(command: str, body: str) -> str:
         if match[2] is not None:
             return rf"}}\underline{{{_text_run(command, match[2])}}}{command}{{"
         if (math := match[1] or match[3]) is not None:
-            if body[: match.start()].count("{") > body[: match.start()].count("}"):
+            if any(depth for token, depth in tokens(body) if token.start() == match.start()):
                 raise ReportError("math inside nested text commands cannot be set", "Move it outside them.")
             return f"}}{{{_plain_text(math)}}}{command}{{"
         return {"^": r"\textasciicircum{}"}.get(match[0], "\\" + match[0][-1])

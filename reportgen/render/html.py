@@ -7,6 +7,7 @@ from urllib.parse import quote
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.highlight import highlight
+from reportgen.render.html_table import table_html
 from reportgen.render.mathml import LONG, characters
 from reportgen.render.numbering import label_key
 from reportgen.render.pieces import HOLE, BareReference, Footnote, Listing, Piece, PipeTable, RawHtml, TagLine
@@ -202,17 +203,3 @@ def _formula(piece: Piece, for_pdf: bool) -> str:
     if piece.is_display or len(characters(piece.mathml)) > LONG:
         math = f'<span class="scroll" {_SCROLLS}>{math}</span>'
     return anchors + (f'<span class="equation">{math}{tag}</span>' if piece.is_display else math)
-
-
-def table_html(table: Table) -> str:
-    def row(cells: tuple[str, ...], header: bool) -> str:
-        html = []
-        for column, text in enumerate(cells):
-            scope = "col" if header else "row" if column < table.stub else ""
-            tag, scope = ("th", f' scope="{scope}"') if scope and text.strip() else ("td", "")
-            align = ' class="num"' if table.numeric[column] else ""
-            html.append(f"<{tag}{scope}{align}>{escape(text, quote=False)}</{tag}>")
-        return f"<tr>{''.join(html)}</tr>\n"
-
-    head = f"<thead>{row(table.header, True)}</thead>" if any(table.header) else ""
-    return f"<table>{head}<tbody>{''.join(row(cells, False) for cells in table.rows)}</tbody></table>"

@@ -32,7 +32,7 @@ class Macro:
     starred: bool = False  # whether a star after the name is swallowed
 
 
-# Commands that lecturers use and the converter lacks, in terms of those it has.
+# Commands that lecturers use and the converter lacks or sets badly, in terms of others.
 _STAND_INS = {
     r"\pmb": Macro(r"\boldsymbol"),
     r"\bm": Macro(r"\boldsymbol"),
@@ -45,6 +45,7 @@ _STAND_INS = {
     r"\intertext": Macro(r"\text{#1}\notag\\", 1),
     r"\vspace": Macro("", 1, starred=True),
     r"\textcolor": Macro(r"{\color{#1}#2}", 2),
+    r"\colon": Macro(r"{:}\;"),
     r"\require": Macro("", 1),
     r"\cancelto": Macro(r"\overset{#1}{\cancel{#2}}", 2),
     r"\bbox": Macro(r"\boxed{#2}", 2, default=""),

@@ -20,7 +20,7 @@ _CSS_COLOUR = re.compile(r"(\\color)\s*\{(#[0-9a-fA-F]{3,8}|[a-z]+)\}")
 _ROW_TAG = re.compile(r"\\tag\{([^{}]*)\}")
 _TAG = re.compile("<[^>]*>")
 _INVISIBLE = re.compile("[\u2061-\u2064\ufe00\ufe01]")
-_NEEDS_MENDING = re.compile('<menclose|accent(?:under)?="true"')
+_NEEDS_MENDING = re.compile('<menclose|<msqrt|accent(?:under)?="true"')
 _LINE, _WIDE_HAT, _VECTOR = "\u0332", "\u0302", "\u20d7"
 _NARROW_ACCENTS = {_WIDE_HAT: "ˆ", _VECTOR: "→", "~": "˜"}
 _RELATIONS = frozenset("=≈≠≤≥<>∼≡∝⇒⟹⇔⟺→")
@@ -85,6 +85,8 @@ def _mend(element: Element) -> None:
     """Replace what Chromium draws badly, or not at all."""
     if element.tag == "menclose":
         _as_row(element, element.get("notation", ""))
+    elif element.tag == "msqrt":  # or the sign hangs below the line when the letters under it are low
+        element.append(Element("mspace", height="0.62em"))
     elif element.tag in ("mover", "munder") and element.attrib and element[1].tag == "mo":
         base, accent = element
         if accent.text == _LINE:

@@ -8,7 +8,7 @@ from typing import Any
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.gfm import MarkdownWriter, escape_markdown, pipe_table
-from reportgen.render.html import table_html
+from reportgen.render.html_table import table_html
 from reportgen.render.pieces import HOLE, Piece
 from reportgen.render.script import reading_beside
 from reportgen.report import Box, Cell, Code, Condition, Figure, Heading, Html, Output, Printed, Table

@@ -12,6 +12,7 @@ from axe_playwright_python.sync_playwright import Axe
 from reportgen.errors import ReportError
 from reportgen.render import render
 from reportgen.render.site import Site, site_files, summarise
+from reportgen.report import Table
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +76,21 @@ def test_what_is_too_wide_scrolls_by_keyboard(visit, selector):
     wide = page.query_selector(f"{selector}[tabindex]")
     wide.press("ArrowRight")
     assert page.wait_for_function("element => element.scrollLeft", arg=wide).json_value() > 0
+
+
+def test_numbers_align_on_the_decimal_point(browser, make):
+    table = Table(("estimate",), (("-36.61472",), ("-0.1307606",), ("252",)), (True,))
+    page = browser.new_page()
+    page.set_content(make.text("html", make.cell(table)))
+    ends_of_units = page.evaluate(
+        """[...document.querySelectorAll("td")].map(cell => {
+            const range = new Range();
+            range.setStart(cell.firstChild, 0);
+            range.setEnd(cell.firstChild, cell.textContent.split(".")[0].length);
+            return range.getBoundingClientRect().right;
+        })"""
+    )
+    assert max(ends_of_units) - min(ends_of_units) < 1.5
 
 
 def test_the_math_font_loads_and_stretches_brackets(visit):

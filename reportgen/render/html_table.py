@@ -1,0 +1,49 @@
+"""A computed table as HTML, with its numbers aligned on the decimal point."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+from reportgen.report import Table
+
+_PLAIN_NUMBER = re.compile(r"-?\d+(?:\.(\d+))?(?:e[-+](\d+))?")
+
+
+def table_html(table: Table) -> str:
+    columns = [_column(table, index) for index in range(len(table.header))]
+    head, *body = (
+        (f"<tr>{''.join(cells)}</tr>\n" for cells in zip(*columns, strict=True)) if columns else [""]
+    )
+    head = f"<thead>{head}</thead>" if any(table.header) else ""
+    return f"<table>{head}<tbody>{''.join(body)}</tbody></table>"
+
+
+def _column(table: Table, index: int) -> list[str]:
+    """Its header cell, then one cell a row."""
+    texts = [row[index] for row in table.rows]
+    align = ' class="num"' if table.numeric[index] else ""
+    cells = [_cell(table.header[index], "col", align)]
+    for text, gap in zip(texts, _gaps(texts), strict=True):
+        style = f' style="--gap:{gap:g}ch"' if gap and align else ""
+        cells.append(_cell(text, "row" if index < table.stub else "", align + style))
+    return cells
+
+
+def _gaps(texts: Sequence[str]) -> list[float]:
+    """How many digits' width each number lacks after its units."""
+    numbers = [_PLAIN_NUMBER.fullmatch(text) for text in texts]
+    tails = [_tail(number) if number else 0 for number in numbers]
+    longest = max(tails, default=0)
+    return [longest - tail if number else 0 for number, tail in zip(numbers, tails, strict=True)]
+
+
+def _tail(number: re.Match[str]) -> float:
+    """A point is about half a digit wide, and "e-" a digit and a half."""
+    decimals, exponent = number.groups()
+    return (len(decimals) + 0.5 if decimals else 0) + (len(exponent) + 1.5 if exponent else 0)
+
+
+def _cell(text: str, scope: str, attributes: str) -> str:
+    if scope and text.strip():
+        return f'<th scope="{scope}"{attributes}>{escape(text, quote=False)}</th>'
+    return f"<td{attributes}>{escape(text, quote=False)}</td>"
