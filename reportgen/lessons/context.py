@@ -10,9 +10,10 @@ import numpy as np
 from reportgen.document.catalog import Lesson
 from reportgen.document.settings import Settings
 from reportgen.errors import ReportError, suggest
-from reportgen.expressions import Name, tex_text, to_tex
+from reportgen.expressions import Name, python_string, tex_text, to_tex
 from reportgen.lessons.filters import literal
 from reportgen.lessons.matrix_code import lm_code, matrix_code, r_libraries
+from reportgen.lessons.matrix_layout import listed
 from reportgen.lessons.notation import counts_intercept_apart
 from reportgen.stats import Fit, Hypothesis, anova, compare, hypothesis
 from reportgen.stats.precision import ENOUGH_DIGITS, precision_of
@@ -121,10 +122,14 @@ def model_names(fit: Fit, settings: Settings, source: str) -> dict[str, Any]:
     apart = counts_intercept_apart(settings.notation, design.intercept)
 
     def show(*variables: str, digits: int = digits) -> str:
-        """Code that prints numbers by name."""
-        return "\n".join(
-            name if language == "r" else f'print(f"{{{name} = :.{digits}g}}")' for name in variables
-        )
+        """One statement that prints numbers by name."""
+        if language == "r":
+            pairs = [f"{name if name.isidentifier() else python_string(name)} = {name}" for name in variables]
+            code = listed("c(", pairs, ")") if len(variables) > 1 else variables[0]
+            # R pads the larger numbers of a vector to the decimals of the smallest.
+            return code if digits >= ENOUGH_DIGITS else f"signif({code}, {digits})"
+        strings = [f'f"{{{name} = :.{digits}g}}"' for name in variables]
+        return listed("print(", strings + [r'sep="\n"'] * (len(strings) > 1), ")")
 
     def positions(indices: Sequence[int] | int) -> str:
         """Positions counted from 0, as the language counts them."""

@@ -7,6 +7,7 @@ from reportgen.document.settings import Notation
 
 _TRANSPOSES = {"top": r"^{\top}", "T": "^{T}", "prime": r"^{\prime}"}
 _COMMAND = re.compile(r"\\\\|\\(vv|mm)\{([^{}]+)\}|\\([A-Za-z]+)")
+_ENDS_IN_COMMAND = re.compile(r"\\([A-Za-z]+|vv\{\\\w+\}|mm\{\\\w+\})$")
 
 
 def speller(notation: Notation, intercept: bool) -> Callable[[str], str]:
@@ -19,7 +20,7 @@ def speller(notation: Notation, intercept: bool) -> Callable[[str], str]:
 
     def matrix(symbol: str) -> str:
         if notation.vectors != "bold":
-            return f"{{{symbol}}}"
+            return symbol
         return rf"\boldsymbol{{{symbol}}}" if symbol.startswith("\\") else rf"\mathbf{{{symbol}}}"
 
     beta = vector(r"\beta")
@@ -35,19 +36,22 @@ def speller(notation: Notation, intercept: bool) -> Callable[[str], str]:
         "RSS": rf"\mathrm{{{notation.residual_ss}}}",
         "RegSS": rf"\mathrm{{{notation.regression_ss}}}",
         "TSS": rf"\mathrm{{{notation.total_ss}}}",
-        "rank": "p + 1" if apart else "{p}",
-        "Rank": "(p + 1)" if apart else "{p}",
+        "rank": "p + 1" if apart else "p",
+        "Rank": "(p + 1)" if apart else "p",
         "dfe": "n - p - 1" if apart else "n - p",
-        "dfm": "p - 1" if intercept and not apart else "{p}",
+        "dfm": "p - 1" if intercept and not apart else "p",
     }
 
     def spell(match: re.Match[str]) -> str:
         if match[1]:
-            return (vector if match[1] == "vv" else matrix)(match[2])
-        spelled = commands.get(match[3] or "", match[0])
-        # Braces around one letter only keep it from running into a command before it.
-        joins = re.search(r"\\[A-Za-z]+$", match.string[max(match.start() - 20, 0) : match.start()])
-        return spelled[1] if re.fullmatch(r"\{\w\}", spelled) and not joins else spelled
+            spelled = (vector if match[1] == "vv" else matrix)(match[2])
+        else:
+            spelled = commands.get(match[3] or "", match[0])
+        # A space keeps a letter from running into the name of a command before it.
+        before, after = match.string[max(match.start() - 20, 0) : match.start()], match.string[match.end() :]
+        left = spelled[0].isalpha() and _ENDS_IN_COMMAND.search(before)
+        right = after[:1].isalpha() and _ENDS_IN_COMMAND.search(spelled)
+        return " " * bool(left) + spelled + " " * bool(right)
 
     return lambda tex: _COMMAND.sub(spell, tex)
 

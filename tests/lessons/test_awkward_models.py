@@ -29,11 +29,11 @@ LINEAR = {
     "ill-conditioned": "mpg ~ year + I(year^2) + wt",
     "units": "mpg ~ I(wt * 1e-8) + I(hp * 1e12)",
     "large-mean": "big ~ factor(cyl) + wt",
-    "odd-names": "`fat %` ~ `R&D` + `$10-$20` + class + `<b>`",
+    "odd-names": "`fat %` ~ `R&D` + `$10-$20` + class + `<blink>`",
 }
 GENERALIZED = {
     "logistic": {"formula": "am ~ wt", "family": "binomial"},
-    "grouped": {"formula": "cbind(carb, gear) ~ wt + `<b>`", "family": "binomial"},
+    "grouped": {"formula": "cbind(carb, gear) ~ wt + `<blink>`", "family": "binomial"},
     "rates": {"formula": "carb ~ holes + I(2 * holes) + factor(cyl) + offset(log(gear))", "family": "poisson"},
 }
 CASES = [
@@ -56,7 +56,7 @@ def cars(make, root):
         "R&D": table.wt,
         "$10-$20": table.hp,
         "class": table.qsec,
-        "<b>": table.gear.map({3: "a_b *c*", 4: r"$\bad$", 5: "<script>"}),
+        "<blink>": table.gear.map({3: "a_b *c*", 4: r"$\bad$", 5: "<script>"}),
     }
     table.assign(**extra).to_csv("cars.csv")
     return "cars.csv"
@@ -65,7 +65,7 @@ def cars(make, root):
 def assert_clean(built):
     assert not built.outputs("Condition")
     page = built.text("html")
-    assert "<b>" not in page
+    assert "<blink>" not in page
     assert page.count("<script") == 1
     assert not re.search(r"np\.float64|\bnan\b|\bNone\b|accept|\bp = 0\$|<<|<%", built.prose)
 
