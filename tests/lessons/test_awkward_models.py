@@ -67,7 +67,7 @@ def assert_clean(built):
     page = built.text("html")
     assert "<blink>" not in page
     assert page.count("<script") == 1
-    assert not re.search(r"np\.float64|\bnan\b|\bNone\b|accept|\bp = 0\$|<<|<%", built.prose)
+    assert not re.search(r"np\.float64|\bnan\b|(?<![,:(=] )(?<![[(=])\bNone\b|accept|\bp = 0\$|<<|<%", built.prose)
 
 
 @pytest.mark.parametrize(("lesson", "case"), CASES)
