@@ -14,11 +14,14 @@ import sys
 import threading
 from collections.abc import Set
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from typing import BinaryIO, NoReturn
 
 from reportgen.errors import Location
 from reportgen.publish.failures import explained
+
+_NUMERICS = "reportgen.runner.analysis", "reportgen.runner.teaching", "reportgen.publish.compiled"
 
 
 def main(forks: bool) -> NoReturn:
@@ -65,18 +68,24 @@ def _preload(needs: Set[str], many: bool) -> None:
     """Import ahead of time. With `many` calls to come, also do what each would otherwise do on first use."""
     gc.disable()  # imports make much that lives for ever, and no garbage
     with suppress(Exception):  # the call meets the same fault, and has somewhere to report it
-        import_module("reportgen.runner")
-        import_module("reportgen.publish.runs")
-        ahead = many and bool(needs & {"numerics", "libraries"})
-        if "numerics" in needs or ahead:
-            import_module("reportgen.runner.analysis")
-            import_module("reportgen.runner.teaching")
-        if ahead:
-            for name in ("jinja2.ext", "reportgen.publish.compiled", "scipy.stats"):
-                import_module(name)
-            import_module("reportgen.kernels").warm_up()
+        _import("reportgen.runner", "reportgen.publish.runs")
+        if many and needs & {"numerics", "libraries"}:
+            _warm_up()
+        elif "numerics" in needs:
+            _import(*_NUMERICS)
     gc.freeze()
     gc.enable()
+
+
+@cache
+def _warm_up() -> None:
+    _import(*_NUMERICS, "jinja2.ext", "scipy.stats", "reportgen.kernels.python.frames")
+    import_module("reportgen.kernels").warm_up()
+
+
+def _import(*names: str) -> None:
+    for name in names:
+        import_module(name)
 
 
 def _call(request: bytes, replies: BinaryIO) -> None:
