@@ -13,6 +13,7 @@ from reportgen.publish.changes import Results, changes
 from reportgen.publish.digests import R_INSTALLATION, Inputs, digest_of
 from reportgen.publish.failures import explained
 from reportgen.publish.ledger import Entry, code
+from reportgen.publish.needs import needs_of
 from reportgen.publish.output import Bundle, OutputFolder
 from reportgen.publish.pool import Pool
 from reportgen.publish.records import Record, Records
@@ -45,7 +46,7 @@ class Batch:
         job = self.read_despite(faults, path, course)
         faults.raise_any()
         if self.pool.lasting:
-            self.pool.prepare(job.needs, 1)
+            self.pool.prepare(needs_of(job.document), 1)
         return job
 
     def read_despite(self, faults: Faults, path: Path, course: Course | None = None) -> Job:

@@ -1,6 +1,5 @@
 """Getting each document's Run: from the cache when it is provably the same, otherwise from a worker."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
@@ -9,14 +8,12 @@ from pathlib import Path
 
 from reportgen import render
 from reportgen.document import Document, Run
-from reportgen.document.steps import Chunk
 from reportgen.errors import Location, ReportError
 from reportgen.publish.cache import Cache
 from reportgen.publish.digests import Inputs, digest_of
+from reportgen.publish.needs import needs_of
 from reportgen.publish.pool import Pool
 from reportgen.publish.records import Records
-
-_NUMERICAL = re.compile(r"\b(import|from) +(numpy|pandas|scipy|matplotlib|reportgen|seaborn|statsmodels)\b")
 
 
 @dataclass(frozen=True)
@@ -25,13 +22,6 @@ class Job:
     document: Document
     tools: Inputs = field(default_factory=dict)  # the user's templates and R, which shape what runs
     variant: str | None = None
-
-    @property
-    def needs(self) -> frozenset[str]:
-        """The document's, and "libraries" if its own chunks import numerical ones."""
-        chunks = (step for step in self.document.steps() if isinstance(step, Chunk))
-        imports = any(_NUMERICAL.search(chunk.code) for chunk in chunks)
-        return self.document.needs | ({"libraries"} if imports else set())
 
     def inputs(self, run: Run) -> Inputs:
         return {**self.document.inputs, **self.tools, **run.inputs}
@@ -46,8 +36,8 @@ def run_all(jobs: Sequence[Job], records: Records, pool: Pool) -> Iterator[tuple
                 yield job, run
                 continue
             if not pending:
-                one_a_document = {job.path: job for job in jobs[done:]}.values()
-                pool.prepare({need for job in one_a_document for need in job.needs}, len(jobs) - done)
+                documents = {job.path: job.document for job in jobs[done:]}.values()
+                pool.prepare(set().union(*map(needs_of, documents)), len(jobs) - done)
             call = partial(_run, job, records.options.solutions, records.cache, records.environment)
             pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout)] = job
             if len(pending) > 2 * pool.size:

@@ -73,13 +73,15 @@ def _preload(needs: Set[str], many: bool) -> None:
             _warm_up()
         elif "numerics" in needs:
             _import(*_NUMERICS)
+        if many and "distributions" in needs:
+            _import("scipy.stats")
     gc.freeze()
     gc.enable()
 
 
 @cache
 def _warm_up() -> None:
-    _import(*_NUMERICS, "jinja2.ext", "scipy.stats", "reportgen.kernels.python.frames")
+    _import(*_NUMERICS, "jinja2.ext", "reportgen.kernels.python.frames")
     import_module("reportgen.kernels").warm_up()
 
 
