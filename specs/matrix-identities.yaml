@@ -18,7 +18,7 @@ sections:
       (`disp`, in cubic inches).
   - lesson: scatter
   - text: |
-      Before computing anything, make a guess from the picture.
+      The picture already tells us roughly what the formulas should give.
       [The slope is negative]{claim="models['line'].coef['disp'] < 0"}, and
       [the line would meet the vertical axis between 25 and 35]{claim="25 < models['line'].coef['(Intercept)'] < 35"}.
   - heading: The answer without matrices

@@ -45,6 +45,13 @@ class Setup:
         self._ready = set()
 
     @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """Stages run inside count neither as shown nor as ready."""
+        before = set(self.shown), set(self._ready)
+        yield
+        self.shown, self._ready = before
+
+    @contextmanager
     def aside(self) -> Iterator[None]:
         """Around a solution: what follows must not depend on whether it was shown."""
         before = set(self.shown), set(self.tables_shown)

@@ -99,6 +99,7 @@ class _LessonRun:
             "analysis": analysis,
             "use_model": self.use_model,
             "setup": self.set_up,
+            "borrow": self.borrow,
             "stage": self.stage,
             "taught": lambda stage: stage in self.teacher.setup.shown,
             "matrices_of": self.matrices_of,
@@ -181,7 +182,13 @@ class _LessonRun:
         assert fit
         return fit
 
-    def set_up(self, *stages: str) -> str:
+    def borrow(self, *stages: str) -> str:
+        """Set-up that is beside the lesson's point: folded, and left for a later lesson to show."""
+        self.set_up("data")
+        with self.teacher.setup.borrowed():
+            return self.set_up(*stages, folded="Set-up: the fitted model")
+
+    def set_up(self, *stages: str, folded: str = "") -> str:
         """Show and run whichever of the stages, and of those before them, are not in place."""
         self.flush()
         setup, language = self.teacher.setup, self.settings.language
@@ -201,7 +208,8 @@ class _LessonRun:
         first = "\n\n".join(filter(None, reading))
         code = "\n\n".join(filter(None, (self.stage(stage) for stage in missing)))
         if first or code:
-            options = {"code-fold": True, "code-summary": "Set-up, as before"} if seen else {}
+            summary = "Set-up, as before" if seen else folded
+            options = {"code-fold": True, "code-summary": summary} if summary else {}
             chunk = Chunk(language, "\n" * bool(first and code) + code, options, self.where, self.call.indent)
             self.done += self._run(chunk, (Code(language, first, first),) if first else ())
         return ""
