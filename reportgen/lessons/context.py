@@ -37,13 +37,13 @@ def choose(
     tested: Mapping[str, str],
 ) -> Subject:
     """The model and hypothesis that the options name, or the first that suit. `tested` gives each test's model."""
-    model, name = options["model"], options.get("hypothesis")
+    model = options["model"] or next(iter(options.get("models") or ()), None)
+    name = options.get("hypothesis")
     if model is not None and model not in models:
         raise ReportError(f"there is no model '{model}'", suggest(model, models, "models"))
     if name is None:
-        suited = (
-            key for key, test in tests.items() if test.kind in lesson.tests and model in (None, tested[key])
-        )
+        kinds = lesson.tests if options.get("test", True) else []
+        suited = (key for key, test in tests.items() if test.kind in kinds and model in (None, tested[key]))
         name = next(suited, None)
     elif name not in tests:
         raise ReportError(f"there is no hypothesis '{name}'", suggest(name, tests, "hypotheses"))

@@ -13,6 +13,7 @@ STAGES = {
     "residuals": ("estimate",),
     "totals": ("residuals",),
     "variance": ("residuals",),
+    "irls": ("matrices",),
 }
 
 
