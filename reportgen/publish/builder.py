@@ -120,6 +120,9 @@ def clashes(paths: Sequence[Path]) -> dict[Path, ReportError]:
 
 
 def same_file(path: Path, other: Path, name: str) -> ReportError:
+    if os.path.abspath(path) == os.path.abspath(other):
+        fix = "Name it once. Building a course builds its chapters."
+        return ReportError(f"this document would write the same file twice, {name}", fix, Location(str(path)))
     return ReportError(
         f"{path} and {other} would both write the same file, {name}",
         "Rename one of them, or build them into different folders with -o.",

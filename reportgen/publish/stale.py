@@ -22,6 +22,9 @@ def build_stale(paths: Sequence[Path], batch: Batch) -> None:
             else:
                 jobs.append(batch.read(path))
 
+    for course in courses:
+        with batch.attempting(course.path):
+            course.build()
     single = [job for job in jobs if not job.document.settings.variants]
     for job, run in batch.run(single):
         with batch.attempting(job.path):
@@ -32,9 +35,6 @@ def build_stale(paths: Sequence[Path], batch: Batch) -> None:
 
             with batch.attempting(job.path):
                 build_variants(job, job.document.settings.variants, batch)
-    for course in courses:
-        with batch.attempting(course.path):
-            course.build()
 
 
 def _finish(job: Job, run: Run, batch: Batch) -> None:

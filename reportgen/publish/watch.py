@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
-from reportgen.publish.digests import files_under
+from reportgen.publish.digests import file_digest, files_under
 
 Stamps: TypeAlias = dict[str, object]
 
@@ -24,6 +24,7 @@ class Watcher:
         self._output = output
         self._seen: Stamps = {}
         self._since = time.time_ns()
+        self._rewritten: dict[str, str | None] = {}  # during the last build
 
     def wait(self, names: Iterable[str]) -> Set[str]:
         """Those of the files and folders that were edited since the last wait ended, once there are any."""
@@ -31,6 +32,12 @@ class Watcher:
         now = self._stamps(paths)
         # A file that the last build was the first to name may have been saved again while it ran.
         seen = {path: self._seen.get(path, "edited" if self._is_newer(path) else now[path]) for path in paths}
+        # A document's code may write one of its own inputs. The same bytes twice running are not an edit.
+        rewritten = {path: file_digest(path) for path in paths if now[path] != seen[path]}
+        seen |= {
+            path: now[path] for path, new in rewritten.items() if new and self._rewritten.get(path) == new
+        }
+        self._rewritten = rewritten
         previous, pause = seen, _PAUSE
         while now == seen or now != previous:  # the second: an editor is still writing
             time.sleep(pause)

@@ -74,6 +74,12 @@ def test_the_index_has_the_courses_author_and_style(course):
     assert ".other" in course.read("build/index.html")
 
 
+def test_a_chapter_named_beside_its_course_does_not_replace_the_sites_page(course):
+    before = course.files()
+    assert "same file" in course.build("two.md", "course.yaml", "--force", status=1)
+    assert course.files() == before
+
+
 def test_a_missing_chapter_is_reported_where_it_is_listed(course):
     course.edit("course.yaml", "more/extra.md", "more/extar.md")
     said = course.build("course.yaml", status=1)

@@ -153,3 +153,14 @@ def test_the_cache_drops_what_was_used_longest_ago_and_only_its_own_files():
     cache.trim(250_000)
     assert [cache.load(key) is not None for key in range(4)] == [True, False, True, False]
     assert (cache.folder / "thesis.tex").exists()
+
+
+def test_lessons_in_r_run_again_for_another_r(project, rscript, monkeypatch):
+    project.write("a.yaml", project.spec + "language: r\n")
+    project.build("a.yaml")
+    assert "up to date" in project.build("a.yaml")
+    project.write("other-r", f'#!/bin/sh\nexec "{rscript}" "$@"\n')
+    os.chmod("other-r", 0o755)
+    monkeypatch.setenv("REPORTGEN_RSCRIPT", os.path.abspath("other-r"))
+    project.build("a.yaml")
+    assert project.runs == 1

@@ -101,6 +101,13 @@ def test_a_full_disk_leaves_every_old_file(project, monkeypatch):
     assert sorted(os.listdir("build")) == ["a.html", "a.md"]
 
 
+def test_the_drafts_of_a_killed_build_are_cleared(project):
+    project.write("build/.reportgen-drafts-abc/0", "half a page")
+    project.write("a.md", "One.")
+    project.build("a.md")
+    assert os.listdir("build") == ["a.html"]
+
+
 def test_a_file_in_place_of_the_folder_is_explained(project):
     project.write("a.md", "One.")
     assert project.build("a.md", "-o", "cars.csv", status=1).startswith("a.md:1: cannot write into cars.csv")

@@ -1,5 +1,6 @@
 import os
 import re
+import time
 from http.client import HTTPConnection
 
 import pytest
@@ -74,6 +75,16 @@ def test_a_course_reruns_only_the_chapter_that_was_edited(project, serve, method
     project.write("three.md", "Third.")
     project.write("course.yaml", "title: T\nchapters: [one.md, two.md, three.md]\n")
     assert shows(project, server, "/three.html", "Third.")
+
+
+def test_a_document_that_writes_its_own_input_does_not_rebuild_for_ever(project, serve):
+    project.write("part.md", "Same.")
+    code = "open('part.md', 'w').write('Same.')\nprint('ran', file=open('log', 'a'), flush=True)"
+    project.write("a.md", f"{{{{< include part.md >}}}}\n\n```{{python}}\n{code}\n```\n")
+    server = serve("a.md")
+    assert "wrote" in next(server.stdout)
+    time.sleep(1)  # for a third build, if there were to be one
+    assert project.read("log") == "ran\n" * 2
 
 
 def test_the_browser_reloads_where_it_was_and_shows_errors(project, serve, browser):
