@@ -77,7 +77,9 @@ def make(tmp_path, monkeypatch):
         shutil.copy(table, tmp_path)
 
     def build(source, name="doc.yaml", **options):
-        text = textwrap.dedent(source).lstrip("\n") if isinstance(source, str) else json.dumps(source, indent=1)
+        text = (
+            textwrap.dedent(source).lstrip("\n") if isinstance(source, str) else json.dumps(source, indent=1)
+        )
         (tmp_path / name).write_text(text, encoding="utf-8")
         return Built(tmp_path / name, **options)
 

@@ -24,7 +24,7 @@ _JSON_TYPES = {"text": ["string", "number"], "list": ["array", "string"], "mappi
 
 def schema() -> dict[str, Any]:
     """The JSON Schema of specs and courses, with the built-in lessons and their options."""
-    whole = CourseSettings.model_json_schema() | {"title": "reportgen spec"}
+    whole: dict[str, Any] = CourseSettings.model_json_schema() | {"title": "reportgen spec"}
     section, lessons = whole["$defs"]["Section"], lesson_catalog()
     section["properties"]["lesson"] = {"anyOf": [{"enum": list(lessons)}, {"type": "string"}]}
     section["allOf"] = [

@@ -15,10 +15,10 @@ from reportgen.report import Language
 
 _COSMETIC = """
     autodep background cache cache-lazy cache-path class-output class-source classes code-line-numbers
-    code-overflow collapse column comment dependson dev dev-args dpi fig-align fig-asp fig-cap-location fig-dpi
-    fig-env fig-ext fig-format fig-keep fig-ncol fig-path fig-pos fig-retina fig-scap fig-subcap filename
-    highlight layout layout-ncol layout-nrow linewidth out-extra out-height paged-print prompt purl size
-    strip-white tbl-cap-location tbl-colwidths tidy tidy-opts
+    code-overflow collapse column comment dependson dev dev-args dpi fig-align fig-asp fig-cap-location
+    fig-dpi fig-env fig-ext fig-format fig-keep fig-ncol fig-path fig-pos fig-retina fig-scap fig-subcap
+    filename highlight layout layout-ncol layout-nrow linewidth out-extra out-height paged-print prompt purl
+    size strip-white tbl-cap-location tbl-colwidths tidy tidy-opts
 """
 _PASSED_OVER = frozenset(_COSMETIC.split())
 _UNSUPPORTED = {"child", "code", "engine", "file", "ref-label", "opts-label"}

@@ -14,8 +14,8 @@ _OWN_KEYS = ("title", "subtitle", "chapters", "appendices")
 
 
 class CourseSettings(Settings):
-    chapters: Texts = []  # noqa: RUF012 (pydantic copies defaults)
-    appendices: Texts = []  # noqa: RUF012
+    chapters: Texts = []
+    appendices: Texts = []
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,21 @@ from reportgen.document.steps import Chunk, Claim, Draft, DraftInline, LessonCal
 from reportgen.document.weave import Weaver
 from reportgen.document.yaml_text import Places
 from reportgen.errors import Location
-from reportgen.report import Author, Block, Check, Inline, Language, Markup, Math, Report, Source, Text
+from reportgen.report import (
+    Author,
+    Block,
+    Cell,
+    Check,
+    Figure,
+    Inline,
+    Language,
+    Markup,
+    Math,
+    Report,
+    Source,
+    Table,
+    Text,
+)
 
 _COMPUTING_KEYS = {
     *("data", "datasets", "models", "hypotheses", "alpha", "digits", "seed", "params"),
@@ -125,7 +139,7 @@ class Document:
         return tuple(source if is_remote(source) else str(beside(self.path, source)) for source in sources)
 
     def program(self, solutions: bool) -> str | None:
-        """A hash of all that decides what runs, data and templates apart; None if the code may read anything."""
+        """A hash of all but the data that decides what runs; None if the code may read anything."""
         steps = self.steps(solutions)
         lessons_are_ours = not self.template_folder or not any(self.template_folder.rglob("*.md.jinja"))
         simulated = any(data.code for data in self.settings.tables.values())
@@ -191,3 +205,16 @@ def assemble(document: Document, run: Run) -> Report:
         versions=run.versions,
         results=run.results,
     )
+
+
+def sketch(document: Document) -> Report:
+    """The report with stand-ins for whatever has to be run: enough to check its formulas and references."""
+
+    def stand_in(step: Step) -> Any:
+        label = str(step.options.get("label")) if isinstance(step, Chunk) else ""
+        if label.startswith(("fig-", "tbl-")):
+            figure = Figure("image/svg+xml", b"<svg/>", label=label)
+            return (Cell((figure if label[0] == "f" else Table((), (), (), label=label),), step.where),)
+        return "1" if isinstance(step, Live) else ()
+
+    return assemble(document, Run(tuple(map(stand_in, document.steps())), solutions=True))

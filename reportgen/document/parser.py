@@ -181,7 +181,7 @@ class _Scanner:
         code = [_dedent(inner, indent) for inner in body[:-1]]
         if engine := _ENGINE.fullmatch(fence["info"]):
             if engine[1].lower() not in ("python", "r"):
-                fix = f"Chunks are {{python}} or {{r}}. To show code without running it, write {marks}{engine[1]}."
+                fix = f"Chunks are {{python}} or {{r}}. To only show code, write {marks}{engine[1]}."
                 raise ReportError(f"cannot run {engine[1]} code", fix)
             if fence["marker"]:
                 prose.add(fence["marker"] + "&#8203;", where)
@@ -196,7 +196,7 @@ class _Scanner:
         if depth > MAX_NESTING:
             raise ReportError(f"blocks are nested more than {MAX_NESTING} deep", "Close each with `:::`.")
         blocks = self.blocks(where, margin + indent, depth + 1)
-        attributes = parse_attributes(re.sub(r"[{}]", " ", braces) if "=" not in braces else braces)
+        attributes = parse_attributes(re.sub(r"^([\w.-]+)\s*\{", r"{\1 ", braces))
         kind = box_kind(attributes)
         title = self.parser.inline(attributes.values.get("title") or attributes.values.get("name", ""), where)
         if kind in TITLED and not title and blocks and isinstance(blocks[0], DraftHeading):

@@ -157,9 +157,8 @@ def _arranged(blocks: list[Draft], parser: Parser) -> tuple[Draft, ...]:
     """With the prologue before the first code, and a heading for each lesson of a document that has none."""
 
     def headed(block: Draft) -> Iterator[Draft]:
-        if isinstance(block, LessonCall) and not block.indent:
-            if title := find_lesson(block.name, parser.templates).title:
-                yield parser.heading(1, title, block.where)
+        if isinstance(block, LessonCall) and (title := find_lesson(block.name, parser.templates).title):
+            yield parser.heading(1, title, block.where)
         yield block
 
     if all(isinstance(block, LessonCall) for block in blocks):

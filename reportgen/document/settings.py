@@ -215,3 +215,8 @@ class Settings(Keys):
     def tables(self) -> dict[str, Data]:
         """Every dataset by name, the default one first."""
         return ({"data": self.data} if self.data else {}) | self.datasets
+
+    def models_of(self, hypothesis: str) -> list[str]:
+        """The model that a hypothesis is tested in, then any that it is tested against."""
+        given = self.hypotheses[hypothesis]
+        return [given.model or next(iter(self.models)), *filter(None, [given.against])]

@@ -27,17 +27,21 @@ _PATTERNS = {
     "comment": r"<!--.*?-->|\\(?:newpage|pagebreak|clearpage|noindent)\b|\{\{<\s*pagebreak\s*>\}\}",
     "display": r"\$\$(?P<dollars>(?:`[^`\n]+`|\\.|[^\\])+?)\$\$|\\\[(?P<brackets>(?:\\.|[^\\])+?)\\\]",
     "environment": rf"\\begin\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}}.*?\\end\{{(?P=name)\}}",
-    "definition": rf"\\(?:(?:re)?newcommand|DeclareMathOperator|def)\*?(?:\{{\\\w+\}}|\\\w+)(?:\[\w*\]|#\d)*{_GROUP}",
-    "inline": rf"\$(?![\s$])(?P<dollar>{_MATH_PIECE}++)(?<!\s)\$(?!\d)|\\\((?P<parens>(?:\\.|{_IN_PARAGRAPH}[^\\])+?)\\\)",
+    "definition": rf"\\(?:(?:re)?newcommand|DeclareMathOperator|def)\*?"
+    rf"(?:\{{\\\w+\}}|\\\w+)(?:\[\w*\]|#\d)*{_GROUP}",
+    "inline": rf"\$(?![\s$])(?P<dollar>{_MATH_PIECE}++)(?<!\s)\$(?!\d)"
+    rf"|\\\((?P<parens>(?:\\.|{_IN_PARAGRAPH}[^\\])+?)\\\)",
     "unclosed": r"\$\$(?!\$)|\\\[|\\begin\{\w+\*?\}",
     "escaped": r"\\[$@%&]",
-    "image": rf"!\[(?P<caption>{_BRACKETED})\]\(\s*(?P<target>(?:[^()\n]|\([^()\n]*\))+)\)(?P<size>{BRACES})?",
+    "image": rf"!\[(?P<caption>{_BRACKETED})\]\(\s*(?P<target>(?:[^()\n]|\([^()\n]*\))+)\)"
+    rf"(?P<size>{BRACES})?",
     "tag": r"<img\s(?P<tag_attributes>[^<>]*?)/?>",
     "span": rf"\[(?P<sentence>{_BRACKETED})\](?P<attributes>{BRACES})",
     "reference": rf"\[@(?P<cited>{_LABEL})\]|(?<![\w/])@(?P<label>{_LABEL})",
     "address": r"\]\([^()\s]*\)|<?https?://[^\s<>`]+|\\.",
     "shortcode": r"\{\{<.*?>\}\}",
-    "stray": r"""\{\s*claim\s*=|:::+[ \t]*\{?[ \t]*\.?(?i:solution)|<\w+\s[^<>]*class=["']?[^<>"']*\bsolution\b""",
+    "stray": r"""\{\s*claim\s*=|:::+[ \t]*\{?[ \t]*\.?(?i:solution)"""
+    r"""|<\w+\s[^<>]*class=["']?[^<>"']*\bsolution\b""",
 }
 _TOKEN = re.compile(
     r"(?=[`<\\$!\[\]@{:h])(?:" + "|".join(f"(?P<{kind}>{text})" for kind, text in _PATTERNS.items()) + ")",

@@ -31,7 +31,7 @@ class Spec:
     def parse(cls, text: str, path: Path, faults: Faults) -> "Spec":
         keys, places = yaml_text.load(text, Location(shown(path)))
         if not isinstance(keys, dict | None):
-            fix = "Write lines of the form `key: value`, with a space after the colon. `reportgen new` writes one."
+            fix = "Write `key: value` lines, with a space after the colon. `reportgen new` writes a spec."
             raise ReportError("this is not a spec", fix, places.start)
         keys = {
             key: value

@@ -62,10 +62,8 @@ def _explain(schema: type[BaseModel], error: Any, places: Places) -> ReportError
         fix = "If it starts with a bracket or has a colon in it, put it in 'single quotes'." * misread
         return ReportError(f"'{key}' should be {_EXPECTED[kind]}, not {quoted}", fix, where)
     field = parent.model_fields.get(key.replace("-", "_"))
-    fix = field.description if field and kind == "string_pattern_mismatch" else error["msg"]
-    return ReportError(
-        f"'{key}' cannot be {quoted}", f"{str(fix).replace('Input', 'It').rstrip('.')}.", where
-    )
+    fix = str(field.description if field and kind == "string_pattern_mismatch" else error["msg"])
+    return ReportError(f"'{key}' cannot be {quoted}", f"{fix.replace('Input', 'It').rstrip('.')}.", where)
 
 
 def _schema_at(schema: type[BaseModel], path: KeyPath) -> type[BaseModel]:

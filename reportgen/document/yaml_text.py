@@ -113,6 +113,7 @@ class _Reader:
         if isinstance(node, SequenceNode):
             self.places.keys |= {(*path, i): self.at(item) for i, item in enumerate(node.value)}
             return [self.value(item, (*path, i), bool(node.flow_style)) for i, item in enumerate(node.value)]
+        assert isinstance(node, MappingNode)
         mapping = {}
         for name, (key, item) in self.entries(node, len(path)).items():
             self.places.keys[(*path, name)] = self.at(key)

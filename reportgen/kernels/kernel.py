@@ -68,6 +68,18 @@ class Kernel(ABC):
         """Give later code a variable."""
 
     @abstractmethod
+    def snapshot(self) -> None:
+        """Remember what each variable holds now."""
+
+    @abstractmethod
+    def changed(self) -> list[str]:
+        """The variables that have been given another value since the snapshot."""
+
+    @abstractmethod
+    def recover(self, name: str, into: str) -> None:
+        """Give the variable `into` what `name` held at the snapshot."""
+
+    @abstractmethod
     def keeping_random_state(self) -> AbstractContextManager[None]:
         """Random draws inside the block shift none that come after it."""
 

@@ -36,13 +36,13 @@ def choose(
     tests: Mapping[str, Hypothesis],
     tested: Mapping[str, str],
 ) -> Subject:
-    """The model and hypothesis that the options name, or the first that suit. `tested` gives each test's model."""
+    """What the options name, or else the first that suits. `tested` gives each test's model."""
     model = options["model"] or next(iter(options.get("models") or ()), None)
     name = options.get("hypothesis")
     if model is not None and model not in models:
         raise ReportError(f"there is no model '{model}'", suggest(model, models, "models"))
     if name is None:
-        kinds = lesson.tests if options.get("test", True) else []
+        kinds = lesson.tests if options.get("test", True) and not options.get("term") else []
         suited = (key for key, test in tests.items() if test.kind in kinds and model in (None, tested[key]))
         name = next(suited, None)
     elif name not in tests:

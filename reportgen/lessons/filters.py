@@ -59,7 +59,11 @@ def tex_sum(multipliers: Iterable[float], symbols: Iterable[str], digits: int = 
             size = tex_number(abs(multiplier), digits)
             term = symbol if symbol and abs(multiplier) == 1 else rf"{size}\,{symbol}".removesuffix(r"\,")
             terms.append(f"{'-' if multiplier < 0 else '+'} {term}")
-    return [terms[0].removeprefix("+ ").replace("- ", "-", terms[0].startswith("-")), *terms[1:]] if terms else ["0"]
+    return (
+        [terms[0].removeprefix("+ ").replace("- ", "-", terms[0].startswith("-")), *terms[1:]]
+        if terms
+        else ["0"]
+    )
 
 
 def tex_matrix(rows: Iterable[Iterable[float]], digits: int = PROSE_DIGITS) -> str:

@@ -1,4 +1,4 @@
-"""The set-up code that lets lessons stand alone: which stages a kernel already has, and which a reader has seen."""
+"""Which stages of the lessons' set-up code a kernel has run, and which the reader has seen."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

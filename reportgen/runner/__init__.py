@@ -16,6 +16,7 @@ from reportgen.document.weave import Weaver
 from reportgen.errors import Location, located
 from reportgen.report import Cell, Source
 from reportgen.runner.key import require_same_outside_solutions
+from reportgen.runner.prologue import prologue
 from reportgen.runner.session import Session
 from reportgen.runner.workspace import Workspace
 
@@ -69,9 +70,9 @@ def _run(
             return outcomes[-1]
 
         document.weave(Weaver(record, solutions))
-        if prologue := tuple(workspace.prologue()):
+        if definitions := tuple(prologue(workspace, solutions)):
             at = [isinstance(step, Mark) and step.kind == "prologue" for step in document.steps(solutions)]
-            outcomes[at.index(True)] = (Cell(prologue, document.where("data")),)
+            outcomes[at.index(True)] = (Cell(definitions, document.where("data")),)
         return _finished(session, tuple(outcomes), variant)
 
 

@@ -50,7 +50,8 @@ class Analysis:
     def notices(self) -> Iterator[str]:
         """For the author: what was read, and the rows that deserve a look."""
         for table in self.tables.values():
-            yield f"{f'read {table.origin.shown_as}' if table.origin.origin else 'simulated'}: {table.origin.how}"
+            made = "simulated" if table.simulation else f"read {table.origin.shown_as}"
+            yield f"{made}: {table.origin.how}"
         for name, fit in self.models.items():
             if remark := _outlying_row(fit):
                 yield f"in the model '{name}', {remark}"
@@ -78,7 +79,7 @@ def analyse(
             )
             analysis.models[name] = fit_design(design, model.family)
     for name, given in settings.hypotheses.items():
-        names = [given.model or next(iter(settings.models)), *filter(None, [given.against])]
+        names = settings.models_of(name)
         if not all(model in analysis.models for model in names):
             continue
         fits, alpha = [analysis.models[model] for model in names], given.alpha or settings.alpha

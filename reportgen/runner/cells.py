@@ -116,9 +116,8 @@ def _with_caption(table: str, caption: str, label: str) -> str:
 
 
 def _plain(spans: Inline) -> str:
-    words = {
-        Markup: lambda span: html.unescape(span.text),
-        Text: lambda span: span.text,
-        Math: lambda span: span.tex,
-    }
-    return "".join(words[type(span)](span) for span in spans if type(span) in words)
+    return "".join(
+        span.tex if isinstance(span, Math) else html.unescape(span.text)
+        for span in spans
+        if isinstance(span, Markup | Text | Math)
+    )

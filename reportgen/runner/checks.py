@@ -33,7 +33,7 @@ def exactly(by_hand: NDArray[Any], expected: Any) -> str:
 
 
 def on_log_scale(by_hand: NDArray[Any], log_p: Any, digits: int) -> str:
-    """p-values, which may be tiny. A relative error d in a statistic moves log p by up to about 2d·|log p|."""
+    """For p-values. A relative error d in a statistic moves log p by up to about 2d·|log p|."""
     floor = math.log(SMALLEST_P)
     wanted = np.asarray(log_p, dtype=float).ravel()
     _same_size(by_hand, wanted)

@@ -7,14 +7,14 @@ from typing import Any
 from reportgen.document import Document
 from reportgen.document.steps import Mark, Step
 from reportgen.errors import Location, ReportError
-from reportgen.report import Cell, Printed, Table, walk
+from reportgen.report import Cell, Code, Printed, Table, walk
 
 
 def require_same_outside_solutions(document: Document, student: Sequence[Any], key: Sequence[Any]) -> None:
     """The sequences hold the outcome of each step."""
     pairs = zip(_outside(document.steps(False), student), _outside(document.steps(True), key), strict=True)
     for (step, _, theirs), (_, solution, ours) in pairs:
-        if theirs != ours:
+        if _visible(theirs) != _visible(ours):
             changed = [line for line in ndiff(_lines(theirs)[:200], _lines(ours)[:200]) if line[0] in "+-"]
             shown = [
                 f"{side}: {line[2:]}"
@@ -23,7 +23,7 @@ def require_same_outside_solutions(document: Document, student: Sequence[Any], k
             ]
             if solution is None:
                 raise ReportError("this gives another result each time it runs", "\n".join(shown), step.where)
-            fix = f"The last solution before it is at {solution}. Give a solution's variables names of their own."
+            fix = f"The last solution before it is at {solution}. Give its variables names of their own."
             raise ReportError("a solution changes what is shown here", "\n".join([*shown, fix]), step.where)
 
 
@@ -36,6 +36,17 @@ def _outside(steps: list[Step], outcomes: Sequence[Any]) -> Iterator[tuple[Step,
             last = step.where if step.kind == "solution" else last
         elif not depth:
             yield step, last, outcome
+
+
+def _visible(outcome: Any) -> Any:
+    """Without the cells that only the script has."""
+    if isinstance(outcome, str):
+        return outcome
+    return [
+        block
+        for block in outcome
+        if not isinstance(block, Cell) or any(not isinstance(out, Code) or out.shown for out in block.outputs)
+    ]
 
 
 def _lines(outcome: Any) -> list[str]:

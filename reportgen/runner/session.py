@@ -14,9 +14,10 @@ from reportgen.document.validation import validate
 from reportgen.document.weave import Weaver
 from reportgen.document.yaml_text import Places
 from reportgen.errors import Location, Pinned, ReportError, located
-from reportgen.kernels import RKernel
+from reportgen.kernels import Kernel, RKernel
 from reportgen.report import Block, Inline, Language, Output
 from reportgen.runner import cells, live
+from reportgen.runner.ownership import Ownership
 from reportgen.runner.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -32,6 +33,9 @@ class Session:
         self.progress = progress
         self.passed_over: set[str] = set()
         self.weaver = Weaver(self.perform, solutions)
+        self._ownership = {
+            language: Ownership(kernel, document.where()) for language, kernel in workspace.kernels.items()
+        }
         self._solutions: list[ExitStack] = []
 
     @cached_property
@@ -47,18 +51,24 @@ class Session:
         with located(step.where):
             match step:
                 case Live():
-                    return live.formatted(
-                        self._kernel(step.language).value(step.code, step.where), digits, step.in_math
-                    )
+                    kernel = self._kernel(step.language)
+                    with self._ownership[step.language].expression():
+                        return live.formatted(kernel.value(step.code, step.where), digits, step.in_math)
                 case Claim():
                     self._kernel("python")
-                    live.verify(step, self.workspace.python, digits)
+                    with self._ownership["python"].expression():
+                        live.verify(step, self.workspace.python, digits)
+                case Chunk() if self.workspace.analysis:
+                    self._kernel(step.language)
+                    self.teacher.setup.disturb()
+                    return self._ownership[step.language].chunk(step.code, lambda: self._authors_chunk(step))
                 case Chunk():
                     return self._authors_chunk(step)
                 case LessonCall() | Mark(kind="outline") if not self.workspace.analysis:
                     raise ReportError("a lesson needs data", "Add `data:` and `models:` to the spec.")
                 case LessonCall():
-                    return self.teacher.teach(step)
+                    ownership = self._ownership[self.document.settings.language]
+                    return ownership.lesson(lambda: self.teacher.teach(step))
                 case Mark(kind="outline"):
                     return self.teacher.outline(step.where)
                 case Mark(kind="solution"):
@@ -67,7 +77,7 @@ class Session:
                     self._solutions.pop().close()
         return ()
 
-    def _kernel(self, language: Language) -> Any:
+    def _kernel(self, language: Language) -> Kernel:
         if language not in self.workspace.kernels:
             raise ReportError(f"code wrote {language} code into the text, which cannot be run")
         return self.workspace.for_author(language)
@@ -92,8 +102,6 @@ class Session:
         defaults = self.document.settings.execute.model_dump(by_alias=True, exclude_unset=True)
         options = self.options(chunk, defaults | honoured_defaults(from_r, self.passed_over))
         outputs = cells.execute(chunk, options, kernel)
-        if self.workspace.analysis:
-            self.teacher.setup.disturb()
         return self.display(
             outputs, chunk, options, Parser(self.document.path, self.document.template_folder)
         )

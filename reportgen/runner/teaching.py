@@ -50,9 +50,8 @@ class Teacher:
         subject = choose(lesson, call.options, analysis.models, analysis.hypotheses, analysis.tested)
         self.models_used.update(filter(None, [subject.model]))
         if subject.hypothesis:
-            given = self.session.document.settings.hypotheses[subject.hypothesis]
             self.hypotheses_used.add(subject.hypothesis)
-            self.models_used.update(filter(None, [given.model, given.against]))
+            self.models_used.update(self.session.document.settings.models_of(subject.hypothesis))
         return _LessonRun(self, call, subject).blocks()
 
     def outline(self, where: Location) -> tuple[Block, ...]:

@@ -1,18 +1,15 @@
 """A document's kernels, and the names that its code finds defined in them."""
 
-import re
-from collections.abc import Iterator
 from contextlib import ExitStack
 from copy import deepcopy
 from typing import TYPE_CHECKING, cast
 
 from reportgen import kernels
 from reportgen.document import Document
-from reportgen.document.steps import Chunk
 from reportgen.expressions.quoting import python_string
 from reportgen.kernels import Kernel, PythonKernel
 from reportgen.lessons.filters import literal
-from reportgen.report import Code, Language, Output
+from reportgen.report import Language
 
 if TYPE_CHECKING:
     from reportgen.runner.analysis import Analysis, NamedTable
@@ -25,11 +22,10 @@ class Workspace:
         self.document = document
         self.where = document.where("data")
         self.analysis: Analysis | None = None
-        self._solutions = solutions
         self._given: set[Language] = set()
         self._loaded: set[tuple[Language, str]] = set()
-        self._copies: set[str] = set()
-        languages = document.languages(solutions) | {"python"}
+        self.copied: set[str] = set()  # tables that the author changed before a lesson needed them
+        languages: set[Language] = {"python", *document.languages(solutions)}
         self.kernels = {
             language: stack.enter_context(kernels.start(language, seed=seed, digits=document.settings.digits))
             for language in sorted(languages, reverse=True)  # R first, so that it boots meanwhile
@@ -50,7 +46,7 @@ class Workspace:
         if language == "r":
             for table in self.tables:
                 self.load(table, "r")
-            kernel.run(self._datasets_code("r"), self.where)
+            kernel.run(self.datasets_code("r"), self.where)
         elif self.analysis:
             frames = {table.name: table.dataset.frame.copy(deep=False) for table in self.tables}
             for table in self.tables:
@@ -80,7 +76,7 @@ class Workspace:
         return "\n".join(filter(None, [dataset.reading[language].strip(), dataset.steps[language].strip()]))
 
     def unchanged(self, table: "NamedTable", language: Language) -> str:
-        """The variable that holds the table as the spec defines it: a copy, if the author's code changed it."""
+        """The variable that holds the table as the spec has it: a copy, if the author changed it."""
         if language not in self._given:
             return table.variable
         kernel, copy = self.kernels[language], f"{table.variable}_as_read"
@@ -90,59 +86,14 @@ class Workspace:
             same = table.dataset.frame.equals(self.python.variable(table.variable))
         if same:
             return table.variable
-        self._copies.add(table.name)
+        self.copied.add(table.name)
         if language == "r":
             kernel.run(f"{copy} <- {_kept_in_r(table)}", self.where)
         else:
             kernel.define(copy, table.dataset.frame.copy(deep=False))
         return copy
 
-    def prologue(self) -> Iterator[Output]:
-        """The code of simulated data, and, for the script alone, what defines the names that chunks use."""
-        for table in self.tables:
-            yield from table.simulation
-        chunks = [step for step in self.document.steps(self._solutions) if isinstance(step, Chunk)]
-        for language in self.kernels:
-            code = "\n".join(chunk.code for chunk in chunks if chunk.language == language)
-            if text := "\n".join(self._definitions(code, language)).strip():
-                yield Code(language, text, text, shown=False)
-
-    def _definitions(self, code: str, language: Language) -> Iterator[str]:
-        def uses(name: str) -> bool:
-            return bool(re.search(rf"(?<![\w.$]){name}\b", code))
-
-        def wanted(mapping: str, names: list[str]) -> list[str]:
-            """Only the entries that the code names, where it names them: the others may be a solution's."""
-            if not uses(mapping):
-                return []
-            named = [name for name in names if re.search(rf"""["'$]{re.escape(name)}(?!\w)""", code)]
-            return names if re.search(rf"(?<![\w.$]){mapping}\b(?!\[+[\"']|\$)", code) else named
-
-        settings, assign = self.document.settings, "<-" if language == "r" else "="
-        if uses("params"):
-            params = {name: settings.params[name] for name in wanted("params", list(settings.params))}
-            yield f"params {assign} {literal(params, language)}"
-        fitted = language == "python" and (uses("models") or uses("hypotheses"))
-        for table in self.tables:
-            copied = table.name in self._copies and language == settings.language
-            if (
-                fitted
-                or copied
-                or uses("datasets")
-                or uses(table.variable)
-                or (table.simulation and language == "python")
-            ):
-                yield f"{IMPORTS[language]}\n{self.reading(table, language)}"
-            if copied:
-                yield f"{table.variable}_as_read {assign} {table.variable}{'.copy()' * (language == 'python')}"
-        if uses("datasets"):
-            yield self._datasets_code(language)
-        if fitted and self.analysis:
-            yield from self._fits_code(
-                wanted("models", list(settings.models)), wanted("hypotheses", list(settings.hypotheses))
-            )
-
-    def _datasets_code(self, language: Language) -> str:
+    def datasets_code(self, language: Language) -> str:
         pairs = ", ".join(
             f"{python_string(t.name)}{' =' if language == 'r' else ':'} {t.variable}" for t in self.tables
         )
@@ -153,29 +104,6 @@ class Workspace:
             if language == "r"
             else f"datasets = {{{pairs}}}"
         )
-
-    def _fits_code(self, models: list[str], hypotheses: list[str]) -> Iterator[str]:
-        from reportgen.lessons.matrix_code import lm_code
-
-        assert self.analysis
-        settings, analysis = self.document.settings, self.analysis
-        tests = {}
-        for name in hypotheses:
-            given, test = settings.hypotheses[name], analysis.hypotheses[name]
-            fits = [given.model or next(iter(settings.models)), *filter(None, [given.against])]
-            models = models + fits
-            arguments = [f"models[{python_string(model)}]" for model in fits]
-            if given.h0:
-                arguments += [literal(given.h0, "python"), f'alternative="{given.alternative}"']
-            tests[name] = (
-                f"reportgen.{'hypothesis' if given.h0 else 'compare'}({', '.join(arguments)}, alpha={test.alpha})"
-            )
-        yield "import reportgen\nmodels, hypotheses = {}, {}"
-        for name, fit in analysis.models.items():
-            if name in models:
-                call = lm_code(fit.design, "python", analysis.table_of[name].variable, fit.family)
-                yield f"models[{python_string(name)}] = reportgen.{call}"
-        yield from (f"hypotheses[{python_string(name)}] = {call}" for name, call in tests.items())
 
 
 def _kept_in_r(table: "NamedTable") -> str:

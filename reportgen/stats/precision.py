@@ -45,13 +45,13 @@ def precision_of(fit: Fit) -> Precision:
         return Precision(qr, False, 0, digits, np.sqrt(np.diag(fit.V)))
 
     length, beta = float(np.linalg.norm(fit.y)), fit.beta.copy()
-    cancellation = rounding * (length + norms @ np.abs(beta)) ** 2
+    cancellation = rounding * float(length + norms @ np.abs(beta)) ** 2
     shortcut_digits = 0 if fit.perfect else _digits(cancellation / fit.rss)
     large_mean = fit.tss > 0 and _digits(rounding * length**2 / fit.tss) < ENOUGH_DIGITS
     centred = large_mean and fit.design.intercept and fit.design.weights is None
     if centred:
         length, beta[0] = math.sqrt(fit.tss), beta[0] - fit.y.mean()
-    size = length + norms @ np.abs(beta)
+    size = length + float(norms @ np.abs(beta))
 
     errors = np.sqrt(np.diag(fit.V))
     if fit.perfect:
@@ -62,7 +62,9 @@ def precision_of(fit: Fit) -> Precision:
         scale = np.maximum(np.abs(fit.beta), fit.sigma * errors)
     residual = math.sqrt(fit.rss or fit.tss) or size or 1.0
     by_normal_equations = _digits(
-        inverse_error, rounding * size * np.max(spread / scale), rounding * size * (errors @ norms) / residual
+        inverse_error,
+        rounding * size * np.max(spread / scale),
+        rounding * size * float(errors @ norms) / residual,
     )
     by_qr = _digits(
         rounding * np.max(spread / errors),

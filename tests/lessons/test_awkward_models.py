@@ -34,12 +34,18 @@ LINEAR = {
 GENERALIZED = {
     "logistic": {"formula": "am ~ wt", "family": "binomial"},
     "grouped": {"formula": "cbind(carb, gear) ~ wt + `<blink>`", "family": "binomial"},
-    "rates": {"formula": "carb ~ holes + I(2 * holes) + factor(cyl) + offset(log(gear))", "family": "poisson"},
+    "rates": {
+        "formula": "carb ~ holes + I(2 * holes) + factor(cyl) + offset(log(gear))",
+        "family": "poisson",
+    },
 }
 CASES = [
     (name, case)
     for name, lesson in lesson_catalog().items()
-    for case in [*(LINEAR if "gaussian" in lesson.families else ()), *(GENERALIZED if "poisson" in lesson.families else ())]
+    for case in [
+        *(LINEAR if "gaussian" in lesson.families else ()),
+        *(GENERALIZED if "poisson" in lesson.families else ()),
+    ]
 ]
 
 
@@ -67,7 +73,9 @@ def assert_clean(built):
     page = built.text("html")
     assert "<blink>" not in page
     assert page.count("<script") == 1
-    assert not re.search(r"np\.float64|\bnan\b|(?<![,:(=] )(?<![[(=])\bNone\b|accept|\bp = 0\$|<<|<%", built.prose)
+    assert not re.search(
+        r"np\.float64|\bnan\b|(?<![,:(=] )(?<![[(=])\bNone\b|accept|\bp = 0\$|<<|<%", built.prose
+    )
 
 
 @pytest.mark.parametrize(("lesson", "case"), CASES)
@@ -80,12 +88,23 @@ def test_lesson_is_right_or_refuses(make, cars, language, lesson, case):
         assert error.where.file == "doc.yaml"
     else:
         assert_clean(built)
-        assert built.report.checks or case in ("perfect", "constant") or (lesson == "summary" and case in GENERALIZED)
+        assert (
+            built.report.checks
+            or case in ("perfect", "constant")
+            or (lesson == "summary" and case in GENERALIZED)
+        )
 
 
 @pytest.mark.parametrize("case", LINEAR | GENERALIZED)
 def test_default_outline_never_refuses(make, cars, language, case):
     tests = {} if case == "intercept-only" else {"all": "all slopes"}
-    built = make({"data": cars, "models": {"m": (LINEAR | GENERALIZED)[case]}, "hypotheses": tests, "language": language})
+    built = make(
+        {
+            "data": cars,
+            "models": {"m": (LINEAR | GENERALIZED)[case]},
+            "hypotheses": tests,
+            "language": language,
+        }
+    )
     assert_clean(built)
     assert len(built.report.checks) > 3

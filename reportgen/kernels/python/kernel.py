@@ -52,6 +52,7 @@ class PythonKernel(Kernel):
         self._futures: set[str] = set()
         self._libraries: set[str] = set()  # that the code imported, or whose objects it was given
         self._calls_display = False
+        self._snapshot: dict[str, Any] = {}
         self._namespace["display"] = self._display_function
         self._size: tuple[float | None, float | None] = (None, None)
         self._after_chunk = ExitStack()
@@ -122,6 +123,17 @@ class PythonKernel(Kernel):
     def variable(self, name: str) -> Any:
         """The object itself, or None if the code has no such variable."""
         return self._namespace.get(name)
+
+    def snapshot(self) -> None:
+        self._snapshot = dict(self._namespace)
+
+    def changed(self) -> list[str]:
+        return [
+            name for name, value in self._namespace.items() if self._snapshot.get(name, self) is not value
+        ]
+
+    def recover(self, name: str, into: str) -> None:
+        self.define(into, self._snapshot.get(name))
 
     def keeping_random_state(self) -> AbstractContextManager[None]:
         return self._seeds.kept(list(self._namespace.values()))

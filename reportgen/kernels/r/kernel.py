@@ -90,6 +90,15 @@ class RKernel(Kernel):
     def define(self, name: str, value: Any) -> None:
         self._session.tell("define", name=name, value=value)
 
+    def snapshot(self) -> None:
+        self._session.tell("snapshot")
+
+    def changed(self) -> list[str]:
+        return list(self._ask(None, "changed"))
+
+    def recover(self, name: str, into: str) -> None:
+        self._session.tell("recover_variable", name=name, into=into)
+
     def chunk_defaults(self) -> dict[str, Value]:
         """The options that `knitr::opts_chunk$set` has changed so far, by knitr's names."""
         return dict(self._ask(None, "chunk_defaults"))

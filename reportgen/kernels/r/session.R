@@ -28,6 +28,14 @@ stand_ins <- list(
 
 define <- function(name, value) assign(name, value, envir = globalenv())
 
+snapshot <- function() state$snapshot <- as.list(globalenv())
+
+changed <- function() {
+  as.list(Filter(function(name) !identical(get(name, globalenv()), state$snapshot[[name]]), ls(globalenv())))
+}
+
+recover_variable <- function(name, into) define(into, state$snapshot[[name]])
+
 random_state <- function() get0(".Random.seed", globalenv(), inherits = FALSE)
 
 save_random_state <- function() state$saved <- c(list(random_state()), state$saved)

@@ -1,0 +1,181 @@
+"""The expected readings of math are pandoc's, from the rules in its manual."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from reportgen.document.parser import Parser
+from reportgen.document.steps import Chunk, Claim, DraftBox, DraftHeading, DraftMath, LessonCall, Live
+from reportgen.errors import Location
+from reportgen.report import Markup, Reference
+
+
+def spans(text, kind):
+    parser = Parser(Path("doc.md"))
+    found = parser.inline(text, Location("doc.md"))
+    parser.faults.raise_any()
+    return [span for span in found if isinstance(span, kind)]
+
+
+@pytest.mark.parametrize(
+    ("text", "formulas"),
+    [
+        ("from $500 to $700", []),
+        ("$5-$10", []),
+        ("$ x $", []),
+        (r"\$x\$", []),
+        ("`$x$` and `data$y`", []),
+        ("$a\n\nb$", []),
+        ("costs $5, and $x$ more", ["x"]),
+        ("$a$ and $b_1\n+ c$", ["a", "b_1\n+ c"]),
+        (r"so \(a\), \[b\] and $$c$$", ["a", "b", "c"]),
+        (r"\[a \\[2pt] b\]", [r"a \\[2pt] b"]),
+        (r"$a \text{ if $b$ holds}$", [r"a \text{ if $b$ holds}"]),
+        (r"$\$5$", [r"\$5"]),
+        ("| $P(a|b)$ | c |", ["P(a|b)"]),
+        ("\\begin{align*}a &= b\\end{align*}", ["\\begin{align*}a &= b\\end{align*}"]),
+        ("<!-- $x$ -->", []),
+        ("[link](http://x.org/$a$)", []),
+    ],
+)
+def test_math_by_pandocs_rules(text, formulas):
+    assert ["".join(math.parts) for math in spans(text, DraftMath)] == formulas
+
+
+def test_live_values_in_prose_and_math():
+    assert [(live.language, live.code) for live in spans("`r d$x` `{python} x` `rx` `` r x ``", Live)] == [
+        ("r", "d$x"),
+        ("python", "x"),
+    ]
+    (math,) = spans("one\n$b = `r fit$coef`$", DraftMath)
+    assert (math.parts[1].code, math.parts[1].in_math, math.where.line) == ("fit$coef", True, 2)
+
+
+def test_claims_and_references():
+    (claim,) = spans(
+        """[It is in $[0, 1)$ and [near](a.html) `{python} x[0]`.]{claim="a['b'] < {1: 2}[1]"}""", Claim
+    )
+    assert claim.condition == "a['b'] < {1: 2}[1]"
+    text = "See @eq-one, [@Fig-two] and @sec-a-b. Ask @ann or me@sec-x.org."
+    assert [reference.label for reference in spans(text, Reference)] == ["eq-one", "fig-two", "sec-a-b"]
+
+
+def test_text_without_our_syntax_comes_through_whole():
+    draw = random.Random(1)
+    for _ in range(300):
+        text = "".join(
+            draw.choices(["a", " ", "\n", "*", "_", "[", "]", "(", "#", "|", "&", "5", "@", "é"], k=40)
+        )
+        assert "".join(span.text for span in spans(text, Markup)) == text
+
+
+def body(read, text):
+    return [
+        block for block in read(text, "doc.md").blocks if type(block).__name__ not in ("Mark", "DraftProse")
+    ]
+
+
+def test_blocks_know_their_lines(read):
+    heading, setext, chunk, box = body(
+        read,
+        """
+        ---
+        title: A
+        ---
+        ## Start {#sec-start .unnumbered}
+
+        Next
+        ====
+        1. Step
+
+           ```{python}
+           #| echo: false
+           if True:
+               x = 1
+           ```
+        ::: {.callout-tip collapse="true"}
+        ## Hint
+        {{< lesson data rows=3 >}}
+        :::
+        """,
+    )
+    assert (heading.level, heading.label, heading.numbered, heading.where.line) == (2, "sec-start", False, 4)
+    assert isinstance(setext, DraftHeading)
+    assert (chunk.code, chunk.indent, chunk.where.line) == ("if True:\n    x = 1", 3, 12)
+    assert (box.kind, box.fold, box.title) == ("callout-tip", "closed", (Markup("Hint"),))
+    assert box.blocks == (LessonCall("data", {"model": None, "rows": 3}, Location("doc.md", 17)),)
+
+
+def test_nothing_runs_in_comments_or_listings(read):
+    text = "Text\n\n<!--\n```{python}\n1\n```\n-->\n\n"
+    text += "````markdown\n```{python}\n2\n```\n::: solution\n````\n\n    $$ `r 3`\n"
+    assert [type(step).__name__ for step in read(text, "doc.md").steps()] == ["Mark"]
+
+
+def test_knitr_headers(read):
+    doc = read(
+        "```{r first-plot, echo=F, fig.cap='A, b', fig.dim=c(4, 3), cache=TRUE, results='hide'}\nx\n```",
+        "a.Rmd",
+    )
+    (chunk,) = [step for step in doc.steps() if isinstance(step, Chunk)]
+    assert chunk.options == {"label": "first-plot", "echo": False, "fig-cap": "A, b", "results": "hide"}
+    assert chunk.computed == {"fig.dim": "c(4, 3)"}
+    assert "cache" in doc.notices[0]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "::: solution",
+        ":::solution",
+        "::: {.solution}",
+        ":::: Solution ::::",
+        "::: {.callout-tip .solution}",
+        "::: {#sol-a}",
+        "::: answer",
+        '::: solution {title="Part a"}',
+    ],
+)
+def test_every_spelling_of_a_solution_is_one(read, opening):
+    (box,) = body(read, f"{opening}\nSecret\n:::\n")
+    assert isinstance(box, DraftBox)
+    assert box.kind == "solution"
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "words"),
+    [
+        ("A\n\n::: solution\nB", 3, "never closed"),
+        ("A\n\n::: solutoin\nB\n:::", 3, "Did you mean 'solution'"),
+        ("A\n\n- ::: solution\n  B\n", 3, "shown to students"),
+        ('A\n\n<div class="solution">B</div>', 3, "shown to students"),
+        ("A\n\n[42]{.solution}", 3, "shown to students"),
+        ("A\n\n## B {.solution}", 3, "shown to students"),
+        ('A\n\n::: {.content-visible when-profile="key"}\nB\n:::', 3, "cannot be honoured"),
+        ("A\n\n:::", 3, "close no block"),
+        ("A\n\n```{python}\nx", 3, "never closed"),
+        ("A\n\n```{bash}\nls\n```", 3, "cannot run bash"),
+        ("```{python}\n#| echo: false\n#| fig-cpa: A\n```", 3, "Did you mean 'fig-cap'"),
+        ("A\n\n```{r, child='b.Rmd'}\n```", 3, "'child' cannot be honoured"),
+        ("A\n\n{{< leson data >}}", 3, "Did you mean 'lesson'"),
+        ("A\n\nB {{< lesson data >}}", 3, "line of its own"),
+        ("A\n\n![B](absent.png)", 3, "no file absent.png"),
+        ('A\n\n[B]{claim="a["b"] < 0}', 3, "claim"),
+        ("A\n\n{{< include doc.md >}}", 3, "cycle: doc.md → doc.md"),
+        ("---\ntitle: A\n\nText", 1, "never closed"),
+    ],
+)
+def test_faults(fault, text, line, words):
+    message = fault(text, "doc.md")
+    assert message.startswith(f"doc.md:{line}: ")
+    assert words in message
+
+
+def test_an_include_has_its_own_folder_and_lines(read, fault, tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/dot.svg").write_text("<svg/>")
+    (tmp_path / "parts/a.md").write_text("![A dot](dot.svg)\n")
+    assert str(tmp_path / "parts/dot.svg") in read("{{< include parts/a.md >}}", "doc.md").inputs
+    (tmp_path / "parts/a.md").write_text("One\n\n{{< include ../doc.md >}}\n")
+    assert fault("{{< include parts/a.md >}}", "doc.md").replace("\\", "/").startswith("parts/a.md:3: ")

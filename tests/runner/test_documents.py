@@ -1,0 +1,196 @@
+import subprocess
+import sys
+
+import pytest
+
+from reportgen.errors import ReportError
+
+FRONT = "---\ndata: mtcars.csv\nmodels: {m: mpg ~ wt}\nhypotheses: {h: wt = 0}\nparams: {k: 3}\n---\n"
+
+
+def chunk(code, *options, language="python"):
+    return "\n".join([f"```{{{language}}}", *(f"#| {option}" for option in options), code, "```", ""])
+
+
+def fault(make, text, **options):
+    with pytest.raises(ReportError) as caught:
+        make(text, "doc.md", **options)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("option", "code_shown", "printed", "warned"),
+    [
+        ("echo: true", True, True, True),
+        ("echo: false", False, True, True),
+        ("eval: false", True, False, False),
+        ("output: false", True, False, False),
+        ("include: false", False, False, False),
+        ("warning: false", True, True, False),
+    ],
+)
+def test_chunk_options(make, option, code_shown, printed, warned):
+    page = make(chunk("import warnings\nprint(6 * 7)\nwarnings.warn('a' + 'b')", option), "doc.md").text()
+    assert ("6 * 7" in page, "42" in page, "Warning: ab" in page) == (code_shown, printed, warned)
+
+
+def test_a_chunk_overrides_the_defaults(make):
+    page = make(
+        "---\nexecute: {echo: false}\n---\n" + chunk("a = 1") + chunk("b = 2", "echo: true"), "doc.md"
+    ).text()
+    assert "a = 1" not in page
+    assert "b = 2" in page
+
+
+def test_captions_labels_and_generated_markdown(make):
+    text = (
+        FRONT
+        + chunk(
+            "import matplotlib.pyplot as plt\nplt.plot(data.wt)",
+            "label: fig-w",
+            "fig-cap: All `{python} len(data)`",
+            "fig-alt: Weights",
+        )
+        + chunk("data.head(2)", "label: tbl-two", "tbl-cap: Two cars")
+        + chunk("print('Made *here*: $x^2$')", "output: asis")
+        + "See @fig-w and @tbl-two."
+    )
+    built = make(text, "doc.md")
+    assert built.outputs("Figure")[0].alt == "Weights"
+    assert all(
+        words in built.prose for words in ("All 32", "Two cars", "Made *here*: $x^2$", "[Figure", "[Table")
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("`{python} 1.3e-10`", "1.3e-10"),
+        ("$`{python} 1.3e-10`$", r"$1.3 \times 10^{-10}$"),
+        ("$`{python} f'{1.3e-10:.2e}'`$", r"$1.30 \times 10^{-10}$"),
+        ("`{python} 2 / 3`", "0.6666667"),
+        ("`{python} params['k']` and `{python} hypotheses['h'].df`", "3 and 30"),
+        ("$`{python} [[1, 2.5], [3, 4]]`$", r"\begin{bmatrix} 1 & 2.5 \\ 3 & 4 \end{bmatrix}"),
+        ("$`{python} 'mpg'`$", r"\text{mpg}"),
+        ("# Of `{python} models['m'].n` cars", "Of 32 cars"),
+    ],
+)
+def test_live_values(make, text, shown):
+    assert shown in make(FRONT + text, "doc.md").prose
+
+
+def test_a_live_string_stays_text_and_the_title_sees_the_chunks(make):
+    built = make(
+        "---\ntitle: Lab `{python} n`\n---\n" + chunk("n = 4", "echo: false") + "`{python} '<i>*a*</i>'`",
+        "doc.md",
+    )
+    assert "<title>Lab 4</title>" in built.text("html")
+    assert "&lt;i&gt;*a*&lt;/i&gt;" in built.text("html")
+
+
+def test_a_claim_fails_at_its_line_and_shows_the_values(make):
+    claim = "Intro.\n[Heavy cars go {}.]{{claim=\"models['m'].coef['wt'] {} 0\"}}"
+    assert "Heavy cars go less far." in make(FRONT + claim.format("less far", "<"), "doc.md").prose
+    message = fault(make, FRONT + claim.format("further", ">"))
+    assert message.startswith('doc.md:8: this is no longer true: "Heavy cars go further."')
+    assert "models['m'].coef['wt'] = -5.344472" in message  # R: coef(lm(mpg ~ wt, mtcars))
+    assert "neither True nor False" in fault(make, FRONT + "[All.]{claim=\"data['wt'] > 0\"}")
+
+
+def test_an_exception_is_at_the_authors_line(make):
+    assert fault(make, FRONT + chunk("x = 1\n1 / 0", "echo: true")).startswith("doc.md:10: ZeroDivisionError")
+
+
+def test_lessons_and_the_authors_code_leave_each_other_alone(make, language):
+    change = (
+        "data = data[data.cyl > 4]\nX = None"
+        if language == "python"
+        else "data <- subset(data, cyl > 4)\nX <- NULL"
+    )
+    count = "`{python} len(data)`" if language == "python" else "`r nrow(data)`"
+    text = FRONT + "{{< lesson r-squared >}}\n" + chunk(change, language=language)
+    text += "{{< lesson t-test >}}\nNow " + count + "."
+    built = make(text, "doc.md", language=language)
+    assert "Now 21." in built.prose
+    assert "n - p - 1 = 30" in built.prose
+    assert "Set-up, as before" in built.prose
+
+
+def test_a_lesson_does_not_take_over_the_authors_variables(make, language, tmp_path):
+    lesson = "{{< lesson r-squared >}}\n"
+    live = f"We have `{{{language}}} n` and `{{{language}}} df_residual`.\n"
+    text = (
+        FRONT
+        + chunk("n = 5", language=language)
+        + lesson
+        + live
+        + lesson
+        + chunk("print(n * 111)", language=language)
+    )
+    built = make(text, "doc.md", language=language)
+    assert "We have 5 and 30." in built.prose
+    assert built.printed.endswith("555")
+    (tmp_path / "script").write_text(built.text("script"), encoding="utf-8")
+    command = "Rscript" if language == "r" else sys.executable
+    assert subprocess.check_output([command, "script"], text=True).strip().endswith("555")
+
+
+def test_the_script_defines_what_the_authors_code_uses(make, tmp_path):
+    built = make(FRONT + chunk("print(len(data), params['k'], models['m'].n, hypotheses['h'].df)"), "doc.md")
+    (tmp_path / "script.py").write_text(built.text("script"), encoding="utf-8")
+    assert (
+        subprocess.check_output([sys.executable, "script.py"], text=True).strip()
+        == built.printed
+        == "32 3 32 (30,)"
+    )
+
+
+SIMULATED = {
+    "data": {
+        "code": "import numpy as np, pandas as pd\nx = np.random.normal(size=30)\n"
+        "pd.DataFrame({'x': x, 'g': ['b', 'A', 'c'] * 10, 'y': x + np.random.normal(size=30)})"
+    },
+    "models": {"m": "y ~ x + g"},
+}
+
+
+def test_simulated_data_are_seeded_and_shown(make, language):
+    first, again, other = (make(SIMULATED, language=language, seed=seed) for seed in "112")
+    assert first.text("html") == again.text("html")
+    assert first.run.results != other.run.results
+    assert "data = pd.DataFrame({'x': x" in first.text()
+
+
+def test_each_model_reads_its_own_dataset(make, language):
+    spec = {
+        "datasets": {"cars": "mtcars.csv", "body fat": {"path": "bodyfat.csv", "where": "Height > 30"}},
+        "models": {"a": "mpg ~ wt", "b": {"formula": "bodyfat ~ Height", "data": "body fat"}},
+    }
+    built = make(spec, language=language)
+    assert [model["n"] for model in built.run.results["models"].values()] == [32, 251]
+    assert "the filter removes 1," in built.prose
+
+
+def test_a_students_page_reads_the_students_file(make, language, tmp_path):
+    spec = {
+        "data": {"path": "mtcars.csv", "sample": 20, "factors": {"cyl": [8, 6, 4]}},
+        "models": {"m": "mpg ~ wt + cyl"},
+    }
+    ann, bo = (make(spec, variant=name, language=language) for name in ("ann", "bo"))
+    assert ann.run.results != bo.run.results
+    assert list(ann.run.results["models"]["m"]["coefficients"])[2:] == ["cyl6", "cyl4"]
+    assert '"doc-ann.csv"' in ann.text()
+    assert "mtcars" not in ann.text()
+    assert ann.run.files["doc-ann.csv"].count(b"\n") == 21
+
+
+def test_the_author_alone_hears_of_an_outlying_row(make):
+    built = make(
+        {
+            "data": "bodyfat.csv",
+            "models": {"m": "bodyfat ~ Weight + Height + Abdomen"},
+            "sections": ["summary"],
+        }
+    )
+    assert any("row 42 (Height = 29.5) has leverage 0.67" in notice for notice in built.run.notices)
+    assert "leverage" not in built.text()

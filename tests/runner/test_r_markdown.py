@@ -1,0 +1,111 @@
+"""A handout in the style of real ones, built by us and by knitr."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from reportgen.errors import ReportError
+
+HANDOUT = r"""
+---
+title: "Lab 4: Stopping distances"
+author: "A. Teacher"
+date: "`r format(as.Date('2027-01-04'), '%Y')`"
+output:
+  html_document:
+    toc: true
+    theme: flatly
+params:
+  show: false
+---
+
+```{r setup, include=FALSE}
+knitr::opts_chunk$set(echo = TRUE, warning = FALSE, fig.width = 5, fig.align = "center")
+rm(list = setdiff(ls(), "params"))
+set.seed(4)
+```
+
+## The fit
+
+```{r fit}
+fit <- lm(dist ~ speed, data = cars)
+summary(fit)
+for (k in 1:2) print(round(rnorm(2), 3))
+sqrt(-1)
+```
+
+The slope is $\hat\beta_1 = `r round(coef(fit)[2], 2)`$ on `r nrow(cars)` cars.
+
+1. Plot it.
+
+    ```{r line, echo=FALSE, fig.cap=paste("All", nrow(cars), "cars")}
+    plot(cars); abline(fit)
+    ```
+
+2. Tabulate it.
+
+```{r, results='hide', message=FALSE}
+message("quiet"); print("unseen")
+```
+
+```{r, results='asis'}
+cat("### Part", 1 + 1, "\n\nSome **bold** text.\n")
+```
+
+```{r, eval=params$show}
+stop("not run")
+```
+
+```{r, error=TRUE}
+log("a")
+nrow(cars)
+```
+
+```{r}
+knitr::kable(head(cars, 2), caption = "Two cars")
+```
+"""
+
+
+def test_a_handout_gives_what_knitr_gives(make, rscript):
+    built = make(HANDOUT, "lab.Rmd")
+    knit = 'params <- list(show = FALSE); knitr::knit("lab.Rmd", "knitr.md", quiet = TRUE)'
+    subprocess.run([rscript, "-e", knit], check=True, capture_output=True)
+    with open("knitr.md", encoding="utf-8") as file:
+        theirs = [
+            line[3:].rstrip()
+            for line in file
+            if line.startswith("## ") and not re.match("## (The|Error)", line)
+        ]
+    ours = [line.rstrip() for line in built.printed.splitlines()]
+    quotes = str.maketrans("‘’", "''")
+    assert [line.translate(quotes) for line in ours if line] == [
+        line.translate(quotes) for line in theirs if line
+    ]
+    assert [condition.kind for condition in built.outputs("Condition")] == ["error"]
+    page = built.text("html")
+    assert all(
+        words in page for words in ("All 50 cars", "Part 2", "<strong>bold</strong>", "Two cars", "<table")
+    )
+    assert r"$\hat\beta_1 = 3.93$ on 50 cars" in built.prose
+    assert (built.report.language, built.report.date) == ("r", "2027")
+    assert "fig.align" in built.run.notices[0]
+
+
+def test_r_code_gets_the_data_and_its_errors_are_located(make, rscript):
+    front = "---\ndata: {path: mtcars.csv, where: cyl == 4}\nparams: {k: [1, 2]}\n---\n"
+    assert "11 and 3" in make(front + "`r nrow(data)` and `r sum(params$k)`", "a.Rmd").prose
+    with pytest.raises(ReportError, match=r"a\.Rmd:7: .*'dta' not found"):
+        make(front + "```{r}\nx <- 1\nnrow(dta)\n```", "a.Rmd")
+
+
+def test_a_handout_without_lessons_loads_no_numerical_library(rscript, tmp_path):
+    (tmp_path / "a.Rmd").write_text("```{r}\n1 + 1\n```\n`r 2`")
+    code = (
+        "import sys, pathlib; from reportgen import document, runner;"
+        "runner.run(document.read(pathlib.Path('a.Rmd')));"
+        "print(sorted({'numpy', 'pandas', 'scipy', 'matplotlib'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip() == "[]"
