@@ -1,0 +1,55 @@
+import re
+import runpy
+
+from reportgen.document.settings import ChunkOptions, Settings
+from reportgen.document.validation import keys_of
+
+
+def fenced(page, language):
+    return re.findall(rf"(?ms)^(`{{3,}}){language}\n(.*?)^\1$", page.read_text(encoding="utf-8"))
+
+
+def test_the_lesson_reference_is_current(root):
+    reference = runpy.run_path(str(root / "docs/make_lesson_reference.py"))["reference"]
+    assert (root / "docs/lessons.md").read_text(encoding="utf-8") == reference()
+
+
+def test_every_key_and_option_is_described(root):
+    manual = "".join(
+        (root / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("spec", "documents", "r")
+    )
+    assert not [
+        key for key in keys_of(Settings) + keys_of(ChunkOptions) if f"`{key}" not in manual.replace(".", "-")
+    ]
+
+
+def test_links_lead_somewhere(root):
+    for page in [root / "README.md", *(root / "docs").glob("*.md")]:
+        text = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_tutorial_builds(make, root):
+    spec = "".join(text for _, text in fenced(root / "docs/tutorial.md", "yaml"))
+    assert "F_stat" not in make(spec).text()
+    assert "F_stat" in make(spec, solutions=True).text()
+
+
+def test_the_example_document_builds(make, root):
+    ((_, text),) = fenced(root / "docs/documents.md", "markdown")
+    assert "Fiat 128" in make(text, "doc.md", solutions=True).printed  # R: which.max(abs(resid(fit)))
+
+
+def test_the_example_lesson_builds(make, root, tmp_path, language):
+    ((_, text),) = fenced(root / "docs/writing-lessons.md", "markdown")
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/rmse.md.jinja").write_text(text, encoding="utf-8")
+    spec = {"data": "mtcars.csv", "models": {"m": "mpg ~ wt"}, "templates": "mine", "sections": ["rmse"]}
+    assert "is $2.949$" in make(spec, language=language).prose  # R: sqrt(mean(resid(fit)^2))
+
+
+def test_the_lab_builds_with_and_without_its_key(make, root):
+    text = (root / "specs/lab.qmd").read_text(encoding="utf-8").replace("../data/", "")
+    assert "standing in for" not in make(text, "lab.qmd").text("html")
+    assert "standing in for" in make(text, "lab.qmd", solutions=True).text("html")
