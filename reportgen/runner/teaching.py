@@ -4,6 +4,7 @@ A template is rendered a piece at a time. When it asks for set-up, a check or a 
 so far is parsed and run first, so its later sentences can follow from what its own code gave.
 """
 
+import re
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
@@ -30,6 +31,8 @@ from reportgen.stats.precision import ENOUGH_DIGITS
 
 if TYPE_CHECKING:
     from reportgen.runner.session import Session
+
+_CLOSING_FENCE = re.compile(r"^`{3,}\n", re.MULTILINE)
 
 
 class Teacher:
@@ -142,10 +145,12 @@ class _LessonRun:
             f"the lesson '{self.call.name}' fails: {problem}", place and f"See {place}.", self.call.where
         )
 
-    def flush(self) -> None:
-        margin = " " * self.call.indent
-        text = "\n".join(margin + line for line in "".join(self.pending).split("\n"))
-        self.pending.clear()
+    def flush(self, chunks_only: bool = False) -> None:
+        """Run the text so far or, leaving a paragraph that may be unfinished, as far as its last chunk."""
+        text = "".join(self.pending)
+        end = max((fence.end() for fence in _CLOSING_FENCE.finditer(text)), default=0) if chunks_only else len(text)
+        self.pending[:] = [text[end:]]
+        text = "\n".join(" " * self.call.indent + line for line in text[:end].split("\n"))
         drafts = self.parser.blocks(text, self.where)
         self.parser.faults.raise_any()
         for draft in drafts:
@@ -232,7 +237,7 @@ class _LessonRun:
 
     def computed(self, expression: str) -> Any:
         """A number or an array that the lesson's code has computed."""
-        self.flush()
+        self.flush(chunks_only=True)
         values = self.kernel.numbers(expression)
         return values.item() if values.size == 1 else values
 
@@ -252,7 +257,7 @@ class _LessonRun:
         )
 
     def _check(self, name: str, compare: Callable[[Any], str]) -> str:
-        self.flush()
+        self.flush(chunks_only=True)
         try:
             rule = compare(self.kernel.numbers(name))
         except checks.Disagreement as disagreement:
