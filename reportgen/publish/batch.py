@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from reportgen.document import Course, Run
+from reportgen.document.model import sketch
 from reportgen.document.reader import read_despite
-from reportgen.errors import Faults, Location, ReportError
+from reportgen.errors import Faults, Location, ReportError, ReportErrors
 from reportgen.publish.builder import Tally, same_file, stem_of
 from reportgen.publish.changes import Results, changes
 from reportgen.publish.digests import R_INSTALLATION, Inputs, digest_of
@@ -44,6 +46,8 @@ class Batch:
     def read(self, path: Path, course: Course | None = None) -> Job:
         faults = Faults()  # raised last, so that a watcher learns of the files that were missing too
         job = self.read_despite(faults, path, course)
+        if faults.errors and not course:
+            raise with_faults_of_text(job, *faults.errors)
         faults.raise_any()
         if self.pool.lasting:
             self.pool.prepare(needs_of(job.document), 1)
@@ -101,6 +105,16 @@ def removals(paths: Sequence[Path]) -> list[str]:
     if len(paths) > 4:
         return [f"removed {paths[0]} and {len(paths) - 1} more files, which were out of date"]
     return [f"removed {path}, which was out of date" for path in paths]
+
+
+def with_faults_of_text(job: Job, *errors: ReportError) -> ReportError:
+    """These errors, and the bad formulas and references that rendering would have found after them."""
+    faults = Faults()
+    for error in errors:
+        faults.add(error)
+    with faults.at(job.document.where()):
+        render(sketch(job.document), "json", job.path.stem)
+    return ReportErrors(sorted(faults.errors, key=lambda error: astuple(error.where or job.document.where())))
 
 
 def succeeded(run: Run | ReportError) -> Run:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reportgen.document import Run, assemble, is_course
-from reportgen.publish.batch import Batch, succeeded
+from reportgen.errors import ReportError
+from reportgen.publish.batch import Batch, with_faults_of_text
 from reportgen.publish.output import bundled
 from reportgen.publish.runs import Job
 
@@ -28,7 +29,9 @@ def build_stale(paths: Sequence[Path], batch: Batch) -> None:
     single = [job for job in jobs if not job.document.settings.variants]
     for job, run in batch.run(single):
         with batch.attempting(job.path):
-            _finish(job, succeeded(run), batch)
+            if isinstance(run, ReportError):
+                raise with_faults_of_text(job, run)
+            _finish(job, run, batch)
     for job in jobs:
         if job.document.settings.variants:
             from reportgen.publish.variants import build_variants

@@ -1,8 +1,10 @@
+import re
 import subprocess
 import sys
 
 import pytest
 
+from reportgen import build
 from reportgen.errors import ReportError
 
 FRONT = "---\ndata: mtcars.csv\nmodels: {m: mpg ~ wt}\nhypotheses: {h: wt = 0}\nparams: {k: 3}\n---\n"
@@ -194,3 +196,12 @@ def test_the_author_alone_hears_of_an_outlying_row(make):
     )
     assert any("row 42 (Height = 29.5) has leverage 0.67" in notice for notice in built.run.notices)
     assert "leverage" not in built.text()
+
+
+@pytest.mark.parametrize("first", ["titel: A", "models: {m: mpg ~ wgt}"])
+def test_faults_of_the_text_come_with_the_others(make, tmp_path, first):
+    text = f"---\ndata: mtcars.csv\n{first}\n---\n$\\nosuch$\n\nSee @fig-absent and @fig-a.\n"
+    (tmp_path / "doc.md").write_text(text + chunk("1", "label: fig-a"))
+    with pytest.raises(ReportError) as caught:
+        build("doc.md")
+    assert re.findall(r"(?m)^doc\.md:(\d+): ", str(caught.value)) == ["3", "5", "7"]
