@@ -1,6 +1,6 @@
 """Code → HTML with a few classes, for the style sheet to colour."""
 
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from itertools import groupby
 
@@ -20,6 +20,7 @@ _CLASSES = [
 ]
 
 
+@lru_cache(maxsize=1024)  # the pages of a course, and the builds of a preview, show much the same code
 def highlight(source: str, language: str) -> str:
     lexer = _lexer(language.lower())
     if lexer is None:

@@ -148,9 +148,16 @@ class _LessonRun:
     def flush(self, chunks_only: bool = False) -> None:
         """Run the text so far or, leaving a paragraph that may be unfinished, as far as its last chunk."""
         text = "".join(self.pending)
-        end = max((fence.end() for fence in _CLOSING_FENCE.finditer(text)), default=0) if chunks_only else len(text)
+        end = (
+            max((fence.end() for fence in _CLOSING_FENCE.finditer(text)), default=0)
+            if chunks_only
+            else len(text)
+        )
         self.pending[:] = [text[end:]]
-        text = "\n".join(" " * self.call.indent + line for line in text[:end].split("\n"))
+        other = "r" if self.settings.language == "python" else "python"
+        text, skipped = re.subn(rf"(?ms)^(`{{3,}})\{{{other}\b.*?^\1$", "", text[:end])
+        self.skipped |= bool(skipped)
+        text = "\n".join(" " * self.call.indent + line for line in text.split("\n"))
         drafts = self.parser.blocks(text, self.where)
         self.parser.faults.raise_any()
         for draft in drafts:
@@ -159,9 +166,6 @@ class _LessonRun:
     def _perform(self, step: Step) -> Any:
         if not isinstance(step, Chunk):
             return self.session.perform(step)
-        if step.language != self.settings.language:
-            self.skipped = True
-            return ()
         self.ran = True
         return self._run(step)
 
