@@ -1,4 +1,4 @@
-"""What a generalized fit says: its odds or rate ratios, its dispersion, and each hypothesis tested two ways."""
+"""What a generalized fit says: odds or rate ratios, dispersion, and each hypothesis tested two ways."""
 
 import math
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from reportgen.stats.design import Term
 from reportgen.stats.distributions import chisq_log_p, normal_log_p
 from reportgen.stats.generalized import GeneralizedFit
 from reportgen.stats.hypotheses import Hypothesis, hypothesis
+from reportgen.stats.least_squares import triangulate
 from reportgen.stats.nesting import shared_columns
 from reportgen.stats.restrictions import all_slopes, read_restrictions
 
@@ -43,7 +44,7 @@ class Ratios:
 
 
 def _stands_alone(fit: GeneralizedFit, term: Term) -> bool:
-    """Whether each of the term's coefficients is one unit, or one level against the reference, and no more."""
+    """Whether each of its coefficients is just one unit, or one level against the reference."""
     design = fit.design
     own = design.variables[term.variables[0]]
     others = (design.variables[label] for other in design.terms if other != term for label in other.variables)
@@ -140,7 +141,7 @@ class BothTests:
 
 
 def both_tests(h: Hypothesis) -> BothTests:
-    """Wald's test is z for a single equation, and χ² otherwise. A one-sided ratio test uses the signed root."""
+    """Wald's test is z for one equation, and χ² otherwise. A one-sided ratio test uses the signed root."""
     fit = h.fit
     assert isinstance(fit, GeneralizedFit)
     own = Outcome(h.statistic, h.log_p)
@@ -157,7 +158,7 @@ def both_tests(h: Hypothesis) -> BothTests:
         rise = max(fit.restricted_deviance(h0.origin, h0.directions) - fit.deviance, 0.0)
         root = math.copysign(math.sqrt(rise), h.statistic)
         return BothTests(1, Outcome(rise, normal_log_p(root, h.alternative)), own, *layout)
-    # The shortest u with LR⁻¹u = Lβ̂ − c has |u|² = d'(LVL')⁻¹d.
-    root_of_variance = np.linalg.qr(np.linalg.solve(fit.R.T, L.T), mode="r")
+    # The triangular factor T of R⁻ᵀL' has T'T = LVL', without squaring its condition number.
+    root_of_variance = triangulate([np.linalg.solve(fit.R.T, L.T)], None, intercept=False)
     wald = float(np.sum(np.linalg.solve(root_of_variance.T, L @ fit.beta - c) ** 2))
     return BothTests(len(L), own, Outcome(wald, chisq_log_p(wald, len(L))), *layout)

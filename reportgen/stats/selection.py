@@ -150,5 +150,5 @@ class Search:
 
     @property
     def chance_of_keeping(self) -> float:
-        """That a useless column stays, in a large sample: it lowers n log RSS by a χ² with 1 degree of freedom."""
+        """That a useless column stays, in a large sample, where it lowers n log RSS by a χ²(1)."""
         return math.exp(chisq_log_p(self.penalty, 1))

@@ -1,0 +1,90 @@
+"""The lessons `irls` and `deviance`. A build that succeeds has passed its checks."""
+
+import pandas as pd
+import pytest
+
+from reportgen.errors import ReportError
+
+MODELS = {
+    "factor-response": ("gearbox ~ wt + hp", "binomial", {}),
+    "proportion": ("carb / (carb + gear) ~ wt + factor(am)", "binomial", {"weights": "carb + gear"}),
+    "weighted-trials": ("cbind(carb, gear) ~ wt", "binomial", {"weights": "cyl"}),
+    "weighted-counts": ("carb ~ wt * factor(am)", "poisson", {"weights": "gear", "contrasts": "sum"}),
+    "no-intercept": ("carb ~ 0 + wt + offset(log(gear))", "poisson", {}),
+    "intercept-only": ("am ~ 1", "binomial", {}),
+    "saturated": ("hp ~ factor(wt)", "poisson", {"subset": "wt < 2.2"}),
+    "ill-conditioned": ("carb ~ I(qsec + 2000) + I((qsec + 2000)^2)", "poisson", {}),
+    "units": ("am ~ I(wt * 1e-8) + I(hp * 1e12)", "binomial", {}),
+    "large-counts": ("I(hp * 1e7) ~ wt + qsec", "poisson", {}),
+}
+
+
+@pytest.fixture
+def build(make):
+    table = pd.read_csv("mtcars.csv", index_col=0)
+    extra = {"gearbox": table.am.map({0: "automatic", 1: "manual"}), "holes": table.hp.mask(table.carb == 3)}
+    table.assign(**extra).to_csv("cars.csv")
+
+    def built(formula, family, more=None, others=(), **keys):
+        formulas = {"m": formula, **dict(others)}
+        models = {
+            name: {"formula": text, "family": family, **(more or {})} for name, text in formulas.items()
+        }
+        result = make({"data": "cars.csv", "models": models, **keys})
+        assert not result.outputs("Condition")
+        return result
+
+    return built
+
+
+@pytest.mark.parametrize("case", MODELS)
+def test_awkward_model(build, language, case):
+    sections = ["irls", "deviance", *["compare"] * (case != "intercept-only")]
+    built = build(*MODELS[case], sections=sections, language=language)
+    assert {"beta_hat", "null_deviance", "wald", "G2"} <= {check.label for check in built.report.checks}
+
+
+def test_every_form_of_hypothesis(build, language):
+    tests = {
+        "value": "wt = 0.5",
+        "far": "wt = 3",
+        "side": {"h0": "wt = 2 * qsec + 0.1", "alternative": "greater"},
+        "general": "wt = qsec, holes = 0.001",
+        "everything": "(Intercept) = 1, wt = qsec = holes = 0",
+        "columns": {"model": "m", "against": "few"},
+        "span": {"model": "m", "against": "sum"},
+    }
+    others = {"few": "carb ~ wt + offset(log(gear))", "sum": "carb ~ I(wt + qsec) + offset(log(gear) + wt)"}
+    formula = "carb ~ wt + qsec + holes + offset(log(gear))"
+    built = build(formula, "poisson", others=others, hypotheses=tests, language=language)
+    assert [check.subject for check in built.report.checks if check.label == "G2"] == list(tests)
+    assert "refitted on the 29 rows" in built.prose
+
+
+def test_outline_says_each_thing_once(build):
+    prose = build("gearbox ~ wt", "binomial", hypotheses={"a": "wt = 0", "b": "all slopes"}).prose
+    assert prose.count("*null deviance*") == prose.count("def irls") == 1
+    assert prose.count("*likelihood-ratio test*") == 2
+    assert "`gearbox` is `manual` rather than `automatic`" in prose
+
+
+def test_overdispersion_is_noted_only_where_it_shows(build):
+    assert "These data are *overdispersed*" in build("hp ~ wt", "poisson", sections=["deviance"]).prose
+    assert "overdispersed" not in build("carb ~ wt", "poisson", sections=["deviance"]).prose
+    assert "dispers" not in build("am ~ wt", "binomial", sections=["deviance"]).prose
+
+
+def test_level_is_compared_with_the_reference(build):
+    prose = build("carb ~ gearbox", "poisson", sections=["deviance"]).prose
+    # The group means are 38/13 and 52/19.
+    assert "$1.07$ times as high where `gearbox` is `manual` as at the reference level, `automatic`" in prose
+
+
+def test_disagreement_of_the_tests_is_noted(build):
+    assert "opposite decision" in build("am ~ wt + hp", "binomial", sections=["deviance"], alpha=0.001).prose
+
+
+def test_hypothesis_without_a_test_is_refused(build):
+    section = {"lesson": "deviance", "hypothesis": "h", "test": False}
+    with pytest.raises(ReportError, match="no use for the hypothesis 'h'"):
+        build("am ~ wt", "binomial", hypotheses={"h": "wt = 0"}, sections=[section])
