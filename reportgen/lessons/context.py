@@ -14,7 +14,9 @@ from reportgen.expressions import Name, python_string, tex_text, to_tex
 from reportgen.lessons.filters import literal
 from reportgen.lessons.matrix_code import lm_code, matrix_code, r_libraries
 from reportgen.lessons.matrix_layout import listed
+from reportgen.lessons.new_row_code import NewRowCode
 from reportgen.lessons.notation import counts_intercept_apart
+from reportgen.lessons.variable_code import variable_code
 from reportgen.stats import Fit, Hypothesis, anova, compare, hypothesis
 from reportgen.stats.precision import ENOUGH_DIGITS, precision_of
 
@@ -164,6 +166,8 @@ def model_names(fit: Fit, settings: Settings, source: str) -> dict[str, Any]:
         "at": positions,
         "library": library,
         "matrix_code": lambda: matrix_code(design, fit.kept, language, source),
+        "new_row_code": lambda rows: NewRowCode(design, fit.kept, language, source, rows),
+        "variable_code": lambda variable: variable_code(design, variable, language, source),
         "r_libraries": r_libraries,
     }
 
