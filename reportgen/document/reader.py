@@ -122,7 +122,7 @@ def _macros(macros: str, path: Path, places: Places, files: Files) -> Math | Non
 def _section(section: Section, index: int, all_places: Places, parser: Parser) -> list[Draft]:
     """The blocks of one item of `sections`, in the order its keys were typed."""
     here = ("sections", index)
-    extra = section.model_extra or {}
+    extra = (section.model_extra or {}) | ({"level": section.level} if section.level_is_option else {})
     places = Places(all_places.of(*here, "lesson"), {(key,): all_places.of(*here, key) for key in extra})
     blocks: list[Draft] = []
     if not section.lesson and not section.code:
@@ -134,7 +134,7 @@ def _section(section: Section, index: int, all_places: Places, parser: Parser) -
         value, where = getattr(section, kind), all_places.of_text(*here, kind)
         with parser.faults.at(where):
             if kind == "heading":
-                blocks.append(parser.heading(section.level, re.sub(r"\s+", " ", value.strip()), where))
+                blocks.append(parser.heading(section.depth, re.sub(r"\s+", " ", value.strip()), where))
             elif kind == "text":
                 blocks += parser.blocks(value, where)
             elif kind == "include":

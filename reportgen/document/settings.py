@@ -117,12 +117,26 @@ class Section(Keys):
     model_config = ConfigDict(extra="allow")
 
     heading: Text | None = None
-    level: int = _about("The depth of the heading.", 1, ge=1, le=5)
+    level: float = _about("The depth of the heading, from 1 to 5; or a lesson's confidence level.", 1)
     text: Text | None = _about("Markdown.")
     code: Text | None = _about("Python.")
     lesson: str | None = None
     include: str | None = _about("A Markdown file.")
     solution: bool = _about("Shows this section only in the key.", False)
+
+    @property
+    def level_is_option(self) -> bool:
+        return bool(self.lesson) and "level" in self.model_fields_set and (not self.heading or self.level < 1)
+
+    @property
+    def depth(self) -> int:
+        return 1 if self.level_is_option else int(self.level)
+
+    @model_validator(mode="after")
+    def whole_depth(self) -> Self:
+        if not self.level_is_option and self.level not in range(1, 6):
+            raise ValueError("a heading's 'level' should be a whole number from 1 to 5")
+        return self
 
 
 class Notation(Keys):
