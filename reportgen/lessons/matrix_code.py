@@ -21,7 +21,9 @@ def matrix_code(design: Design, kept: Sequence[int], language: str, source: str)
     It also defines `w` and `offset` if the model has them and, in Python, the columns' `names`.
     Weights must have come from an expression, as they do in a spec.
     """
-    return (RMatrices if language == "r" else PythonMatrices)(design, source).code(kept)
+    if language == "r":
+        return f"{r_libraries(design)}\n{RMatrices(design, source).code(kept)}".lstrip()
+    return PythonMatrices(design, source).code(kept)
 
 
 def lm_code(design: Design, language: str, source: str, family: str = "gaussian") -> str:
