@@ -56,7 +56,9 @@ def _summary(method: str, a: Arguments) -> Value:
     return result(a.call, "number", a.learn(compute))
 
 
-def _scale(a: Arguments) -> Value:
+def centre_and_spread(a: Arguments) -> tuple[float, float]:
+    """What a call to scale() subtracts, and what it divides by."""
+
     def is_given(name: str) -> bool:
         return name in a and a[name].kind != "logical"
 
@@ -69,7 +71,11 @@ def _scale(a: Arguments) -> Value:
             raise a.error(f"{a['x'].label} is constant, so it cannot be scaled")
         return centre, np.sqrt(np.sum((x - centre) ** 2) / (len(x) - 1))
 
-    centre, spread = a.learn(compute)
+    return a.learn(compute)
+
+
+def _scale(a: Arguments) -> Value:
+    centre, spread = centre_and_spread(a)
     return result(a.call, "number", (a["x"].numbers() - centre) / spread, a["x"])
 
 

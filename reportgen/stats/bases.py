@@ -18,12 +18,16 @@ def basis(a: Arguments) -> Floats:
         if function == "poly":
             return _poly(a, x)
         first = int(not a.flag("intercept"))
-        knots = a.learn(lambda: _knots(a))
+        knots = knots_of(a)
         columns = (
             _b_splines(x, knots, degree_of(a))[:, first:] if function == "bs" else _natural(x, knots, first)
         )
     columns[np.isnan(x)] = np.nan
     return columns
+
+
+def knots_of(a: Arguments) -> Floats:
+    return a.learn(lambda: _knots(a))
 
 
 def degree_of(a: Arguments) -> int:

@@ -1,0 +1,92 @@
+"""Sums of squares of types 1, 2 and 3: what each term adds to a model of some of the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.stats.compensated import Array
+from reportgen.stats.design import Term
+from reportgen.stats.distributions import f_log_p
+from reportgen.stats.least_squares import factorise
+from reportgen.stats.linear import LinearFit
+
+
+@dataclass(frozen=True)
+class Line:
+    """A term's line of the table. Columns count the kept ones first, and then the aliased."""
+
+    label: str
+    given: list[int]  # the independent columns that are in the model before it
+    added: list[int]  # those of its own that they do not span
+    rss_before: float
+    sum_sq: float
+    statistic: float
+    log_p: float
+
+    @property
+    def df(self) -> int:
+        return len(self.added)
+
+
+def contains(outer: Term, inner: Term) -> bool:
+    return set(inner.variables) < set(outer.variables)
+
+
+def within_interactions(fit: LinearFit) -> list[str]:
+    terms = fit.design.terms
+    return [term.label for term in terms if any(contains(other, term) for other in terms)]
+
+
+def sum_coded(fit: LinearFit) -> LinearFit:
+    """The same model with each factor's effects adding up to zero, as an ordered factor's always do."""
+    design = fit.design
+    unordered = any(each.kind == "factor" and not each.ordered for each in design.variables.values())
+    if design.contrasts == "sum" or not unordered:
+        return fit
+    return LinearFit(design.with_terms([term.label for term in design.terms], "sum"))
+
+
+def aliases(fit: LinearFit) -> Array:
+    """The matrix A for which the aliased columns are XA."""
+    rows = [[others.get(j, 0.0) for others in fit.dependent.values()] for j in fit.kept]
+    return np.array(rows, dtype=float)
+
+
+def _fitted_before(terms: Sequence[Term], position: int, kind: int) -> Sequence[Term]:
+    if kind == 1:
+        return terms[:position]
+    term = terms[position]
+    return [other for other in terms if other is not term and (kind == 3 or not contains(other, term))]
+
+
+def anova_lines(fit: LinearFit, kind: int) -> list[Line]:
+    """A line for each term that adds something. For type 3, pass the `sum_coded` fit.
+
+    Every model here lies in the span of X, so the rows of R and Q'y stand in for the n rows of the data.
+    """
+    terms, lines = fit.design.terms, []
+    place = {j: i for i, j in enumerate([*fit.kept, *fit.dependent])}
+    triangle = np.zeros((fit.rank + 1, len(place) + 1))
+    triangle[:-1] = np.column_stack([fit.R, fit.R @ aliases(fit), fit.effects])
+    triangle[-1, -1] = np.sqrt(fit.rss)
+    for position, term in enumerate(terms):
+        before = [0] * fit.design.intercept
+        before += [place[j] for other in _fitted_before(terms, position, kind) for j in other.columns]
+        columns = before + [place[j] for j in term.columns]
+        factor = factorise(triangle[:, [*columns, -1]])
+        given = [columns[i] for i in factor.kept if i < len(before)]
+        if added := [columns[i] for i in factor.kept[len(given) :]]:
+            sum_sq = float(np.sum(factor.effects[len(given) :] ** 2))
+            F = fit.f_ratio(sum_sq, len(added))
+            log_p = f_log_p(F, len(added), fit.df_residual)
+            lines.append(Line(term.label, given, added, sum_sq + factor.residual_length**2, sum_sq, F, log_p))
+    return lines
+
+
+def most_changed(fit: LinearFit) -> tuple[str, float, float] | None:
+    """The term whose type 1 and type 2 sums of squares differ most, with the two; None if all agree."""
+    adjusted = {line.label: line.sum_sq for line in anova_lines(fit, 2)}
+    both = [(line.label, line.sum_sq, adjusted.get(line.label, 0.0)) for line in anova_lines(fit, 1)]
+    label, first, second = max(both, key=lambda entry: abs(entry[1] - entry[2]))
+    return (label, first, second) if abs(first - second) > 1e-9 * fit.tss else None

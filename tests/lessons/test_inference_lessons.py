@@ -1,0 +1,125 @@
+"""Options, refusals and conclusions: intervals, ANOVA, pairs, lack of fit and added variables.
+
+The numbers in sentences are those of R's confint(), anova(), car::Anova() and TukeyHSD().
+"""
+
+import pytest
+
+from reportgen.errors import ReportError
+
+LESSONS = ["confidence-intervals", "prediction", "anova", "pairwise", "lack-of-fit", "added-variable"]
+
+
+@pytest.fixture
+def teach(make):
+    def build(lesson, model, language="python", **options):
+        sections = [{"lesson": lesson, **options}]
+        return make(
+            {"data": "mtcars.csv", "models": {"m": model}, "language": language, "sections": sections}
+        )
+
+    return build
+
+
+@pytest.mark.parametrize(
+    ("lesson", "model", "options", "sentences"),
+    [
+        ("confidence-intervals", "mpg ~ wt", {}, ["from $-6.486$ to $-4.203$. It excludes 0"]),
+        ("confidence-intervals", "mpg ~ wt", {"level": 0.99}, ["from $-6.882$ to $-3.807$"]),
+        ("confidence-intervals", "mpg ~ wt + hp + disp", {}, ["every one that excluded 0 still does"]),
+        ("confidence-intervals", "mpg ~ wt + qsec + am", {}, ["For `am` that is enough to take in 0"]),
+        (
+            "confidence-intervals",
+            "mpg ~ wt + hp + cyl",
+            {"pair": ["cyl", "hp"]},
+            ["negatively correlated", "although each separate interval includes 0"],
+        ),
+        (
+            "anova",
+            "mpg ~ hp + wt",
+            {},
+            ["`hp` and `wt` each add", "$678.4$ in sequence (type 1), but $83.27$"],
+        ),
+        ("anova", "mpg ~ disp + wt + hp", {"type": 2}, ["For `disp` the p-value is not below"]),
+        ("anova", "mpg ~ wt + I(2 * wt) + hp", {"type": 2}, ["The term `wt` has no line"]),
+        ("pairwise", "mpg ~ factor(gear)", {}, ["1 excludes 0", "is higher at `4` than at `3`."]),
+        (
+            "pairwise",
+            "mpg ~ factor(am) + factor(cyl)",
+            {"term": "cyl"},
+            ["*adjusted*", "lower at `6` than at `4`"],
+        ),
+        ("pairwise", "mpg ~ wt + factor(am)", {}, ["ordinary $t$ interval", "The interval includes 0"]),
+        ("lack-of-fit", "mpg ~ gear", {}, ["so we reject", "its shape is wrong"]),
+        ("lack-of-fit", "mpg ~ cyl", {}, ["do not reject", "does not show that the model is right"]),
+        (
+            "added-variable",
+            "mpg ~ wt + am",
+            {"term": "am"},
+            ["would be $7.245$: adjusting for the others reverses"],
+        ),
+        ("added-variable", "mpg ~ hp + wt + cyl", {}, ["Row `Maserati Bora` lies far to the right"]),
+    ],
+)
+def test_sentences_follow_the_numbers(teach, lesson, model, options, sentences):
+    prose = teach(lesson, model, **options).prose
+    for sentence in sentences:
+        assert sentence in prose
+
+
+@pytest.mark.parametrize(
+    ("model", "kind"),
+    [
+        ("mpg ~ factor(cyl) * factor(am) + wt", 2),
+        ("mpg ~ factor(cyl) * factor(gear)", 2),
+        ("mpg ~ cyl + factor(cyl) + hp", 2),
+        ("mpg ~ 0 + wt", 2),
+        ("mpg ~ wt * hp", 3),
+        (
+            {
+                "formula": "mpg ~ wt * factor(cyl) + offset(-hp / 50)",
+                "weights": "1 / disp",
+                "subset": "carb < 8",
+            },
+            3,
+        ),
+    ],
+)
+def test_adjusted_tables_pass_their_checks(teach, language, model, kind):
+    built = teach("anova", model, language, type=kind)
+    assert "p_values" in {check.label for check in built.report.checks}
+    assert not built.outputs("Condition")
+
+
+@pytest.mark.parametrize(
+    ("lesson", "model", "options", "message"),
+    [
+        ("confidence-intervals", "mpg ~ wt", {"level": 95}, "between 0 and 1"),
+        ("confidence-intervals", "mpg ~ wt + hp", {"pair": ["wt", "wt"]}, "two different coefficients"),
+        ("confidence-intervals", "mpg ~ wt + hp", {"pair": ["wt", "HP"]}, "no coefficient 'HP'"),
+        ("anova", "mpg ~ wt", {"type": 4}, "cannot be '4'"),
+        ("anova", "mpg ~ factor(cyl) * factor(gear)", {"type": 3}, "type 3 sums of squares are not defined"),
+        ("pairwise", "mpg ~ wt", {}, "has no factor"),
+        ("pairwise", "mpg ~ wt + factor(cyl)", {"term": "wt"}, "wt is not a factor"),
+        ("pairwise", "mpg ~ wt * factor(cyl)", {}, "is in the interaction"),
+        ("pairwise", "mpg ~ cyl + factor(cyl)", {}, "cannot tell some differences"),
+        ("pairwise", "mpg ~ factor(qsec)", {}, "too few for Tukey"),
+        ("lack-of-fit", "mpg ~ wt + qsec", {}, "no two rows have the same wt and qsec"),
+        ("lack-of-fit", "mpg ~ poly(cyl, 2)", {}, "cannot lack fit"),
+        ("lack-of-fit", "I(cyl^2) ~ cyl", {}, "pure error is 0"),
+        ("added-variable", "mpg ~ wt + factor(cyl)", {"term": "cyl"}, "has 2 coefficients"),
+        ("added-variable", "mpg ~ wt + I(2 * wt)", {"term": "I(2*wt)"}, "is aliased"),
+        ("added-variable", "mpg ~ wt", {"term": "Intercept"}, "not a predictor"),
+    ],
+)
+def test_refusals(teach, lesson, model, options, message):
+    with pytest.raises(ReportError, match=message):
+        teach(lesson, model, **options)
+
+
+def test_the_lessons_share_a_document_in_either_order(make, language):
+    sections = [{"lesson": "anova", "type": 3}, *LESSONS, *reversed(LESSONS), "t-test"]
+    spec = {"data": "mtcars.csv", "models": {"m": "mpg ~ carb + factor(cyl)"}, "language": language}
+    built = make(spec | {"sections": sections})
+    assert {check.lesson for check in built.report.checks} == {*LESSONS, "t-test"}
+    assert not built.outputs("Condition")
