@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
+from reportgen.errors import ReportError
 from reportgen.stats.compensated import Array
 from reportgen.stats.design import Term
 from reportgen.stats.distributions import chisq_log_p, normal_log_p
@@ -120,10 +122,11 @@ class BothTests:
     """H₀ fixes the coefficients at `solved`, given those at `free`.
 
     `L`, `c` and `wald` are None for a nested model that is not just some of the full one's columns.
+    `likelihood_ratio` is None if a single equation is so far from the data that no fit under it converges.
     """
 
     q: int
-    likelihood_ratio: Outcome
+    likelihood_ratio: Outcome | None
     wald: Outcome | None = None
     L: Array | None = None
     c: Array | None = None
@@ -155,10 +158,13 @@ def both_tests(h: Hypothesis) -> BothTests:
         L, c, free = h0.L, h0.c, h0.free
     layout = L, c, tuple(j for j in range(fit.rank) if j not in free), tuple(free)
     if h.kind == "z":
-        rise = max(fit.restricted_deviance(h0.origin, h0.directions) - fit.deviance, 0.0)
+        try:
+            rise = max(fit.restricted_deviance(h0.origin, h0.directions) - fit.deviance, 0.0)
+        except ReportError:
+            return BothTests(1, None, own, *layout)
         root = math.copysign(math.sqrt(rise), h.statistic)
         return BothTests(1, Outcome(rise, normal_log_p(root, h.alternative)), own, *layout)
     # The triangular factor T of R⁻ᵀL' has T'T = LVL', without squaring its condition number.
-    root_of_variance = triangulate([np.linalg.solve(fit.R.T, L.T)], None, intercept=False)
+    root_of_variance = triangulate([solve_triangular(fit.R, L.T, trans="T")], None, intercept=False)
     wald = float(np.sum(np.linalg.solve(root_of_variance.T, L @ fit.beta - c) ** 2))
     return BothTests(len(L), own, Outcome(wald, chisq_log_p(wald, len(L))), *layout)

@@ -61,6 +61,12 @@ def test_every_form_of_hypothesis(build, language):
     assert "refitted on the 29 rows" in built.prose
 
 
+def test_wald_test_stands_alone_where_the_null_model_cannot_be_fitted(build):
+    prose = build("carb ~ wt + hp", "poisson", hypotheses={"h": "hp = 1"}).prose
+    assert "such a fit does not converge" in prose
+    assert "so we reject" in prose
+
+
 def test_outline_says_each_thing_once(build):
     prose = build("gearbox ~ wt", "binomial", hypotheses={"a": "wt = 0", "b": "all slopes"}).prose
     assert prose.count("*null deviance*") == prose.count("def irls") == 1
