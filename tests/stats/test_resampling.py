@@ -1,0 +1,93 @@
+"""Ridge, cross-validation and resampling against R's answers, which resampling.R writes."""
+
+import itertools
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from reportgen.errors import ReportError
+from reportgen.stats import bootstrap, cross_validation, hypothesis, lm, permutation, ridge, simulation
+
+R = json.loads(Path(__file__).with_name("resampling.json").read_text(encoding="utf-8"))
+
+
+def assert_close(ours, theirs):
+    assert_allclose(ours, np.array(theirs, dtype=float), rtol=1e-9)
+
+
+@pytest.mark.parametrize("case", R["ridge"], ids=lambda case: case["formula"])
+def test_ridge_is_lm_ridge(cars, case):
+    fit = lm(case["formula"], cars)
+    fits = [ridge.ridge(fit, penalty) for penalty in case["lambda"]]
+    assert_close([one.beta for one in fits], case["coef"])
+    assert_close([one.gcv for one in fits], case["gcv"])
+    assert_close(ridge.scales(fit), case["scales"])
+
+
+def test_weighted_ridge_is_ridge_on_repeated_rows(cars):
+    repeated = cars.loc[cars.index.repeat(cars.carb)].reset_index()
+    weighted = ridge.ridge(lm("mpg ~ wt + hp", cars, weights="carb"), 0.2 * len(cars))
+    assert_close(weighted.beta, ridge.ridge(lm("mpg ~ wt + hp", repeated), 0.2 * len(repeated)).beta)
+
+
+@pytest.mark.parametrize("noise", [1e-4, 0.1, 3])
+def test_the_grid_brackets_the_least_gcv(noise):
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame(rng.normal(size=(200, 3)), columns=list("abc"))
+    fit = lm("y ~ a + b + c", data.assign(y=data.a + data.b + rng.normal(0, noise, 200)))
+    gcv = ridge.path(fit).gcv
+    assert 0 < gcv.argmin() < len(gcv) - 1
+
+
+def test_cross_validation_is_refitting(cars):
+    fit, answers = lm("mpg ~ wt + factor(carb)", cars, weights="1 / disp"), R["validation"]
+    assert_close(cross_validation.leave_one_out(fit).errors, answers["leave_one_out"])
+    assert_close(cross_validation.k_fold(fit, np.arange(32)).errors, answers["leave_one_out"])
+    assert_close(cross_validation.k_fold(fit, np.array(answers["fold"])).errors, answers["k_fold"])
+
+
+@pytest.mark.parametrize("case", R["bootstrap"])
+def test_resamples_that_lose_a_level(cars, case):
+    fit, drawn = lm("mpg ~ wt + factor(carb)", cars), np.array(case["drawn"]) - 1
+    assert_close(bootstrap.by_cases(fit, 1, drawn), case["wt"])
+    assert_close(bootstrap.by_cases(fit, fit.names.index("factor(carb)6"), drawn), case["carb6"])
+    assert_close(bootstrap.by_residuals(fit, 1, drawn), case["residuals"])
+
+
+def test_percentile_interval_skips_unusable_resamples():
+    spread = bootstrap.percentile(np.array([math.nan, *R["percentile"]["values"]]), 0.9)
+    assert_close(spread.row, R["percentile"]["row"])
+    assert spread.unusable == 1
+    with pytest.raises(ReportError, match="only 1 of the 50"):
+        bootstrap.percentile(np.array([1] + [math.nan] * 49), 0.9)
+
+
+def test_refit_on_simulated_errors(cars):
+    fit = lm("mpg ~ wt + factor(carb)", cars)
+    assert_close(simulation.refit(fit, 1, np.array(R["sampling"]["errors"])), R["sampling"]["wt"])
+
+
+@pytest.mark.parametrize("case", R["permutation"], ids=lambda case: case["statement"])
+def test_freedman_lane_statistic(cars, case):
+    fit = lm("mpg ~ wt + hp + qsec", cars)
+    test = hypothesis(fit, case["statement"])
+    null = permutation.reduced(fit, test)
+    assert_close(permutation.statistic(fit, test, null, np.array(case["order"]) - 1), case["statistic"])
+    assert_close(permutation.statistic(fit, test, null, np.arange(32)), test.statistic)
+    assert null.exact == (case["statement"] == "all slopes")
+
+
+@pytest.mark.parametrize(("alternative", "share"), [("greater", 0.2), ("two-sided", 0.4), ("less", 1)])
+def test_every_order_of_binary_data_gives_fishers_exact_test(alternative, share):
+    # Both successes fall in the second group of three with probability C(3, 2) / C(6, 2) = 1/5.
+    fit = lm("y ~ g", {"y": [0.1, 0.1, 0.1, 0.1, 0.7, 0.7], "g": [0, 0, 0, 1, 1, 1]})
+    test = hypothesis(fit, "g = 0", alternative=alternative)
+    null = permutation.reduced(fit, test)
+    orders = np.array(list(itertools.permutations(range(6))))
+    observed, *others = (permutation.statistic(fit, test, null, order) for order in orders)
+    assert permutation.outcome(test, observed, np.array(others), 1e-9).p_value == pytest.approx(share)
