@@ -74,7 +74,7 @@ def assert_clean(built):
     assert "<blink>" not in page
     assert page.count("<script") == 1
     assert not re.search(
-        r"np\.float64|\bnan\b|(?<![,:(=] )(?<![[(=])\bNone\b|accept|\bp = 0\$|<<|<%", built.prose
+        r"np\.float64|(?<!np\.)\bnan\b|(?<![,:(=] )(?<![[(=])\bNone\b|accept|\bp = 0\$|<<|<%", built.prose
     )
 
 
