@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.stats.compensated import Array
-from reportgen.stats.design import Term
+from reportgen.stats.design import Design, Term
 from reportgen.stats.distributions import f_log_p
+from reportgen.stats.interaction import containing
 from reportgen.stats.least_squares import factorise
 from reportgen.stats.linear import LinearFit
 
@@ -29,13 +30,8 @@ class Line:
         return len(self.added)
 
 
-def contains(outer: Term, inner: Term) -> bool:
-    return set(inner.variables) < set(outer.variables)
-
-
 def within_interactions(fit: LinearFit) -> list[str]:
-    terms = fit.design.terms
-    return [term.label for term in terms if any(contains(other, term) for other in terms)]
+    return [term.label for term in fit.design.terms if containing(fit.design, term)]
 
 
 def sum_coded(fit: LinearFit) -> LinearFit:
@@ -47,17 +43,22 @@ def sum_coded(fit: LinearFit) -> LinearFit:
     return LinearFit(design.with_terms([term.label for term in design.terms], "sum"))
 
 
+def same_model(one: LinearFit, other: LinearFit) -> bool:
+    """Whether two codings give the same fit. They need not, if an interaction lacks its margins."""
+    return one.rank == other.rank and bool(np.allclose(one.e, other.e, rtol=0, atol=1e-6 * np.sqrt(one.rss)))
+
+
 def aliases(fit: LinearFit) -> Array:
     """The matrix A for which the aliased columns are XA."""
     rows = [[others.get(j, 0.0) for others in fit.dependent.values()] for j in fit.kept]
     return np.array(rows, dtype=float)
 
 
-def _fitted_before(terms: Sequence[Term], position: int, kind: int) -> Sequence[Term]:
+def _fitted_before(design: Design, term: Term, kind: int) -> Sequence[Term]:
     if kind == 1:
-        return terms[:position]
-    term = terms[position]
-    return [other for other in terms if other is not term and (kind == 3 or not contains(other, term))]
+        return design.terms[: design.terms.index(term)]
+    later = [term, *(containing(design, term) if kind == 2 else [])]
+    return [other for other in design.terms if other not in later]
 
 
 def anova_lines(fit: LinearFit, kind: int) -> list[Line]:
@@ -65,14 +66,14 @@ def anova_lines(fit: LinearFit, kind: int) -> list[Line]:
 
     Every model here lies in the span of X, so the rows of R and Q'y stand in for the n rows of the data.
     """
-    terms, lines = fit.design.terms, []
+    design, lines = fit.design, []
     place = {j: i for i, j in enumerate([*fit.kept, *fit.dependent])}
     triangle = np.zeros((fit.rank + 1, len(place) + 1))
     triangle[:-1] = np.column_stack([fit.R, fit.R @ aliases(fit), fit.effects])
     triangle[-1, -1] = np.sqrt(fit.rss)
-    for position, term in enumerate(terms):
-        before = [0] * fit.design.intercept
-        before += [place[j] for other in _fitted_before(terms, position, kind) for j in other.columns]
+    for term in design.terms:
+        before = [0] * design.intercept
+        before += [place[j] for other in _fitted_before(design, term, kind) for j in other.columns]
         columns = before + [place[j] for j in term.columns]
         factor = factorise(triangle[:, [*columns, -1]])
         given = [columns[i] for i in factor.kept if i < len(before)]

@@ -101,6 +101,7 @@ class Forecast:
     h_max: float  # over the data's rows
     outside: dict[int, list[str]]  # by point, the columns that are beyond their range
     hidden: list[int]  # the points within every range, but with h above h_max
+    farther: int  # the rows of the data with an h as large as any point's
     band: Band | None
     logged: str | None  # what the response is the natural logarithm of
 
@@ -157,7 +158,8 @@ def forecast(fit: LinearFit, at: Mapping[str, Any] | None, level: float) -> Fore
     for name in (name for name in predictors if name not in categories):
         for i in np.flatnonzero(~points.new[name].between(table[name].min(), table[name].max())):
             outside.setdefault(int(i), []).append(name)
-    far = np.flatnonzero(points.h > h.max() * (1 + max(1e-9, 1e-14 * fit.condition)))
+    rounding = 1 + max(1e-9, 1e-14 * fit.condition)
+    far = np.flatnonzero(points.h > h.max() * rounding)
     order = sorted(predictors, key=lambda name: (points.new[name].nunique() == 1, name not in given))
     return Forecast(
         points=points,
@@ -166,6 +168,7 @@ def forecast(fit: LinearFit, at: Mapping[str, Any] | None, level: float) -> Fore
         h_max=float(h.max()),
         outside=dict(sorted(outside.items())),
         hidden=[int(i) for i in far if i not in outside],
+        farther=int(np.count_nonzero(h * rounding >= points.h.max())),
         band=None if fit.perfect else _band(fit, table, points.new, order, level),
         logged=_logged(design.response_node),
     )

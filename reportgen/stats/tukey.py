@@ -7,8 +7,10 @@ import numpy as np
 from scipy import special
 
 from reportgen.errors import ReportError
+from reportgen.stats.coding import factor_terms
 from reportgen.stats.compensated import Array
 from reportgen.stats.design import Design, Term
+from reportgen.stats.interaction import containing
 from reportgen.stats.intervals import Intervals
 from reportgen.stats.linear import LinearFit
 from reportgen.stats.option_names import term_named
@@ -52,19 +54,11 @@ def trusted_digits(df: int, level: float) -> int:
     return min(int(-np.log10(tail_error / (1 - level) / 2)), 4 if df <= 25_000 else 3)
 
 
-def interactions_with(design: Design, term: Term) -> list[str]:
-    return [other.label for other in design.terms if set(term.variables) < set(other.variables)]
-
-
 def factor_term(design: Design, name: str | None) -> Term | None:
     """The factor named; by default the first, preferring one that is in no interaction."""
-    factors = [
-        term
-        for term in design.terms
-        if [design.variables[label].kind for label in term.variables] == ["factor"]
-    ]
+    factors = factor_terms(design)
     if name is None:
-        return min(factors, key=lambda term: bool(interactions_with(design, term)), default=None)
+        return min(factors, key=lambda term: bool(containing(design, term)), default=None)
     term = term_named(design, name)
     if term not in factors:
         fix = f"Name one of: {', '.join(each.label for each in factors)}." if factors else ""

@@ -99,6 +99,7 @@ def test_adjusted_tables_pass_their_checks(teach, language, model, kind):
         ("confidence-intervals", "mpg ~ wt + hp", {"pair": ["wt", "HP"]}, "no coefficient 'HP'"),
         ("anova", "mpg ~ wt", {"type": 4}, "cannot be '4'"),
         ("anova", "mpg ~ factor(cyl) * factor(gear)", {"type": 3}, "type 3 sums of squares are not defined"),
+        ("anova", "mpg ~ factor(am):wt + factor(am):factor(vs)", {"type": 3}, "would change its fit"),
         ("pairwise", "mpg ~ wt", {}, "has no factor"),
         ("pairwise", "mpg ~ wt + factor(cyl)", {"term": "wt"}, "wt is not a factor"),
         ("pairwise", "mpg ~ wt * factor(cyl)", {}, "is in the interaction"),

@@ -84,3 +84,10 @@ def test_a_real_row_stands_in_when_the_medians_are_not_estimable(predict):
 def test_refusals(predict, model, at, message):
     with pytest.raises(ReportError, match=message):
         predict(model, at=at)
+
+
+def test_one_wild_row_does_not_vouch_for_a_far_point(make):
+    section = {"lesson": "prediction", "at": {"Weight": 130, "Abdomen": 120}}
+    model = "bodyfat ~ Weight + Height + Abdomen"
+    built = make({"data": "bodyfat.csv", "models": {"m": model}, "sections": [section]})
+    assert "only 1 row of the data lies as far out" in built.prose
