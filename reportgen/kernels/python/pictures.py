@@ -12,7 +12,7 @@ from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import PlaceHolderLayoutEngine, TightLayoutEngine
-from matplotlib.lines import Line2D
+from matplotlib.lines import AxLine, Line2D
 from matplotlib.transforms import Bbox
 
 from reportgen import report
@@ -70,6 +70,8 @@ def _rasterize_if_heavy(figure: Figure, undo: ExitStack) -> None:
     artists = [artist for ax in figure.axes for artist in (*ax.collections, *ax.lines, *ax.patches)]
     if sum(map(_marks, artists)) > MOST_MARKS:
         for artist in artists:
+            if isinstance(artist, AxLine):  # which cannot be rasterized, and would warn
+                continue
             undo.callback(artist.set_rasterized, artist.get_rasterized())
             artist.set_rasterized(True)
 
