@@ -58,7 +58,7 @@ class Profile:
 
     def __call__(self, power: float) -> float:
         e = self._residuals(self._transformed(power))
-        return -self.fit.n / 2 * math.log(max(e @ e, np.finfo(float).tiny))
+        return -self.fit.n / 2 * math.log(max(float(e @ e), math.ulp(0)))
 
     @property
     def has_constant(self) -> bool:

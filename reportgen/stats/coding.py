@@ -24,7 +24,7 @@ class Coding:
     scheme: str  # treatment, sum, polynomial or cells
     matrix: Array  # a row for each level
     names: list[str]  # of its columns
-    counts: Array
+    counts: list[int]
     means: Array  # weighted, and less any offset; NaN for a level whose rows all have weight 0
     partners: list[Variable]  # that it interacts with
     columns: list[int]  # in fit.names; empty if aliasing leaves any coefficient without its meaning
@@ -59,7 +59,7 @@ def coding(fit: LinearFit, term: Term) -> Coding:
         scheme=scheme,
         matrix=matrix,
         names=[design.names[j] for j in term.columns],
-        counts=np.bincount(level, minlength=size),
+        counts=np.bincount(level, minlength=size).tolist(),
         means=np.bincount(level, w * y, size) / np.where(totals > 0, totals, np.nan),
         partners=[design.variables[label] for label in partners],
         columns=columns,

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.stats.compensated import Array
-from reportgen.stats.distributions import chisq_log_p, normal_log_p, t_log_p
+from reportgen.stats.distributions import chisq_log_p, t_log_p
 from reportgen.stats.least_squares import triangulate
 from reportgen.stats.linear import LinearFit
 from reportgen.stats.precision import Precision
+from reportgen.stats.variables import Positions
 
 # With fewer rows than this, skewness and kurtosis say nothing about the shape of the errors.
 ROWS_FOR_SHAPE = 15
 
 
-def row_names(fit: LinearFit, positions: Array) -> list[str]:
+def row_names(fit: LinearFit, positions: Positions) -> list[str]:
     return list(map(str, fit.design.labels[positions]))
 
 
@@ -106,7 +107,6 @@ class Reading:
     spread_p: float | None
     shape: str | None
     beyond_two: int
-    expected_beyond_two: float
     influential: list[str]  # rows with a Cook's distance above 0.5, largest first
 
 
@@ -120,6 +120,5 @@ def read_plots(fit: LinearFit) -> Reading:
         spread_p=None if z is None else math.exp(chisq_log_p(z**2, 1)),
         shape=shape(r),
         beyond_two=int(np.count_nonzero(np.abs(r) > 2)),
-        expected_beyond_two=len(r) * math.exp(normal_log_p(2)),
         influential=row_names(fit, np.argsort(-cook)[: np.count_nonzero(cook > 0.5)]),
     )

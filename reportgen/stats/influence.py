@@ -9,6 +9,7 @@ from reportgen.stats.compensated import Array
 from reportgen.stats.diagnostics import standardized
 from reportgen.stats.distributions import t_log_p
 from reportgen.stats.linear import LinearFit
+from reportgen.stats.variables import Positions
 
 
 def without_row(fit: LinearFit, i: int) -> LinearFit:
@@ -41,7 +42,7 @@ class Deletions:
     dfbetas: Array
 
 
-def deletions(fit: LinearFit, positions: Array) -> Deletions:
+def deletions(fit: LinearFit, positions: Positions) -> Deletions:
     """Each measure from its definition. No row may have leverage 1."""
     sigmas, changes, studentized = [], [], []
     for i in positions:

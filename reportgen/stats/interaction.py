@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.stats.compensated import Array
 from reportgen.stats.design import Design, Term, Variable
 from reportgen.stats.linear import LinearFit
-from reportgen.stats.variables import take
+from reportgen.stats.variables import Positions, take
 
 PERCENTILES = (10, 50, 90)
 MOST_LINES = 100
@@ -55,6 +55,11 @@ class Picture:
     slopes: Array | None  # for straight lines, a row for each whose product with β̂ is its slope
 
 
+def _lack_of_range(variable: Variable) -> int:
+    """Least for what best suits the horizontal axis: a number, then a 0/1 column, then a factor."""
+    return 2 if variable.kind == "factor" else int(len(np.unique(variable.values)) <= 2)
+
+
 def _roles(design: Design, across: Variable, by: list[Variable]) -> dict[str, int]:
     """Another function of a numeric variable's column, such as its square, goes along with it."""
     roles = {}
@@ -73,7 +78,8 @@ def _factorised(design: Design, roles: dict[str, int]) -> tuple[list[Array], lis
     parts = [np.ones(design.X.shape, order="F") for _ in range(3)]
     makeup: list[dict[str, str]] = [{}] * design.intercept
     for term in design.terms:
-        block, suffixes = slice(term.columns[0], term.columns[-1] + 1), []
+        block = slice(term.columns[0], term.columns[-1] + 1)
+        suffixes: list[list[str]] = []
         for label, contrasted in zip(term.variables, term.contrasted, strict=True):
             variable = design.variables[label]
             variable.multiply(parts[roles[label]][:, block], contrasted, math.prod(map(len, suffixes)))
@@ -105,7 +111,7 @@ def _recipes(
     return plain, products
 
 
-def _lines(by: list[Variable]) -> tuple[list[str], list[int], list[Array]]:
+def _lines(by: list[Variable]) -> tuple[list[str], list[int], list[Positions]]:
     """Each line's label, a row that has its values, and the rows that it is drawn over."""
     if by[0].kind != "factor":
         z = take(by[0].source.data, by[0].rows)
@@ -122,9 +128,7 @@ def _lines(by: list[Variable]) -> tuple[list[str], list[int], list[Array]]:
 def picture(fit: LinearFit, term: Term) -> Picture | None:
     """None if lines cannot show the term, or if the data do not determine them."""
     design, kept = fit.design, list(fit.kept)
-    across, *by = sorted(
-        (design.variables[label] for label in term.variables), key=lambda v: v.kind == "factor"
-    )
+    across, *by = sorted((design.variables[label] for label in term.variables), key=_lack_of_range)
     grouped = by[0].kind == "factor"
     if not grouped and (len(by) > 1 or set(by[0].columns) & set(across.columns)):
         return None
