@@ -26,6 +26,7 @@ FAMILIAR = {
 @dataclass(frozen=True)
 class Power:
     estimate: float
+    flat: bool  # so that rounding error may decide where the maximum is
     at_edge: bool  # the likelihood is highest at an end of the range searched
     low: float | None  # None where the interval runs past the range
     high: float | None
@@ -96,6 +97,7 @@ class Profile:
         inside = [x for x in FAMILIAR if lower <= x <= upper and self(x) >= cutoff]
         return Power(
             estimate=estimate,
+            flat=bool(np.ptp(self.values) < 0.01),
             at_edge=edge is not None,
             low=low,
             high=high,

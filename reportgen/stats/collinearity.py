@@ -20,12 +20,16 @@ def _log_volume(A: Array) -> float:
 class Inflation:
     label: str
     columns: list[int]  # positions among the kept columns, not counting the intercept
-    vif: float
+    log_vif: float
+
+    @property
+    def vif(self) -> float:
+        return math.exp(self.log_vif)
 
     @property
     def per_column(self) -> float:
         """GVIF^(1/df), which the rules of thumb for a VIF apply to."""
-        return self.vif ** (1 / len(self.columns))
+        return math.exp(self.log_vif / len(self.columns))
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def collinearity(fit: LinearFit) -> Collinearity:
     for term in design.terms:
         if own := [place[j] for j in term.columns if j in place]:
             log_vif = _log_volume(R[:, own]) + _log_volume(np.delete(R, own, axis=1)) - whole
-            terms.append(Inflation(term.label, own, math.exp(max(log_vif, 0))))
+            terms.append(Inflation(term.label, own, max(log_vif, 0)))
             worst_condition = max(worst_condition, condition_number(R[:, own]))
     return Collinearity(terms, Precision.lost(worst_condition**2), _is_structural(fit, terms))
 
