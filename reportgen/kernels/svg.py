@@ -3,18 +3,32 @@
 import re
 from collections import Counter
 
+# Cairo draws a small point as two arcs, from its right end round to its left and back.
+_CAIRO_CIRCLE = re.compile(
+    r'<path(?P<style>[^<>]*?) d="M (?P<right>[-\d.]+) (?P<y>\S+) C (?P=right) (?P<low>\S+) (?P<left>[-\d.]+) (?P=low) '
+    r'(?P=left) (?P=y) C (?P=left) (?P<high>\S+) (?P=right) (?P=high) (?P=right) (?P=y) "'
+)
+
 
 def compact(svg: str) -> bytes:
     svg = svg[svg.index("<svg") :]
-    svg = re.sub(r' (?:d|x|y)="[^"]*"|rgb\([^)]*\)', _shortened, svg)
+    svg = _CAIRO_CIRCLE.sub(_circle, svg).replace(" xlink:href=", " href=")
+    svg = re.sub(r' (?:d|c?x|c?y)="[^"]*"|rgb\([^)]*\)', _shortened, svg)
     svg = re.sub(r'<g id="(?:[\w.]+_|surface)\d+"(?=[ >])', lambda group: _unnamed(group[0], svg), svg)
     svg = re.sub(r">\s+<", "><", svg)
     return _with_classes(_renumbered(svg)).encode()
 
 
 def _shortened(numbers: re.Match[str]) -> str:
-    """To a hundredth of a point, and without spaces around a path's commands."""
-    return re.sub(r"\s*([MLQCZz])\s*", r"\1", re.sub(r"(\.\d\d)\d+", r"\1", numbers[0]))
+    """To a tenth of a point, and without the spaces that a path can do without."""
+    rounded = re.sub(r"\d+\.\d+", lambda x: f"{float(x[0]):.1f}".removesuffix(".0"), numbers[0])
+    return re.sub(r"\s*([MLQCZz]|(?<=[\d\s])-)\s*", r"\1", rounded)
+
+
+def _circle(path: re.Match[str]) -> str:
+    right, left = float(path["right"]), float(path["left"])
+    centre = f'cx="{(left + right) / 2:.2f}" cy="{path["y"]}" r="{(right - left) / 2:.2f}"'
+    return f"<circle{path['style']} {centre}" if 0 < right - left < 6 else path[0]
 
 
 def _unnamed(group: str, svg: str) -> str:
@@ -23,9 +37,9 @@ def _unnamed(group: str, svg: str) -> str:
 
 
 def _renumbered(svg: str) -> str:
-    """Cairo numbers its images from the start of the process."""
+    """Short names, in order of use. Cairo numbers its images from the start of the process."""
     numbers: dict[str, int] = {}
-    pattern = r'(?:(?<=id=")|(?<=#))(?:surface|image|source-|compositing-group-)\d+(?=[")])'
+    pattern = r'(?:(?<=id=")|(?<=#))(?:(?:surface|image|source-|compositing-group-)\d+|m[\da-f]{10})(?=[")])'
     return re.sub(pattern, lambda name: f"i{numbers.setdefault(name[0], len(numbers))}", svg)
 
 

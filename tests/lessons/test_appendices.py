@@ -42,10 +42,10 @@ def test_page_and_script_give_rs_numbers(appendix, name, language, tmp_path):
 
 
 @pytest.mark.parametrize("name", NUMBERS)
-def test_page_is_small_repeatable_and_free_of_local_paths(appendix, name, tmp_path):
-    page = appendix(name).text("html")
+def test_page_is_small_repeatable_and_free_of_local_paths(appendix, name, language, tmp_path):
+    page = appendix(name, language=language).text("html")
     assert len(page.encode()) < 400_000
-    assert page == appendix(name).text("html")
+    assert page == appendix(name, language=language).text("html")
     assert str(tmp_path) not in page
 
 
