@@ -20,6 +20,7 @@ STAGES = {
 class Setup:
     def __init__(self) -> None:
         self.shown: set[str] = set()
+        self.taught: set[str] = set()  # explained by a lesson, and not just shown
         self.tables_shown: set[str] = set()
         self._ready: set[str] = set()
         self._subject: object = None
@@ -55,7 +56,7 @@ class Setup:
     @contextmanager
     def aside(self) -> Iterator[None]:
         """Around a solution: what follows must not depend on whether it was shown."""
-        before = set(self.shown), set(self.tables_shown)
+        before = set(self.shown), set(self.taught), set(self.tables_shown)
         yield
-        self.shown, self.tables_shown = before
+        self.shown, self.taught, self.tables_shown = before
         self.disturb()

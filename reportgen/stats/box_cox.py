@@ -16,6 +16,7 @@ GRID_POINTS = 41
 FAMILIAR = {
     0: "the logarithm",
     0.5: "the square root",
+    1 / 3: "the cube root",
     -1: "the reciprocal",
     2: "the square",
     -0.5: "the reciprocal of the square root",
