@@ -32,7 +32,11 @@ def parse_attributes(text: str) -> Attributes:
                 f"cannot read '{text[position:].strip()}'", 'Write each option as name="value".'
             )
         position = item.end()
-        if item["key"]:
+        if item["key"] == "class":
+            found.words += unquote(item["value"]).split()
+        elif item["key"] == "id":
+            found.label = unquote(item["value"])
+        elif item["key"]:
             found.values[item["key"]] = unquote(item["value"])
         elif item["word"].startswith("#"):
             found.label = item["word"][1:]

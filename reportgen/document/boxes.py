@@ -1,10 +1,14 @@
 """What a `:::` block is, going by its classes and label."""
 
-from difflib import get_close_matches
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Literal
 
 from reportgen.document.attributes import Attributes
-from reportgen.document.spans import names_a_solution
+from reportgen.document.solutions import names_a_solution, resembles_a_solution
+from reportgen.document.spans import DEFINER
+from reportgen.document.steps import Chunk, Draft, DraftMath, DraftProse
 from reportgen.errors import ReportError, suggest
 
 _BY_LABEL = {
@@ -28,15 +32,28 @@ def box_kind(attributes: Attributes) -> str | None:
     if names_a_solution([*classes, by_label or "", attributes.label or ""]):
         return "solution"
     for name in classes:
-        if "solution" in name or get_close_matches(name, ["solution"], cutoff=0.8):
+        if resembles_a_solution(name):
             raise ReportError(f"unknown block '{name}', which students would see", "Did you mean 'solution'?")
         if name.startswith("callout-") and name not in _CALLOUTS:
             raise ReportError(f"unknown block '{name}'", suggest(name, _CALLOUTS, "callouts"))
+    if "hidden" in classes:
+        return None
     if {"content-hidden", "content-visible"} & set(classes):
         return "div" if _condition_holds(attributes) == ("content-visible" in classes) else None
     if "callout" in classes:
         classes.append("callout-note")
     return next((name for name in classes if name in TITLED), by_label or next(iter(classes), "div"))
+
+
+def unseen(blocks: Iterable[Draft]) -> Iterator[Draft]:
+    """What is left of a hidden block: as in Quarto, its chunks run and its LaTeX definitions hold."""
+    for block in blocks:
+        if isinstance(block, Chunk):
+            yield replace(block, options={**block.options, "include": False})
+        elif isinstance(block, DraftProse):
+            formulas = (span for span in block.spans if isinstance(span, DraftMath))
+            if kept := tuple(math for math in formulas if re.match(rf"\s*{DEFINER}", str(math.parts[0]))):
+                yield replace(block, spans=kept)
 
 
 def box_fold(attributes: Attributes) -> Literal["closed", "open"] | None:

@@ -1,5 +1,6 @@
 """Finds lessons, reads their front matter, and checks the options that a document gives them."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -71,9 +72,11 @@ class Lesson(Keys):
 
 def split_front_matter(text: str) -> tuple[str, str]:
     """The YAML between the opening `---` lines, and the rest. Blank lines keep both on their line numbers."""
+    if comment := re.match(r"(?s)\s*<!--(?>.*?-->)(?=\s*\n---\n\w)", text):
+        text = "\n" * comment[0].count("\n") + text[comment.end() :]
     lines = text.split("\n")
     first = next((i for i, line in enumerate(lines) if line.strip()), 0)
-    if lines[first].rstrip() != "---":
+    if lines[first].strip() != "---":
         return "", text
     last = next((i for i in range(first + 1, len(lines)) if lines[i].rstrip() in ("---", "...")), None)
     if last is None:

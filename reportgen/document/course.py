@@ -10,7 +10,7 @@ from reportgen.document.spec import Spec
 from reportgen.document.validation import validate
 from reportgen.errors import Faults, Location, ReportError, located
 
-_OWN_KEYS = ("title", "subtitle", "chapters", "appendices")
+_OWN_KEYS = ("title", "subtitle", "abstract", "chapters", "appendices")
 
 
 class CourseSettings(Settings):

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,21 +51,7 @@ _PURE_BUILTINS = {
     "sum",
 }
 # These run text as code, call a method by its name, or reach the disk or the clock.
-_OPEN_DOORS = (
-    "_",
-    "eval",
-    "query",
-    "agg",
-    "apply",
-    "transform",
-    "pipe",
-    "style",
-    "plot",
-    "to_",
-    "tofile",
-    "now",
-    "today",
-)
+_OPEN_DOORS = re.compile("_|eval|query|agg|apply|transform|pipe|style|plot|to_|tofile|dump|now|today|ctypes")
 
 
 @dataclass(frozen=True)
@@ -122,6 +109,7 @@ class Document:
         languages: set[Language] = set()
         for step in self.steps(solutions):
             if isinstance(step, Chunk | Live):
+                languages.add("r" if isinstance(step, Chunk) and step.computed else step.language)
                 languages.add(step.language)
             elif isinstance(step, Claim):
                 languages.add("python")
@@ -141,13 +129,13 @@ class Document:
     def program(self, solutions: bool) -> str | None:
         """A hash of all but the data that decides what runs; None if the code may read anything."""
         steps = self.steps(solutions)
-        lessons_are_ours = not self.template_folder or not any(self.template_folder.rglob("*.md.jinja"))
+        templates = self.template_folder.rglob("*.jinja") if self.template_folder else ()
+        lessons_are_ours = all(file.name.startswith(("page.", "index.")) for file in templates)
         simulated = any(data.code for data in self.settings.tables.values())
         if simulated or not lessons_are_ours or not all(map(_reads_only_inputs, steps)):
             return None
-        described = repr(
-            (str(self.path), solutions, self.settings.model_dump(include=_COMPUTING_KEYS), steps)
-        )
+        keys = self.settings.model_dump(include=_COMPUTING_KEYS, exclude_unset=True)
+        described = repr((str(self.path), solutions, keys, steps))
         return hashlib.sha256(described.encode()).hexdigest()
 
 
@@ -168,9 +156,7 @@ def _reads_only_inputs(step: Step) -> bool:
         return False
     names = {node.id for node in nodes if isinstance(node, ast.Name)}
     attributes = (node.attr for node in nodes if isinstance(node, ast.Attribute))
-    return names <= _GIVEN_NAMES | _PURE_BUILTINS and not any(
-        name.startswith(_OPEN_DOORS) for name in attributes
-    )
+    return names <= _GIVEN_NAMES | _PURE_BUILTINS and not any(map(_OPEN_DOORS.match, attributes))
 
 
 def assemble(document: Document, run: Run) -> Report:
@@ -211,10 +197,11 @@ def sketch(document: Document) -> Report:
     """The report with stand-ins for whatever has to be run: enough to check its formulas and references."""
 
     def stand_in(step: Step) -> Any:
-        label = str(step.options.get("label")) if isinstance(step, Chunk) else ""
-        if label.startswith(("fig-", "tbl-")):
-            figure = Figure("image/svg+xml", b"<svg/>", label=label)
-            return (Cell((figure if label[0] == "f" else Table((), (), (), label=label),), step.where),)
+        label = str(step.options.get("label", "")) if isinstance(step, Chunk) else ""
+        if label.startswith(("fig-", "tbl-")) or (label and isinstance(step, Chunk) and step.language == "r"):
+            figure = Figure("image/svg+xml", b"<svg/>", label=f"fig-{label.removeprefix('fig-')}")
+            table = Table((), (), (), label=label if label.startswith("tbl-") else f"tab-{label}")
+            return (Cell((figure, table), step.where),)
         return "1" if isinstance(step, Live) else ()
 
     return assemble(document, Run(tuple(map(stand_in, document.steps())), solutions=True))

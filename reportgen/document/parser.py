@@ -8,11 +8,12 @@ from typing import Any
 
 from reportgen.document import yaml_text
 from reportgen.document.attributes import BRACES, parse_attributes, unquote
-from reportgen.document.boxes import TITLED, box_fold, box_kind
+from reportgen.document.boxes import TITLED, box_fold, box_kind, unseen
 from reportgen.document.catalog import find_lesson, split_front_matter
 from reportgen.document.chunks import read_chunk
 from reportgen.document.files import Files, beside, shown
-from reportgen.document.spans import SpanReader, names_a_solution, stray_solution
+from reportgen.document.solutions import refuse_marks, stray_solution
+from reportgen.document.spans import SpanReader, refuse_claims
 from reportgen.document.steps import Chunk, Draft, DraftBox, DraftHeading, DraftInline, DraftProse, LessonCall
 from reportgen.document.yaml_text import Bare, Places
 from reportgen.errors import Faults, Location, ReportError, suggest
@@ -24,13 +25,14 @@ MAX_NESTING = 30
 _FENCE = re.compile(
     r"(?P<marker>\s*(?:[-*+]|\(?\w{1,3}[.)])\s+)?\s*(?P<fence>`{3,}(?=[^`]*$|\s*\{)|~{3,})\s*(?P<info>.*)"
 )
-_ENGINE = re.compile(r"\{([A-Za-z]\w*)([\s,].*)?\}")
-_COLONS = re.compile(r":{3,}\s*(.*?)[\s:]*")
-_SHORTCODE = re.compile(r"\{\{<\s*(?!pagebreak)(\S+)\s*(.*?)\s*>\}\}")
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*?)(?:\s+#+)?")
-_HEADING_ATTRIBUTES = re.compile(rf"\s*(?=\{{\s*[#.-])({BRACES})$")
+_ENGINE = re.compile(r"\{ *([A-Za-z]\w*+)([\s,].*)?\}")
+_SHORTCODE = re.compile(r"\{\{<\s*+(?!pagebreak)([^\s>]++)(.*)>\}\}")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s++(.*?)(?:\s#++)?")
+_HEADING_ATTRIBUTES = re.compile(rf"(?=\{{\s*(?:[#.-]|[\w-]+=[\"']))({BRACES})$")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+:]|\(?\w{1,4}[.)]|\[\^[^\]]+\]:)\s")
+_NOT_RUN = re.compile(r"\beval\s*=\s*F|^#\| *eval: *false", re.MULTILINE)
+_NOT_SHOWN = re.compile(r"\b(echo|include)\s*=\s*(?!T|\s)|^#\| *(echo|include): *false", re.MULTILINE)
 _CODE_OR_COMMENT = re.compile(r"(`+).+?\1|<!--.*?-->|(?P<open><!--)")
 
 
@@ -56,17 +58,14 @@ class Parser:
     def heading(self, level: int, text: str, where: Location) -> DraftHeading:
         braces = _HEADING_ATTRIBUTES.search(text)
         attributes = parse_attributes(braces[1] if braces else "")
-        if names_a_solution(attributes.words):
-            raise stray_solution()
-        spans = self.inline(text[: braces.start()] if braces else text, where)
+        refuse_marks(braces[1] if braces else "")
+        refuse_claims(attributes)
+        spans = self.inline(text[: braces.start()].rstrip() if braces else text, where)
         return DraftHeading(
             level, spans, where, attributes.label, not {"-", "unnumbered"} & set(attributes.words)
         )
 
-    def chunk(
-        self, language: Language, header: str, lines: list[str], where: Location, indent: int = 0
-    ) -> Draft:
-        chunk = read_chunk(language, header, lines, where, indent, self.passed_over)
+    def chunk(self, chunk: Chunk) -> Draft:
         options = dict(chunk.options)
         return _unless_solution(options.pop("solution", False), replace(chunk, options=options))
 
@@ -127,17 +126,17 @@ class _Scanner:
             with self.parser.faults.at(where):
                 if fence := _FENCE.fullmatch(line.rstrip()):
                     self._fenced(fence, line, where, margin, prose)
-                elif (colons := _COLONS.fullmatch(text)) and colons[1]:
-                    prose.then(self._box(colons[1], where, margin, indent, depth))
+                elif (colons := text.startswith(":::")) and (braces := text.strip(": \t")):
+                    prose.then(self._box(braces, where, margin, indent, depth))
                 elif colons and opened:
                     prose.then(())
                     return tuple(found)
                 elif colons:
                     raise ReportError("these colons close no block", "Remove them, or open the block above.")
                 elif shortcode := _SHORTCODE.fullmatch(text):
-                    prose.then(self._shortcode(shortcode[1], shortcode[2], where, indent))
+                    prose.then(self._shortcode(shortcode[1], shortcode[2].strip(), where, indent))
                 elif heading := _HEADING.fullmatch(line.rstrip()):
-                    prose.then([self.parser.heading(len(heading[1]), heading[2], where)])
+                    prose.then([self.parser.heading(len(heading[1]), heading[2].rstrip(), where)])
                 elif text and not indent and prose.after_blank and self._underlined():
                     prose.then([self.parser.heading(1 if "=" in self._take() else 2, text, where)])
                 else:
@@ -171,41 +170,59 @@ class _Scanner:
     ) -> None:
         indent = len(line[: fence.start("fence")].expandtabs(4))
         marks = fence["fence"]
-        body: list[str] = []
-        while True:
-            if self.next == len(self.lines):
-                raise ReportError("this code block is never closed", f"End it with a line {marks}.")
-            body.append(_dedent(self._take(), margin))
-            if body[-1].strip().startswith(marks) and not body[-1].strip().strip(marks[0]):
-                break
+        body = self._through_fence(marks, indent, margin)
         code = [_dedent(inner, indent) for inner in body[:-1]]
-        if engine := _ENGINE.fullmatch(fence["info"]):
-            if engine[1].lower() not in ("python", "r"):
-                fix = f"Chunks are {{python}} or {{r}}. To only show code, write {marks}{engine[1]}."
-                raise ReportError(f"cannot run {engine[1]} code", fix)
+        engine = _ENGINE.fullmatch(fence["info"])
+        name, header = (engine[1].lower(), engine[2] or "") if engine else ("", "")
+        if name in ("python", "r"):
             if fence["marker"]:
                 prose.add(fence["marker"] + "&#8203;", where)
-            language: Language = "r" if engine[1].lower() == "r" else "python"
-            prose.then([self.parser.chunk(language, engine[2] or "", code, where.below(1), indent)])
+            language: Language = "r" if name == "r" else "python"
+            chunk = read_chunk(language, header, code, where.below(1), self.parser.passed_over)
+            prose.then([self.parser.chunk(replace(chunk, indent=indent))])
+            return
+        refuse_marks(fence["info"])
+        if name and "solution" in "\n".join([header, *(row for row in code if row.startswith("#|"))]):
+            raise stray_solution()
+        if name == "css":
+            prose.add_verbatim("\n".join(["", "<style>", *code, "</style>", ""]), where)
+        elif name and not _NOT_RUN.search("\n".join([header, *code])):
+            fix = f"Chunks are {{python}} or {{r}}. To only show code, write {marks}{name}."
+            raise ReportError(f"cannot run {name} code", fix)
         elif fence["info"] == "{=html}":
             prose.add_verbatim("\n".join(["", *code, ""]), where)
-        elif not fence["info"].startswith("{="):
+        elif not fence["info"].startswith("{=") and not (
+            name and _NOT_SHOWN.search("\n".join([header, *code]))
+        ):
             prose.add_verbatim("\n".join([line, *body]), where)
+
+    def _through_fence(self, marks: str, indent: int, margin: int) -> list[str]:
+        """The lines of a code block, its closing fence included."""
+        body: list[str] = []
+        while self.next < len(self.lines):
+            body.append(_dedent(self._take(), margin))
+            text = body[-1].strip()
+            if text.startswith(marks) and not text.strip(marks[0]):
+                return body
+            # Were another block's opening taken for code, so would be any solution above it.
+            if text.startswith(marks) and marks[0] not in text[len(marks) :] and _indent(body[-1]) <= indent:
+                self.next -= 1
+                break
+        raise ReportError("this code block is never closed", f"End it with a line {marks}.")
 
     def _box(self, braces: str, where: Location, margin: int, indent: int, depth: int) -> tuple[Draft, ...]:
         if depth > MAX_NESTING:
             raise ReportError(f"blocks are nested more than {MAX_NESTING} deep", "Close each with `:::`.")
         blocks = self.blocks(where, margin + indent, depth + 1)
         attributes = parse_attributes(re.sub(r"^([\w.-]+)\s*\{", r"{\1 ", braces))
+        refuse_claims(attributes)
         kind = box_kind(attributes)
         title = self.parser.inline(attributes.values.get("title") or attributes.values.get("name", ""), where)
         if kind in TITLED and not title and blocks and isinstance(blocks[0], DraftHeading):
             title, blocks = blocks[0].spans, blocks[1:]
-        return (
-            (DraftBox(kind, blocks, where, title, attributes.label, box_fold(attributes), indent),)
-            if kind
-            else ()
-        )
+        if not kind:
+            return tuple(unseen(blocks))
+        return (DraftBox(kind, blocks, where, title, attributes.label, box_fold(attributes), indent),)
 
     def _shortcode(self, name: str, arguments: str, where: Location, indent: int) -> tuple[Draft, ...]:
         if name == "include":

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportgen.document.catalog import find_lesson, split_front_matter
-from reportgen.document.chunks import honoured
+from reportgen.document.chunks import honoured, read_chunk
 from reportgen.document.course import Course
 from reportgen.document.files import Files, beside, shown
 from reportgen.document.model import Document
 from reportgen.document.parser import Parser
 from reportgen.document.settings import ChunkOptions, Section, Settings
 from reportgen.document.spec import Spec, names_a_file
-from reportgen.document.steps import Chunk, Draft, DraftBox, DraftHeading, DraftProse, LessonCall, Live, Mark
+from reportgen.document.steps import Draft, DraftBox, DraftHeading, DraftProse, LessonCall, Mark
 from reportgen.document.validation import keys_of, validate
 from reportgen.document.yaml_text import Places
 from reportgen.errors import Faults, Location, ReportError, located, suggest
@@ -21,7 +21,9 @@ from reportgen.report import Math, Text
 
 _SPECS = (".yaml", ".yml")
 _LITERATE = (".md", ".qmd", ".rmd", ".markdown")
-_TODAY = "str(__import__('datetime').date.today())"
+_DATES = dict.fromkeys(
+    ["today", "now", "last-modified", r"\today"], "`{python} __import__('datetime').date.today()`"
+)
 
 
 def read(path: Path, overrides: Mapping[str, str] | None = None, course: Course | None = None) -> Document:
@@ -56,13 +58,13 @@ def read_despite(faults: Faults, path: Path, overrides: Mapping[str, str], cours
         raise ReportError("there is nothing to build", "Add `data:` and `models:`, or some text.", start)
     title = parser.inline(settings.title, places.of_text("title")) if settings.title else (Text(path.stem),)
     subtitle = parser.inline(settings.subtitle, places.of_text("subtitle"))
-    today = (Live("python", _TODAY, False, places.of("date")),)
-    date = today if settings.date in ("today", "now") else parser.inline(settings.date, places.of("date"))
+    date = parser.inline(_DATES.get(settings.date, settings.date), places.of("date"))
     css, macros = "", None
     with faults.at(places.of("css")):
         css = "\n".join(files.text(beside(path, name)) for name in settings.css)
     with faults.at(places.of("macros")):
         macros = _macros(settings.macros, path, places, files)
+    abstract = parser.blocks(settings.abstract, places.of_text("abstract"))
     if passed_over := [*spec.passed_over, *sorted(parser.passed_over)]:
         notices.append(f"passed over, as they mean nothing here: {', '.join(passed_over)}")
     if (variants := settings.variants) and variants.roster:
@@ -77,7 +79,7 @@ def read_despite(faults: Faults, path: Path, overrides: Mapping[str, str], cours
         title,
         subtitle,
         date,
-        arranged,
+        (*abstract, *arranged),
         css,
         macros,
         parser.templates,
@@ -144,12 +146,8 @@ def _section(section: Section, index: int, all_places: Places, parser: Parser) -
             else:
                 options = {} if section.lesson else honoured(extra, parser.passed_over)
                 validate(ChunkOptions, options, places)
-                chunk = parser.chunk("python", "", value.rstrip("\n").split("\n"), where)
-                blocks.append(
-                    replace(chunk, options={**options, **chunk.options})
-                    if isinstance(chunk, Chunk)
-                    else chunk
-                )
+                chunk = read_chunk("python", "", value.rstrip("\n").split("\n"), where, parser.passed_over)
+                blocks.append(parser.chunk(replace(chunk, options={**options, **chunk.options})))
     return [DraftBox("solution", tuple(blocks), all_places.of(*here))] if section.solution else blocks
 
 
@@ -164,4 +162,6 @@ def _arranged(blocks: list[Draft], parser: Parser) -> tuple[Draft, ...]:
     if all(isinstance(block, LessonCall) for block in blocks):
         blocks = [part for block in blocks for part in headed(block)]
     first = next((i for i, block in enumerate(blocks) if not isinstance(block, DraftProse | DraftHeading)), 0)
+    if first and getattr(blocks[first], "indent", 0):
+        first -= 1  # out of the list that it would split
     return (*blocks[:first], Mark("prologue", blocks[first].where), *blocks[first:])

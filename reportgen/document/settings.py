@@ -198,6 +198,7 @@ _Download: TypeAlias = Literal["script", "notebook", "data"]
 class Settings(Keys):
     title: Text | None = _about("The file's name by default.")
     subtitle: Text = ""
+    abstract: Text = _about("Markdown that stands before the first section.", "")
     author: Annotated[list[_Author], _converted(listed, _Author | list[_Author])] = []
     date: Text = ""
     lang: str = _about("The language of the text, such as en or fr-CA.", "en", pattern=r"^\w+(-\w+)*$")

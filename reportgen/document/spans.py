@@ -4,34 +4,43 @@ import mimetypes
 import re
 from bisect import bisect_left
 from collections.abc import Callable
+from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import unquote
 
-from reportgen.document.attributes import BRACES, parse_attributes
+from reportgen.document.attributes import BRACES, Attributes, parse_attributes
 from reportgen.document.files import Files, beside
+from reportgen.document.solutions import refuse_marks, stray_solution
 from reportgen.document.steps import Claim, DraftFigure, DraftInline, DraftMath, Live
 from reportgen.errors import Faults, Location, ReportError
 from reportgen.report import Figure, Markup, Reference, Text
 
 _IN_PARAGRAPH = r"(?!\n[ \t]*\n)"
-_LIVE = r"`(?:\{(?P<braced>python|r)\}|r)\s+(?P<code>[^`]+)`"
+_LIVE = r"`(?:\{ ?(?P<braced>(?i:python|r)) ?\}|r\s)\s*+(?P<code>[^`]+)`"
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
 _MATH_PIECE = rf"(?>\\(?:text\w*|mbox|tag\*?)\s*{_GROUP}|`[^`\n]+`|\\.|{_IN_PARAGRAPH}[^$\\])"
 _BRACKETED = rf"(?>\\.|`[^`\n]*`|\[[^\[\]]*\]|\$[^$\n\[\]]*[\[\]][^$\n\[\]{{]*\$|{_IN_PARAGRAPH}[^\[\]])*+"
 _ENVIRONMENTS = "align|alignat|aligned|equation|eqnarray|gather|multline|flalign|displaymath"
 _KINDS = "eq|fig|tbl|sec|thm|lem|cor|prp|def|exm|exr"
 _LABEL = rf"(?i:{_KINDS})-\w(?:[\w-]*\w)?"
+DEFINER = r"\\(?:(?:new|renew|provide)command|DeclareMathOperator|def(?![a-zA-Z]))\*?"
+_STYLES = {"textbf": "strong", "emph": "em", "textit": "em", "texttt": "code", "underline": "u"}
+# A search for the end of anything stops at the next such opening, which keeps the cost linear.
 _PATTERNS = {
     "live": _LIVE + "(?!`)",
     "verbatim": rf"(?P<ticks>`++)(?:{_IN_PARAGRAPH}.)+?(?<!`)(?P=ticks)(?!`)|`+",
-    "comment": r"<!--.*?-->|\\(?:newpage|pagebreak|clearpage|noindent)\b|\{\{<\s*pagebreak\s*>\}\}",
-    "display": r"\$\$(?P<dollars>(?:`[^`\n]+`|\\.|[^\\])+?)\$\$|\\\[(?P<brackets>(?:\\.|[^\\])+?)\\\]",
-    "environment": rf"\\begin\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}}.*?\\end\{{(?P=name)\}}",
-    "definition": rf"\\(?:(?:re)?newcommand|DeclareMathOperator|def)\*?"
-    rf"(?:\{{\\\w+\}}|\\\w+)(?:\[\w*\]|#\d)*{_GROUP}",
+    "opaque": r"<(?P<element>script|style|pre|code)[\s>](?:(?!<(?P=element)[\s>]).)*?</(?P=element)>",
+    "comment": r"<!--.*?-->|\\(?:newpage|pagebreak|clearpage|noindent)\b|\{\{<\s*pagebreak\s*>\}\}"
+    r"|\\(?:begin|end)\{center\}|\\[vh]space\*?\{[^{}]*\}|(?<=`)\{\.\w+\}",
+    "styled": rf"\\(?P<style>{'|'.join(_STYLES)})(?P<words>{_GROUP})",
+    "display": r"\$\$(?P<dollars>(?:`[^`\n]+`|\\.|[^\\])+?)\$\$|\\\[(?P<brackets>(?:\\[^\[]|[^\\])+?)\\\]",
+    "environment": rf"\\begin\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}}"
+    r"(?:(?!\\begin\{(?P=name)\}).)*?\\end\{(?P=name)\}",
+    "definition": rf"{DEFINER} *(?:\{{ *\\\w+ *\}}|\\\w+) *(?:\[[^\[\]]*\] *|#\d)*{_GROUP}",
     "inline": rf"\$(?![\s$])(?P<dollar>{_MATH_PIECE}++)(?<!\s)\$(?!\d)"
-    rf"|\\\((?P<parens>(?:\\.|{_IN_PARAGRAPH}[^\\])+?)\\\)",
+    rf"|\\\((?P<parens>(?:\\[^(]|{_IN_PARAGRAPH}[^\\])+?)\\\)",
     "unclosed": r"\$\$(?!\$)|\\\[|\\begin\{\w+\*?\}",
+    "number": rf"\\@ref\((?P<bookdown>[\w:/-]+)\)|\[-@(?P<unnamed>{_LABEL})\]",
     "escaped": r"\\[$@%&]",
     "image": rf"!\[(?P<caption>{_BRACKETED})\]\(\s*(?P<target>(?:[^()\n]|\([^()\n]*\))+)\)"
     rf"(?P<size>{BRACES})?",
@@ -39,25 +48,23 @@ _PATTERNS = {
     "span": rf"\[(?P<sentence>{_BRACKETED})\](?P<attributes>{BRACES})",
     "reference": rf"\[@(?P<cited>{_LABEL})\]|(?<![\w/])@(?P<label>{_LABEL})",
     "address": r"\]\([^()\s]*\)|<?https?://[^\s<>`]+|\\.",
-    "shortcode": r"\{\{<.*?>\}\}",
-    "stray": r"""\{\s*claim\s*=|:::+[ \t]*\{?[ \t]*\.?(?i:solution)"""
-    r"""|<\w+\s[^<>]*class=["']?[^<>"']*\bsolution\b""",
+    "shortcode": r"\{\{<(?:(?!\{\{<).)*?>\}\}",
+    "claim": r"\{\s*claim\s*=",
+    "colons": r"(?<!:):{3,}+(?=[ \t]*\{|[ \t]+[.\w])|(?<![\w:]):{2,}+[ \t]*\{?\.?(?i:solution|answer)",
+    "html": r"<(?=\w++\s(?P<html_attributes>[^<>]*+)>)",
 }
 _TOKEN = re.compile(
     r"(?=[`<\\$!\[\]@{:h])(?:" + "|".join(f"(?P<{kind}>{text})" for kind, text in _PATTERNS.items()) + ")",
     re.DOTALL,
 )
+_HOW_TO_CLAIM = """Write [The sentence.]{claim="condition"}, with 'single quotes' inside the condition."""
 _EQUATION_LABEL = re.compile(r"\s*\{\s*#(eq-[\w-]+)\s*\}")
-
-
-def _as_typed(tex: str) -> str:
-    return tex
 
 
 class SpanReader:
     """Reads running text of the file `path`, beside which its images lie."""
 
-    def __init__(self, path: Path, files: Files, faults: Faults, respell: Callable[[str], str] = _as_typed):
+    def __init__(self, path: Path, files: Files, faults: Faults, respell: Callable[[str], str] = str):
         self.path = path
         self.files = files
         self.faults = faults
@@ -88,6 +95,8 @@ class SpanReader:
         match token.lastgroup:
             case "live":
                 return (_live(token, where, in_math=False),)
+            case "verbatim" if (engine := re.match(r"`\{(\w+)\} ", token[0])) and _near(engine[1], "python"):
+                raise ReportError(f"cannot run {engine[1]} code", "Did you mean `{python} …`?")
             case "comment":
                 return ()
             case "display" | "environment":
@@ -96,6 +105,12 @@ class SpanReader:
                 return (self._math(token["dollar"] or token["parens"] or token[0], False, where, None),)
             case "escaped":
                 return (Text(token[0][1]),)
+            case "number":
+                label = token["bookdown"] or token["unnamed"]
+                return (Markup(f"\\{'eqref' if label.startswith('eq:') else 'ref'}{{{label}}}"),)
+            case "styled":
+                tag = _STYLES[token["style"]]
+                return (Markup(f"<{tag}>"), *self.read(token["words"][1:-1], where), Markup(f"</{tag}>"))
             case "reference":
                 name = token["cited"] or token["label"]
                 return (Reference(name[0].lower() + name[1:], where),)
@@ -113,13 +128,15 @@ class SpanReader:
             case "shortcode":
                 fix = "The shortcodes are `lesson` and `include`, each on a line of its own."
                 raise ReportError(f"cannot use {token[0]} here", fix)
-            case "stray" if "claim" in token[0]:
-                fix = (
-                    """Write [The sentence.]{claim="condition"}, with 'single quotes' inside the condition."""
+            case "claim":
+                raise ReportError("this claim is tied to no sentence", _HOW_TO_CLAIM)
+            case "colons":
+                fix = "Write `::: name` on a line of its own, with three colons and outside any quotation."
+                raise ReportError(
+                    "a block cannot open like this, so it would be shown to students as text", fix
                 )
-                raise ReportError("this claim is tied to no sentence", fix)
-            case "stray":
-                raise stray_solution()
+            case "html":
+                refuse_marks(token["html_attributes"])
         return None
 
     def _math(self, tex: str, display: bool, where: Location, label: str | None) -> DraftMath:
@@ -134,17 +151,14 @@ class SpanReader:
     def _span(self, sentence: str, braces: str, where: Location) -> DraftInline:
         attributes = parse_attributes(braces)
         inner = self.read(sentence, where)
+        refuse_marks(braces.partition("claim")[0])
         if "claim" in attributes.values:
             return (Claim(attributes.values["claim"], " ".join(sentence.split()), where), *inner)
-        if names_a_solution(attributes.words):
-            raise stray_solution()
-        if misspelt := [
-            key for key in attributes.values if sorted(key.lower().rstrip("s")) == sorted("claim")
-        ]:
-            raise ReportError(f"unknown attribute '{misspelt[0]}'", "Did you mean 'claim'?")
+        refuse_claims(attributes)
         return (Markup("["), *inner, Markup(f"]{braces}"))
 
     def _image(self, target: str, caption: str, braces: str, where: Location) -> DraftInline | None:
+        refuse_marks(braces)
         if re.match(r"https?://|data:", target):
             return None
         path = beside(self.path, unquote(target))
@@ -163,14 +177,23 @@ def css_length(width: str | None) -> str | None:
     return f"{length[1]}{length[2] or 'px'}" if length else None
 
 
-def names_a_solution(classes: list[str]) -> bool:
-    return any(re.fullmatch(r"(callout-)?(solutions?|sol|soln|answers?)", name.lower()) for name in classes)
+def refuse_claims(attributes: Attributes) -> None:
+    """A claim that is misspelt, or on anything but a sentence, would never be tested."""
+    for name in attributes.values:
+        if _near(name, "claim"):
+            raise ReportError(f"'{name}' here makes no claim that can be tested", _HOW_TO_CLAIM)
 
 
-def stray_solution() -> ReportError:
-    fix = "Put `::: solution` on a line of its own before it, and `:::` after it."
-    return ReportError("a solution marked in this way would be shown to students", fix)
+def _near(word: str, ours: str) -> bool:
+    return bool(get_close_matches(word.lower(), [ours], cutoff=0.8))
 
 
 def _live(match: re.Match[str], where: Location, in_math: bool) -> Live:
-    return Live("python" if match["braced"] == "python" else "r", match["code"].strip(), in_math, where)
+    if re.search(r"<!--|begin\{comment", match["code"]):  # under knitr, that hides the text after it
+        raise stray_solution()
+    return Live(
+        "python" if (match["braced"] or "").lower() == "python" else "r",
+        match["code"].strip(),
+        in_math,
+        where,
+    )

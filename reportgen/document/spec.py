@@ -12,7 +12,7 @@ from reportgen.document.model import is_remote
 from reportgen.document.settings import Settings, listed
 from reportgen.document.validation import keys_of, validate
 from reportgen.document.yaml_text import Bare, Places
-from reportgen.errors import Faults, Location, ReportError, suggest
+from reportgen.errors import Faults, Location, ReportError, located, suggest
 
 _OVERRIDABLE = ("alpha", "seed", "data", "language")
 _MERGED = ("params", "notation", "execute", "datasets")
@@ -38,7 +38,9 @@ class Spec:
             for key, value in (keys or {}).items()
             if value is not None or key not in keys_of(Settings)
         }
-        return cls(path, keys, places, foreign_keys.adopt(keys, places, faults))
+        return cls(
+            path, keys, places, foreign_keys.adopt(keys, places, faults, path.suffix.lower() == ".rmd")
+        )
 
     def inherit(self, course: "Spec") -> None:
         """Take the course's keys as defaults, with their paths respelled from this file's folder."""
@@ -55,10 +57,10 @@ class Spec:
         params = self.keys.get("params")
         params = params if isinstance(params, dict) else {}
         if name in params:
-            as_text = isinstance(yaml_text.typed(params[name]), str)
-            listing = value.startswith(("[", "{")) and not as_text
-            given = yaml_text.load(value, self.places.of("params", name))[0] if listing else Bare(value)
-            self.keys["params"] = params | {name: value if as_text else given}
+            with located(self.places.of("params", name)):
+                self.keys["params"] = params | {name: _like(yaml_text.typed(params[name]), name, value)}
+            if name in ("data", "language") and name not in self.keys:
+                return  # the document's own parameter, which only shares the name
         if name == "data":
             data = self.keys.get("data")
             others = (
@@ -81,6 +83,23 @@ class Spec:
             return Settings.model_validate({k: v for k, v in self.keys.items() if _valid_alone(k, v)})
         _check_names(settings, self.places, faults)
         return settings
+
+
+def _like(default: Any, name: str, value: str) -> Any:
+    """A value from the command line, as the same kind of thing as the parameter's default."""
+    if type(default) is str:
+        return value
+    if isinstance(default, list) and not value.startswith("["):
+        value = f"[{value}]"
+    if value.startswith(("[", "{")):
+        return yaml_text.load(value, Location(f"-P {name}"))[0]
+    given = yaml_text.typed(Bare(value))
+    if isinstance(default, bool):
+        given = foreign_keys.TRUTH.get(value.lower(), bool(given) if given in (0, 1) else value)
+    if isinstance(default, int | float) and isinstance(given, str):
+        kind = "true or false" if isinstance(default, bool) else "a number"
+        raise ReportError(f"-P sets '{name}' to '{value}'", f"Like its default, it should be {kind}.")
+    return given
 
 
 def _valid_alone(key: str, value: Any) -> bool:

@@ -51,6 +51,7 @@ class Mark:
 
     kind: Literal["prologue", "outline", "solution", "end of solution"]
     where: Location = field(repr=False)
+    indent: int = 0
 
 
 Step: TypeAlias = Live | Claim | Chunk | LessonCall | Mark

@@ -4,6 +4,7 @@ The same walk lists the steps, runs them, and later joins edited prose to the re
 It is also the one place where a solution is left out.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,6 +23,8 @@ from reportgen.document.steps import (
     Step,
 )
 from reportgen.report import Block, Box, Heading, Inline, Math, Prose, Span, Text
+
+_TAKE_ONE_TOKEN = ("^", "_", r"\sqrt", r"\frac")
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,10 @@ class Weaver:
             case DraftHeading():
                 yield Heading(draft.level, self.inline(draft.spans), draft.where, draft.label, draft.numbered)
             case DraftBox(kind="solution"):
-                self.perform(Mark("solution", draft.where))
+                yield from self.perform(Mark("solution", draft.where, draft.indent))
                 if self.solutions:
                     yield self._box(draft)
-                self.perform(Mark("end of solution", draft.where))
+                yield from self.perform(Mark("end of solution", draft.where, draft.indent))
             case DraftBox():
                 yield self._box(draft)
             case _:
@@ -57,6 +60,17 @@ class Weaver:
             draft.kind, self.blocks(draft.blocks), draft.where, title, draft.label, draft.fold, draft.indent
         )
 
+    def _tex(self, parts: tuple[str | Live, ...]) -> Iterator[str]:
+        """A value stays one operand: x^12 and -2^2 would say something else."""
+        for before, part, after in zip(("", *parts), parts, (*parts[1:], ""), strict=False):
+            if isinstance(part, str):
+                yield part
+                continue
+            value = self.perform(part)
+            if str(after).lstrip().startswith("^") and re.match(r"-|[\d.]+ \\times", value):
+                value = f"({value})"
+            yield f"{{{value}}}" if str(before).rstrip().endswith(_TAKE_ONE_TOKEN) else value
+
     def _spans(self, drafts: DraftInline) -> Iterator[Span]:
         for draft in drafts:
             match draft:
@@ -65,10 +79,7 @@ class Weaver:
                 case Claim():
                     self.perform(draft)
                 case DraftMath():
-                    tex = "".join(
-                        part if isinstance(part, str) else self.perform(part) for part in draft.parts
-                    )
-                    yield Math(tex, draft.display, draft.where, draft.label)
+                    yield Math("".join(self._tex(draft.parts)), draft.display, draft.where, draft.label)
                 case DraftFigure():
                     yield replace(draft.figure, caption=self.inline(draft.caption))
                 case _:

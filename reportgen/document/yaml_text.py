@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from reportgen.errors import Faults, Location, ReportError
+from reportgen.errors import Faults, Location, Pinned, ReportError
 
 KeyPath: TypeAlias = tuple[str | int, ...]
 
@@ -32,11 +32,16 @@ _EATEN_COMMAND = re.compile(
     r"(?<!\\)(?:\\\\)*(\\(?:[abefvNLP][a-zA-Z]*|[tr][a-z]+|n(?:u|eq?|abla|ot|otin|ewcommand|onumber)\b))"
 )
 _PROSE_KEYS = {"title", "subtitle", "heading", "text", "fig-cap", "fig-alt", "tbl-cap", "code-summary"}
+_LAYOUT = re.compile(r"^[ \xa0-]*+(?:[\w.-]++:\xa0+)?", re.MULTILINE)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 class Bare(str):
     """A scalar typed without quotes, which may stand for a number or a truth value."""
+
+
+class RCode(str):
+    """A scalar tagged `!expr` or `!r`, which R is to evaluate."""
 
 
 def typed(value: Any) -> Any:
@@ -72,6 +77,7 @@ class Places:
 
 def load(text: str, start: Location) -> tuple[Any, Places]:
     """The value of YAML `text` whose first line is at `start`."""
+    text = _LAYOUT.sub(lambda found: found[0].replace("\xa0", " "), text)  # as pasted from a web page
     try:
         root = YAML(typ="safe", pure=True).compose(text)
     except MarkedYAMLError as error:
@@ -153,11 +159,14 @@ class _Reader:
         return merged | own
 
     def scalar(self, node: ScalarNode, path: KeyPath, in_braces: bool) -> str | None:
-        self.places.texts[path] = self.at(node).below(node.style in ("|", ">"))
+        at = self.at(node)  # only a block's lines are lines of the file
+        self.places.texts[path] = at.below(1) if node.style in ("|", ">") else Pinned(at.file, at.line)
         source = self.text[node.start_mark.index : node.end_mark.index]
         if node.style == '"' and (eaten := _EATEN_COMMAND.search(source)):
             message = f"between double quotes, YAML turns {eaten[1]} into a control character"
             self.faults.add(ReportError(message, f"{_SINGLE_QUOTES}.", self.at(node)))
+        if node.tag in ("!expr", "!r"):
+            return RCode(node.value)
         if node.style:
             return str(node.value)
         if in_braces and node.value.count("(") > node.value.count(")"):

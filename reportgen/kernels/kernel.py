@@ -68,8 +68,8 @@ class Kernel(ABC):
         """Give later code a variable."""
 
     @abstractmethod
-    def snapshot(self) -> None:
-        """Remember what each variable holds now."""
+    def snapshot(self) -> list[str]:
+        """Remember what each variable holds now, and return their names."""
 
     @abstractmethod
     def changed(self) -> list[str]:

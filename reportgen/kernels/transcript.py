@@ -17,6 +17,7 @@ MOST_RECORDS = 1_000  # from one statement
 MOST_MARKDOWN = 10_000_000  # characters
 
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_ADDRESS = re.compile(r"(?: at|(?:(?<=<environment)|(?<=<bytecode)|(?<=<pointer)):) 0x[0-9a-fA-F]+(?=>)")
 
 
 class _Text:
@@ -44,8 +45,8 @@ class _Text:
 
 
 def _as_on_a_terminal(text: str) -> str:
-    """Colours are dropped, and a progress bar leaves only its last state."""
-    lines = _TERMINAL_CODES.sub("", text).split("\n")
+    """Colours and memory addresses are dropped, and a progress bar leaves only its last state."""
+    lines = _ADDRESS.sub("", _TERMINAL_CODES.sub("", text)).split("\n")
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
 
 

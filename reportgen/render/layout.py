@@ -6,21 +6,23 @@ Lists come out nested by four spaces. Code, tables, raw HTML and definitions are
 import re
 from typing import NamedTuple
 
-from reportgen.errors import Location
+from reportgen.errors import Location, ReportError
 from reportgen.render.notes import Notes
 from reportgen.render.pieces import HOLE, Listing, Piece, Pieces, PipeTable, RawHtml, Record, TagLine
 from reportgen.render.typed_tables import read_table
 
 _ORDINAL = r"\d{1,9}|[a-z]|[ivx]{2,5}|#"
 _ITEM = re.compile(
-    rf"([-+*]|\(?(?:{_ORDINAL}|[A-Z]|[IVX]+)\)|(?:{_ORDINAL}|[IVX]{{2,5}}|[A-Z](?=\.  ))\.)( +|$)"
+    rf"([-+*]|\(@\)|\(?(?:{_ORDINAL}|[A-Z]|[IVX]+)\)|(?:{_ORDINAL}|[IVX]{{2,5}}|[A-Z](?=\.  ))\.)( +|$)"
 )
 _NOTHING = "&#8203;"  # keeps an item without text an item
+_TICK_BOXES = {"[ ] ": "☐ ", "[x] ": "☒ "}
 _RULE = re.compile(r"([-*_])( *\1){2,} *")
 _FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,}) *\{?[.{]?([\w+#-]*)")
+_TOO_DEEP = re.compile(r"(?:> *){31}")
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]: *(.*)")
 _LINK = re.compile(r"""\[([^\]^][^\]]*)\]: *(<[^>]*>|\S+)( +(?:".*"|'.*'|\(.*\)))? *""")
-_CAPTION = re.compile(r"(?:[Tt]able)?: +(.*?) *(?:\{ *(?:#([\w:.-]+))?[^{}]*\})? *")
+_CAPTION = re.compile(r"(?:[Tt]able)?: ++(.*?)(?<! ) *(?:\{ *(?:#([\w:.-]+))?[^{}]*\})? *")
 _OPAQUE = re.compile(r"<(script|style|pre|textarea|svg)\b", re.I)
 _BLOCK_TAG = re.compile(
     r"</?(?:address|article|aside|blockquote|caption|center|col|colgroup|d[dlt]|details|div|figcaption|figure"
@@ -108,7 +110,8 @@ class Layout:
         text = line.text[item.end() :]
         content = Line(line.indent + item.end(), text, line.where)
         is_block = _FENCE.match(text)
-        marker = item[1].lstrip("(")
+        marker = "#." if "@" in item[1] else item[1].lstrip("(")
+        text = _TICK_BOXES.get(text[:4].lower(), text[:4]) + text[4:]
         gap = "  " if marker[0].isupper() else " "
         text = _NOTHING if is_block or not text else self.notes.lift(text, line.where)
         self._write(len(self.items), marker + gap + text)
@@ -199,6 +202,10 @@ class Layout:
         self.notes.define_footnote(name, self._inner([Line(0, text, line.where), *first, *rest]), line.where)
 
     def _quotation(self, line: Line) -> None:
+        if _TOO_DEEP.match(line.text):
+            raise ReportError(
+                "quotations are nested more than 30 deep", "Remove some of the > signs.", line.where
+            )
         rows = [Line.of(re.sub("^> ?", "", row.text), row.where) for row in [line, *self._paragraph()]]
         self._break()
         for text in self._inner(rows).split("\n"):

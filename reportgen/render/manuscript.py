@@ -1,6 +1,7 @@
 """A Report as one Markdown text with holes, so that lists and notes run on across its blocks."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from reportgen.errors import Location
 from reportgen.render.layout import Layout, Line
@@ -29,6 +30,8 @@ class Manuscript:
     def __init__(self, report: Report) -> None:
         self.pieces = Pieces()
         self._notes = Notes(self.pieces)
+        self._key_notes = Notes(self.pieces, self._notes)
+        self._in_key: set[Piece] = set()
         self.title = self._inline(report.title, report.where)
         self.subtitle = self._inline(report.subtitle, report.where)
         self.body = self._flow(report.blocks)
@@ -36,8 +39,18 @@ class Manuscript:
             self._notes.cite(text, report.where) for text in (self.title, self.subtitle, self.body)
         )
         for piece in self.pieces.all:  # grows by each inline footnote, which is then visited too
-            piece.title = self._notes.cite(piece.title, piece.where)
-            piece.body = self._notes.cite(piece.body, piece.where)
+            with self._scope(piece in self._in_key):
+                piece.title = self._notes.cite(piece.title, piece.where)
+                piece.body = self._notes.cite(piece.body, piece.where)
+
+    @contextmanager
+    def _scope(self, solution: bool) -> Iterator[None]:
+        """Footnotes and links that a solution defines are for solutions alone."""
+        before, count = self._notes, len(self.pieces.all)
+        self._notes = self._key_notes if solution else before
+        yield
+        self._in_key.update(self.pieces.all[count:] if solution else ())
+        self._notes = before
 
     def _flow(self, blocks: Iterable[Block], boxed: bool = False) -> str:
         lines = [line for block in blocks for line in self._lines(block)]
@@ -58,10 +71,10 @@ class Manuscript:
                 body = "\n\n".join(self._output(output, where) for output in _shown(block.outputs))
                 yield Line(block.indent, self.pieces.hole(Piece(block, where, body=body)), where)
             case Box():
-                title, body = self._inline(block.title, where), self._flow(block.blocks, boxed=True)
-                yield Line(
-                    block.indent, self.pieces.hole(Piece(block, where, block.label, title, body)), where
-                )
+                with self._scope(block.kind == "solution"):
+                    title, body = self._inline(block.title, where), self._flow(block.blocks, boxed=True)
+                    hole = self.pieces.hole(Piece(block, where, block.label, title, body))
+                yield Line(block.indent, hole, where)
         yield Line(0, "", where)
 
     def _prose(self, prose: Prose) -> Iterator[Line]:

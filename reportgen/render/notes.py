@@ -1,6 +1,7 @@
 """Footnotes and reference links. A definition reaches the output only through something that cites it."""
 
 import re
+from collections import ChainMap
 
 from reportgen.errors import Location
 from reportgen.render.pieces import BareReference, Footnote, Piece, Pieces
@@ -18,17 +19,18 @@ _CITATION = re.compile(
 
 
 class Notes:
-    def __init__(self, pieces: Pieces) -> None:
+    def __init__(self, pieces: Pieces, outer: "Notes | None" = None) -> None:
+        """The definitions of `outer` hold too, where these have none of the name."""
         self.pieces = pieces
-        self.footnotes: dict[str, str] = {}
-        self.links: dict[str, str] = {}
+        self.footnotes: ChainMap[str, str] = outer.footnotes.new_child() if outer else ChainMap()
+        self.links: ChainMap[str, str] = outer.links.new_child() if outer else ChainMap()
 
     def define_footnote(self, name: str, markdown: str, where: Location) -> None:
-        self.footnotes.setdefault(name, self.pieces.hole(Piece(Footnote(), where, body=markdown)))
+        self.footnotes.maps[0].setdefault(name, self.pieces.hole(Piece(Footnote(), where, body=markdown)))
 
     def define_link(self, name: str, address: str, title: str) -> None:
         quoted = f' "{title.strip()[1:-1]}"' if title else ""
-        self.links.setdefault(_key(name), address + quoted)
+        self.links.maps[0].setdefault(_key(name), address + quoted)
 
     def lift(self, line: str, where: Location) -> str:
         """Take LaTeX's references, pandoc's escaped spaces and the attributes of links out of a line."""

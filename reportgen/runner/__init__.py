@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import ExitStack, chdir
-from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +14,7 @@ from reportgen.document.steps import Mark, Step
 from reportgen.document.weave import Weaver
 from reportgen.errors import Location, located
 from reportgen.report import Cell, Source
-from reportgen.runner.key import require_same_outside_solutions
+from reportgen.runner.key import checked_key
 from reportgen.runner.prologue import prologue
 from reportgen.runner.session import Session
 from reportgen.runner.workspace import Workspace
@@ -29,11 +28,9 @@ def run(
     progress: Callable[[Location], None] = lambda where: None,
 ) -> Run:
     """`progress` hears of each step before it starts."""
-    student = _run(document, False, variant, progress) if solutions and _has_solutions(document) else None
-    finished = _run(document, solutions, variant, progress)
-    if student:
-        require_same_outside_solutions(document, student.outcomes, finished.outcomes)
-    return finished
+    if solutions and _has_solutions(document):
+        return checked_key(document, lambda key: _run(document, key, variant, progress))
+    return _run(document, solutions, variant, progress)
 
 
 def _has_solutions(document: Document) -> bool:
@@ -60,7 +57,7 @@ def _run(
 
             progress(document.where("data"))
             scratch = Path(stack.enter_context(TemporaryDirectory()))
-            workspace.python.define("params", deepcopy(document.settings.params))
+            workspace.python.define("params", workspace.params())
             workspace.analysis = analyse(document, seed, workspace.python, variant, scratch)
         session = Session(document, workspace, solutions, progress)
         outcomes: list[Any] = []

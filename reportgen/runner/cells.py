@@ -9,6 +9,7 @@ from itertools import groupby
 from reportgen.document.settings import ChunkOptions
 from reportgen.document.spans import css_length
 from reportgen.document.steps import Chunk
+from reportgen.errors import Location
 from reportgen.kernels import Kernel
 from reportgen.report import (
     Block,
@@ -17,6 +18,7 @@ from reportgen.report import (
     Condition,
     Figure,
     Inline,
+    Language,
     Markup,
     Math,
     Output,
@@ -44,6 +46,10 @@ def execute(
     )
 
 
+def script_only(language: Language, code: str, where: Location, indent: int = 0) -> tuple[Block, ...]:
+    return (Cell((Code(language, code, code, shown=False),), where, indent),) if code else ()
+
+
 def display(
     outputs: tuple[Output, ...],
     chunk: Chunk,
@@ -59,7 +65,9 @@ def display(
     if options.results == "hold" or options.fig_show == "hold":
         kept.sort(key=lambda out: not isinstance(out, Code))
     blocks: list[Block] = []
-    for is_markdown, run in groupby(_captioned(kept, options, inline), lambda out: isinstance(out, Verbatim)):
+    for is_markdown, run in groupby(
+        _captioned(kept, chunk, options, inline), lambda out: isinstance(out, Verbatim)
+    ):
         if is_markdown:
             text = "\n".join(out.markdown for out in run if isinstance(out, Verbatim))
             blocks += markdown("\n".join(" " * chunk.indent + line for line in text.split("\n")))
@@ -84,13 +92,16 @@ def _wanted(output: Output, options: ChunkOptions) -> bool:
 
 
 def _captioned(
-    outputs: list[Output], options: ChunkOptions, inline: Callable[[str], Inline]
+    outputs: list[Output], chunk: Chunk, options: ChunkOptions, inline: Callable[[str], Inline]
 ) -> Iterator[Output]:
     """Captions go to figures and tables in order, and the label to the first of its kind."""
     label = options.label or ""
     captions, alts, titles = iter(options.fig_cap), iter(options.fig_alt), iter(options.tbl_cap)
-    figure_label = iter([label] * label.startswith("fig-"))
-    table_label = iter([label] * label.startswith("tbl-"))
+    # For bookdown's \@ref(fig:NAME), an R chunk's name labels whatever in it has a caption.
+    named = bool(label) and chunk.language == "r" and not label.startswith(("fig-", "tbl-"))
+    own_caption = any(isinstance(out, Verbatim) and _CAPTION_LINE.search(out.markdown) for out in outputs)
+    figure_label = iter([f"fig-{label}"] if named and options.fig_cap else [label] * label.startswith("fig-"))
+    table_label = iter([f"tab-{label}"] if named and own_caption else [label] * label.startswith("tbl-"))
     for output in outputs:
         if isinstance(output, Figure):
             yield replace(

@@ -1,30 +1,58 @@
 """Makes sure that a key differs from the student's page in its solutions alone."""
 
-from collections.abc import Iterator, Sequence
-from difflib import ndiff
-from typing import Any
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
-from reportgen.document import Document
+from reportgen.document import Document, Run
 from reportgen.document.steps import Mark, Step
 from reportgen.errors import Location, ReportError
-from reportgen.report import Cell, Code, Printed, Table, walk
+from reportgen.report import Block, Box, Cell, Code, Condition, Figure, Inline, Math, Reference, Table
 
 
-def require_same_outside_solutions(document: Document, student: Sequence[Any], key: Sequence[Any]) -> None:
+class _Difference(NamedTuple):
+    where: Location
+    solution: Location | None  # the last one before it
+    student: str
+    key: str
+
+
+def checked_key(document: Document, run: Callable[[bool], Run]) -> Run:
+    """`run` gives the key or the student's page.
+
+    A clock or a timing differs between any two runs, but a solution makes the same difference each time.
+    So where the two builds differ, both are run again.
+    """
+
+    def compared() -> tuple[Run, list[_Difference]]:
+        student, key = run(False), run(True)
+        return key, list(_differences(document, student.outcomes, key.outcomes))
+
+    key, first = compared()
+    if not first:
+        return key
+    again = set(compared()[1])
+    if blamed := [difference for difference in first if difference in again and difference.solution]:
+        where, solution, student, ours = blamed[0]
+        fix = f"The last solution before it is at {solution}. Give its variables names of their own."
+        shown = f"students see: {student}\nthe key shows: {ours}\n{fix}"
+        raise ReportError("a solution changes what is shown here", shown, where)
+    places = dict.fromkeys(difference.where for difference in first)
+    notices = [
+        f"{where} gives another result each time it runs, so the key differs there" for where in places
+    ]
+    return replace(key, notices=(*key.notices, *notices))
+
+
+def _differences(document: Document, student: Sequence[Any], key: Sequence[Any]) -> Iterator[_Difference]:
     """The sequences hold the outcome of each step."""
     pairs = zip(_outside(document.steps(False), student), _outside(document.steps(True), key), strict=True)
     for (step, _, theirs), (_, solution, ours) in pairs:
-        if _visible(theirs) != _visible(ours):
-            changed = [line for line in ndiff(_lines(theirs)[:200], _lines(ours)[:200]) if line[0] in "+-"]
-            shown = [
-                f"{side}: {line[2:]}"
-                for sign, side in (("-", "students see"), ("+", "the key shows"))
-                for line in [line for line in changed if line[0] == sign][:2]
-            ]
-            if solution is None:
-                raise ReportError("this gives another result each time it runs", "\n".join(shown), step.where)
-            fix = f"The last solution before it is at {solution}. Give its variables names of their own."
-            raise ReportError("a solution changes what is shown here", "\n".join([*shown, fix]), step.where)
+        for one, other in zip_longest(_lines(theirs), _lines(ours), fillvalue="nothing"):
+            if one != other:
+                yield _Difference(step.where, solution, one, other)
 
 
 def _outside(steps: list[Step], outcomes: Sequence[Any]) -> Iterator[tuple[Step, Location | None, Any]]:
@@ -38,24 +66,40 @@ def _outside(steps: list[Step], outcomes: Sequence[Any]) -> Iterator[tuple[Step,
             yield step, last, outcome
 
 
-def _visible(outcome: Any) -> Any:
-    """Without the cells that only the script has."""
+def _lines(outcome: str | Iterable[Block]) -> Iterator[str]:
+    """What a reader sees of it."""
     if isinstance(outcome, str):
-        return outcome
-    return [
-        block
-        for block in outcome
-        if not isinstance(block, Cell) or any(not isinstance(out, Code) or out.shown for out in block.outputs)
-    ]
+        yield outcome
+        return
+    for block in outcome:
+        if isinstance(block, Cell):
+            for output in block.outputs:
+                yield from _output_lines(output)
+        elif not isinstance(block, Box):
+            yield from _text(block.spans).splitlines()
+        elif block.kind != "solution":
+            yield from (_text(block.title), *_lines(block.blocks))
 
 
-def _lines(outcome: Any) -> list[str]:
-    if isinstance(outcome, str):
-        return [outcome]
-    lines = []
-    for output in (out for block in walk(outcome) if isinstance(block, Cell) for out in block.outputs):
-        if isinstance(output, Printed):
-            lines += output.text.splitlines()
-        elif isinstance(output, Table):
-            lines += ["  ".join(row) for row in output.rows]
-    return lines
+def _output_lines(output: Any) -> list[str]:
+    match output:
+        # R greets only the first library() call for a package, which may be a solution's.
+        case Code(shown=False) | Condition(kind="message"):
+            return []
+        case Code():
+            return output.source.splitlines()
+        case Table():
+            return [_text(output.caption), *map("  ".join, (output.header, *output.rows))]
+        case Figure():
+            return [_text((output,))]
+    return str(getattr(output, "html", output.text)).splitlines()
+
+
+def _text(spans: Inline) -> str:
+    words = []
+    for span in spans:
+        if isinstance(span, Figure):
+            words.append(f"the picture {zlib.crc32(span.data):08x} {_text(span.caption)}")
+        elif not isinstance(span, Reference):
+            words.append(span.tex if isinstance(span, Math) else span.text)
+    return "".join(words)

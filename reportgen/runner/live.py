@@ -7,15 +7,18 @@ from reportgen.errors import ReportError
 from reportgen.expressions.quoting import tex_text
 from reportgen.kernels import PythonKernel
 from reportgen.numbers import Value, number
+from reportgen.report import Language
 
 MOST_VALUES = 2500
 
 _SCIENTIFIC = re.compile(r"(?<=\d)[eE]([-+]?)0*(\d+)")
 
 
-def formatted(value: Value, digits: int, in_math: bool) -> str:
+def formatted(value: Value, digits: int, in_math: bool, language: Language = "python") -> str:
     if value is None:
         return ""
+    if isinstance(value, bool) and language == "r":
+        value = str(value).upper()
     if isinstance(value, bool | str):
         return _string_in_math(str(value)) if in_math else str(value)
     if isinstance(value, int | float):
@@ -26,7 +29,7 @@ def formatted(value: Value, digits: int, in_math: bool) -> str:
             f"this value has more than {MOST_VALUES:,} entries", "Show a part of it, or use a chunk."
         )
     if not (in_math and rows and len(rows) == len(value)):
-        return ("; " if rows else ", ").join(formatted(item, digits, in_math) for item in value)
+        return ("; " if rows else ", ").join(formatted(item, digits, in_math, language) for item in value)
     body = r" \\ ".join(" & ".join(formatted(item, digits, True) for item in row) for row in rows)
     return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
 

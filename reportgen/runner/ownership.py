@@ -5,58 +5,85 @@ that the author has assigned, such as `n` or `X`, the author's value is set asid
 next code. The lines that do so are part of the script, but not of the page.
 """
 
+import builtins
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from reportgen.errors import Location
 from reportgen.kernels import Kernel
-from reportgen.report import Block, Cell, Code
+from reportgen.report import Block
+from reportgen.runner.cells import script_only
 
 _ASSIGNED = re.compile(r"^(\w+)\s*(?:<-|=(?!=))", re.MULTILINE)
+_STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|#.*""")
+
+
+def without_comments(code: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", code)
+
+
+def uses(code: str, name: str, followed_by: str = "") -> bool:
+    return bool(re.search(rf"(?<![\w.$]){name}\b{followed_by}", code))
 
 
 class Ownership:
-    def __init__(self, kernel: Kernel, where: Location) -> None:
+    def __init__(self, kernel: Kernel, where: Location, tables: Iterable[str]) -> None:
         self._kernel = kernel
         self._where = where
+        self._tables = set(tables)  # their variables
         self._own: set[str] = set()
         self._aside: list[str] = []
+        self._replays: list[str] = []  # of the live values since the last chunk
 
-    def lesson(self, teach: Callable[[], tuple[Block, ...]]) -> tuple[Block, ...]:
+    def simulated(self, code: str) -> None:
+        """What the code that made a table has assigned is the author's too."""
+        self._own |= set(_ASSIGNED.findall(code)) - self._tables
+
+    def lesson(self, teach: Callable[[], tuple[Block, ...]], indent: int) -> tuple[Block, ...]:
         if not self._own:
             return teach()
-        self._kernel.snapshot()
+        self._own &= set(self._kernel.snapshot())
+        exposed = self._own.difference(self._aside)
+        masking = sorted(exposed & vars(builtins).keys()) if self._kernel.language == "python" else []
+        unmask = self._run(self._code("from builtins import {0}", masking))
         blocks = teach()
-        taken = sorted(self._own.intersection(self._kernel.changed()).difference(self._aside))
+        taken = sorted(exposed.intersection(self._kernel.changed()))
         for name in taken:
             self._kernel.recover(name, f"own_{name}")
         self._aside += taken
-        return (*self._script(self._code("own_{0} = {0}", taken)), *blocks)
+        return (*self._script(f"{self._code('own_{0} = {0}', taken)}\n{unmask}".strip(), indent), *blocks)
 
-    def chunk(self, code: str, run: Callable[[], tuple[Block, ...]]) -> tuple[Block, ...]:
-        restoring = self._code("{0} = own_{0}", self._aside)
-        if restoring:
-            self._kernel.run(restoring, self._where)
-        self._aside = []
+    def chunk(self, code: str, run: Callable[[], tuple[Block, ...]], indent: int) -> tuple[Block, ...]:
+        restoring = self._run(self._code("{0} = own_{0}", self._aside))
+        before = "\n".join(filter(None, [restoring, *self._replays]))
+        self._aside, self._replays = [], []
+        if not self._tables:  # and so no lessons
+            return (*self._script(before, indent), *run())
         self._kernel.snapshot()
         blocks = run()
-        # An assignment of the value that a name had already does not show as a change.
-        self._own.update(self._kernel.changed(), _ASSIGNED.findall(code))
-        return (*self._script(restoring), *blocks)
+        # Neither a change in place nor an assignment of the value that a name had shows as a change.
+        code = without_comments(code)
+        tables = [name for name in self._tables if uses(code, name)]
+        self._own.update(self._kernel.changed(), _ASSIGNED.findall(code), tables)
+        return (*self._script(before, indent), *blocks)
 
     @contextmanager
-    def expression(self) -> Iterator[None]:
+    def expression(self, replay: str = "") -> Iterator[None]:
         """The author's values for a live value or a claim, and then the lessons' again."""
         swap = self._code("own_spare = {0}; {0} = own_{0}; own_{0} = own_spare", self._aside)
-        if swap:
-            self._kernel.run(swap, self._where)
+        self._run(swap)
         yield
-        if swap:
-            self._kernel.run(swap, self._where)
+        self._replays.append(replay)
+        self._run(swap)
 
     def _code(self, line: str, names: list[str]) -> str:
         return "\n".join(map(line.format, names))
 
-    def _script(self, code: str) -> tuple[Block, ...]:
-        return (Cell((Code(self._kernel.language, code, code, shown=False),), self._where),) if code else ()
+    def _run(self, code: str) -> str:
+        if code:
+            self._kernel.run(code, self._where)
+        return code
+
+    def _script(self, code: str, indent: int) -> tuple[Block, ...]:
+        return script_only(self._kernel.language, code, self._where, indent)

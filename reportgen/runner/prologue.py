@@ -3,72 +3,87 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from reportgen.document.steps import Chunk
+from reportgen.document.steps import Chunk, Live
 from reportgen.expressions.quoting import python_string
 from reportgen.lessons.filters import literal
 from reportgen.report import Code, Language, Output
+from reportgen.runner.effects import replay
+from reportgen.runner.ownership import uses, without_comments
 from reportgen.runner.workspace import IMPORTS, Workspace
 
 
 def prologue(workspace: Workspace, solutions: bool) -> Iterator[Output]:
     """The code of simulated data and, for the script alone, what defines the names that chunks use."""
+    steps = workspace.document.steps(solutions)
+    scripted = [
+        step for step in steps if isinstance(step, Chunk) or (isinstance(step, Live) and replay(step))
+    ]
+    simulations = "\n".join(data.code or "" for data in workspace.document.settings.tables.values())
+    for language in workspace.kernels:
+        code = without_comments("\n".join(step.code for step in scripted if step.language == language))
+        all_code = f"{code}\n{without_comments(simulations)}" if language == "python" else code
+        if uses(all_code, "params"):
+            names = _entries(all_code, "params", workspace.document.settings.params)
+            yield from _unshown(language, [workspace.params_code(language, names)])
+        if language == "python":
+            yield from _simulations(workspace)
+        yield from _unshown(language, _definitions(workspace, code, language))
+
+
+def _unshown(language: Language, lines: Iterable[str]) -> Iterator[Code]:
+    if text := "\n".join(lines).strip():
+        yield Code(language, text, text, shown=False)
+
+
+def _simulations(workspace: Workspace) -> Iterator[Output]:
     for table in workspace.tables:
         yield from table.simulation
-    chunks = [step for step in workspace.document.steps(solutions) if isinstance(step, Chunk)]
-    for language in workspace.kernels:
-        code = "\n".join(chunk.code for chunk in chunks if chunk.language == language)
-        if text := "\n".join(_definitions(workspace, code, language)).strip():
-            yield Code(language, text, text, shown=False)
-
-
-def _uses(code: str, name: str, followed_by: str = "") -> bool:
-    return bool(re.search(rf"(?<![\w.$]){name}\b{followed_by}", code))
+        if table.simulation and not workspace.lessons_alone:
+            copy = f"{table.variable}_as_simulated = {table.variable}.copy()"
+            yield Code("python", copy, copy)
 
 
 def _entries(code: str, mapping: str, names: Iterable[str]) -> list[str]:
     """Only the entries that the code names, where it names them: the others may be a solution's."""
-    if _uses(code, mapping, r"""(?!\[+["']|\$)"""):
+    entry = r"""(?:\[+["']|\.get\(["']|\$`?)"""
+    if uses(code, mapping, f"(?!{entry})"):
         return list(names)
-    return [name for name in names if _uses(code, mapping, rf"""(\[+["']|\$){re.escape(name)}(?!\w)""")]
+    return [name for name in names if re.search(rf"{mapping}{entry}{re.escape(name)}(?!\w)", code)]
 
 
 def _definitions(workspace: Workspace, code: str, language: Language) -> Iterator[str]:
-    settings, python = workspace.document.settings, language == "python"
-    if _uses(code, "params"):
-        params = {name: settings.params[name] for name in _entries(code, "params", settings.params)}
-        yield f"params {'=' if python else '<-'} {literal(params, language)}"
-    fitted = python and (_uses(code, "models") or _uses(code, "hypotheses"))
+    settings, analysis = workspace.document.settings, workspace.analysis
+    if not analysis:
+        return
+    tests = _entries(code, "hypotheses", settings.hypotheses) if language == "python" else []
+    models = _entries(code, "models", settings.models) if language == "python" else []
+    models += [model for name in tests for model in settings.models_of(name)]
+    named = _entries(code, "datasets", analysis.tables)
+    needed = {*named, *(analysis.table_of[model].name for model in models)}
     for table in workspace.tables:
-        name = table.variable
-        copied = table.name in workspace.copied and language == settings.language
-        if fitted or copied or _uses(code, "datasets") or _uses(code, name) or (table.simulation and python):
+        if table.name in needed or uses(code, table.variable):
             yield f"{IMPORTS[language]}\n{workspace.reading(table, language)}"
-        if copied:
-            yield f"{name}_as_read = {name}.copy()" if python else f"{name}_as_read <- {name}"
-    if _uses(code, "datasets"):
-        yield workspace.datasets_code(language)
-    if fitted and workspace.analysis:
-        yield from _fits(workspace, code)
+    if named:
+        yield workspace.datasets_code(language, named)
+    if models:
+        yield from _fits(workspace, models, tests)
 
 
-def _fits(workspace: Workspace, code: str) -> Iterator[str]:
+def _fits(workspace: Workspace, models: list[str], tests: list[str]) -> Iterator[str]:
     from reportgen.lessons.matrix_code import lm_code
 
     settings, analysis = workspace.document.settings, workspace.analysis
     assert analysis
-    models, tests = _entries(code, "models", settings.models), []
-    for name in _entries(code, "hypotheses", settings.hypotheses):
-        given, tested = settings.hypotheses[name], settings.models_of(name)
-        models += tested
-        arguments = [f"models[{python_string(model)}]" for model in tested]
-        if given.h0:
-            arguments += [literal(given.h0, "python"), f'alternative="{given.alternative}"']
-        arguments.append(f"alpha={analysis.hypotheses[name].alpha}")
-        function = "hypothesis" if given.h0 else "compare"
-        tests.append(f"hypotheses[{python_string(name)}] = reportgen.{function}({', '.join(arguments)})")
     yield "import reportgen\nmodels, hypotheses = {}, {}"
     for name, fit in analysis.models.items():
         if name in models:
             call = lm_code(fit.design, "python", analysis.table_of[name].variable, fit.family)
             yield f"models[{python_string(name)}] = reportgen.{call}"
-    yield from tests
+    for name in tests:
+        given = settings.hypotheses[name]
+        arguments = [f"models[{python_string(model)}]" for model in settings.models_of(name)]
+        if given.h0:
+            arguments += [literal(given.h0, "python"), f'alternative="{given.alternative}"']
+        arguments.append(f"alpha={analysis.hypotheses[name].alpha}")
+        function = "hypothesis" if given.h0 else "compare"
+        yield f"hypotheses[{python_string(name)}] = reportgen.{function}({', '.join(arguments)})"

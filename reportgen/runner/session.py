@@ -1,6 +1,6 @@
 """Performs a document's steps, one after another."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
@@ -16,12 +16,14 @@ from reportgen.document.yaml_text import Places
 from reportgen.errors import Location, Pinned, ReportError, located
 from reportgen.kernels import Kernel, RKernel
 from reportgen.report import Block, Inline, Language, Output
-from reportgen.runner import cells, live
+from reportgen.runner import cells, effects, live
 from reportgen.runner.ownership import Ownership
 from reportgen.runner.workspace import Workspace
 
 if TYPE_CHECKING:
     from reportgen.runner.teaching import Teacher
+
+_CAPTIONS = {"fig-cap", "fig-alt", "tbl-cap"}
 
 
 class Session:
@@ -33,9 +35,15 @@ class Session:
         self.progress = progress
         self.passed_over: set[str] = set()
         self.weaver = Weaver(self.perform, solutions)
+        variables = [table.variable for table in workspace.tables]
         self._ownership = {
-            language: Ownership(kernel, document.where()) for language, kernel in workspace.kernels.items()
+            language: Ownership(kernel, document.where(), variables)
+            for language, kernel in workspace.kernels.items()
         }
+        if any(not isinstance(step, LessonCall | Mark) for step in document.steps(solutions)):
+            for data in document.settings.tables.values():
+                self._ownership["python"].simulated(data.code or "")
+        self._drawing = effects.drawing(document.steps()) if solutions else []
         self._solutions: list[ExitStack] = []
 
     @cached_property
@@ -52,30 +60,42 @@ class Session:
             match step:
                 case Live():
                     kernel = self._kernel(step.language)
-                    with self._ownership[step.language].expression():
-                        return live.formatted(kernel.value(step.code, step.where), digits, step.in_math)
+                    with self._ownership[step.language].expression(effects.replay(step)):
+                        value = kernel.value(step.code, step.where)
+                    return live.formatted(value, digits, step.in_math, step.language)
                 case Claim():
                     self._kernel("python")
                     with self._ownership["python"].expression():
                         live.verify(step, self.workspace.python, digits)
-                case Chunk() if self.workspace.analysis:
-                    self._kernel(step.language)
-                    self.teacher.setup.disturb()
-                    return self._ownership[step.language].chunk(step.code, lambda: self._authors_chunk(step))
                 case Chunk():
-                    return self._authors_chunk(step)
+                    self._kernel(step.language)
+                    if self.workspace.analysis:
+                        self.teacher.setup.disturb()
+                        self.workspace.disturb()
+                    ownership = self._ownership[step.language]
+                    return ownership.chunk(step.code, lambda: self._authors_chunk(step), step.indent)
                 case LessonCall() | Mark(kind="outline") if not self.workspace.analysis:
                     raise ReportError("a lesson needs data", "Add `data:` and `models:` to the spec.")
                 case LessonCall():
                     ownership = self._ownership[self.document.settings.language]
-                    return ownership.lesson(lambda: self.teacher.teach(step))
+                    return ownership.lesson(lambda: self.teacher.teach(step), step.indent)
                 case Mark(kind="outline"):
                     return self.teacher.outline(step.where)
                 case Mark(kind="solution"):
                     self._solutions.append(self._isolation())
+                    return self._for_script(effects.KEEP_RANDOM_STATE, step, len(self._solutions) == 1)
                 case Mark(kind="end of solution"):
                     self._solutions.pop().close()
+                    return self._for_script(effects.RESTORE_RANDOM_STATE, step, not self._solutions)
         return ()
+
+    def _for_script(self, lines: Mapping[str, str], edge: Mark, outermost: bool) -> tuple[Block, ...]:
+        languages = self._drawing if outermost else []
+        return tuple(
+            cell
+            for each in languages
+            for cell in cells.script_only(each, lines[each], edge.where, edge.indent)
+        )
 
     def _kernel(self, language: Language) -> Kernel:
         if language not in self.workspace.kernels:
@@ -90,21 +110,28 @@ class Session:
                 stack.enter_context(kernel.keeping_random_state())
         if self.workspace.analysis:
             stack.enter_context(self.teacher.setup.aside())
+            stack.callback(self.workspace.disturb)
         return stack
 
     def _authors_chunk(self, chunk: Chunk) -> tuple[Block, ...]:
         kernel = self._kernel(chunk.language)
-        from_r: dict[str, Any] = {}
-        if "r" in self.workspace.kernels:
-            from_r = dict(cast(RKernel, self.workspace.kernels["r"]).chunk_defaults())
-        for name, source in chunk.computed.items():
-            from_r[name] = self._kernel("r").value(source, chunk.where.below(-1))
         defaults = self.document.settings.execute.model_dump(by_alias=True, exclude_unset=True)
-        options = self.options(chunk, defaults | honoured_defaults(from_r, self.passed_over))
+        if "r" in self.workspace.kernels:
+            from_r = cast(RKernel, self.workspace.kernels["r"]).chunk_defaults()
+            defaults |= honoured_defaults(from_r, self.passed_over)
+        # As in knitr, a caption may use what its chunk computes.
+        defaults |= self._computed(chunk, chunk.computed.keys() - _CAPTIONS)
+        options = self.options(chunk, defaults)
         outputs = cells.execute(chunk, options, kernel)
-        return self.display(
-            outputs, chunk, options, Parser(self.document.path, self.document.template_folder)
-        )
+        if options.eval:
+            options = self.options(chunk, defaults | self._computed(chunk, chunk.computed.keys() & _CAPTIONS))
+        parser = Parser(self.document.path, self.document.template_folder)
+        return self.display(outputs, chunk, options, parser)
+
+    def _computed(self, chunk: Chunk, names: Set[str]) -> dict[str, Any]:
+        where = chunk.where.below(-1)
+        values = {name: self._kernel("r").value(chunk.computed[name], where) for name in sorted(names)}
+        return honoured_defaults(values, self.passed_over)
 
     def options(self, chunk: Chunk, defaults: Mapping[str, Any]) -> ChunkOptions:
         given = {"code-fold": self.document.settings.code_fold, **defaults, **chunk.options}

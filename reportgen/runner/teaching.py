@@ -84,7 +84,7 @@ class _LessonRun:
 
     def _names(self, fit: Fit | None) -> dict[str, Any]:
         analysis = self.teacher.analysis
-        source = self.workspace.unchanged(self.table, self.settings.language)
+        source = self.table.variable
         about_model = (
             model_names(fit, self.settings, source) if fit else {"fit": None, "digits": self.settings.digits}
         )
@@ -103,7 +103,7 @@ class _LessonRun:
             "setup": self.set_up,
             "borrow": self.borrow,
             "stage": self.stage,
-            "taught": lambda stage: stage in self.teacher.setup.shown,
+            "taught": lambda stage: stage in self.teacher.setup.taught,
             "matrices_of": self.matrices_of,
             "computed": self.computed,
             "check": self.check,
@@ -206,15 +206,13 @@ class _LessonRun:
         seen = setup.shown.issuperset(missing)
         reading = []
         if "data" in missing:
-            reading.append(IMPORTS[language])
-            if self.table.name not in setup.tables_shown and self.names["source"] == self.table.variable:
-                seen = False
-                setup.tables_shown.add(self.table.name)
-                reading.append(self.workspace.reading(self.table, language))
-                self.workspace.load(self.table, language)
+            reading = [IMPORTS[language], self.workspace.for_lesson(self.table)]
+            seen &= self.table.name in setup.tables_shown
+            setup.tables_shown.add(self.table.name)
             self.kernel.run(IMPORTS[language], self.where)
         first = "\n\n".join(filter(None, reading))
-        code = "\n\n".join(filter(None, (self.stage(stage) for stage in missing)))
+        code = "\n\n".join(filter(None, (self._stage_code(stage, self.names) for stage in missing)))
+        setup.ran(missing)
         if first or code:
             summary = "Set-up, as before" if seen else folded
             options = {"code-fold": True, "code-summary": summary} if summary else {}
@@ -226,6 +224,7 @@ class _LessonRun:
         """The code of a stage, for a lesson that teaches it in a chunk of its own."""
         self.teacher.setup.missing(self.subject.fit or self.table, [name])
         self.teacher.setup.ran([name])
+        self.teacher.setup.taught.add(name)
         return self._stage_code(name, self.names)
 
     def matrices_of(self, other: Fit) -> str:

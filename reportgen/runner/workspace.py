@@ -1,12 +1,16 @@
 """A document's kernels, and the names that its code finds defined in them."""
 
+import math
+from collections.abc import Container, Mapping
 from contextlib import ExitStack
 from copy import deepcopy
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from reportgen import kernels
 from reportgen.document import Document
-from reportgen.expressions.quoting import python_string
+from reportgen.document.steps import Chunk, Mark
+from reportgen.document.yaml_text import RCode
+from reportgen.expressions.quoting import python_string, r_name
 from reportgen.kernels import Kernel, PythonKernel
 from reportgen.lessons.filters import literal
 from reportgen.report import Language
@@ -23,8 +27,12 @@ class Workspace:
         self.where = document.where("data")
         self.analysis: Analysis | None = None
         self._given: set[Language] = set()
-        self._loaded: set[tuple[Language, str]] = set()
-        self.copied: set[str] = set()  # tables that the author changed before a lesson needed them
+        self._read_by_r: set[str] = set()
+        self._in_place: set[str] = set()  # tables that only lessons have touched since one read them
+        self.lessons_alone = not any(
+            isinstance(step, Chunk) or (isinstance(step, Mark) and step.kind == "solution")
+            for step in document.steps()
+        )
         languages: set[Language] = {"python", *document.languages(solutions)}
         self.kernels = {
             language: stack.enter_context(kernels.start(language, seed=seed, digits=document.settings.digits))
@@ -42,12 +50,14 @@ class Workspace:
         if language in self._given:
             return kernel
         self._given.add(language)
-        kernel.define("params", deepcopy(self.document.settings.params))
         if language == "r":
             for table in self.tables:
-                self.load(table, "r")
-            kernel.run(self.datasets_code("r"), self.where)
-        elif self.analysis:
+                self._load(table, "r")
+            kernel.run(self.params_code("r", self.document.settings.params), self.document.where("params"))
+            kernel.run(self.datasets_code("r", self.document.settings.tables), self.where)
+            return kernel
+        kernel.define("params", self.params())
+        if self.analysis:
             frames = {table.name: table.dataset.frame.copy(deep=False) for table in self.tables}
             for table in self.tables:
                 kernel.define(table.variable, frames[table.name])
@@ -56,63 +66,62 @@ class Workspace:
             kernel.define("hypotheses", dict(self.analysis.hypotheses))
         return kernel
 
-    def load(self, table: "NamedTable", language: Language) -> None:
-        """Run the code that `reading` gives. Python's reading call has run already, for the engine."""
-        kernel, dataset = self.kernels[language], table.dataset
+    def for_lesson(self, table: "NamedTable") -> str:
+        """Put the table in place as the spec has it. Returns the code that does so, if any was needed."""
+        if table.name in self._in_place:
+            return ""
+        self._in_place.add(table.name)
+        self._load(table, self.document.settings.language)
+        return self.reading(table, self.document.settings.language)
+
+    def disturb(self) -> None:
+        """Other code may have changed any table. Whether it did must not show, since it may be a solution."""
+        self._in_place.clear()
+
+    def _load(self, table: "NamedTable", language: Language) -> None:
+        """Has the effect of the code that `reading` gives, without reading any file twice."""
+        # An option outlives the rm(list = ls()) with which many handouts begin.
+        option = f"reportgen.{table.variable}"
         if language == "python":
-            kernel.define(table.variable, dataset.as_read.copy(deep=False))
-            kernel.run(f"{IMPORTS['python']}\n{dataset.steps['python']}", self.where)
-        elif (language, table.name) not in self._loaded:
-            code = self.reading(table, "r")
+            self.python.define(table.variable, table.dataset.as_read.copy(deep=False))
+            code = f"{IMPORTS['python']}\n{table.dataset.steps['python']}"
+        elif table.name in self._read_by_r:
+            code = f'{table.variable} <- getOption("{option}")'
+        else:
+            self._read_by_r.add(table.name)
+            code = f"{self.reading(table, 'r')}\noptions({option} = {table.variable})"
             if table.stand_in:
                 code = code.replace(python_string(table.stand_in.name), python_string(str(table.stand_in)))
-            kernel.run(f"{code}\n{_keep_in_r(table)}", self.where)
-        self._loaded.add((language, table.name))
+        self.kernels[language].run(code, self.where)
 
     def reading(self, table: "NamedTable", language: Language) -> str:
-        dataset = table.dataset
         if table.simulation and language == "r":
             return _r_data_frame(table)
-        return "\n".join(filter(None, [dataset.reading[language].strip(), dataset.steps[language].strip()]))
+        reading = table.dataset.reading[language]
+        if table.simulation and not self.lessons_alone:
+            reading = f"{table.variable} = {table.variable}_as_simulated.copy()"
+        return "\n".join(filter(None, [reading.strip(), table.dataset.steps[language].strip()]))
 
-    def unchanged(self, table: "NamedTable", language: Language) -> str:
-        """The variable that holds the table as the spec has it: a copy, if the author changed it."""
-        if language not in self._given:
-            return table.variable
-        kernel, copy = self.kernels[language], f"{table.variable}_as_read"
-        if language == "r":
-            same = kernel.value(f'identical(get0("{table.variable}"), {_kept_in_r(table)})', self.where)
-        else:
-            same = table.dataset.frame.equals(self.python.variable(table.variable))
-        if same:
-            return table.variable
-        self.copied.add(table.name)
-        if language == "r":
-            kernel.run(f"{copy} <- {_kept_in_r(table)}", self.where)
-        else:
-            kernel.define(copy, table.dataset.frame.copy(deep=False))
-        return copy
+    def params(self) -> dict[str, Any]:
+        """For Python, which has no use for those given as R code."""
+        return {k: deepcopy(v) for k, v in self.document.settings.params.items() if not isinstance(v, RCode)}
 
-    def datasets_code(self, language: Language) -> str:
-        pairs = ", ".join(
-            f"{python_string(t.name)}{' =' if language == 'r' else ':'} {t.variable}" for t in self.tables
-        )
-        return (
-            ""
-            if not pairs
-            else f"datasets <- list({pairs})"
-            if language == "r"
-            else f"datasets = {{{pairs}}}"
-        )
+    def params_code(self, language: Language, names: Container[str]) -> str:
+        given = self.params() if language == "python" else self.document.settings.params
+        codes = {
+            k: v if isinstance(v, RCode) else literal(v, language) for k, v in given.items() if k in names
+        }
+        return _mapping_code("params", codes, language)
+
+    def datasets_code(self, language: Language, names: Container[str]) -> str:
+        variables = {table.name: table.variable for table in self.tables if table.name in names}
+        return _mapping_code("datasets", variables, language) if variables else ""
 
 
-def _kept_in_r(table: "NamedTable") -> str:
-    return f'getOption("reportgen.{table.variable}")'
-
-
-def _keep_in_r(table: "NamedTable") -> str:
-    """An option outlives the rm(list = ls()) with which many handouts begin."""
-    return f"options(reportgen.{table.variable} = {table.variable})"
+def _mapping_code(name: str, codes: Mapping[str, str], language: Language) -> str:
+    if language == "r":
+        return f"{name} <- list({', '.join(f'{r_name(key)} = {code}' for key, code in codes.items())})"
+    return f"{name} = {{{', '.join(f'{python_string(key)}: {code}' for key, code in codes.items())}}}"
 
 
 def _r_data_frame(table: "NamedTable") -> str:
@@ -121,16 +130,13 @@ def _r_data_frame(table: "NamedTable") -> str:
 
     frame, columns = table.dataset.frame, []
     for name, column in frame.items():
+        cells = [
+            math.nan if missing else x for x, missing in zip(column.tolist(), column.isna(), strict=True)
+        ]
         if column.dtype.kind in "iufb":
-            values = literal(
-                [
-                    float("nan") if missing else x
-                    for x, missing in zip(column.tolist(), column.isna(), strict=True)
-                ],
-                "r",
-            )
+            values = literal(cells, "r")
         else:
-            labels = literal([level_text(x) for x in column.tolist()], "r")
+            labels = literal([x if x is math.nan else level_text(x) for x in cells], "r")
             values = f"factor({labels}, levels = {literal(list(map(level_text, levels_of(column))), 'r')})"
         columns.append(f"  {python_string(str(name))} = {values},\n")
     labels = literal(list(map(str, frame.index)), "r")

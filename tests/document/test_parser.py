@@ -120,7 +120,7 @@ def test_knitr_headers(read):
     )
     (chunk,) = [step for step in doc.steps() if isinstance(step, Chunk)]
     assert chunk.options == {"label": "first-plot", "echo": False, "fig-cap": "A, b", "results": "hide"}
-    assert chunk.computed == {"fig.dim": "c(4, 3)"}
+    assert chunk.computed == {"fig-dim": "c(4, 3)"}
     assert "cache" in doc.notices[0]
 
 
@@ -134,6 +134,9 @@ def test_knitr_headers(read):
         "::: {.callout-tip .solution}",
         "::: {#sol-a}",
         "::: answer",
+        "::: {.answer-key}",
+        '::: {class="note solution"}',
+        '::: {id="sol-a"}',
         '::: solution {title="Part a"}',
     ],
 )
@@ -153,6 +156,21 @@ def test_every_spelling_of_a_solution_is_one(read, opening):
         ("A\n\n[42]{.solution}", 3, "shown to students"),
         ("A\n\n## B {.solution}", 3, "shown to students"),
         ('A\n\n::: {.content-visible when-profile="key"}\nB\n:::', 3, "cannot be honoured"),
+        ("A\n\n::: anwser\nB\n:::", 3, "Did you mean 'solution'"),
+        ("A\n\n> ::: {.callout-note .solution}\n> B\n> :::", 3, "shown to students"),
+        ("A\n\n:: solution\nB\n::", 3, "shown to students"),
+        ("A\n\n<details class='big answer'>B</details>", 3, "shown to students"),
+        ("A\n\n```{.python .solution}\nB\n```", 3, "shown to students"),
+        ("A\n\n```{python}\nB\n#| solution: true\n```", 3, "shown to students"),
+        ("A\n\n```{r, solution=params$key}\nB\n```", 3, "true or false"),
+        ("A\n\n```{r, answer=params$key}\nB\n```", 3, "unknown key 'answer'"),
+        ("A\n\n# B {#sol-1}", 3, "shown to students"),
+        ('A\n\n`r if (!params$key) "<!--"`\nB', 3, "shown to students"),
+        ("A\n\n```python\nx\n\n::: solution\nB\n:::\n\n```python\ny\n```", 3, "never closed"),
+        ('A\n\n[B]{clam="x"}', 3, "no claim"),
+        ('A\n\n::: {claim="x"}\nB\n:::', 3, "no claim"),
+        ("A\n\n`{pyhton} 1`", 3, "Did you mean `{python}"),
+        ("<!-- A -->\n---\ntitel: B\n---", 3, "Did you mean 'title'"),
         ("A\n\n:::", 3, "close no block"),
         ("A\n\n```{python}\nx", 3, "never closed"),
         ("A\n\n```{bash}\nls\n```", 3, "cannot run bash"),
@@ -170,6 +188,23 @@ def test_faults(fault, text, line, words):
     message = fault(text, "doc.md")
     assert message.startswith(f"doc.md:{line}: ")
     assert words in message
+
+
+@pytest.mark.parametrize(
+    "opening", ["{python .solution}", "{python}\n\n#| solution: true", "{r, class.source='solution'}"]
+)
+def test_every_spelling_of_a_solution_chunk_is_one(read, opening):
+    (box,) = body(read, f"```{opening}\n1\n```")
+    assert box.kind == "solution"
+
+
+@pytest.mark.parametrize("unit", [r"\(", r"\[", r"\begin{align}", "{{<", ":", "<a ", " "])
+@pytest.mark.parametrize("start", ["", "# a", "::: a", "{{< a"])
+def test_long_odd_lines_are_read_to_their_end(start, unit):
+    """Any pattern that searched afresh from each unit would take minutes here."""
+    parser = Parser(Path("doc.md"))
+    parser.blocks(f"{start} {unit * (100_000 // len(unit))}b\n\n![](absent.png)", Location("doc.md"))
+    assert Location("doc.md", 3) in [error.where for error in parser.faults.errors]
 
 
 def test_an_include_has_its_own_folder_and_lines(read, fault, tmp_path):

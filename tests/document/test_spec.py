@@ -158,3 +158,14 @@ def test_only_a_prose_edit_keeps_the_program(read):
     for reads_anything in ("open('f').read()", "data.query('@x')", "data.__class__", "data.to_csv('f')"):
         assert program(f"`{{python}} {reads_anything}`") is None
     assert program("`r 1 + 1`") is None
+
+
+def test_an_override_is_the_same_kind_of_thing_as_its_default(read, fault):
+    spec = "params: {k: 2, on: true, sizes: [1], id: a}\nsections: [text: A]"
+    params = read(spec, k="2.5", on="no", sizes="3,4", id="007").settings.params
+    assert params == {"k": 2.5, "on": False, "sizes": [3, 4], "id": "007"}
+    assert "should be a number" in fault(spec, k="two")
+
+
+def test_a_fault_in_a_quoted_text_is_at_its_line(fault):
+    assert fault('sections:\n- text: "A\\n\\n![B](absent.png)"').startswith("doc.yaml:2: ")

@@ -73,6 +73,7 @@ def test_captions_labels_and_generated_markdown(make):
         ("`{python} 2 / 3`", "0.6666667"),
         ("`{python} params['k']` and `{python} hypotheses['h'].df`", "3 and 30"),
         ("$`{python} [[1, 2.5], [3, 4]]`$", r"\begin{bmatrix} 1 & 2.5 \\ 3 & 4 \end{bmatrix}"),
+        (r"$`{python} -2`^2 + \sqrt`{python} 16`$", r"$(-2)^2 + \sqrt{16}$"),
         ("$`{python} 'mpg'`$", r"\text{mpg}"),
         ("# Of `{python} models['m'].n` cars", "Of 32 cars"),
     ],
@@ -132,19 +133,86 @@ def test_a_lesson_does_not_take_over_the_authors_variables(make, language, tmp_p
     built = make(text, "doc.md", language=language)
     assert "We have 5 and 30." in built.prose
     assert built.printed.endswith("555")
+    assert script_prints(built, tmp_path).endswith("555")
+
+
+def script_prints(built, tmp_path):
     (tmp_path / "script").write_text(built.text("script"), encoding="utf-8")
-    command = "Rscript" if language == "r" else sys.executable
-    assert subprocess.check_output([command, "script"], text=True).strip().endswith("555")
+    command = "Rscript" if built.report.language == "r" else sys.executable
+    return subprocess.check_output([command, "script"], text=True).strip()
+
+
+def test_the_author_may_mask_builtins_and_change_the_data_in_place(make, tmp_path):
+    text = FRONT + chunk("len = 2\ndata['wt'] *= 1000") + "{{< lesson r-squared >}}\n"
+    built = make(text + chunk("print(len, data['wt'].max())"), "doc.md")
+    assert built.printed.splitlines()[-1] == script_prints(built, tmp_path).splitlines()[-1] == "2 5424.0"
+
+
+def test_a_script_survives_the_clearing_of_rs_workspace(make, rscript, tmp_path):
+    lesson = "{{< lesson r-squared >}}\n"
+    text = FRONT + chunk("n <- 1", language="r") + lesson + chunk("rm(list = ls())", language="r") + lesson
+    built = make(text, "doc.md", language="r")
+    assert script_prints(built, tmp_path).split() == built.printed.split()
+
+
+def test_a_script_simulates_and_derives_as_the_page_did(make, tmp_path):
+    code = "import numpy as np, pandas as pd\ny = np.random.rand(params['n'])\n"
+    code += "pd.DataFrame({'x': y + np.random.rand(9), 'y': y})"
+    spec = {
+        "data": {"code": code, "derive": {"x": "2 * x"}},
+        "models": {"m": "y ~ x"},
+        "params": {"n": 9},
+        "sections": [{"code": "y = y[:2]; print(data.x.sum())"}, "summary", {"code": "print(len(y))"}],
+    }
+    built = make(spec)
+    assert set(built.printed.splitlines()) <= {"", *script_prints(built, tmp_path).splitlines()}
+    assert built.printed.endswith("\n2")
+
+
+def test_quotations_have_a_greatest_depth(make):
+    with pytest.raises(ReportError, match=r"doc\.md:3: quotations are nested"):
+        make("A\n\n" + "> " * 2000 + "B", "doc.md").text()
+
+
+def test_unshown_code_does_not_split_a_list(make):
+    item = "1. One\n\n" + "".join(f"   {line}\n" for line in chunk("len(data)").splitlines())
+    assert make(FRONT + item + "\n2. Two", "doc.md").text("html").count("<ol") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"A \textbf{bold $x$} word", "<strong>bold <math"),
+        ('# Red {style="color: red"}', "Red</"),
+        ("`lm`{.r} fits", "<code>lm</code> fits"),
+        ("$x^`{Python}6*2`$", "<mn>12</mn></msup>"),
+        ("---\nabstract:\xa0In *brief*.\n---\nText", "In <em>brief</em>."),
+        ("- [x] done", "☒ done"),
+        ("<pre>\n$a$ \\[\n</pre>", "$a$ \\["),
+        ("\\providecommand{\\E} {q}\n\n$\\E$", "<mi>q</mi>"),
+        ("::: hidden\nGone $$\\def\\E{q}$$\n:::\n$\\E$", "<mi>q</mi>"),
+        ("---\nheader-includes:\n- \\usepackage{bm}\n- \\newcommand{\\E}{q}\n---\n$\\E$", "<mi>q</mi>"),
+        ("$$x$$ {#eq-a}\n\nNumber [-@eq-a]", ">1</a>"),
+        ("```{css, echo=FALSE}\np { top: 0 }\n```", "<style>\np { top: 0 }\n</style>"),
+        ("```{bash, eval=FALSE}\nmkdir\n```", "mkdir"),
+    ],
+)
+def test_text_as_handouts_have_it(make, text, shown):
+    page = make(text, "doc.md").text("html")
+    assert shown in page
+    assert "Gone" not in page
+
+
+def test_a_parameter_called_data_is_only_a_parameter(make):
+    assert (
+        "Of b."
+        in make("---\nparams: {data: a}\n---\nOf `{python} params['data']`.", "doc.md", data="b").prose
+    )
 
 
 def test_the_script_defines_what_the_authors_code_uses(make, tmp_path):
     built = make(FRONT + chunk("print(len(data), params['k'], models['m'].n, hypotheses['h'].df)"), "doc.md")
-    (tmp_path / "script.py").write_text(built.text("script"), encoding="utf-8")
-    assert (
-        subprocess.check_output([sys.executable, "script.py"], text=True).strip()
-        == built.printed
-        == "32 3 32 (30,)"
-    )
+    assert script_prints(built, tmp_path) == built.printed == "32 3 32 (30,)"
 
 
 SIMULATED = {

@@ -94,6 +94,35 @@ def test_a_handout_gives_what_knitr_gives(make, rscript):
     assert "fig.align" in built.run.notices[0]
 
 
+BOOKDOWN = r"""
+---
+authors: [{name: {given: Ann, family: Lee}}]
+code_folding: hide
+toc_float: true
+execute: {fig-align: center}
+params: {k: !r 1:3, key: no}
+---
+`r sum(params$k)` and `r !params$key`: Figure \@ref(fig:a), Table \@ref(tab:b).
+
+```{r a, fig.cap=paste("Of", n), results="show"}
+n <- 4; plot(n)
+```
+```{r b}
+knitr::kable(cars[1, ], caption = "One")
+```
+```{r}
+#| eval: !expr params$key
+stop()
+```
+"""
+
+
+def test_bookdowns_references_and_options_given_as_r_code(make, rscript):
+    page = make(BOOKDOWN, "a.Rmd").prose
+    assert "6 and TRUE: Figure [1](#fig-a), Table [1](#tab-b)." in page
+    assert all(words in page for words in ("Ann Lee", "Of 4"))
+
+
 def test_r_code_gets_the_data_and_its_errors_are_located(make, rscript):
     front = "---\ndata: {path: mtcars.csv, where: cyl == 4}\nparams: {k: [1, 2]}\n---\n"
     assert "11 and 3" in make(front + "`r nrow(data)` and `r sum(params$k)`", "a.Rmd").prose

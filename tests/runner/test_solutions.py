@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from reportgen.errors import ReportError
@@ -70,6 +73,74 @@ def test_a_solution_that_changes_a_variable_fails_the_key(make):
         "  the key shows: 2",
     ]
     assert "lab.md:4" in caught.value.fix
+
+
+def fenced(code, language="python"):
+    return f"```{{{language}}}\n{code}\n```\n"
+
+
+def solution(text):
+    return f"::: solution\n{text}\n:::\n"
+
+
+@pytest.mark.parametrize(
+    ("inside", "after"),
+    [
+        ("import helper; helper.k = 2", "import helper; helper.k"),
+        ("data['wt'] *= 2", "data['wt'].max()"),
+        ("import numpy as np; np.set_printoptions(precision=2)", "data['wt'].to_numpy() / 3"),
+        ("import pandas as pd; pd.set_option('display.max_rows', 4)", "print(data)"),
+        ("import matplotlib.pyplot as plt; plt.style.use('ggplot')", "data['wt'].plot()"),
+    ],
+)
+def test_any_lasting_change_fails_the_key(make, tmp_path, inside, after):
+    (tmp_path / "helper.py").write_text("k = 1")
+    text = "---\ndata: mtcars.csv\n---\n" + solution(fenced(inside)) + fenced(after)
+    with pytest.raises(ReportError, match=r"lab\.md:11: a solution changes"):
+        make(text, "lab.md", solutions=True)
+
+
+def test_clocks_addresses_and_modules_are_not_blamed_on_a_solution(make, tmp_path):
+    (tmp_path / "helper.py").write_text("calls = []")
+    steady = fenced("import helper, time\nhelper.calls.append(1)\nprint(helper.calls, lambda: 1)")
+    key = make(solution("A") + steady + fenced("time.perf_counter_ns()"), "lab.md", solutions=True)
+    assert key.printed.startswith("[1] <function <lambda>>")
+    assert [notice.split()[0] for notice in key.run.notices] == ["lab.md:10"]
+
+
+def test_a_solution_may_change_the_data_before_a_lesson(make, language):
+    change = "data['wt'] *= 2" if language == "python" else "data$wt <- 2 * data$wt"
+    text = "---\ndata: mtcars.csv\nmodels: {m: mpg ~ wt}\n---\n{{< lesson data >}}\n"
+    text += solution(fenced(change, language)) + "{{< lesson summary >}}"
+    key = make(text, "lab.md", solutions=True, language=language)
+    assert "-5.3445" in key.printed  # R: lm(mpg ~ wt, mtcars)
+    assert not [notice for notice in key.run.notices if "another result" in notice]
+
+
+def test_the_keys_script_draws_what_its_page_shows(make, language, tmp_path):
+    start, draw = ("1", "rnorm(1)")
+    if language == "python":
+        start, draw = "import numpy as np; rng = np.random.default_rng(2)", "np.random.rand() + rng.random()"
+    shown = fenced(f"print(round({draw}, 5))", language)
+    text = fenced(start, language) + f"`{{{language}}} {draw}`\n" + shown + solution(shown) + shown
+    key = make(text, "lab.md", solutions=True)
+    (tmp_path / "script").write_text(key.text("script"), encoding="utf-8")
+    command = "Rscript" if language == "r" else sys.executable
+    assert subprocess.check_output([command, "script"], text=True).strip() == key.printed
+
+
+def test_a_solutions_footnotes_and_links_are_its_own(make):
+    inside = solution("In[^1] [it]\n\n[^1]: Secret.\n\n[it]: secret.html")
+    page = make(inside + "Out[^1] [it]\n\n[^1]: Open.", "lab.md", solutions=True).prose
+    assert all(words in page for words in ("In[^S1] [it](secret.html)", "[^1]: Open.", "[^S1]: Secret."))
+    assert page.count("secret.html") == 1
+
+
+def test_the_script_defines_nothing_that_only_a_comment_names(make):
+    front = "---\ndata: mtcars.csv\ndatasets: {secret: bodyfat.csv}\n"
+    front += "models: {a: mpg ~ wt, secret: mpg ~ hp}\nparams: {k: 1, secret: 2}\n---\n"
+    code = fenced("models['a'].n, params.get('k')  # the models and params")
+    assert "secret" not in make(front + code + solution("A"), "lab.md").text("script")
 
 
 def test_any_section_can_be_a_solution(make):

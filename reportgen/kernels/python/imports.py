@@ -1,5 +1,6 @@
 """Deal with libraries that the author may import, by whatever route, without importing them ourselves."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -44,6 +45,28 @@ def on_import(actions: Mapping[str, Action]) -> Iterator[None]:
         yield
     finally:
         sys.meta_path.remove(finder)
+
+
+@contextmanager
+def forgetting_own_modules(path: Sequence[str]) -> Iterator[None]:
+    """Unload what was imported from folders that only `path` has, so that its state reaches no later run."""
+    before = set(sys.modules)
+    try:
+        yield
+    finally:
+        folders = {os.path.abspath(os.path.join(path[0], folder)) for folder in path}
+        folders -= {os.path.abspath(folder) for folder in sys.path if folder} - {path[0]}
+        new = sys.modules.keys() - before
+        own = {name for name in new if "." not in name and _is_source_in(folders, name)}
+        for name in new:
+            if name.partition(".")[0] in own:
+                del sys.modules[name]
+
+
+def _is_source_in(folders: set[str], name: str) -> bool:
+    file = getattr(sys.modules[name], "__file__", None) or ""
+    endings = (f"{name}.py", os.path.join(name, "__init__.py"))
+    return any(os.path.abspath(file) == os.path.join(folder, end) for folder in folders for end in endings)
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:

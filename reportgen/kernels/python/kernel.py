@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 from reportgen.errors import Location, ReportError
 from reportgen.kernels.kernel import Kernel
 from reportgen.kernels.python.failures import InputWanted, Sources, refuse_input
-from reportgen.kernels.python.imports import is_a, on_import, replaced
+from reportgen.kernels.python.imports import forgetting_own_modules, is_a, on_import, replaced
 from reportgen.kernels.python.printing import Printer
 from reportgen.kernels.python.seeding import Seeds
 from reportgen.kernels.python.statements import Step, future_features, operands, split
@@ -65,6 +65,7 @@ class PythonKernel(Kernel):
             "IPython.display": self._set_up_ipython,
         }
         self._cleanup.enter_context(on_import(actions))
+        self._cleanup.enter_context(forgetting_own_modules(self._path))
 
     def run(
         self,
@@ -124,8 +125,9 @@ class PythonKernel(Kernel):
         """The object itself, or None if the code has no such variable."""
         return self._namespace.get(name)
 
-    def snapshot(self) -> None:
+    def snapshot(self) -> list[str]:
         self._snapshot = dict(self._namespace)
+        return list(self._snapshot)
 
     def changed(self) -> list[str]:
         return [

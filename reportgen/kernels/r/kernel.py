@@ -90,8 +90,8 @@ class RKernel(Kernel):
     def define(self, name: str, value: Any) -> None:
         self._session.tell("define", name=name, value=value)
 
-    def snapshot(self) -> None:
-        self._session.tell("snapshot")
+    def snapshot(self) -> list[str]:
+        return list(self._ask(None, "snapshot"))
 
     def changed(self) -> list[str]:
         return list(self._ask(None, "changed"))

@@ -28,7 +28,10 @@ stand_ins <- list(
 
 define <- function(name, value) assign(name, value, envir = globalenv())
 
-snapshot <- function() state$snapshot <- as.list(globalenv())
+snapshot <- function() {
+  state$snapshot <- as.list(globalenv())
+  as.list(names(state$snapshot))
+}
 
 changed <- function() {
   as.list(Filter(function(name) !identical(get(name, globalenv()), state$snapshot[[name]]), ls(globalenv())))
