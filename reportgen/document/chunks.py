@@ -108,6 +108,8 @@ def honoured_defaults(options: Mapping[str, Any], passed_over: set[str]) -> dict
     """Likewise for what R code has set, where any name is valid and so none is a misspelling."""
     ours = honoured(options, passed_over)
     unknown = ours.keys() - set(keys_of(ChunkOptions))
+    if names_a_solution(unknown):
+        raise stray_solution()
     passed_over |= unknown
     return {key: value for key, value in ours.items() if key not in unknown}
 

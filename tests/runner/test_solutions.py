@@ -143,6 +143,11 @@ def test_the_script_defines_nothing_that_only_a_comment_names(make):
     assert "secret" not in make(front + code + solution("A"), "lab.md").text("script")
 
 
+def test_r_code_cannot_mark_later_chunks_as_solutions(make, rscript):
+    with pytest.raises(ReportError, match="shown to students"):
+        make(fenced("knitr::opts_chunk$set(solution = TRUE)", "r") + fenced("1", "r"), "lab.Rmd")
+
+
 def test_any_section_can_be_a_solution(make):
     sections = [{"text": "Open."}, {"heading": "Secret", "lesson": "r-squared", "solution": True}]
     spec = {"data": "mtcars.csv", "models": {"m": "mpg ~ wt"}, "sections": sections}
