@@ -12,7 +12,8 @@ from reportgen.document.settings import Settings
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions import Name, python_string, tex_text, to_tex
 from reportgen.lessons.filters import literal
-from reportgen.lessons.matrix_code import lm_code, matrix_code, r_libraries
+from reportgen.lessons.matrix_code import lm_code, matrix_code
+from reportgen.lessons.matrix_r import r_libraries
 from reportgen.lessons.matrix_layout import listed
 from reportgen.lessons.new_row_code import NewRowCode
 from reportgen.lessons.notation import counts_intercept_apart
@@ -127,11 +128,11 @@ def model_names(fit: Fit, settings: Settings, source: str) -> dict[str, Any]:
         """One statement that prints numbers by name."""
         if language == "r":
             pairs = [f"{name if name.isidentifier() else python_string(name)} = {name}" for name in variables]
-            code = listed("c(", pairs, ")") if len(variables) > 1 else variables[0]
+            code = listed("c(", pairs, ")", fill=True) if len(variables) > 1 else variables[0]
             # R pads the larger numbers of a vector to the decimals of the smallest.
             return code if digits >= ENOUGH_DIGITS else f"signif({code}, {digits})"
         strings = [f'f"{{{name} = :.{digits}g}}"' for name in variables]
-        return listed("print(", strings + [r'sep="\n"'] * (len(strings) > 1), ")")
+        return listed("print(", strings + [r'sep="\n"'] * (len(strings) > 1), ")", fill=True)
 
     def positions(indices: Sequence[int] | int) -> str:
         """Positions counted from 0, as the language counts them."""
