@@ -15,7 +15,7 @@ from reportgen.tables.delimited_r import r_reading, r_truth_values
 from reportgen.tables.header import find_layout
 from reportgen.tables.layout import Layout
 from reportgen.tables.notation import MISSING_NUMBERS, PLAIN, is_word, refuse_lone_points
-from reportgen.tables.rows import GAPS, NAMES, SPACES
+from reportgen.tables.rows import GAPS, NAMES, SPACES, Row
 from reportgen.tables.script import DATA, FILE, Raw, Script, python_call
 from reportgen.tables.source import COMPRESSIONS, Source
 from reportgen.tables.spec import DataSpec
@@ -59,6 +59,7 @@ def _read(script: Script, text: Text, spec: DataSpec) -> None:
 def _first_reading(script: Script, text: Text, layout: Layout, spec: DataSpec) -> dict[str, Any]:
     """Read the table into `script`, and return the arguments that did it."""
     aligned = text.sep in (SPACES, GAPS)
+    skimmed = None
     if len(text.head) >= FIRST_LINES and text.sep != GAPS:
         survey(layout, lambda: islice(text.rows(), FIRST_LINES + (spec.skip or 0)), aligned=aligned)
         arguments = _arguments(text, layout, spec)
@@ -67,12 +68,25 @@ def _first_reading(script: Script, text: Text, layout: Layout, spec: DataSpec) -
                 _attempt(script, arguments)
                 if not _in_doubt(script.frame, text, layout):
                     return arguments
-    survey(layout, text.rows, aligned=aligned)
+        skimmed = None if aligned else _skimmed(text, layout)
+    survey(layout, text.rows, aligned=aligned, skimmed=skimmed)
     arguments = _arguments(text, layout, spec)
     _attempt(script, arguments)
     if script.frame.shape != (layout.count, len(layout.used) - layout.labelled):
         raise pd.errors.ParserError
     return arguments
+
+
+def _skimmed(text: Text, layout: Layout) -> Iterator[Row] | None:
+    """The rows worth a look, if counting separators can tell that a line is like the first rows of data."""
+    if layout.used != list(range(len(layout.used))) or any('"' in block for block in text.blocks()):
+        return None
+    sep, count = text.sep, layout.widest - 1
+    ending = sep * (layout.widest - len(layout.used)) + "\n"
+    doubtful = ("#", " ", "\t", "\n", "\ufeff", sep, *filter(None, layout.names[:1]))
+    return text.skim(
+        lambda line: line.count(sep) == count and line.endswith(ending) and not line.startswith(doubtful)
+    )
 
 
 def _in_doubt(frame: pd.DataFrame, text: Text, layout: Layout) -> bool:

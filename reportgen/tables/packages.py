@@ -25,6 +25,13 @@ from reportgen.tables.script import (
 from reportgen.tables.spec import DataSpec
 
 _PROGRAMS = {"sav": "SPSS", "dta": "Stata", "sas7bdat": "SAS"}
+_FLATTENING = """
+
+def data_frame(columns, attributes):  # R's scale() leaves a matrix of one column, which pandas refuses
+    flat = {name: np.ravel(x) if np.ndim(x) == 2 else x for name, x in columns.items()}
+    return rdata.conversion.dataframe_constructor(flat, attributes)
+
+classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "data.frame": data_frame}"""
 
 
 def read_r_file(script: Script, spec: DataSpec, *, single: bool) -> None:
@@ -32,7 +39,13 @@ def read_r_file(script: Script, spec: DataSpec, *, single: bool) -> None:
     require("rdata", "R's files")
     script.download("python", "r")
     call = f"rdata.read_{'rds' if single else 'rda'}({FILE})"
-    contents, remarks = _attempt(script, f"import rdata\n{DATA} = {call}")
+    imports = "import rdata"
+    try:
+        contents, remarks = _attempt(script, f"{imports}\n{DATA} = {call}")
+    except ReportError:
+        imports += _FLATTENING
+        call = f"{call.removesuffix(')')}, constructor_dict=classes)"
+        contents, remarks = _attempt(script, f"{imports}\n{DATA} = {call}")
     if single:
         table, r_code = contents, f"readRDS({FILE})"
     else:
@@ -50,10 +63,10 @@ def read_r_file(script: Script, spec: DataSpec, *, single: bool) -> None:
         # The reader remarks on classes that it does not know, such as a tibble's, and reads their data well.
         quiet = 'with warnings.catch_warnings(action="ignore"):'
         script.show(
-            f"import warnings\n\nimport rdata\n\n{quiet}\n    {reading}", f"{DATA} <- as.data.frame({r_code})"
+            f"import warnings\n\n{imports}\n\n{quiet}\n    {reading}", f"{DATA} <- as.data.frame({r_code})"
         )
     else:
-        script.show(f"import rdata\n\n{reading}", f"{DATA} <- {r_code}")
+        script.show(f"{imports}\n\n{reading}", f"{DATA} <- {r_code}")
     script.notes.append("saved by R")
     if types := {str(name): plain for name, column in table.items() if (plain := _plain_type(column))}:
         script.run(f"{DATA} = {DATA}.astype({python(types)})")

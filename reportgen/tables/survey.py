@@ -14,8 +14,17 @@ TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 _NOTE = re.compile(r"(?i)[*†(\[]|(sources?|notes?)\b|.*: |(\S+\s+){4}")
 
 
-def survey(layout: Layout, rows: Callable[[], Iterable[Row]], *, aligned: bool = False) -> None:
-    """Fill in the rest of `layout`. In an `aligned` table, a short row does not tell which cell it lacks."""
+def survey(
+    layout: Layout,
+    rows: Callable[[], Iterable[Row]],
+    *,
+    aligned: bool = False,
+    skimmed: Iterable[Row] | None = None,
+) -> None:
+    """Fill in the rest of `layout`. In an `aligned` table, a short row does not tell which cell it lacks.
+
+    `skimmed`, if given, is walked in place of `rows`: those that it passes over count as plain data.
+    """
     layout.count, layout.skipped, layout.last = 0, [], None
     layout.widest, layout.narrowest = layout.width, layout.width
     unused = {i for i in range(layout.width) if not layout.names or not layout.names[i]}
@@ -45,7 +54,12 @@ def survey(layout: Layout, rows: Callable[[], Iterable[Row]], *, aligned: bool =
             layout.skipped.append(row) if is_furniture(row) else accept(row)
         del pending[:count]
 
-    for row in rows():
+    expected = 0
+    for row in skimmed or rows():
+        if row.number > expected:
+            settle(len(pending))
+            layout.count += row.number - expected
+        expected = row.number + 1
         if row.number < layout.first.number:
             layout.skipped += [row] * (row.number > layout.top.number)
             continue

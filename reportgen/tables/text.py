@@ -2,10 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import pandas as pd
 
@@ -31,6 +31,19 @@ class Text:
     def rows(self) -> Iterator[Row]:
         with self.source.text(self.encoding) as lines:
             yield from split(lines, self.sep)
+
+    def skim(self, is_plain: Callable[[str], bool]) -> Iterator[Row]:
+        """The rows of a file with no quotation marks, less long runs of plain lines away from its ends."""
+        with self.source.text(self.encoding) as stream:
+            start, size = 0, len(self.head)
+            batches = iter(lambda: list(islice(stream, size)), [])
+            lines, following = next(batches), next(batches, [])
+            for later in chain(batches, [[], []]):
+                if not (start and later and all(map(is_plain, lines))):
+                    for row in split(lines, self.sep):
+                        number = start + row.number
+                        yield Row(number, range(number + 1, number + 2), row.cells)
+                start, lines, following = start + len(lines), following, later
 
     def blocks(self, after: int = 0) -> Iterator[str]:
         """The text below line `after`, in large pieces that end at the end of a line."""

@@ -52,6 +52,16 @@ def test_a_footer_is_left_out(read, line):
     assert frame["y"].dtype == "int64"
 
 
+@pytest.mark.parametrize("at", [1999, 2000, 4500, 7999, 11_000])
+@pytest.mark.parametrize("line", ["b,1,1,", "b,1,1", ",,,", "# checked,,,", "g,x,y,"])
+def test_no_line_is_overlooked_between_trailing_separators_and_a_footnote(read, line, at):
+    lines = ["g,x,y,", *(f"a,{i}.5,{i}," for i in range(12_000)), "", "Source: the lab"]
+    lines.insert(at, line)
+    frame = read("\n".join(lines)).frame
+    assert frame.shape == (12_000 + line.startswith("b"), 3)
+    assert frame["y"].iloc[-1] == 11_999
+
+
 def test_one_accent_in_the_last_row_decides_the_encoding(read):
     content = long_file("été,1,1", ROWS + 1).replace("\n", "\n" + "a,1,1\n" * 40)
     assert read(content.encode("cp1252")).frame["g"].iloc[-41] == "été"

@@ -17,6 +17,7 @@ saveRDS(d, "d.RDS")
 saveRDS(d[c(3, 1), ], "xz.rds", compress = "xz")
 saveRDS(women[c(2, 9), ], "numbered.rds", compress = FALSE)
 saveRDS(structure(women, class = c("tbl_df", "tbl", "data.frame")), "tibble.rds")
+saveRDS(within(women[1:3, ], z <- scale(height)), "scaled.rds")
 saveRDS(1:3, "vector.rds")
 k <- 1
 save(d, k, file = "one.RData")
@@ -45,6 +46,10 @@ def test_r_files_keep_levels_types_and_row_names(saved_by_r, read, cells, assert
     assert list(datasets["numbered.rds"].frame.index) == [2, 9]
     del datasets["xz.rds"]  # R keeps its unused levels until a model is fitted
     assert_same_in_r(datasets, ["C"])
+
+
+def test_a_column_that_scale_made_is_read(saved_by_r, read):
+    assert read(None, "scaled.rds").frame["z"].tolist() == [-1, 0, 1]
 
 
 def test_the_wrong_object_is_refused(saved_by_r, read, tmp_path):
