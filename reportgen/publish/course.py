@@ -62,7 +62,8 @@ class CourseBuild:
     def build(self) -> None:
         self._run(self._chapters)
         pages = {chapter.path: page for chapter in self._chapters if (page := self._page(chapter))}
-        site = Site(self._course.title, tuple(pages.values()))
+        failed = [str(chapter.path) for chapter in self._chapters if not (chapter.ran or chapter.record)]
+        site = Site(self._course.title, tuple(pages.values()), tuple(failed))
         fingerprint = site.fingerprint()
         # An unchanged chapter still shows the others' titles and numbers.
         outdated = [

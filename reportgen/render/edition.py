@@ -115,6 +115,11 @@ def _find(
         )
     if key in numbering.solution_targets:
         fix = "It is inside a solution, which students do not see; only a solution can refer to it."
+    elif site and site.failed:
+        raise ReportError(
+            f"the label '{label}' cannot be looked up, as {' and '.join(site.failed)} did not build",
+            "Mend that first.",
+        )
     else:
         fix = suggest(
             key, [*numbering.targets, *(name for page in others for name in page.targets)], "labels"

@@ -38,6 +38,7 @@ class Page:
 class Site:
     title: str
     pages: tuple[Page, ...]
+    failed: tuple[str, ...] = ()  # the documents that did not build, whose present labels are unknown
 
     def fingerprint(self) -> str:
         """Changes only with something that one page shows of another."""

@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from reportgen import build
+from reportgen.errors import ReportError
+
 
 @pytest.fixture
 def course(project):
@@ -29,6 +32,14 @@ def test_a_course_is_a_numbered_site_without_solutions(course):
     assert not any(b"xylophone" in content for content in files.values())
     course.build("course.yaml", "--solutions")
     assert "xylophone" in course.read("build-solutions/one.html")
+
+
+def test_a_reference_into_a_chapter_that_failed_says_so(project):
+    project.write("course.yaml", "title: Regression\nchapters: [one.md, two.md]\n")
+    project.write("one.md", "See @eq-two.\n")
+    project.write("two.md", "---\ntitel: Planes\n---\n$$y = x$$ {#eq-two}\n")
+    with pytest.raises(ReportError, match=r"one\.md:1: the label 'eq-two' .* as two\.md did not build"):
+        build("course.yaml")
 
 
 def test_only_affected_pages_are_written_and_the_site_equals_a_fresh_one(course):
