@@ -64,7 +64,10 @@ class Scope:
         if value.rows is not None:
             return value
         if not value.is_scalar:
-            raise ReportError(f"{value.label} is a list, where a value for each row is needed")
+            raise ReportError(
+                f"{value.label} is a list, where a value for each row is needed",
+                "Use a column. Rows are chosen by a condition, such as id != 42, and not by their numbers.",
+            )
         return replace(value, data=np.repeat(value.data, len(self.frame)), rows=self.frame.index)
 
     def condition(self, node: Node) -> Value:

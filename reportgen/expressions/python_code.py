@@ -1,6 +1,8 @@
 """A tree as pandas code that gives the values of `evaluate`, no more guarded than the data need."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from textwrap import indent
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ from reportgen.expressions.python_calls import (
 )
 from reportgen.expressions.python_syntax import PREFIX, Code, infix, literal, literals
 from reportgen.expressions.quoting import level_text, python_string
-from reportgen.expressions.signatures import bind
+from reportgen.expressions.signatures import ELEMENTWISE, bind, function_of
 from reportgen.expressions.values import Value
 
 _IN_PYTHON = {"^": "**", "%%": "%", "%/%": "//"}
@@ -34,6 +36,18 @@ def to_python(node: Node, frame_name: str, frame: pd.DataFrame) -> str:
 def filter_to_python(node: Node, frame_name: str, frame: pd.DataFrame) -> str:
     """An expression for the mask that `row_filter` gives."""
     return PythonWriter(frame_name, frame).mask(node).text
+
+
+def without_warnings(statements: str, nodes: Iterable[Node], frame: pd.DataFrame) -> str:
+    """`statements`, quietened if they take a function out of its range in rows that ifelse() passes over."""
+    calls = (each for node in nodes for each in walk(node) if isinstance(each, Call))
+    choices = [call for call in calls if function_of(call) == "ifelse"]
+    inner = (each for choice in choices for each in walk(choice) if isinstance(each, Call))
+    values = (Scope(frame).value(call) for call in inner if function_of(call) in (*ELEMENTWISE, "log"))
+    if all((np.isfinite(value.data) | value.missing).all() for value in values):
+        return statements
+    opening = 'with np.errstate(all="ignore"):  # np.where computes both choices in every row\n'
+    return opening + indent(statements, "    ")
 
 
 class PythonWriter:

@@ -19,6 +19,8 @@ Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Kind: TypeAlias = Literal["number", "logical", "text", "factor", "date"]
 
+# Unicode's collation, which R follows, puts these before the digits, so "<10" comes before "10-20".
+_SIGNS = {ord(sign): rank for rank, sign in enumerate(" _-–—,;:!?.'\"()[]{}@*/\\&#%`^°+±<=>|~≤≥$£€")}
 _NUMBER = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
 
 
@@ -159,11 +161,16 @@ def levels_of(series: pd.Series) -> tuple[Any, ...]:
 
 
 def in_order(labels: Sequence[str]) -> list[str]:
-    """By value if all are numbers; otherwise alphabetically, with case and accents only breaking ties."""
+    """By value if all are numbers; else signs, digits, letters, with case and accents only breaking ties."""
     if all(map(is_number, labels)):
         return sorted(labels, key=lambda label: (float(label), label))
     return sorted(
-        labels, key=lambda label: (_unaccented(label.casefold()), label.casefold(), label.swapcase())
+        labels,
+        key=lambda label: (
+            _unaccented(label.casefold()).translate(_SIGNS),
+            label.casefold(),
+            label.swapcase(),
+        ),
     )
 
 

@@ -13,8 +13,8 @@ from reportgen.errors import ReportError, suggest
 from reportgen.expressions import Name, python_string, tex_text, to_tex
 from reportgen.lessons.filters import literal
 from reportgen.lessons.matrix_code import lm_code, matrix_code
-from reportgen.lessons.matrix_r import r_libraries
 from reportgen.lessons.matrix_layout import listed
+from reportgen.lessons.matrix_r import r_libraries
 from reportgen.lessons.new_row_code import NewRowCode
 from reportgen.lessons.notation import counts_intercept_apart
 from reportgen.lessons.variable_code import variable_code

@@ -57,7 +57,7 @@ def tex_sum(multipliers: Iterable[float], symbols: Iterable[str], digits: int = 
     for multiplier, symbol in zip(multipliers, symbols, strict=True):
         if multiplier:
             size = tex_number(abs(multiplier), digits)
-            term = symbol if symbol and abs(multiplier) == 1 else rf"{size}\,{symbol}".removesuffix(r"\,")
+            term = symbol if symbol and size == "1" else rf"{size}\,{symbol}".removesuffix(r"\,")
             terms.append(f"{'-' if multiplier < 0 else '+'} {term}")
     return (
         [terms[0].removeprefix("+ ").replace("- ", "-", terms[0].startswith("-")), *terms[1:]]

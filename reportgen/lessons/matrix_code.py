@@ -6,13 +6,11 @@ The by-hand code builds X its own way, so that checking it against the engine me
 from collections.abc import Sequence
 
 from reportgen.expressions import deparse, python_string
-from reportgen.expressions.nodes import walk
 from reportgen.lessons.matrix_layout import listed
 from reportgen.lessons.matrix_python import PythonMatrices
-from reportgen.lessons.matrix_r import RMatrices
+from reportgen.lessons.matrix_r import RMatrices, r_libraries
 from reportgen.lessons.matrix_rows import library_subset, selection_of
 from reportgen.stats.design import Design
-from reportgen.stats.formula import is_call
 
 
 def matrix_code(design: Design, kept: Sequence[int], language: str, source: str) -> str:
@@ -53,8 +51,3 @@ def lm_code(design: Design, language: str, source: str, family: str = "gaussian"
         }
         named = [f"{name}={python_string(text)}" for name, text in options.items() if text]
     return listed("glm(" if family_name else "lm(", [*first, *named], ")")
-
-
-def r_libraries(design: Design) -> str:
-    """The library() lines that the model's formula needs in R."""
-    return "library(splines)" if any(is_call(node, "ns", "bs") for node in walk(design.parsed.tree)) else ""

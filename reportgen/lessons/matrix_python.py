@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import product
 
 from reportgen.expressions import Call, Name, Node, python_string
-from reportgen.expressions.python_code import PythonWriter
+from reportgen.expressions.python_code import PythonWriter, without_warnings
 from reportgen.expressions.python_syntax import Code, infix, literal, literals
 from reportgen.expressions.signatures import function_of
 from reportgen.expressions.values import Value
@@ -19,9 +19,12 @@ from reportgen.stats.variables import source_of
 
 _POLYNOMIALS = '''\
 def orthogonal_poly(x, degree):
-    """The powers of the centred x, made orthonormal by QR."""
-    Q, R = np.linalg.qr(np.vander(x - x.mean(), degree + 1, increasing=True))
-    return (Q * np.sign(np.diag(R)))[:, 1:]
+    """Each column is x times the one before, made orthonormal to all the earlier ones by QR."""
+    Q = np.ones((len(x), 1))
+    for _ in range(degree):
+        Q, R = np.linalg.qr(np.column_stack([Q, (x - x.mean()) * Q[:, -1]]))
+        Q *= np.sign(np.diag(R))
+    return Q[:, 1:]
 '''
 _IMPORT = "from scipy.interpolate import BSpline\n"
 _B_SPLINES = '''\
@@ -68,8 +71,10 @@ class PythonMatrices:
         )
         names = listed("names = [", [python_string(design.names[j]) for j in kept], "]", fill=True)
         lines = [*self.rows(selection_of(design)), *vectors, *self.steps]
-        lines += [stack if columns else "X = np.empty((len(rows), 0))", names]
-        return "\n".join([*dict.fromkeys(self.definitions), *lines])
+        lines.append(stack if columns else "X = np.empty((len(rows), 0))")
+        nodes = filter(None, [design.parsed.tree, design.weights_node, design.subset_node])
+        statements = without_warnings("\n".join(lines), nodes, design.data)
+        return "\n".join([*dict.fromkeys(self.definitions), statements, names])
 
     def rows(self, selection: Selection) -> list[str]:
         source, complete = self.source, [*selection.complete, *selection.borrowed]

@@ -6,15 +6,66 @@ from functools import reduce
 
 import numpy as np
 
-from reportgen.expressions import Binary, Call, Group, Name, Node, String, Unary, deparse, r_name, r_string
+from reportgen.expressions import (
+    Binary,
+    Call,
+    Group,
+    Name,
+    Node,
+    Number,
+    String,
+    Unary,
+    deparse,
+    r_name,
+    r_string,
+)
 from reportgen.expressions.nodes import children, fold, walk, with_children
 from reportgen.expressions.r_code import factor_call, for_r, is_computed_text, sorts_alike
 from reportgen.lessons.matrix_layout import listed
 from reportgen.lessons.matrix_rows import Selection, all_of, needs_all_rows, selection_of, without_level_order
+from reportgen.stats.bases import degree_of
 from reportgen.stats.design import Design, Variable
 from reportgen.stats.formula import is_call, operands
+from reportgen.stats.least_squares import condition_number
 from reportgen.stats.response import response_parts
 from reportgen.stats.variables import source_of
+
+_POLYNOMIALS = """\
+# R's own polynomials would lose their digits here, so we make each column from the one before.
+orthogonal_poly <- function(x, degree) {
+  seen <- x[!is.na(x)]
+  Q <- matrix(1, length(seen))
+  for (k in 1:degree) {
+    QR <- qr(cbind(Q, (seen - mean(seen)) * Q[, k]), tol = 0)
+    Q <- qr.Q(QR) %*% diag(sign(diag(qr.R(QR))))
+  }
+  Q[match(x, seen), -1]
+}
+"""
+_TRENDS = "trends <- function(n) replace(contr.poly(n), TRUE, orthogonal_poly(1:n, n - 1))\n"
+
+
+def r_libraries(design: Design) -> str:
+    """The lines that the model's formula needs before it in R."""
+    splines = any(is_call(node, "ns", "bs") for node in walk(design.parsed.tree))
+    kinds = {variable.kind for variable in design.variables.values() if defeats_r_poly(design, variable)}
+    return (
+        "library(splines)\n" * splines + _POLYNOMIALS * bool(kinds) + _TRENDS * ("factor" in kinds)
+    ).strip()
+
+
+def defeats_r_poly(design: Design, variable: Variable) -> bool:
+    """Whether poly() or contr.poly() could lose digits, or a column: they factor the powers of x."""
+    if variable.kind == "factor" and variable.ordered:
+        x, degree = np.arange(len(variable.levels), dtype=float), len(variable.levels) - 1
+    elif isinstance(variable.node, Call) and is_call(variable.node, "poly"):
+        a = design.scope.arguments(variable.node)
+        if a.flag("raw"):
+            return False
+        x, degree = a.observed(), degree_of(a)
+    else:
+        return False
+    return condition_number(np.vander((x - x.mean()) / np.ptp(x), degree + 1)) > 1e6
 
 
 class RMatrices:
@@ -45,6 +96,9 @@ class RMatrices:
         adjusted = for_r(node, self.design.data)
         if isinstance(node, Call) and isinstance(adjusted, Call) and is_call(node, "poly"):
             a = self.design.scope.arguments(node)
+            variable = self.design.variables.get(deparse(node))
+            if variable and defeats_r_poly(self.design, variable):
+                return Call("orthogonal_poly", (for_r(a["x"].node, self.design.data), Number(degree_of(a))))
             if a["x"].missing.any() and not a.flag("raw"):
                 x = for_r(a["x"].node, self.design.data)
                 complete = with_children(
@@ -83,11 +137,14 @@ class RMatrices:
 
     def contrasts(self, in_our_order: bool = False) -> str:
         """The list for `contrasts`, or "" for R's default."""
-        variables = self.design.variables.values() if self.design.contrasts == "sum" else []
-        labels = [
-            variable.label for variable in variables if variable.kind == "factor" and not variable.ordered
-        ]
-        choices = ", ".join(f'{self.in_frame(label, in_our_order)} = "contr.sum"' for label in labels)
+        choices = ", ".join(
+            f"{self.in_frame(label, in_our_order)} = " + ("trends" if variable.ordered else '"contr.sum"')
+            for label, variable in self.design.variables.items()
+            if variable.kind == "factor"
+            and (
+                defeats_r_poly(self.design, variable) if variable.ordered else self.design.contrasts == "sum"
+            )
+        )
         return choices and f"list({choices})"
 
     def rows(self, selection: Selection) -> list[str]:

@@ -15,6 +15,7 @@ from reportgen.expressions.python_syntax import literal as python_literal
 from reportgen.expressions.signatures import BASES, SUMMARIES, function_of
 from reportgen.lessons.filters import literal
 from reportgen.lessons.matrix_layout import listed
+from reportgen.lessons.matrix_r import defeats_r_poly
 from reportgen.lessons.matrix_rows import without_level_order
 from reportgen.stats.bases import degree_of, knots_of
 from reportgen.stats.design import Design, Variable
@@ -118,7 +119,8 @@ class NewRowCode:
         if contrasted and variable.ordered:
             k, listing = len(levels), self.values(levels)
             code = f"orthogonal_poly(np.arange({k}), {k - 1})[pd.Index({listing}).get_indexer({x})]"
-            code = f"contr.poly({k})[match({x}, {listing}), , drop = FALSE]" if self.r else code
+            trends = "trends" if defeats_r_poly(self.design, variable) else "contr.poly"
+            code = f"{trends}({k})[match({x}, {listing}), , drop = FALSE]" if self.r else code
             return self._each_column(self._named("trend", code), width)
         dummies = [f"{x} == {self.values([level]) if self.r else python_literal(level)}" for level in levels]
         if contrasted and variable.contrasts == "sum":

@@ -3,7 +3,9 @@
 import ast
 import re
 from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +77,11 @@ def analyse(
         with faults.at(document.where("models", name, "formula")):
             keys_given = model.model_dump(include={"weights", "subset", "contrasts"})
             design = build_design(
-                model.formula, table.dataset.frame, binomial=model.family == "binomial", **keys_given
+                model.formula,
+                table.dataset.frame,
+                binomial=model.family == "binomial",
+                blame=partial(_at_model_key, document, name),
+                **keys_given,
             )
             analysis.models[name] = fit_design(design, model.family)
     for name, given in settings.hypotheses.items():
@@ -93,6 +99,10 @@ def analyse(
             analysis.tested[name] = max(names, key=lambda model: analysis.models[model].rank)
     faults.raise_any()
     return analysis
+
+
+def _at_model_key(document: Document, model: str, key: str) -> AbstractContextManager[None]:
+    return located(document.where("models", model, key))
 
 
 def _table(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportError
-from reportgen.expressions import columns_in
+from reportgen.expressions import Name
 from reportgen.stats.distributions import chisq_log_p
 from reportgen.stats.fit import Fit
 from reportgen.stats.generalized import GeneralizedFit
@@ -49,7 +49,7 @@ def _sequential_deviance(fit: GeneralizedFit) -> Anova:
     heading = [
         "Analysis of Deviance Table\n",
         f"Model: {fit.family}, link: {fit.likelihood.family.link_name}\n",
-        f"Response: {fit.design.response}\n",
+        f"{_response(fit)}\n",
         "Terms added sequentially (first to last)\n\n",
     ]
     labels = ["NULL", *(term.label for term in fit.design.terms)]
@@ -58,9 +58,10 @@ def _sequential_deviance(fit: GeneralizedFit) -> Anova:
     )
 
 
-def _written_out(fit: Fit) -> str:
-    design = fit.design
-    return wrap_call(design.expanded if "." in columns_in(design.parsed.tree) else design.formula)
+def _response(fit: Fit) -> str:
+    """R puts no backticks around a name that stands alone."""
+    node = fit.design.response_node
+    return f"Response: {node.name if isinstance(node, Name) else fit.design.response}"
 
 
 def _comparison(given: Sequence[Fit]) -> Anova:
@@ -86,7 +87,10 @@ def _comparison(given: Sequence[Fit]) -> Anova:
         table = pd.DataFrame(rows, labels, ["Resid. Df", "Resid. Dev", "Df", "Deviance"])
         table["Pr(>Chi)"] = [_chisq_p(fall, df) for df, fall in steps]
     width = len(labels[-1])
-    models = [f"Model {label:>{width}}: {_written_out(fit)}" for label, fit in zip(labels, fits, strict=True)]
+    models = [
+        f"Model {label:>{width}}: {wrap_call(fit.design.expanded)}"
+        for label, fit in zip(labels, fits, strict=True)
+    ]
     note = [f"Refitted on the {largest.n} rows that all the models can use."] if refitted else []
     return Anova([title, *models, *note], table)
 
@@ -100,4 +104,4 @@ def anova(fit: Fit, *others: Fit) -> Anova:
     if isinstance(fit, GeneralizedFit):
         return _sequential_deviance(fit)
     assert isinstance(fit, LinearFit)
-    return Anova(["Analysis of Variance Table\n", f"Response: {fit.design.response}"], fit.sequential())
+    return Anova(["Analysis of Variance Table\n", _response(fit)], fit.sequential())

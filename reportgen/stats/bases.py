@@ -48,7 +48,7 @@ def inner_knot_count(a: Arguments) -> int:
 
 def polynomial_contrasts(levels: int) -> Floats:
     """R's contr.poly: the orthonormal polynomials on equally spaced scores."""
-    return _orthonormal(np.arange(levels) - (levels - 1) / 2, levels - 1)[0][:, 1:]
+    return _orthonormal(np.arange(levels, dtype=float) - (levels - 1) / 2, levels - 1)[0][:, 1:]
 
 
 def _fixed_df(a: Arguments) -> int:
@@ -60,7 +60,7 @@ def _poly(a: Arguments, x: Floats) -> Floats:
     if a.flag("raw"):
         return np.column_stack([power(x, np.array([k + 1.0])) for k in range(degree)])
 
-    def learn() -> tuple[float, float, Floats]:
+    def learn() -> tuple[Floats, Floats, Floats]:
         seen = a.observed()
         if degree >= (distinct := len(np.unique(seen))):
             raise a.error(f"the degree must be less than the number of different values, which is {distinct}")
@@ -71,10 +71,14 @@ def _poly(a: Arguments, x: Floats) -> Floats:
                 f"{a['x'].label} is too unevenly spread for a polynomial of this degree",
                 "Lower the degree, or transform the variable, as with log().",
             )
-        return centre, Q[0, 0], H
+        return seen, Q, H
 
-    centre, constant, H = a.learn(learn)
-    return _by_recurrence(x - centre, constant, H)[:, 1:]
+    seen, Q, H = a.learn(learn)
+    columns = _by_recurrence(x - seen.mean(), Q[0, 0], H)
+    # The recurrence is for new values: at a far outlier it loses digits that Q has.
+    if np.array_equal(x[~np.isnan(x)], seen):
+        columns[~np.isnan(x)] = Q
+    return columns[:, 1:]
 
 
 def _by_recurrence(x: Floats, constant: float, H: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """A formula and a table to the numbers that a fit needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -59,7 +60,7 @@ class Design:
 
     @property
     def expanded(self) -> str:
-        return self.parsed.written_out(self.parsed.terms)
+        return self.parsed.without_dot(list(self.data.columns))
 
     @property
     def response_node(self) -> Node:
@@ -79,11 +80,11 @@ class Design:
 
     @property
     def weights_text(self) -> str | None:
-        return self.weights_node and deparse(self.weights_node, exact=True)
+        return deparse(self.weights_node, exact=True) if self.weights_node else None
 
     @property
     def subset_text(self) -> str | None:
-        return self.subset_node and deparse(self.subset_node, exact=True)
+        return deparse(self.subset_node, exact=True) if self.subset_node else None
 
     def matrix(self, new: pd.DataFrame) -> tuple[Floats, Floats | None]:
         """The model matrix and offset of new rows, with the same levels, knots and centres. NA gives NaN."""
@@ -121,11 +122,12 @@ def build_design(
     contrasts: str = "treatment",
     rows: ArrayLike | None = None,
     binomial: bool = False,
+    blame: Callable[[str], AbstractContextManager[object]] = nullcontext,
 ) -> Design:
     """As in R, every expression sees whole columns, and rows are dropped afterwards.
 
     Rows outside the positions `rows` count as missing. `binomial` allows a response of two categories, or
-    cbind(successes, failures).
+    cbind(successes, failures). Faults of "weights" and "subset" are raised inside `blame` of that word.
     """
     _check_arguments(formula, data, subset, contrasts)
     scope, parsed = Scope(data), read_formula(formula, list(data.columns))
@@ -135,28 +137,34 @@ def build_design(
     left = [scope.column(part) for part in response_parts(parsed.response)]
     right = {label: source_of(node, scope) for label, node in parsed.variables.items()}
     offsets = [right[label] for label in parsed.offsets]
-    weights_node = parse(weights, data.columns) if isinstance(weights, str) else None
-    subset_node = None if subset is None else parse(subset, data.columns)
     prior: list[Value] = []
-    if weights is not None:
-        prior.append(scope.column(weights_node) if weights_node else given_weights(weights, scope))
+    with blame("weights"):
+        weights_node = parse(weights, data.columns) if isinstance(weights, str) else None
+        if weights is not None:
+            prior.append(scope.column(weights_node) if weights_node else given_weights(weights, scope))
+    with blame("subset"):
+        subset_node = None if subset is None else parse(subset, data.columns)
+        condition = scope.condition(subset_node).data if subset_node else np.ones(len(data))
+        if not (condition == 1).any():
+            raise ReportError("no row meets the condition in `subset`", "Compare it with the data's values.")
 
     # R counts a row whose condition is NA as missing, not as left out.
-    condition = scope.condition(subset_node).data if subset_node else np.ones(len(data))
     complete = _complete([*left, *right.values(), *prior], condition == 1)
     wanted = complete if rows is None else complete & np.isin(np.arange(len(data)), rows)
     in_model = {label for term in parsed.terms for label in term}
-    for value in [*left, *prior, *(right[label] for label in right if label in in_model), *offsets]:
+    for value in [*left, *(right[label] for label in right if label in in_model), *offsets]:
         value.refuse_non_finite(wanted)
 
     response = read_response(parsed.response, left, np.flatnonzero(wanted), binomial)
     w = response.trials
-    for value in prior:
-        w = non_negative(value, np.flatnonzero(wanted), "a weight") * (1 if w is None else w)
-    weightless = complete & (w == 0)
-    present, used = np.flatnonzero(wanted | weightless), np.flatnonzero(wanted & ~weightless)
-    if not used.size:
-        raise ReportError("no row is left with a weight above zero")
+    with blame("weights"):
+        for value in prior:
+            value.refuse_non_finite(wanted)
+            w = non_negative(value, np.flatnonzero(wanted), "a weight") * (1 if w is None else w)
+        weightless = complete & (w == 0)
+        present, used = np.flatnonzero(wanted | weightless), np.flatnonzero(wanted & ~weightless)
+        if not used.size:
+            raise ReportError("no row is left with a weight above zero")
 
     variables = {
         label: predictor(node, right[label], scope, present, used, contrasts)
@@ -203,8 +211,6 @@ def _check_arguments(formula: Any, data: Any, subset: Any, contrasts: str) -> No
 
 def _complete(values: Sequence[Value], chosen: Mask) -> Mask:
     """The `chosen` rows where no value is missing. There must be one."""
-    if not chosen.any():
-        raise ReportError("no row meets the condition in `subset`")
     for value in values:
         chosen = chosen & ~value.missing
         if not chosen.any():

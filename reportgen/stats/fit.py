@@ -34,7 +34,12 @@ def factorise_design(design: Design, y: Array) -> Factor:
                 f"the values of {name} are too {'small' if size < 1 else 'large'} to square",
                 "Change its units, so that they lie between 1e-100 and 1e100.",
             )
-    return factorise(triangle)
+    factor = factorise(triangle)
+    if design.terms and not factor.kept:
+        raise ReportError(
+            "every column of this model is 0, so it has no coefficient to estimate", "Keep the intercept."
+        )
+    return factor
 
 
 def defined(x: float) -> float | None:

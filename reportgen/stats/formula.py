@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import TypeAlias
 
 from reportgen.errors import ReportError
@@ -19,7 +19,7 @@ from reportgen.expressions import (
     deparse,
     parse,
 )
-from reportgen.expressions.nodes import children, fold, walk
+from reportgen.expressions.nodes import children, fold, walk, with_children
 from reportgen.expressions.signatures import function_of
 
 MAX_TERMS = 2_000
@@ -57,8 +57,30 @@ class Formula:
             f"{deparse(self.response, exact=True)} ~ {' + '.join([*parts, *map(spelt, self.offsets)]) or 1}"
         )
 
+    def without_dot(self, columns: Sequence[str]) -> str:
+        """As R prints it: a dot is the sum of its columns, in parentheses unless it opens a sum."""
+        names: list[Node] = [Name(name) for name in _others(self.tree, columns)]
+        total = reduce(partial(Binary, "+"), names) if names else _DOT
 
-def read_formula(text: str, columns: Sequence[object]) -> Formula:
+        def visit(node: Node, parts: list[Node]) -> Node:
+            opens = isinstance(node, Group) or (isinstance(node, Binary) and node.op == "+")
+            parts = [
+                part if part != _DOT else total if len(names) < 2 or (opens and not place) else Group(total)
+                for place, part in enumerate(parts)
+            ]
+            return with_children(node, [*parts, *children(node)[len(parts) :]]) if parts else node
+
+        right = total if self.tree.right == _DOT else fold(self.tree.right, visit, operands)
+        return deparse(Binary("~", self.response, right), exact=True)
+
+
+def _others(tree: Binary, columns: Sequence[str]) -> list[str]:
+    """What a dot stands for."""
+    taken = columns_in(tree.left, columns)
+    return [str(column) for column in columns if column not in taken]
+
+
+def read_formula(text: str, columns: Sequence[str]) -> Formula:
     tree = parse(text, columns)
     if not isinstance(tree, Binary) or tree.op != "~":
         raise ReportError(
@@ -96,7 +118,7 @@ def contrasted(terms: Sequence[Sequence[str]], factors: set[str], intercept: boo
 
 
 class _Expansion:
-    def __init__(self, tree: Binary, columns: Sequence[object]) -> None:
+    def __init__(self, tree: Binary, columns: Sequence[str]) -> None:
         self.tree = tree
         self.columns = columns
         self.variables: dict[str, Node] = {}
@@ -150,14 +172,10 @@ class _Expansion:
             and any(isinstance(n, Number) for n in walk(node.left, operands))
         ):
             raise ReportError(f"({deparse(node)}) is a random effect, which a linear model cannot have")
-        found = {deparse(each): each for each in (self.others() if node == _DOT else [node])}
+        nodes = map(Name, _others(self.tree, self.columns)) if node == _DOT else [node]
+        found = {deparse(each): each for each in nodes}
         self.variables |= found
         return _distinct(frozenset([label]) for label in found), None
-
-    def others(self) -> list[Node]:
-        """What a dot stands for."""
-        taken = columns_in(self.tree.left, self.columns)
-        return [Name(str(column)) for column in self.columns if column not in taken]
 
 
 def is_call(node: Node, *functions: str) -> bool:

@@ -125,7 +125,14 @@ def _joint(fit: Fit, statement: str, form: Form, cost: float, q: int, alpha: flo
 def _cost(fit: Fit, h0: Restrictions) -> float:
     """How much the restrictions add to the deviance; for the RSS that is the least |R(β̂ − β)|² under H₀."""
     if isinstance(fit, GeneralizedFit):
-        return max(fit.restricted_deviance(h0.origin, h0.directions) - fit.deviance, 0.0)
+        try:
+            return max(fit.restricted_deviance(h0.origin, h0.directions) - fit.deviance, 0.0)
+        except ReportError:
+            raise ReportError(
+                "this hypothesis is so far from the data that the fit under it does not converge",
+                f"Check its values: a coefficient is a change in the {fit.likelihood.family.link_name} "
+                "of the mean, for one unit of its column.",
+            ) from None
     # Measured from the point of H₀ that shares β̂'s free coefficients, a large intercept drops out exactly.
     gap = fit.beta - (h0.origin + h0.directions @ fit.beta[h0.free])
     return float(triangulate([fit.R @ h0.directions, fit.R @ gap], None, intercept=False)[-1, -1] ** 2)

@@ -12,7 +12,8 @@ from reportgen.stats.least_squares import EPSILON, triangulate
 
 TOLERANCE = 1e-8
 R_ITERATIONS = 25
-MOST_ITERATIONS = 100
+# From above, Newton's method lowers a Poisson η by 1 a step, and exp(η) is finite up to about 700.
+MOST_ITERATIONS = 1000
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ class Likelihood:
             # The start is no point of the model, so the first step need not improve on it.
             last = self.improve(first, X, offset, guarded=False)
             while not last.converged and last.iterations < limit:
-                last = self.improve(last, X, offset, guarded=guarded)
+                before, last = last, self.improve(last, X, offset, guarded=guarded)
+                if last.eta is before.eta:
+                    break
             if last.converged:
                 break
         return last

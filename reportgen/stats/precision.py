@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.stats.compensated import Array
 from reportgen.stats.fit import Fit
-from reportgen.stats.least_squares import lengths
+from reportgen.stats.least_squares import DATA_ROUNDING, lengths
 from reportgen.stats.linear import LinearFit
 
 ENOUGH_DIGITS = 7
@@ -55,9 +55,12 @@ def precision_of(fit: Fit) -> Precision:
 
     errors = np.sqrt(np.diag(fit.V))
     if fit.perfect:
+        # The engine takes residuals up to this size for 0, and a computation by hand does not.
+        rounding = max(rounding, DATA_ROUNDING)
         # There is no standard error, so a coefficient of 0 is measured against what it could have been.
         natural = (size or 1.0) / norms
-        scale = np.where(np.abs(fit.beta) > 1e-10 * natural, np.abs(fit.beta), natural)
+        noise = np.maximum(1e-10 * natural, 100 * rounding * size * errors)
+        scale = np.where(np.abs(fit.beta) > noise, np.abs(fit.beta), np.maximum(natural, noise))
     else:
         scale = np.maximum(np.abs(fit.beta), fit.sigma * errors)
     residual = math.sqrt(fit.rss or fit.tss) or size or 1.0

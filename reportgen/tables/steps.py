@@ -18,6 +18,7 @@ from reportgen.expressions import (
     to_python,
     to_r,
 )
+from reportgen.expressions.python_code import without_warnings
 from reportgen.tables.cleaning import text_columns
 from reportgen.tables.script import (
     DATA,
@@ -80,7 +81,7 @@ def _derive(script: Script, name: str, text: str) -> None:
     node, frame = parse(text), script.frame
     values = evaluate(node, frame)
     script.show(
-        f"{python_column(name)} = {to_python(node, script.name, frame)}",
+        without_warnings(f"{python_column(name)} = {to_python(node, script.name, frame)}", [node], frame),
         f"{r_column(name)} <- with({DATA}, {to_r(node, frame)})",
     )
     frame[name] = values
@@ -96,7 +97,7 @@ def _filter(script: Script, text: str) -> None:
             f"no row has {text}", "Check the values, and the case of any text, against the data."
         )
     script.show(
-        f"{DATA} = {DATA}[{filter_to_python(node, script.name, frame)}]",
+        without_warnings(f"{DATA} = {DATA}[{filter_to_python(node, script.name, frame)}]", [node], frame),
         f"{DATA} <- subset({DATA}, {to_r(node, frame)})",
     )
     script.frame = frame[keep]

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from reportgen.errors import ReportError
-from reportgen.expressions import deparse, evaluate, parse, to_python, to_r, to_tex
+from reportgen.expressions import deparse, evaluate, levels_of, parse, to_python, to_r, to_tex
 
 DATA = pd.DataFrame(
     {"x": [0.5, -2, None, 3], "k": [3, 1, 0, 2], "g": ["a", "B", None, "a"], "b": [True, False, True, True]}
@@ -52,3 +52,21 @@ def test_whole_powers_are_correctly_rounded(exponent):
     x = np.random.default_rng(exponent).uniform(-9, 9, 500)
     found = evaluate(parse(f"x^{exponent}"), pd.DataFrame({"x": x}))
     assert found.tolist() == [float(Fraction(each) ** exponent) for each in x]
+
+
+def test_signs_sort_before_digits():
+    labels = [
+        "_a",
+        "-a",
+        "(0,5]",
+        "[5,9]",
+        "<10",
+        ">20",
+        "$5",
+        "10-20",
+        "a b",
+        "a-b",
+        "a1",
+        "ab",
+    ]  # R, with ICU
+    assert list(levels_of(pd.Series(sorted(labels)))) == labels

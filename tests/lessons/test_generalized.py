@@ -62,7 +62,7 @@ def test_every_form_of_hypothesis(build, language):
 
 
 def test_wald_test_stands_alone_where_the_null_model_cannot_be_fitted(build):
-    prose = build("carb ~ wt + hp", "poisson", hypotheses={"h": "hp = 1"}).prose
+    prose = build("carb ~ wt + hp", "poisson", hypotheses={"h": "hp = 100"}).prose
     assert "such a fit does not converge" in prose
     assert "so we reject" in prose
 

@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 
 from reportgen import glm, lm
-from reportgen.lessons.matrix_code import lm_code, matrix_code, r_libraries
+from reportgen.lessons.matrix_code import lm_code, matrix_code
+from reportgen.lessons.matrix_r import r_libraries
 from reportgen.stats import fit_design
 from reportgen.stats.design import build_design
 

@@ -129,7 +129,7 @@ def test_with_terms_keeps_the_rows_and_codes_afresh(data):
 
 def test_expanded_is_the_same_model(data):
     design = build_design("y ~ 0 + . + (x > 2):g", data[["y", "x", "g", "body fat"]])
-    assert design.expanded == "y ~ 0 + x + g + `body fat` + g:(x > 2)"
+    assert design.expanded == "y ~ 0 + (x + g + `body fat`) + (x > 2):g"
     assert build_design(design.expanded, data).names == design.names
 
 

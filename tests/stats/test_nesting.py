@@ -66,3 +66,23 @@ def test_other_data_are_refused(cars):
 def test_two_spellings_of_one_model_are_no_hypothesis(cars):
     with pytest.raises(ReportError, match="same model"):
         compare(lm("mpg ~ wt", cars), lm("mpg ~ pounds", cars))
+
+
+@pytest.mark.parametrize(
+    ("typed", "printed"),  # by R 4.2.2
+    [
+        (".", "cyl + disp + hp"),
+        (". - hp", "(cyl + disp + hp) - hp"),
+        (".^2", "(cyl + disp + hp)^2"),
+        ("(.)^2", "(cyl + disp + hp)^2"),
+        (". + I(hp^2)", "cyl + disp + hp + I(hp^2)"),
+        ("I(hp^2) + .", "I(hp^2) + (cyl + disp + hp)"),
+    ],
+)
+def test_a_comparison_spells_a_dot_as_r_does(cars, typed, printed):
+    table = cars[["mpg", "cyl", "disp", "hp"]]
+    assert f"Model 2: mpg ~ {printed}\n" in str(anova(lm("mpg ~ 1", table), lm(f"mpg ~ {typed}", table)))
+
+
+def test_an_odd_response_is_printed_without_backticks(cars):
+    assert "Response: fuel %\n" in str(anova(lm("`fuel %` ~ wt", cars.rename(columns={"mpg": "fuel %"}))))
