@@ -28,6 +28,7 @@ class Iterate:
     step: Array  # the change in η
     iterations: int
     converged: bool
+    beyond_r: bool = False  # whether R's own route had failed
 
     def require_convergence(self) -> None:
         if not self.converged:
@@ -65,7 +66,7 @@ class Likelihood:
                     break
             if last.converged:
                 break
-        return last
+        return replace(last, beyond_r=guarded)
 
     def improve(self, last: Iterate, X: Array, offset: Array, *, guarded: bool = True) -> Iterate:
         """One step of Newton's method, halved while the deviance would overflow or, if guarded, rise."""

@@ -74,7 +74,8 @@ def precision_of(fit: Fit) -> Precision:
         rounding * np.max((errors * size + spread * math.sqrt(fit.rss)) / scale),
         rounding * size / residual,
     )
-    qr = badly_scaled or by_normal_equations < min(ENOUGH_DIGITS, by_qr)
+    # One digit is the least that is ever reported, so a tie there may hide that QR keeps far more.
+    qr = badly_scaled or by_normal_equations < min(ENOUGH_DIGITS, max(by_qr, 2))
     return Precision(qr, centred, shortcut_digits, by_qr if qr else by_normal_equations, scale)
 
 

@@ -100,6 +100,12 @@ def test_the_default_t_test_is_of_a_coefficient_that_can_be_estimated(make):
     assert "is the coefficient of `hp`" in make(spec("mpg ~ wt + I(2 * wt) + hp", sections=["t-test"])).prose
 
 
+def test_r_is_not_held_to_a_fit_that_it_leaves_unfinished(make, rscript):
+    pd.DataFrame({"z": [60, 0, 0, 0, 0], "y": [3, 1, 2, 5, 4]}).to_csv("c.csv", index=False)
+    model = {"formula": "y ~ offset(z)", "family": "poisson"}
+    assert "too soon" in make(spec(model, data="c.csv", sections=["summary"]), language="r").prose
+
+
 def test_a_model_of_zeros_is_refused(make):
     with pytest.raises(ReportError, match="every column of this model is 0"):
         make(spec("mpg ~ 0 + I(0 * wt)"))
