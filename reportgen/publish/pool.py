@@ -69,10 +69,10 @@ class Worker:
     def preload(self, needs: Set[str], many: bool) -> None:
         self._send("preload", (needs, many))
 
-    def call(self, function: Callable[..., T], where: Location, timeout: float) -> T:
-        """`function(progress=…)` in a fresh process. Each call of `progress` allows `timeout` seconds."""
+    def call(self, function: Callable[..., T], where: Location, timeout: float, harmless: bool) -> T:
+        """`function(progress=…)`, out of this process. Each call of `progress` allows `timeout` seconds."""
         self._running = True
-        self._send("call", pickle.dumps(function))
+        self._send("harmless call" if harmless else "call", pickle.dumps(function))
         results: list[T | ReportError] = []
         allowed = max(timeout, _START_UP_SECONDS)
         while True:
@@ -151,8 +151,11 @@ class Pool:
             while len(self._idle) + len(self._busy) < min(calls, self.size):
                 self._idle.insert(0, self._start())
 
-    def submit(self, function: Callable[..., T], where: Location, timeout: float) -> Future[T]:
-        return self._threads.submit(self._call, function, where, timeout)
+    def submit(
+        self, function: Callable[..., T], where: Location, timeout: float, harmless: bool = False
+    ) -> Future[T]:
+        """A `harmless` call changes nothing in its process, so it need not have a fresh one."""
+        return self._threads.submit(self._call, function, where, timeout, harmless)
 
     def close(self) -> None:
         with self._lock:
@@ -167,7 +170,7 @@ class Pool:
         worker.preload(self._needs, self._many)
         return worker
 
-    def _call(self, function: Callable[..., T], where: Location, timeout: float) -> T:
+    def _call(self, function: Callable[..., T], where: Location, timeout: float, harmless: bool) -> T:
         with self._lock:
             if self._closed:
                 raise ReportError("the build was stopped", where=where)
@@ -175,7 +178,7 @@ class Pool:
             worker = self._idle.pop() if self._idle else self._start()
             self._busy.add(worker)
         try:
-            return worker.call(function, where, timeout)
+            return worker.call(function, where, timeout, harmless)
         finally:
             with self._lock:
                 self._busy.remove(worker)

@@ -39,7 +39,8 @@ def run_all(jobs: Sequence[Job], records: Records, pool: Pool) -> Iterator[tuple
                 documents = {job.path: job.document for job in jobs[done:]}.values()
                 pool.prepare(set().union(*map(needs_of, documents)), len(jobs) - done)
             call = partial(_run, job, records.options.solutions, records.cache, records.environment)
-            pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout)] = job
+            harmless = _program(job, records) is not None
+            pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout, harmless)] = job
             if len(pending) > 2 * pool.size:
                 yield _next_finished(pending, records)
         while pending:

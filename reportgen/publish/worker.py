@@ -1,7 +1,8 @@
 """The process that documents run in. It talks to its parent in pickles, over its standard streams.
 
 It imports what it is told to. Then it forks a fresh copy of itself for each call or, where forking is
-unsafe, makes one call itself and ends. Whenever its input closes, it ends with all that it started.
+unsafe, makes one call itself and ends. A call that runs none of the author's code can leave nothing behind,
+so the worker makes it itself and lives on. Whenever its input closes, it ends with all that it started.
 """
 
 import gc
@@ -31,6 +32,9 @@ def main(forks: bool) -> NoReturn:
             kind, request = pickle.load(requests)
             if kind == "preload":
                 _preload(*request)
+            elif kind == "harmless call" and sys.platform != "win32":
+                _call_in_place(request, requests, replies)
+                _send(replies, "ended", 0)
             elif forks:
                 _send(replies, "ended", _call_in_fork(request, requests, replies))
             else:
@@ -98,6 +102,21 @@ def _call(request: bytes, replies: BinaryIO) -> None:
         _send(replies, "result", pickle.loads(request)(progress=progress))
     except BaseException as error:
         _send(replies, "result", explained(error))
+
+
+def _call_in_place(request: bytes, requests: BinaryIO, replies: BinaryIO) -> None:
+    ended, running = os.pipe()
+
+    def watch() -> None:
+        if ended not in select.select([ended, requests.fileno()], [], [])[0]:
+            kill_tree(os.getpid())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    _call(request, replies)
+    os.close(running)
+    watcher.join()  # no thread may be alive at a later fork
+    os.close(ended)
 
 
 def _call_in_fork(request: bytes, requests: BinaryIO, replies: BinaryIO) -> int:
