@@ -99,6 +99,16 @@ def _lesson_files(folder: Path | None) -> dict[str, Path]:
 
 
 def find_lesson(name: str, folder: Path | None) -> Lesson:
+    """A user's lessons are read afresh, since they may be edited during a preview."""
+    return _found(name, folder) if folder else _built_in(name)
+
+
+@cache
+def _built_in(name: str) -> Lesson:
+    return _found(name, None)
+
+
+def _found(name: str, folder: Path | None) -> Lesson:
     paths = _lesson_files(folder)
     if name not in paths:
         raise ReportError(f"there is no lesson '{name}'", suggest(name, paths, "lessons"))

@@ -6,6 +6,7 @@ into numbers and truth values where it wants those.
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from ruamel.yaml import YAML
@@ -79,7 +80,7 @@ def load(text: str, start: Location) -> tuple[Any, Places]:
     """The value of YAML `text` whose first line is at `start`."""
     text = _LAYOUT.sub(lambda found: found[0].replace("\xa0", " "), text)  # as pasted from a web page
     try:
-        root = YAML(typ="safe", pure=True).compose(text)
+        root = _composed(text)
     except MarkedYAMLError as error:
         raise _syntax_error(error, start) from None
     except YAMLError as error:
@@ -91,6 +92,11 @@ def load(text: str, start: Location) -> tuple[Any, Places]:
     value = None if root is None else reader.value(root, (), in_braces=False)
     reader.faults.raise_any()
     return value, reader.places
+
+
+@lru_cache(maxsize=256)  # lessons repeat their chunks' options from page to page
+def _composed(text: str) -> Node | None:
+    return YAML(typ="safe", pure=True).compose(text)
 
 
 def _syntax_error(error: MarkedYAMLError, start: Location) -> ReportError:

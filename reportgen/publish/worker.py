@@ -73,7 +73,7 @@ def _preload(needs: Set[str], many: bool) -> None:
     gc.disable()  # imports make much that lives for ever, and no garbage
     with suppress(Exception):  # the call meets the same fault, and has somewhere to report it
         _import("reportgen.runner", "reportgen.publish.runs")
-        if many and needs & {"numerics", "libraries"}:
+        if many and "libraries" in needs:
             _warm_up()
         elif "numerics" in needs:
             _import(*_NUMERICS)
