@@ -7,6 +7,8 @@ run_chunk <- function(lines, id, allow_error, size, digits) {
   steps <- steps_of(statements, length(lines))
   if (length(statements) == 0) return(steps)
 
+  # R starts with its compiler off, since compiling our own code would take longer than a short handout runs.
+  if (any(c("for", "while", "repeat", "function") %in% all.names(statements))) compiler::enableJIT(3)
   if (!is.null(digits)) {
     usual <- options(digits = digits)
     on.exit(options(usual))

@@ -71,7 +71,7 @@ class Session:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             bufsize=0,
-            env={**os.environ, "LANGUAGE": "en", "TMPDIR": str(self.folder)},
+            env={**os.environ, "LANGUAGE": "en", "R_ENABLE_JIT": "0", "TMPDIR": str(self.folder)},
         )
         cleanup.enter_context(self._process)
         self._watchdog = subprocess.Popen(

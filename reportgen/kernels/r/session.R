@@ -4,6 +4,7 @@ state <- new.env()
 
 begin <- function(seed, digits) {
   set.seed(seed)
+  Sys.unsetenv("R_ENABLE_JIT")
   state$size <- list(width = 7, height = 7)
   options(digits = digits, width = 80, device = function(...) open_recorder())
   attach(stand_ins, name = "reportgen", warn.conflicts = FALSE)
