@@ -11,8 +11,8 @@ INTRODUCTION = """\
 <!-- Written by make_lesson_reference.py from the templates' front matter. -->
 
 Each lesson runs with nothing but its name, in Python or R. It takes the first model, and the first hypothesis
-or term, that suits it; `model:` names another. `solution: true` keeps it for the key. `reportgen lessons NAME`
-prints the same details.
+or term, that suits it; `model:` names another. `solution: true` keeps it for the key.
+`reportgen lessons NAME` prints the same details.
 
 | Lesson | Shows | Options |
 |---|---|---|

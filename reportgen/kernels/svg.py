@@ -5,7 +5,8 @@ from collections import Counter
 
 # Cairo draws a small point as two arcs, from its right end round to its left and back.
 _CAIRO_CIRCLE = re.compile(
-    r'<path(?P<style>[^<>]*?) d="M (?P<right>[-\d.]+) (?P<y>\S+) C (?P=right) (?P<low>\S+) (?P<left>[-\d.]+) (?P=low) '
+    r'<path(?P<style>[^<>]*?) d="M (?P<right>[-\d.]+) (?P<y>\S+) '
+    r"C (?P=right) (?P<low>\S+) (?P<left>[-\d.]+) (?P=low) "
     r'(?P=left) (?P=y) C (?P=left) (?P<high>\S+) (?P=right) (?P=high) (?P=right) (?P=y) "'
 )
 

@@ -96,7 +96,7 @@ def require_nested(small: Fit, large: Fit) -> None:
 
 
 def shared_columns(small: Fit, large: Fit) -> list[int] | None:
-    """Where each of the smaller model's kept columns stands among the larger's, if all are there unchanged."""
+    """Where the smaller model's kept columns stand among the larger's, if all are there unchanged."""
     if not set(small.names) <= set(large.names) or not np.array_equal(
         np.asarray(small.design.offset), np.asarray(large.design.offset)
     ):

@@ -7,7 +7,8 @@ from reportgen import build
 SPEC = (
     "data: mtcars.csv\nmodels: {{m: mpg ~ {}}}\ndigits: {}\nsections: [scatter, least-squares, bootstrap]\n"
 )
-OWN = "```{python}\nimport numpy as np, pandas as pd\nnp.random.normal(), pd.get_option('display.precision')\n```\n"
+OWN = "```{python}\nimport numpy as np, pandas as pd\n"
+OWN += "np.random.normal(), pd.get_option('display.precision')\n```\n"
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
