@@ -8,6 +8,7 @@ import re
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -199,26 +200,29 @@ class _LessonRun:
     def set_up(self, *stages: str, folded: str = "") -> str:
         """Show and run whichever of the stages, and of those before them, are not in place."""
         self.flush()
-        setup, language = self.teacher.setup, self.settings.language
+        setup = self.teacher.setup
         missing = setup.missing(self.subject.fit or self.table, stages)
-        if not missing:
-            return ""
-        seen = setup.shown.issuperset(missing)
+        known = self.table.name in setup.tables_shown
+        repeated = list(takewhile(setup.shown.__contains__, missing)) if known else []
+        self._run_stages(repeated, "Set-up, as before")
+        self._run_stages(missing[len(repeated) :], folded)
+        return ""
+
+    def _run_stages(self, stages: list[str], summary: str) -> None:
+        """In one chunk, which is folded if it has a `summary`."""
+        setup, language = self.teacher.setup, self.settings.language
         reading = []
-        if "data" in missing:
+        if "data" in stages:
             reading = [IMPORTS[language], self.workspace.for_lesson(self.table)]
-            seen &= self.table.name in setup.tables_shown
             setup.tables_shown.add(self.table.name)
             self.kernel.run(IMPORTS[language], self.where)
         first = "\n\n".join(filter(None, reading))
-        code = "\n\n".join(filter(None, (self._stage_code(stage, self.names) for stage in missing)))
-        setup.ran(missing)
+        code = "\n\n".join(filter(None, (self._stage_code(stage, self.names) for stage in stages)))
+        setup.ran(stages)
         if first or code:
-            summary = "Set-up, as before" if seen else folded
             options = {"code-fold": True, "code-summary": summary} if summary else {}
             chunk = Chunk(language, "\n" * bool(first and code) + code, options, self.where, self.call.indent)
             self.done += self._run(chunk, (Code(language, first, first),) if first else ())
-        return ""
 
     def stage(self, name: str) -> str:
         """The code of a stage, for a lesson that teaches it in a chunk of its own."""

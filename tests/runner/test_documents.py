@@ -6,6 +6,7 @@ import pytest
 
 from reportgen import build
 from reportgen.errors import ReportError
+from reportgen.report import Cell
 
 FRONT = "---\ndata: mtcars.csv\nmodels: {m: mpg ~ wt}\nhypotheses: {h: wt = 0}\nparams: {k: 3}\n---\n"
 
@@ -273,3 +274,18 @@ def test_faults_of_the_text_come_with_the_others(make, tmp_path, first):
     with pytest.raises(ReportError) as caught:
         build("doc.md")
     assert re.findall(r"(?m)^doc\.md:(\d+): ", str(caught.value)) == ["3", "5", "7"]
+
+
+def test_repeated_set_up_is_folded_and_new_set_up_is_not(make):
+    built = make(
+        FRONT + "{{< lesson least-squares >}}\n" + chunk("k = 1") + "{{< lesson t-test >}}", "doc.md"
+    )
+    cells = [block for block in built.report.blocks if isinstance(block, Cell)]
+
+    def folds(code):
+        return [
+            cell.fold for cell in cells if any(code in getattr(out, "source", "") for out in cell.outputs)
+        ]
+
+    assert folds("beta_hat = ") == [None, "closed"]
+    assert folds("y_hat = ") == [None]
