@@ -1,7 +1,7 @@
 """The one formatter for numbers in prose, formulas and tables."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 Value: TypeAlias = bool | int | float | str | Sequence["Value"] | None
@@ -33,3 +33,13 @@ def p_value(p: float, digits: int = 3, *, tex: bool = False) -> str:
     if p < SMALLEST_P:
         return "< 10^{-300}" if tex else "< 1e-300"
     return f"= {number(p, digits, tex=tex)}"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def bracketed_matrix(rows: Iterable[Iterable[str]]) -> str:
+    """LaTeX for a matrix whose entries are LaTeX already."""
+    body = r" \\ ".join(" & ".join(row) for row in rows)
+    return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"

@@ -3,7 +3,7 @@
 from typing import Any
 
 from reportgen.document.catalog import lesson_catalog
-from reportgen.document.course import Course, CourseSettings, is_course, read_course
+from reportgen.document.course import Course, CourseSettings, read_course
 from reportgen.document.model import Document, Run, assemble
 from reportgen.document.reader import read
 
@@ -12,7 +12,6 @@ __all__ = [
     "Document",
     "Run",
     "assemble",
-    "is_course",
     "lesson_catalog",
     "read",
     "read_course",

@@ -29,10 +29,6 @@ class Course:
     inputs: Mapping[str, str | None]
 
 
-def is_course(path: Path) -> bool:
-    return path.name.lower() in ("course.yaml", "course.yml")
-
-
 def read_course(path: Path) -> Course:
     files, faults = Files(), Faults()
     path = beside(Path.cwd() / "-", str(path))

@@ -42,8 +42,8 @@ def choose(
     """What the options name, or else the first that suits. `tested` gives each test's model."""
     model = options["model"] or next(iter(options.get("models") or ()), None)
     name = options.get("hypothesis")
-    if model is not None and model not in models:
-        raise ReportError(f"there is no model '{model}'", suggest(model, models, "models"))
+    if model is not None:
+        _require_known(model, models)
     if name is None:
         kinds = lesson.tests if options.get("test", True) and not options.get("term") else []
         suited = (key for key, test in tests.items() if test.kind in kinds and model in (None, tested[key]))
@@ -68,12 +68,23 @@ def choose(
     model = model or next(
         (key for key, fit in models.items() if fit.family in lesson.families), next(iter(models))
     )
+    return Subject(model, suited_fit(lesson, model, models))
+
+
+def _require_known(model: str, models: Mapping[str, Fit]) -> None:
+    if model not in models:
+        raise ReportError(f"there is no model '{model}'", suggest(model, models, "models"))
+
+
+def suited_fit(lesson: Lesson, model: str, models: Mapping[str, Fit]) -> Fit:
+    """The fit of that name, if the lesson can apply to it."""
+    _require_known(model, models)
     if models[model].family not in lesson.families:
         raise ReportError(
             f"the lesson '{lesson.name}' does not apply to '{model}', whose family is {models[model].family}",
             f"It needs a model whose family is {' or '.join(lesson.families)}.",
         )
-    return Subject(model, models[model])
+    return models[model]
 
 
 class Refusal(ReportError):

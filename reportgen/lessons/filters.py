@@ -2,11 +2,11 @@
 
 import numbers
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from reportgen.expressions.quoting import python_string, r_name, tex_text
-from reportgen.numbers import number, p_value
+from reportgen.numbers import bracketed_matrix, counted, number, p_value
 from reportgen.report import Language
 
 PROSE_DIGITS = 4
@@ -67,8 +67,7 @@ def tex_sum(multipliers: Iterable[float], symbols: Iterable[str], digits: int = 
 
 
 def tex_matrix(rows: Iterable[Iterable[float]], digits: int = PROSE_DIGITS) -> str:
-    body = r" \\ ".join(" & ".join(tex_number(x, digits) for x in row) for row in rows)
-    return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
+    return bracketed_matrix((tex_number(x, digits) for x in row) for row in rows)
 
 
 def in_words(items: Iterable[object], last: str = "and") -> str:
@@ -79,15 +78,18 @@ def in_words(items: Iterable[object], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def percent(share: float, digits: int = 3) -> str:
     """With as many more digits as it takes not to round a part up to the whole."""
     while share < 1 and number(100 * float(share), digits) == "100" and digits < 10:
         digits += 1
     return f"{number(100 * float(share), digits)}%"
+
+
+def mapping_code(codes: Mapping[str, str], language: Language) -> str:
+    """A named list or a dict, from the code of each value."""
+    if language == "r":
+        return f"list({', '.join(f'{r_name(key)} = {code}' for key, code in codes.items())})"
+    return f"{{{', '.join(f'{python_string(key)}: {code}' for key, code in codes.items())}}}"
 
 
 def literal(value: Any, language: Language) -> str:
@@ -97,10 +99,7 @@ def literal(value: Any, language: Language) -> str:
     if isinstance(value, str):
         return python_string(value)
     if isinstance(value, dict):
-        pairs = [(str(key), literal(item, language)) for key, item in value.items()]
-        if r:
-            return f"list({', '.join(f'{r_name(key)} = {item}' for key, item in pairs)})"
-        return f"{{{', '.join(f'{python_string(key)}: {item}' for key, item in pairs)}}}"
+        return mapping_code({str(key): literal(item, language) for key, item in value.items()}, language)
     if isinstance(value, Sequence):
         items = ", ".join(literal(item, language) for item in value)
         nested = any(isinstance(item, dict | list | tuple) for item in value)

@@ -101,9 +101,13 @@ class Tally:
         self.writers.update((name.casefold(), path) for name in record.outputs)
 
 
+def is_course(path: Path) -> bool:
+    return path.name.lower() in ("course.yaml", "course.yml")
+
+
 def stem_of(path: Path) -> str:
-    """The name of a document's page. `document.is_course` would cost an unchanged build its parsers."""
-    return INDEX if path.name.lower() in ("course.yaml", "course.yml") else path.stem
+    """The name of a document's page."""
+    return INDEX if is_course(path) else path.stem
 
 
 def clashes(paths: Sequence[Path]) -> dict[Path, ReportError]:

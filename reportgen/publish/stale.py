@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from reportgen.document import Run, assemble, is_course
+from reportgen.document import Run, assemble
 from reportgen.errors import ReportError
 from reportgen.publish.batch import Batch, with_faults_of_text
+from reportgen.publish.builder import is_course
 from reportgen.publish.output import bundled
 from reportgen.publish.runs import Job
 

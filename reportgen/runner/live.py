@@ -6,7 +6,7 @@ from reportgen.document.steps import Claim
 from reportgen.errors import ReportError
 from reportgen.expressions.quoting import tex_text
 from reportgen.kernels import PythonKernel
-from reportgen.numbers import Value, number
+from reportgen.numbers import Value, bracketed_matrix, number
 from reportgen.report import Language
 
 MOST_VALUES = 2500
@@ -30,8 +30,7 @@ def formatted(value: Value, digits: int, in_math: bool, language: Language = "py
         )
     if not (in_math and rows and len(rows) == len(value)):
         return ("; " if rows else ", ").join(formatted(item, digits, in_math, language) for item in value)
-    body = r" \\ ".join(" & ".join(formatted(item, digits, True) for item in row) for row in rows)
-    return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
+    return bracketed_matrix((formatted(item, digits, True) for item in row) for row in rows)
 
 
 def _string_in_math(text: str) -> str:

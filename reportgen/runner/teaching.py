@@ -20,7 +20,7 @@ from reportgen.document.parser import Parser
 from reportgen.document.steps import Chunk, LessonCall, Step
 from reportgen.document.weave import Weaver
 from reportgen.errors import Location, Pinned, ReportError
-from reportgen.lessons.context import Subject, choose, document_names, model_names
+from reportgen.lessons.context import Subject, choose, document_names, model_names, suited_fit
 from reportgen.lessons.notation import speller
 from reportgen.lessons.setup import Setup
 from reportgen.lessons.templating import environment, lesson_template
@@ -183,12 +183,8 @@ class _LessonRun:
 
     def use_model(self, name: str) -> Fit:
         """Another model than the lesson's own, which the results file then lists too."""
-        lesson = find_lesson(self.call.name, self.folder)
-        fit = choose(
-            lesson.model_copy(update={"tests": []}), {"model": name}, self.teacher.analysis.models, {}, {}
-        ).fit
+        fit = suited_fit(find_lesson(self.call.name, self.folder), name, self.teacher.analysis.models)
         self.teacher.models_used.add(name)
-        assert fit
         return fit
 
     def borrow(self, *stages: str) -> str:
@@ -248,20 +244,19 @@ class _LessonRun:
         values = self.kernel.numbers(expression)
         return values.item() if values.size == 1 else values
 
-    def _digits(self, lost: int) -> int:
+    def _digits(self, most: int | None, lost: int) -> int:
         kept = self.names["precision"].digits if self.subject.fit else ENOUGH_DIGITS
-        return max(1, min(kept - lost, max(self.settings.digits, ENOUGH_DIGITS)))
+        return min(max(1, min(kept - lost, max(self.settings.digits, ENOUGH_DIGITS))), most or 15)
 
     def check(
         self, name: str, expected: Any, scale: Any = 0.0, digits: int | None = None, lost: int = 0
     ) -> str:
-        agreed = min(self._digits(lost), digits or 15)
-        return self._check(name, lambda got: checks.to_digits(got, expected, agreed, scale))
+        return self._check(
+            name, lambda got: checks.to_digits(got, expected, self._digits(digits, lost), scale)
+        )
 
     def check_p(self, name: str, log_p: Any, digits: int | None = None, lost: int = 0) -> str:
-        return self._check(
-            name, lambda got: checks.on_log_scale(got, log_p, min(self._digits(lost), digits or 15))
-        )
+        return self._check(name, lambda got: checks.on_log_scale(got, log_p, self._digits(digits, lost)))
 
     def _check(self, name: str, compare: Callable[[Any], str]) -> str:
         self.flush(chunks_only=True)

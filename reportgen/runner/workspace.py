@@ -10,9 +10,9 @@ from reportgen import kernels
 from reportgen.document import Document
 from reportgen.document.steps import Chunk, Mark
 from reportgen.document.yaml_text import RCode
-from reportgen.expressions.quoting import python_string, r_name
+from reportgen.expressions.quoting import python_string
 from reportgen.kernels import Kernel, PythonKernel
-from reportgen.lessons.filters import literal
+from reportgen.lessons.filters import literal, mapping_code
 from reportgen.report import Language
 
 if TYPE_CHECKING:
@@ -111,17 +111,15 @@ class Workspace:
         codes = {
             k: v if isinstance(v, RCode) else literal(v, language) for k, v in given.items() if k in names
         }
-        return _mapping_code("params", codes, language)
+        return _assignment("params", codes, language)
 
     def datasets_code(self, language: Language, names: Container[str]) -> str:
         variables = {table.name: table.variable for table in self.tables if table.name in names}
-        return _mapping_code("datasets", variables, language) if variables else ""
+        return _assignment("datasets", variables, language) if variables else ""
 
 
-def _mapping_code(name: str, codes: Mapping[str, str], language: Language) -> str:
-    if language == "r":
-        return f"{name} <- list({', '.join(f'{r_name(key)} = {code}' for key, code in codes.items())})"
-    return f"{name} = {{{', '.join(f'{python_string(key)}: {code}' for key, code in codes.items())}}}"
+def _assignment(name: str, codes: Mapping[str, str], language: Language) -> str:
+    return f"{name} {'<-' if language == 'r' else '='} {mapping_code(codes, language)}"
 
 
 def _r_data_frame(table: "NamedTable") -> str:

@@ -3,9 +3,9 @@
 from reportgen.stats.anova_tables import Anova, anova
 from reportgen.stats.design import Design, build_design
 from reportgen.stats.fit import Fit
-from reportgen.stats.generalized import GeneralizedFit, fit_design, fit_generalized, glm
+from reportgen.stats.generalized import GeneralizedFit, fit_design, glm
 from reportgen.stats.hypotheses import Hypothesis, compare, hypothesis
-from reportgen.stats.linear import LinearFit, fit_linear, lm
+from reportgen.stats.linear import LinearFit, lm
 
 __all__ = [
     "Anova",
@@ -18,8 +18,6 @@ __all__ = [
     "build_design",
     "compare",
     "fit_design",
-    "fit_generalized",
-    "fit_linear",
     "glm",
     "hypothesis",
     "lm",

@@ -147,10 +147,6 @@ class GeneralizedFit(Fit):
         }
 
 
-def fit_generalized(design: Design, family: str) -> GeneralizedFit:
-    return GeneralizedFit(design, family)
-
-
 def fit_design(design: Design, family: str) -> Fit:
     """The fit of any family; gaussian is the linear model."""
     require_choice("family", family, ("gaussian", *FAMILIES))

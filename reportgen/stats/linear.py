@@ -137,10 +137,6 @@ class LinearFit(Fit):
         }
 
 
-def fit_linear(design: Design) -> LinearFit:
-    return LinearFit(design)
-
-
 def lm(
     formula: str,
     data: pd.DataFrame,

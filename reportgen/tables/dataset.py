@@ -9,12 +9,13 @@ from typing import Any
 import pandas as pd
 
 from reportgen.errors import ReportError, suggest
+from reportgen.numbers import counted
 from reportgen.report import Language
 from reportgen.tables.cleaning import blank_out_codes, text_columns, words
 from reportgen.tables.formats import check_keys, read, rows_of
 from reportgen.tables.header import HEAD
 from reportgen.tables.packages import read_bundled
-from reportgen.tables.script import DATA, Script, counted
+from reportgen.tables.script import DATA, Script
 from reportgen.tables.source import opened
 from reportgen.tables.spec import DataSpec
 from reportgen.tables.steps import apply_steps, order_levels_in_r

@@ -8,9 +8,10 @@ from itertools import count
 import pandas as pd
 
 from reportgen.errors import ReportError
+from reportgen.numbers import counted
 from reportgen.tables.cleaning import words
 from reportgen.tables.layout import Layout
-from reportgen.tables.script import DATA, Script, counted, python, r
+from reportgen.tables.script import DATA, Script, python, r
 from reportgen.tables.spec import DataSpec
 
 

@@ -86,10 +86,6 @@ def r_column(name: str) -> str:
     return f"{DATA}${name}" if name.isascii() and r_name(name) == name else f"{DATA}[[{r(name)}]]"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def require(library: str, purpose: str) -> None:
     if find_spec(library) is None:
         raise ReportError(f"reading {purpose} needs the library {library}", f"Run: pip install {library}")

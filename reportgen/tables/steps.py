@@ -19,11 +19,11 @@ from reportgen.expressions import (
     to_r,
 )
 from reportgen.expressions.python_code import without_warnings
+from reportgen.numbers import counted
 from reportgen.tables.cleaning import text_columns
 from reportgen.tables.script import (
     DATA,
     Script,
-    counted,
     python,
     python_call,
     python_column,

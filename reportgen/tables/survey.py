@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from reportgen.numbers import counted
 from reportgen.tables.layout import Layout
 from reportgen.tables.notation import PLAIN, is_number
 from reportgen.tables.rows import Row
-from reportgen.tables.script import counted, span
+from reportgen.tables.script import span
 
 TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 _NOTE = re.compile(r"(?i)[*†(\[]|(sources?|notes?)\b|.*: |(\S+\s+){4}")

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from reportgen.errors import ReportError
-from reportgen.stats import anova, build_design, compare, fit_linear, hypothesis, lm
+from reportgen.stats import LinearFit, anova, build_design, compare, hypothesis, lm
 
 rational = np.vectorize(Fraction, otypes=[object])
 
@@ -74,7 +74,7 @@ def test_large_fit_is_accurate_and_copies_no_matrix():
     data = pd.DataFrame(rng.normal(size=(50_000, 21)), columns=[*"abcdefghijklmnopqrst", "y"])
     design = build_design("y ~ .", data)
     tracemalloc.start()
-    fit = fit_linear(design)
+    fit = LinearFit(design)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < design.X.nbytes / 2
