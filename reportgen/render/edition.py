@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.errors import Faults, ReportError, suggest
 from reportgen.render.manuscript import Manuscript
-from reportgen.render.mathml import to_mathml
+from reportgen.render.math.mathml import to_mathml
 from reportgen.render.numbering import Numbering, Target, label_key
 from reportgen.render.pieces import BareReference, Footnote, Piece, Pieces
 from reportgen.render.plain import plain_text

@@ -8,7 +8,7 @@ from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.highlight import highlight
 from reportgen.render.html_table import table_html
-from reportgen.render.mathml import LONG, characters
+from reportgen.render.math.mathml import LONG, characters
 from reportgen.render.numbering import label_key
 from reportgen.render.pieces import HOLE, BareReference, Footnote, Listing, Piece, PipeTable, RawHtml, TagLine
 from reportgen.render.plain import plain_text

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.errors import Faults, Location, ReportError
-from reportgen.render.formula import read_formula
-from reportgen.render.macros import Macros
 from reportgen.render.manuscript import Manuscript
+from reportgen.render.math.formula import read_formula
+from reportgen.render.math.macros import Macros
 from reportgen.render.pieces import Footnote, Piece, PipeTable
 from reportgen.render.plain import plain_text
 from reportgen.report import Box, Figure, Heading, Math, Report, Table

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from reportgen.errors import Location
-from reportgen.render.formula import Formula
+from reportgen.render.math.formula import Formula
 from reportgen.report import Box, Cell, Figure, Heading, Math, Output, Reference, Text
 
 # Private-use characters, which mean nothing to Markdown.

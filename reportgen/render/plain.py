@@ -4,7 +4,7 @@ import re
 from html import unescape
 
 from reportgen.errors import ReportError
-from reportgen.render.mathml import characters, to_mathml
+from reportgen.render.math.mathml import characters, to_mathml
 from reportgen.render.notes import CODE_SPAN
 from reportgen.render.pieces import HOLE, BareReference, Piece, Pieces
 from reportgen.report import Reference, Text

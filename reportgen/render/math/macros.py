@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from reportgen.errors import ReportError
-from reportgen.render.tex import COMMAND, argument, join, line_breaks, optional
+from reportgen.render.math.tex import COMMAND, argument, join, line_breaks, optional
 
 MOST_EXPANSIONS = 5_000
 LONGEST_EXPANSION = 200_000

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from reportgen.errors import ReportError
-from reportgen.render.macros import Macros
-from reportgen.render.tex import argument, join, line_breaks, split, tokens
+from reportgen.render.math.macros import Macros
+from reportgen.render.math.tex import argument, join, line_breaks, split, tokens
 
 # Environments that number their rows, each with the one that sets the same rows inside a formula.
 _DISPLAYS = {

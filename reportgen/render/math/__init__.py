@@ -1,0 +1,1 @@
+"""Formulas: LaTeX as lecturers type it → plain LaTeX → MathML."""
