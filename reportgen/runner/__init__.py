@@ -78,7 +78,7 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None) 
     versions = {"reportgen": __version__}
     for kernel in reversed(workspace.kernels.values()):
         versions |= kernel.versions()
-    passed_over = ", ".join(sorted(session.passed_over))
+    passed_over = ", ".join(sorted(session.chunks.passed_over))
     notices = [f"passed over, as they mean nothing here: {passed_over}"] if passed_over else []
     about_data: dict[str, Any] = {"results": {"models": {}, "hypotheses": {}}}
     if analysis := workspace.analysis:

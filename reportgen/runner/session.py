@@ -1,29 +1,25 @@
 """Performs a document's steps, one after another."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from reportgen.document import Document
-from reportgen.document.chunks import honoured_defaults
 from reportgen.document.parser import Parser
 from reportgen.document.settings import ChunkOptions
 from reportgen.document.steps import Chunk, Claim, LessonCall, Live, Mark, Step
-from reportgen.document.validation import validate
 from reportgen.document.weave import Weaver
-from reportgen.document.yaml_text import Places
 from reportgen.errors import Location, Pinned, ReportError, located
-from reportgen.kernels import Kernel, RKernel
+from reportgen.kernels import Kernel
 from reportgen.report import Block, Inline, Language, Output
 from reportgen.runner import cells, effects, live
+from reportgen.runner.chunks import ChunkRunner
 from reportgen.runner.ownership import Ownership
 from reportgen.runner.workspace import Workspace
 
 if TYPE_CHECKING:
     from reportgen.runner.teaching import Teacher
-
-_CAPTIONS = {"fig-cap", "fig-alt", "tbl-cap"}
 
 
 class Session:
@@ -33,7 +29,7 @@ class Session:
         self.document = document
         self.workspace = workspace
         self.progress = progress
-        self.passed_over: set[str] = set()
+        self.chunks = ChunkRunner(workspace, self._kernel)
         self.weaver = Weaver(self.perform, solutions)
         variables = [table.variable for table in workspace.tables]
         self._ownership = {
@@ -73,7 +69,7 @@ class Session:
                         self.teacher.setup.disturb()
                         self.workspace.disturb()
                     ownership = self._ownership[step.language]
-                    return ownership.chunk(step.code, lambda: self._authors_chunk(step), step.indent)
+                    return ownership.chunk(step.code, lambda: self._chunk(step), step.indent)
                 case LessonCall() | Mark(kind="outline") if not self.workspace.analysis:
                     raise ReportError("a lesson needs data", "Add `data:` and `models:` to the spec.")
                 case LessonCall():
@@ -113,29 +109,13 @@ class Session:
             stack.callback(self.workspace.disturb)
         return stack
 
-    def _authors_chunk(self, chunk: Chunk) -> tuple[Block, ...]:
-        kernel = self._kernel(chunk.language)
-        defaults = self.document.settings.execute.model_dump(by_alias=True, exclude_unset=True)
-        if "r" in self.workspace.kernels:
-            from_r = cast(RKernel, self.workspace.kernels["r"]).chunk_defaults()
-            defaults |= honoured_defaults(from_r, self.passed_over)
-        # As in knitr, a caption may use what its chunk computes.
-        defaults |= self._computed(chunk, chunk.computed.keys() - _CAPTIONS)
-        options = self.options(chunk, defaults)
-        outputs = cells.execute(chunk, options, kernel)
-        if options.eval:
-            options = self.options(chunk, defaults | self._computed(chunk, chunk.computed.keys() & _CAPTIONS))
+    def _chunk(self, chunk: Chunk) -> tuple[Block, ...]:
+        ran = self.chunks.run(chunk)
         parser = Parser(self.document.path, self.document.template_folder)
-        return self.display(outputs, chunk, options, parser)
-
-    def _computed(self, chunk: Chunk, names: Set[str]) -> dict[str, Any]:
-        where = chunk.where.below(-1)
-        values = {name: self._kernel("r").value(chunk.computed[name], where) for name in sorted(names)}
-        return honoured_defaults(values, self.passed_over)
+        return self.display(ran.outputs, chunk, ran.options, parser)
 
     def options(self, chunk: Chunk, defaults: Mapping[str, Any]) -> ChunkOptions:
-        given = {"code-fold": self.document.settings.code_fold, **defaults, **chunk.options}
-        return validate(ChunkOptions, given, Places(chunk.where))
+        return self.chunks.options(chunk, defaults)
 
     def display(
         self, outputs: tuple[Output, ...], chunk: Chunk, options: ChunkOptions, parser: Parser
