@@ -14,6 +14,7 @@ from reportgen.document.steps import Chunk, Claim, Draft, DraftInline, LessonCal
 from reportgen.document.weave import Weaver
 from reportgen.document.yaml_text import Places
 from reportgen.errors import Location
+from reportgen.markup.context import Context
 from reportgen.report import (
     Author,
     Block,
@@ -85,6 +86,7 @@ class Document:
     template_folder: Path | None
     inputs: Mapping[str, str | None]
     notices: tuple[str, ...]
+    context: Context
 
     def where(self, *key_path: str | int) -> Location:
         return self.places.of(*key_path)

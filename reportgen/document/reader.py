@@ -1,7 +1,7 @@
 """A spec or a literate file → a Document."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +9,11 @@ from reportgen.document.catalog import find_lesson, split_front_matter
 from reportgen.document.chunks import honoured, read_chunk
 from reportgen.document.course import Course
 from reportgen.document.files import Files, beside, shown
+from reportgen.document.gathering import gather
 from reportgen.document.model import Document
 from reportgen.document.parser import Parser
 from reportgen.document.settings import ChunkOptions, Section, Settings
-from reportgen.document.spec import Spec, names_a_file
+from reportgen.document.spec import names_a_file
 from reportgen.document.steps import Draft, DraftBox, DraftHeading, DraftProse, LessonCall, Mark
 from reportgen.document.validation import keys_of, validate
 from reportgen.document.yaml_text import Places
@@ -26,15 +27,26 @@ _DATES = dict.fromkeys(
 )
 
 
-def read(path: Path, overrides: Mapping[str, str] | None = None, course: Course | None = None) -> Document:
+def read(
+    path: Path,
+    overrides: Mapping[str, str] | None = None,
+    course: Course | None = None,
+    profiles: Sequence[str] = (),
+) -> Document:
     """Raises all the faults that can be found without running anything."""
     faults = Faults()
-    document = read_despite(faults, path, overrides or {}, course)
+    document = read_despite(faults, path, overrides or {}, course, profiles)
     faults.raise_any()
     return document
 
 
-def read_despite(faults: Faults, path: Path, overrides: Mapping[str, str], course: Course | None) -> Document:
+def read_despite(
+    faults: Faults,
+    path: Path,
+    overrides: Mapping[str, str],
+    course: Course | None,
+    profiles: Sequence[str] = (),
+) -> Document:
     """As much of the document as can be read, with what is wrong in it added to `faults`."""
     path = beside(Path.cwd() / "-", str(path))
     start = Location(shown(path))
@@ -45,8 +57,8 @@ def read_despite(faults: Faults, path: Path, overrides: Mapping[str, str], cours
             raise ReportError("this is not a spec or a literate document", fix)
         text = files.text(path)
         front_matter, body = (text, "") if path.suffix.lower() in _SPECS else split_front_matter(text)
-    spec = Spec.parse(front_matter, path, faults)
-    notices = _apply_defaults(spec, overrides, course, faults)
+    spec = gather(front_matter, path, files, faults, overrides, course, profiles)
+    notices = spec.notices
     settings, places = spec.settings(faults), spec.places
     parser = Parser(path, _template_folder(settings, path, places, faults), files, faults)
 
@@ -85,25 +97,8 @@ def read_despite(faults: Faults, path: Path, overrides: Mapping[str, str], cours
         parser.templates,
         inputs,
         tuple(notices),
+        spec.context,
     )
-
-
-def _apply_defaults(
-    spec: Spec, overrides: Mapping[str, str], course: Course | None, faults: Faults
-) -> list[str]:
-    notices = []
-    if course:
-        spec.inherit(course.defaults)
-    for name, value in overrides.items():
-        try:
-            spec.override(name, value)
-        except ReportError as error:
-            # In a course, a parameter may well belong to another chapter.
-            if course:
-                notices.append(error.message)
-            else:
-                faults.add(error)
-    return notices
 
 
 def _template_folder(settings: Settings, path: Path, places: Places, faults: Faults) -> Path | None:

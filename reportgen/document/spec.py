@@ -13,6 +13,7 @@ from reportgen.document.settings import Settings, listed
 from reportgen.document.validation import keys_of, validate
 from reportgen.document.yaml_text import Bare, Places
 from reportgen.errors import Faults, Location, ReportError, located, suggest
+from reportgen.markup.context import Context
 
 _OVERRIDABLE = ("alpha", "seed", "data", "language")
 _MERGED = ("params", "notation", "execute", "datasets")
@@ -26,6 +27,8 @@ class Spec:
     keys: dict[str, Any]
     places: Places
     passed_over: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    context: Context = field(default_factory=Context)
 
     @classmethod
     def parse(cls, text: str, path: Path, faults: Faults) -> "Spec":
@@ -38,9 +41,9 @@ class Spec:
             for key, value in (keys or {}).items()
             if value is not None or key not in keys_of(Settings)
         }
-        return cls(
-            path, keys, places, foreign_keys.adopt(keys, places, faults, path.suffix.lower() == ".rmd")
-        )
+        context = Context(metadata=yaml_text.typed(keys))
+        passed_over = foreign_keys.adopt(keys, places, faults, path.suffix.lower() == ".rmd")
+        return cls(path, keys, places, passed_over, context=context)
 
     def inherit(self, course: "Spec") -> None:
         """Take the course's keys as defaults, with their paths respelled from this file's folder."""

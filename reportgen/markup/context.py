@@ -1,0 +1,16 @@
+"""What the text of a document can ask about its surroundings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Context:
+    profiles: frozenset[str] = frozenset()  # the active ones, for `when-profile`
+    # The front matter over its project's defaults, for `when-meta` and {{< meta >}}. Bare `true` is True.
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    variables: Mapping[str, Any] = field(default_factory=dict)  # of _variables.yml, for {{< var >}}
+    project: Path | None = None  # the folder of the _quarto.yml in force
+    book: bool = False  # a chapter of a Quarto or bookdown book, whose first heading is its title
