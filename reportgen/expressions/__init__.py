@@ -21,21 +21,21 @@ from reportgen.expressions.nodes import (
 )
 from reportgen.expressions.parser import parse
 from reportgen.expressions.quoting import level_text, python_string, r_name, r_string, tex_text
-from reportgen.expressions.tex import to_tex
+from reportgen.expressions.writing.tex import to_tex
 
 if TYPE_CHECKING:
-    from reportgen.expressions.evaluation import evaluate, row_filter
-    from reportgen.expressions.python_code import filter_to_python, to_python
-    from reportgen.expressions.r_code import to_r
-    from reportgen.expressions.values import levels_of
+    from reportgen.expressions.evaluation.scope import evaluate, row_filter
+    from reportgen.expressions.evaluation.values import levels_of
+    from reportgen.expressions.writing.python_code import filter_to_python, to_python
+    from reportgen.expressions.writing.r_code import to_r
 
 _HOMES = {
-    "evaluate": "evaluation",
-    "filter_to_python": "python_code",
-    "levels_of": "values",
-    "row_filter": "evaluation",
-    "to_python": "python_code",
-    "to_r": "r_code",
+    "evaluate": "evaluation.scope",
+    "filter_to_python": "writing.python_code",
+    "levels_of": "evaluation.values",
+    "row_filter": "evaluation.scope",
+    "to_python": "writing.python_code",
+    "to_r": "writing.r_code",
 }
 __all__ = [
     "Binary", "Call", "Group", "Logical", "Name", "Node", "Number", "String", "Unary",

@@ -6,10 +6,10 @@ from functools import reduce
 from itertools import product
 
 from reportgen.expressions import Call, Name, Node, python_string
-from reportgen.expressions.python_code import PythonWriter, without_warnings
-from reportgen.expressions.python_syntax import Code, infix, literal, literals
+from reportgen.expressions.evaluation.values import Value
 from reportgen.expressions.signatures import function_of
-from reportgen.expressions.values import Value
+from reportgen.expressions.writing.python_code import PythonWriter, without_warnings
+from reportgen.expressions.writing.python_syntax import Code, infix, literal, literals
 from reportgen.lessons.matrix_layout import listed
 from reportgen.lessons.matrix_rows import Selection, all_of, needs_all_rows, selection_of, without_level_order
 from reportgen.stats.bases import degree_of, inner_knot_count

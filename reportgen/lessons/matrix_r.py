@@ -20,7 +20,7 @@ from reportgen.expressions import (
     r_string,
 )
 from reportgen.expressions.nodes import children, fold, walk, with_children
-from reportgen.expressions.r_code import factor_call, for_r, is_computed_text, sorts_alike
+from reportgen.expressions.writing.r_code import factor_call, for_r, is_computed_text, sorts_alike
 from reportgen.lessons.matrix_layout import listed
 from reportgen.lessons.matrix_rows import Selection, all_of, needs_all_rows, selection_of, without_level_order
 from reportgen.stats.bases import degree_of

@@ -6,9 +6,9 @@ from functools import reduce
 import numpy as np
 
 from reportgen.expressions import Binary, Call, Group, Name, Node, Number, Unary, columns_in, row_filter
+from reportgen.expressions.evaluation.values import Mask
 from reportgen.expressions.nodes import walk
 from reportgen.expressions.signatures import BASES, FACTOR_MAKERS, SUMMARIES
-from reportgen.expressions.values import Mask
 from reportgen.stats.design import Design
 from reportgen.stats.formula import is_call
 from reportgen.stats.response import response_parts

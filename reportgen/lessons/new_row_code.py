@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from reportgen.expressions import Call, Name, Node, level_text, python_string, r_name, to_r
-from reportgen.expressions.frozen import frozen
+from reportgen.expressions.evaluation.frozen import frozen
 from reportgen.expressions.nodes import children, ungrouped, walk
-from reportgen.expressions.python_code import PythonWriter
-from reportgen.expressions.python_syntax import literal as python_literal
 from reportgen.expressions.signatures import BASES, SUMMARIES, function_of
+from reportgen.expressions.writing.python_code import PythonWriter
+from reportgen.expressions.writing.python_syntax import literal as python_literal
 from reportgen.lessons.filters import literal
 from reportgen.lessons.matrix_layout import listed
 from reportgen.lessons.matrix_r import defeats_r_poly

@@ -1,7 +1,7 @@
 """Code for one variable of a model on the rows used, for a lesson that plots or groups by it."""
 
 from reportgen.expressions import r_string
-from reportgen.expressions.python_syntax import literals
+from reportgen.expressions.writing.python_syntax import literals
 from reportgen.lessons.matrix_python import PythonMatrices
 from reportgen.lessons.matrix_r import RMatrices
 from reportgen.lessons.matrix_rows import without_level_order

@@ -19,7 +19,7 @@ from reportgen.numbers import number
 from reportgen.report import Output
 from reportgen.stats import Fit, Hypothesis, build_design, compare, fit_design, hypothesis
 from reportgen.tables.dataset import Dataset, load, prepare
-from reportgen.tables.spec import DataSpec
+from reportgen.tables.spec import DataSpec, Label
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,12 @@ def _table(
         for path, where in document.places.keys.items()
         if path[: len(keys)] == keys
     }
-    spec = DataSpec(**data.model_dump(exclude={"code"}), lines={"path": document.where(*keys)} | lines)
+    labels = {column: Label(given.label, given.unit) for column, given in data.labels.items()}
+    spec = DataSpec(
+        **data.model_dump(exclude={"code", "labels"}),
+        labels=labels,
+        lines={"path": document.where(*keys)} | lines,
+    )
     word = re.sub(r"\W", "_", name, flags=re.ASCII)
     plain = word == name and word[0].isalpha()
     variable = (
@@ -171,7 +176,14 @@ def _students(
         str(column): list(values.cat.remove_unused_categories().cat.categories)
         for column, values in frame.select_dtypes("category").items()
     }
-    spec = DataSpec(file.name, sep=",", decimal=".", factors=factors)
+    spec = DataSpec(
+        file.name,
+        sep=",",
+        decimal=".",
+        factors=factors,
+        labels=table.dataset.labels,
+        observation=table.dataset.observation,
+    )
     return replace(table, dataset=load(spec, scratch, 0, table.variable), stand_in=file)
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from reportgen.expressions.arguments import Arguments
-from reportgen.expressions.powers import power
+from reportgen.expressions.evaluation.arguments import Arguments
+from reportgen.expressions.evaluation.powers import power
+from reportgen.expressions.evaluation.values import Floats
 from reportgen.expressions.signatures import function_of
-from reportgen.expressions.values import Floats
 
 MAX_DEGREE = 25
 MAX_DF = 200

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions import Node, deparse, parse
-from reportgen.expressions.evaluation import Scope
-from reportgen.expressions.values import Floats, Mask, Value
+from reportgen.expressions.evaluation.scope import Scope
+from reportgen.expressions.evaluation.values import Floats, Mask, Value
 from reportgen.stats.formula import Formula, read_formula
 from reportgen.stats.model_matrix import Term, check_size, fill, lay_out
 from reportgen.stats.response import given_weights, non_negative, read_response, response_parts

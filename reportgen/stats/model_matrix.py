@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportError
-from reportgen.expressions.values import Floats, name_rows
+from reportgen.expressions.evaluation.values import Floats, name_rows
 from reportgen.stats.formula import contrasted
 from reportgen.stats.variables import Variable
 

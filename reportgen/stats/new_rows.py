@@ -8,9 +8,9 @@ import pandas as pd
 
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions import Call, Name, Node, columns_in, level_text, levels_of
+from reportgen.expressions.evaluation.values import is_number
 from reportgen.expressions.nodes import walk
 from reportgen.expressions.signatures import FACTOR_MAKERS
-from reportgen.expressions.values import is_number
 from reportgen.stats.design import Design
 from reportgen.stats.formula import is_call
 

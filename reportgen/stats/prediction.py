@@ -10,7 +10,7 @@ import pandas as pd
 
 from reportgen.errors import ReportError
 from reportgen.expressions import Call, Node, deparse, level_text, levels_of
-from reportgen.expressions.evaluation import Scope
+from reportgen.expressions.evaluation.scope import Scope
 from reportgen.expressions.nodes import children
 from reportgen.stats.compensated import Array
 from reportgen.stats.intervals import Intervals

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from reportgen.errors import ReportError
 from reportgen.expressions import Call, Name, Node, deparse, level_text
-from reportgen.expressions.evaluation import Scope
+from reportgen.expressions.evaluation.scope import Scope
+from reportgen.expressions.evaluation.values import Floats, Value, from_series, name_rows
 from reportgen.expressions.nodes import children
 from reportgen.expressions.signatures import bind
-from reportgen.expressions.values import Floats, Value, from_series, name_rows
 from reportgen.stats.formula import is_call
 from reportgen.stats.variables import Positions, levels_among
 

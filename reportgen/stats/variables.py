@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from reportgen.errors import ReportError
 from reportgen.expressions import Call, Node, columns_in, deparse, level_text
-from reportgen.expressions.evaluation import Scope
-from reportgen.expressions.factors import recoded
+from reportgen.expressions.evaluation.factors import recoded
+from reportgen.expressions.evaluation.scope import Scope
+from reportgen.expressions.evaluation.values import Floats, Value, is_number
 from reportgen.expressions.signatures import BASES
-from reportgen.expressions.values import Floats, Value, is_number
 from reportgen.stats.bases import basis, polynomial_contrasts, width_of
 from reportgen.stats.formula import is_call
 

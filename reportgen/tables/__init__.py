@@ -6,12 +6,12 @@ The names load on first use, so that `spec` and `fetch` can be imported without 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from reportgen.tables.spec import DataSpec
+from reportgen.tables.spec import DataSpec, Label
 
 if TYPE_CHECKING:
     from reportgen.tables.dataset import Dataset, load, prepare, read_table, text_column
 
-__all__ = ["DataSpec", "Dataset", "load", "prepare", "read_table", "text_column"]
+__all__ = ["DataSpec", "Dataset", "Label", "load", "prepare", "read_table", "text_column"]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,13 +4,13 @@ import re
 from pathlib import PurePath
 
 from reportgen.errors import ReportError
-from reportgen.tables.delimited import read_delimited
+from reportgen.tables.layout.rows import Row
 from reportgen.tables.packages import read_labelled, read_r_file
-from reportgen.tables.rows import Row
 from reportgen.tables.script import Script
 from reportgen.tables.source import Source
 from reportgen.tables.spec import DataSpec
-from reportgen.tables.text import open_text, readable
+from reportgen.tables.text.file import open_text, readable
+from reportgen.tables.text.reading import read_delimited
 from reportgen.tables.workbook import chosen_sheet, read_workbook, text_rows
 
 _WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")

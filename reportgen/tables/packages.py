@@ -9,7 +9,7 @@ import pandas as pd
 
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions import r_name
-from reportgen.tables.cleaning import blank_out, missing_words, text_columns, words
+from reportgen.tables.cells.cleaning import blank_out, missing_words, text_columns, words
 from reportgen.tables.script import (
     DATA,
     FILE,
@@ -22,7 +22,7 @@ from reportgen.tables.script import (
     r_column,
     require,
 )
-from reportgen.tables.spec import DataSpec
+from reportgen.tables.spec import DataSpec, Label
 
 _PROGRAMS = {"sav": "SPSS", "dta": "Stata", "sas7bdat": "SAS"}
 _FLATTENING = """
@@ -115,6 +115,8 @@ def read_labelled(script: Script, spec: DataSpec, extension: str) -> None:
     )
     script.run(f"{DATA}.index += 1")
     script.notes.append(f"saved by {_PROGRAMS[extension]}")
+    saved = details.column_names_to_labels
+    script.labels = {name: Label(text.strip()) for name, text in saved.items() if text and text.strip()}
     for name, column in list(text_columns(script.frame)):
         if not words(column) and pd.api.types.infer_dtype(column) not in ("date", "time", "datetime"):
             script.assign(name, f"{python_column(name)}.astype(float)")

@@ -15,6 +15,7 @@ from reportgen.errors import ReportError
 from reportgen.expressions.quoting import python_string, r_name, r_string
 from reportgen.report import Language
 from reportgen.tables.source import Source
+from reportgen.tables.spec import Label
 
 # Stand-ins for the table's variable and for its file. Quoting escapes control characters,
 # so no text of the user's can be taken for one, nor for a place where a long line may break.
@@ -99,6 +100,7 @@ class Script:
     python: list[str] = field(default_factory=list)
     r: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # how the file was read, a phrase each
+    labels: dict[str, Label] = field(default_factory=dict)  # those that the file brought
     needs_utf8: bool = False  # whether R must convert text that is not ASCII
     _local: set[Language] = field(default_factory=set)
 

@@ -3,10 +3,18 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from reportgen.errors import Location, located
 
 Cell = str | int | float | bool
+
+
+class Label(NamedTuple):
+    """What a column measures, in words. `unit` is empty if none is known."""
+
+    text: str
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,8 @@ class DataSpec:
     derive: Mapping[str, str] = field(default_factory=dict)
     where: str | None = None
     sample: int | None = None
+    labels: Mapping[str, Label] = field(default_factory=dict)
+    observation: Sequence[str] | None = None  # the singular, and the plural if it is given
     lines: Mapping[str, Location] = field(default_factory=dict)  # by key: "path", "derive.NAME", …
 
     def at(self, key: str) -> AbstractContextManager[None]:

@@ -18,9 +18,9 @@ from reportgen.expressions import (
     to_python,
     to_r,
 )
-from reportgen.expressions.python_code import without_warnings
+from reportgen.expressions.writing.python_code import without_warnings
 from reportgen.numbers import counted
-from reportgen.tables.cleaning import text_columns
+from reportgen.tables.cells.cleaning import text_columns
 from reportgen.tables.script import (
     DATA,
     Script,

@@ -6,15 +6,16 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from reportgen.errors import ReportError, suggest
-from reportgen.tables import cleaning, naming
-from reportgen.tables.header import find_layout
-from reportgen.tables.layout import Layout
-from reportgen.tables.notation import MISSING, decimal_mark, is_number, refuse_lone_points
-from reportgen.tables.rows import Row
+from reportgen.tables.cells import cleaning
+from reportgen.tables.cells.notation import MISSING, decimal_mark, is_number, refuse_lone_points
+from reportgen.tables.layout import naming
+from reportgen.tables.layout.header import find_layout
+from reportgen.tables.layout.model import Layout
+from reportgen.tables.layout.rows import Row
+from reportgen.tables.layout.survey import describe, placement, survey
 from reportgen.tables.script import DATA, FILE, Script, python_call, r, r_call, r_column
 from reportgen.tables.source import Source
 from reportgen.tables.spec import DataSpec
-from reportgen.tables.survey import describe, placement, survey
 
 Grid = Sequence[Sequence[Any]]
 _R_GUESSES_FROM = 1000  # rows

@@ -9,8 +9,8 @@ import pandas as pd
 
 from reportgen.errors import ReportError
 from reportgen.numbers import counted
-from reportgen.tables.cleaning import words
-from reportgen.tables.layout import Layout
+from reportgen.tables.cells.cleaning import words
+from reportgen.tables.layout.model import Layout
 from reportgen.tables.script import DATA, Script, python, r
 from reportgen.tables.spec import DataSpec
 

@@ -7,11 +7,14 @@ from textwrap import indent
 import numpy as np
 import pandas as pd
 
-from reportgen.expressions.arguments import Arguments
-from reportgen.expressions.evaluation import Scope
+from reportgen.expressions.evaluation.arguments import Arguments
+from reportgen.expressions.evaluation.operators import ARITHMETIC, COMPARISONS, like
+from reportgen.expressions.evaluation.scope import Scope
+from reportgen.expressions.evaluation.values import Value
 from reportgen.expressions.nodes import Binary, Call, Group, Name, Node, Unary, fold, walk
-from reportgen.expressions.operators import ARITHMETIC, COMPARISONS, like
-from reportgen.expressions.python_calls import (
+from reportgen.expressions.quoting import level_text, python_string
+from reportgen.expressions.signatures import ELEMENTWISE, bind, function_of
+from reportgen.expressions.writing.python_calls import (
     as_text,
     call_code,
     condition,
@@ -19,10 +22,7 @@ from reportgen.expressions.python_calls import (
     is_finite_scalar,
     is_nullable,
 )
-from reportgen.expressions.python_syntax import PREFIX, Code, infix, literal, literals
-from reportgen.expressions.quoting import level_text, python_string
-from reportgen.expressions.signatures import ELEMENTWISE, bind, function_of
-from reportgen.expressions.values import Value
+from reportgen.expressions.writing.python_syntax import PREFIX, Code, infix, literal, literals
 
 _IN_PYTHON = {"^": "**", "%%": "%", "%/%": "//"}
 

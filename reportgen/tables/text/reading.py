@@ -9,18 +9,19 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.tables import cleaning, naming
-from reportgen.tables.cleaning import PANDAS_MISSING, missing_words, text_columns, words
-from reportgen.tables.delimited_r import r_reading, r_truth_values
-from reportgen.tables.header import find_layout
-from reportgen.tables.layout import Layout
-from reportgen.tables.notation import MISSING_NUMBERS, PLAIN, is_word, refuse_lone_points
-from reportgen.tables.rows import GAPS, NAMES, SPACES, Row
+from reportgen.tables.cells import cleaning
+from reportgen.tables.cells.cleaning import PANDAS_MISSING, missing_words, text_columns, words
+from reportgen.tables.cells.notation import MISSING_NUMBERS, PLAIN, is_word, refuse_lone_points
+from reportgen.tables.layout import naming
+from reportgen.tables.layout.header import find_layout
+from reportgen.tables.layout.model import Layout
+from reportgen.tables.layout.rows import GAPS, NAMES, SPACES, Row
+from reportgen.tables.layout.survey import TOTAL, describe, placement, survey
 from reportgen.tables.script import DATA, FILE, Raw, Script, python_call
 from reportgen.tables.source import COMPRESSIONS, Source
 from reportgen.tables.spec import DataSpec
-from reportgen.tables.survey import TOTAL, describe, placement, survey
-from reportgen.tables.text import FIRST_LINES, Text, open_text, readable
+from reportgen.tables.text.file import FIRST_LINES, Text, open_text, readable
+from reportgen.tables.text.r_code import r_reading, r_truth_values
 
 _ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 

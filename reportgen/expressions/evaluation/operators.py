@@ -10,10 +10,10 @@ import pandas as pd
 
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions.deparse import deparse
+from reportgen.expressions.evaluation.powers import power
+from reportgen.expressions.evaluation.values import Floats, Value, is_number, require_same_length, result
 from reportgen.expressions.nodes import Binary, Unary
-from reportgen.expressions.powers import power
 from reportgen.expressions.quoting import level_text
-from reportgen.expressions.values import Floats, Value, is_number, require_same_length, result
 
 MAX_RANGE = 100_000
 

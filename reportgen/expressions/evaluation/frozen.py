@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reportgen.expressions.evaluation import Scope
-from reportgen.expressions.factors import breaks_of, chosen_levels
-from reportgen.expressions.functions import centre_and_spread
+from reportgen.expressions.evaluation.factors import breaks_of, chosen_levels
+from reportgen.expressions.evaluation.functions import centre_and_spread
+from reportgen.expressions.evaluation.scope import Scope
+from reportgen.expressions.evaluation.values import is_number
 from reportgen.expressions.nodes import (
     Binary,
     Call,
@@ -22,7 +23,6 @@ from reportgen.expressions.nodes import (
 )
 from reportgen.expressions.quoting import level_text
 from reportgen.expressions.signatures import SUMMARIES, bind, function_of
-from reportgen.expressions.values import is_number
 
 
 def _constant(item: Any) -> Node:

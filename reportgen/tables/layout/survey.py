@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from reportgen.numbers import counted
-from reportgen.tables.layout import Layout
-from reportgen.tables.notation import PLAIN, is_number
-from reportgen.tables.rows import Row
+from reportgen.tables.cells.notation import PLAIN, is_number
+from reportgen.tables.layout.model import Layout
+from reportgen.tables.layout.rows import Row
 from reportgen.tables.script import span
 
 TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")

@@ -7,11 +7,18 @@ from functools import partial, reduce
 import numpy as np
 import pandas as pd
 
-from reportgen.expressions import factors
-from reportgen.expressions.arguments import Arguments
+from reportgen.expressions.evaluation import factors
+from reportgen.expressions.evaluation.arguments import Arguments
+from reportgen.expressions.evaluation.values import (
+    Floats,
+    Value,
+    in_order,
+    is_number,
+    require_same_length,
+    result,
+)
 from reportgen.expressions.quoting import level_text
 from reportgen.expressions.signatures import ELEMENTWISE, SUMMARIES
-from reportgen.expressions.values import Floats, Value, in_order, is_number, require_same_length, result
 
 
 def _elementwise(name: str, a: Arguments) -> Value:

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from reportgen.expressions.evaluation.values import Value
 from reportgen.expressions.quoting import python_string
-from reportgen.expressions.values import Value
 
 COMPARISON, PREFIX, ATOM = 1, 6, 8
 _STRENGTH = {"|": 2, "&": 3, "+": 4, "-": 4, "*": 5, "/": 5, "%": 5, "//": 5, "**": 7}

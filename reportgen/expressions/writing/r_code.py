@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from reportgen.expressions.deparse import deparse
-from reportgen.expressions.evaluation import Scope
+from reportgen.expressions.evaluation.scope import Scope
+from reportgen.expressions.evaluation.values import Value, is_number
 from reportgen.expressions.nodes import (
     Binary,
     Call,
@@ -20,7 +21,6 @@ from reportgen.expressions.nodes import (
 )
 from reportgen.expressions.quoting import level_text
 from reportgen.expressions.signatures import FACTOR_MAKERS, MODEL_ONLY, bind, function_of
-from reportgen.expressions.values import Value, is_number
 
 
 def to_r(node: Node, frame: pd.DataFrame | None = None) -> str:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportError, suggest
-from reportgen.expressions import operators
-from reportgen.expressions.arguments import Arguments
 from reportgen.expressions.deparse import deparse
-from reportgen.expressions.functions import FUNCTIONS
+from reportgen.expressions.evaluation import operators
+from reportgen.expressions.evaluation.arguments import Arguments
+from reportgen.expressions.evaluation.functions import FUNCTIONS
+from reportgen.expressions.evaluation.values import Mask, Value, from_series
 from reportgen.expressions.nodes import (
     CONSTANTS,
     Binary,
@@ -29,7 +30,6 @@ from reportgen.expressions.nodes import (
 )
 from reportgen.expressions.quoting import r_name
 from reportgen.expressions.signatures import MODEL_ONLY, bind, function_of
-from reportgen.expressions.values import Mask, Value, from_series
 
 
 def evaluate(node: Node, frame: pd.DataFrame) -> pd.Series:

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from reportgen.errors import Location, ReportError
-from reportgen.tables.notation import is_number, is_word
-from reportgen.tables.rows import Row
+from reportgen.tables.cells.notation import is_number, is_word
+from reportgen.tables.layout.rows import Row
 
 
 @dataclass

@@ -5,12 +5,12 @@ from functools import reduce
 
 import numpy as np
 
-from reportgen.expressions.arguments import Arguments
-from reportgen.expressions.factors import breaks_of, chosen_levels
-from reportgen.expressions.python_syntax import ATOM, PREFIX, Code, infix, literal, literals
+from reportgen.expressions.evaluation.arguments import Arguments
+from reportgen.expressions.evaluation.factors import breaks_of, chosen_levels
+from reportgen.expressions.evaluation.values import Value, is_number
 from reportgen.expressions.quoting import level_text
 from reportgen.expressions.signatures import ELEMENTWISE, SUMMARIES, function_of
-from reportgen.expressions.values import Value, is_number
+from reportgen.expressions.writing.python_syntax import ATOM, PREFIX, Code, infix, literal, literals
 
 
 def constant(value: Value) -> Code:

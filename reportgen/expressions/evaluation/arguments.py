@@ -8,8 +8,8 @@ import numpy as np
 
 from reportgen.errors import ReportError
 from reportgen.expressions.deparse import deparse
+from reportgen.expressions.evaluation.values import Floats, Value
 from reportgen.expressions.nodes import Call
-from reportgen.expressions.values import Floats, Value
 
 T = TypeVar("T")
 

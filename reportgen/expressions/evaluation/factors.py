@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import ReportError, suggest
-from reportgen.expressions.arguments import Arguments
+from reportgen.expressions.evaluation.arguments import Arguments
+from reportgen.expressions.evaluation.values import Floats, Value
 from reportgen.expressions.quoting import level_text
-from reportgen.expressions.values import Floats, Value
 
 
 def recoded(x: Value, levels: Sequence[Any]) -> Value:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from reportgen.tables.notation import is_number
+from reportgen.tables.cells.notation import is_number
 
 SPACES, GAPS = r"\s+", r"\s{2,}"
 NO_SEPARATOR = ("\t", ";", "|")  # for one column that holds commas, the first of these that is absent

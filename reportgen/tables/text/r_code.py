@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from reportgen.expressions import r_name
-from reportgen.tables.cleaning import text_columns, words
-from reportgen.tables.layout import Layout
-from reportgen.tables.naming import are_row_names
-from reportgen.tables.rows import GAPS, SPACES
+from reportgen.tables.cells.cleaning import text_columns, words
+from reportgen.tables.layout.model import Layout
+from reportgen.tables.layout.naming import are_row_names
+from reportgen.tables.layout.rows import GAPS, SPACES
 from reportgen.tables.script import DATA, FILE, Raw, Script, r, r_call, r_column, span
-from reportgen.tables.text import Text
+from reportgen.tables.text.file import Text
 
 _ENCODINGS = {
     "iso8859-1": "latin1",

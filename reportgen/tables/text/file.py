@@ -10,7 +10,7 @@ from itertools import chain, islice
 import pandas as pd
 
 from reportgen.errors import ReportError
-from reportgen.tables.rows import SPACES, Row, find_separator, split
+from reportgen.tables.layout.rows import SPACES, Row, find_separator, split
 from reportgen.tables.source import ENCODING_FIX, Source, encoding_of
 from reportgen.tables.spec import DataSpec
 

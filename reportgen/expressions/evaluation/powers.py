@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.expressions.values import Floats
+from reportgen.expressions.evaluation.values import Floats
 
 _SPLITTER = 2.0**27 + 1
 

@@ -7,7 +7,14 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from reportgen.expressions import level_text
-from reportgen.tables.notation import MISSING, MISSING_NUMBERS, PLAIN, is_number, mostly_numbers, notation_of
+from reportgen.tables.cells.notation import (
+    MISSING,
+    MISSING_NUMBERS,
+    PLAIN,
+    is_number,
+    mostly_numbers,
+    notation_of,
+)
 from reportgen.tables.script import Script, python, python_column, r, r_call, r_column
 from reportgen.tables.spec import DataSpec
 
