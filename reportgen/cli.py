@@ -79,8 +79,8 @@ def build(
 
     options = Options(output_folder(output, solutions), formats, params, solutions, force)
     with Builder(options, Console()) as builder:
-        outcome = builder.build(files)
-    sys.exit(1 if outcome.errors else 0)
+        result = builder.build(files)
+    sys.exit(1 if result.errors else 0)
 
 
 @commands.command()
@@ -91,7 +91,7 @@ def build(
 @_build_options
 def serve(file: Path, port: int | None, output: Path | None, params: dict[str, str], solutions: bool) -> None:
     """Preview a document or a course, rebuilding on each save."""
-    from reportgen.publish.preview import preview
+    from reportgen.publish.serve.preview import preview
 
     preview(file, Options(output_folder(output, solutions), params=params, solutions=solutions), port)
 

@@ -28,12 +28,12 @@ def build(
     formats = formats_in([to] if isinstance(to, str) else to)
     options = Options(output_folder(output, solutions), formats, typed, solutions, force)
     with Builder(options, Console(show_errors=False)) as builder:
-        outcome = builder.build([Path(file) for file in files])
+        result = builder.build([Path(file) for file in files])
     faults = Faults()
-    for error in outcome.errors.values():
+    for error in result.errors.values():
         faults.add(error)
     faults.raise_any()
-    return outcome.files
+    return result.files
 
 
 def _as_typed(value: object) -> str:

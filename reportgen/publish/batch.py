@@ -10,16 +10,19 @@ from reportgen.document import Course, Run
 from reportgen.document.model import sketch
 from reportgen.document.reader import read_despite
 from reportgen.errors import Faults, Location, ReportError, ReportErrors
-from reportgen.publish.builder import Tally, same_file, stem_of
+from reportgen.publish.cache.digests import R_INSTALLATION, Inputs, digest_of
+from reportgen.publish.cache.history import History, PastBuild
 from reportgen.publish.changes import Results, changes
-from reportgen.publish.digests import R_INSTALLATION, Inputs, digest_of
 from reportgen.publish.failures import explained
-from reportgen.publish.ledger import Entry, code
-from reportgen.publish.needs import needs_of
-from reportgen.publish.output import Bundle, OutputFolder
-from reportgen.publish.pool import Pool
-from reportgen.publish.records import Record, Records
-from reportgen.publish.runs import Job, run_all
+from reportgen.publish.names import same_file, stem_of
+from reportgen.publish.output.bundle import Bundle
+from reportgen.publish.output.folder import OutputFolder
+from reportgen.publish.output.manifest import Entry, code
+from reportgen.publish.runs import run_all
+from reportgen.publish.tally import Tally
+from reportgen.publish.workers.job import Job
+from reportgen.publish.workers.needs import needs_of
+from reportgen.publish.workers.pool import Pool
 from reportgen.render import render
 from reportgen.report import Report
 
@@ -28,12 +31,12 @@ if TYPE_CHECKING:
 
 
 class Batch:
-    def __init__(self, records: Records, pool: Pool, tally: Tally) -> None:
-        self.options = records.options
-        self.records = records
+    def __init__(self, history: History, pool: Pool, tally: Tally) -> None:
+        self.options = history.options
+        self.history = history
         self.pool = pool
         self.tally = tally
-        self.output = OutputFolder(self.options.folder, records.cache, tally.outcome.inputs)
+        self.output = OutputFolder(self.options.folder, history.cache, tally.result.inputs)
 
     @contextmanager
     def attempting(self, path: Path) -> Iterator[None]:
@@ -57,14 +60,14 @@ class Batch:
         document = read_despite(faults, path, self.options.params, course)
         tools = [str(document.template_folder)] if document.template_folder else []
         tools += [R_INSTALLATION] if "r" in document.needs else []
-        self.tally.outcome.inputs.update(document.inputs, document.data_origins, tools)
+        self.tally.result.inputs.update(document.inputs, document.data_origins, tools)
         if document.settings.variants and document.settings.variants.roster:
-            self.tally.outcome.inputs.add(document.settings.variants.roster)
-        return Job(path, document, {name: self.records.digests[name] for name in tools})
+            self.tally.result.inputs.add(document.settings.variants.roster)
+        return Job(path, document, {name: self.history.digests[name] for name in tools})
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Run | ReportError]]:
         self.tally.console.expect(len(jobs))
-        for job, run in run_all(jobs, self.records, self.pool):
+        for job, run in run_all(jobs, self.history, self.pool):
             yield job, run
             self.tally.console.advance()
 
@@ -79,14 +82,14 @@ class Batch:
         for name in bundle.digests:
             if other := self.tally.writers.get(name.casefold()):
                 raise same_file(path, other, name)
-        self.tally.outcome.inputs.update(inputs)
+        self.tally.result.inputs.update(inputs)
         edition = digest_of(sorted(filter(None, inputs.values())), sorted(self.options.params.items()))
         files = {code(name): seen for name, seen in bundle.digests.items()}
         entry = Entry(kind, self.options.solutions, edition, files)
         return removals(self.output.write(stem_of(path), bundle, entry, path))
 
-    def record(self, job: Job, inputs: Inputs, bundle: Bundle) -> Record:
-        return Record(inputs, bundle.digests, job.document.program(self.options.solutions) is not None)
+    def past_build(self, job: Job, inputs: Inputs, bundle: Bundle) -> PastBuild:
+        return PastBuild(inputs, bundle.digests, job.document.program(self.options.solutions) is not None)
 
     def notes(self, job: Job, run: Run) -> list[str]:
         """What the author should hear about a document that has been written."""
@@ -96,8 +99,8 @@ class Batch:
     def exchange_results(self, job: Job, results: Results) -> Results:
         """Remember a finished build's results, and return those of the build before."""
         key = "results", str(job.document.path), self.options.solutions, bool(job.document.settings.variants)
-        before = self.records.cache.load(key)
-        self.records.cache.store(key, results)
+        before = self.history.cache.load(key)
+        self.history.cache.store(key, results)
         return before or {}
 
 

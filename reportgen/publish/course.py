@@ -10,11 +10,11 @@ from reportgen.document import Run, assemble, read_course
 from reportgen.document.files import Files, shown
 from reportgen.errors import Faults, Location, ReportError, located
 from reportgen.publish.batch import Batch, removals, succeeded
-from reportgen.publish.builder import INDEX, clashes
-from reportgen.publish.digests import Inputs, merged
-from reportgen.publish.output import bundled
-from reportgen.publish.records import Record
-from reportgen.publish.runs import Job
+from reportgen.publish.cache.digests import Inputs, merged
+from reportgen.publish.cache.history import PastBuild
+from reportgen.publish.names import INDEX, clashes
+from reportgen.publish.output.bundle import bundled
+from reportgen.publish.workers.job import Job
 from reportgen.render.site import Page, Site, site_files, summarise
 from reportgen.report import Report, Text
 
@@ -27,7 +27,7 @@ class Chapter:
     listed: Location
     number: int | None = None
     letter: str | None = None
-    record: Record | None = None  # once it is known to be up to date, or has been written
+    built: PastBuild | None = None  # once it is known to be up to date, or has been written
     job: Job | None = None  # once it has been read
     ran: tuple[Run, Report] | None = None
 
@@ -39,7 +39,7 @@ class CourseBuild:
         self.path = path
         self._batch = batch
         self._course = course = read_course(path)
-        batch.tally.outcome.inputs.update(course.inputs)
+        batch.tally.result.inputs.update(course.inputs)
         listed = course.defaults.places.of
         self._chapters = [
             Chapter(Path(shown(file)), listed("chapters", n), number=n + 1)
@@ -53,32 +53,32 @@ class CourseBuild:
             faults.add(error)
         faults.raise_any()
         for chapter in self._chapters:
-            chapter.record = batch.records.fresh(chapter.path, path)
-            if chapter.record:
-                batch.tally.outcome.inputs.update(chapter.record.inputs)
+            chapter.built = batch.history.fresh(chapter.path, path)
+            if chapter.built:
+                batch.tally.result.inputs.update(chapter.built.inputs)
             else:
                 self._read(chapter)
 
     def build(self) -> None:
         self._run(self._chapters)
         pages = {chapter.path: page for chapter in self._chapters if (page := self._page(chapter))}
-        failed = [str(chapter.path) for chapter in self._chapters if not (chapter.ran or chapter.record)]
+        failed = [str(chapter.path) for chapter in self._chapters if not (chapter.ran or chapter.built)]
         site = Site(self._course.title, tuple(pages.values()), tuple(failed))
         fingerprint = site.fingerprint()
         # An unchanged chapter still shows the others' titles and numbers.
         outdated = [
-            chapter for chapter in self._chapters if chapter.record and chapter.record.site != fingerprint
+            chapter for chapter in self._chapters if chapter.built and chapter.built.site != fingerprint
         ]
         for chapter in outdated:
-            chapter.record = None
+            chapter.built = None
             self._read(chapter)
         self._run(outdated)
         for chapter in self._chapters:
-            if chapter.record:
-                self._batch.tally.unchanged(chapter.path, chapter.record)
+            if chapter.built:
+                self._batch.tally.unchanged(chapter.path, chapter.built)
             elif chapter.job and chapter.ran:
                 with self._batch.attempting(chapter.path):
-                    chapter.record = self._write(chapter.job, *chapter.ran, site, pages[chapter.path])
+                    chapter.built = self._write(chapter.job, *chapter.ran, site, pages[chapter.path])
         self._write_index(site)
 
     def _read(self, chapter: Chapter) -> None:
@@ -109,20 +109,20 @@ class CourseBuild:
             with self._batch.attempting(chapter.path):
                 return summarise(chapter.ran[1], chapter.path.stem)
             chapter.ran = None
-        record = chapter.record or self._batch.records.last(chapter.path, self.path)
-        return pickle.loads(record.page) if record else None
+        built = chapter.built or self._batch.history.last(chapter.path, self.path)
+        return pickle.loads(built.page) if built else None
 
-    def _write(self, job: Job, run: Run, report: Report, site: Site, page: Page) -> Record:
+    def _write(self, job: Job, run: Run, report: Report, site: Site, page: Page) -> PastBuild:
         batch = self._batch
         with bundled() as bundle:
             batch.render(bundle, report, job.path.stem, site)
             removed = batch.write(job.path, bundle, job.inputs(run), "course")
-        record = replace(
-            batch.record(job, job.inputs(run), bundle), site=site.fingerprint(), page=pickle.dumps(page)
+        built = replace(
+            batch.past_build(job, job.inputs(run), bundle), site=site.fingerprint(), page=pickle.dumps(page)
         )
-        batch.records.keep(job.path, record, self.path)
-        batch.tally.built(job.path, record, [*batch.notes(job, run), *removed])
-        return record
+        batch.history.keep(job.path, built, self.path)
+        batch.tally.wrote(job.path, built, [*batch.notes(job, run), *removed])
+        return built
 
     def _front(self) -> tuple[Report, Inputs]:
         """The index's title, authors and style. Chapters inherit the same keys, and report their faults."""
@@ -139,17 +139,17 @@ class CourseBuild:
         batch = self._batch
         if not site.pages:
             return
-        records = [chapter.record for chapter in self._chapters if chapter.record]
+        builds = [chapter.built for chapter in self._chapters if chapter.built]
         front, front_inputs = self._front()
-        inputs = merged([self._course.inputs, front_inputs, *(record.inputs for record in records)])
+        inputs = merged([self._course.inputs, front_inputs, *(built.inputs for built in builds)])
         with bundled() as bundle:
             if "html" in batch.options.formats:
                 bundle.add(site_files(site, front))
             removed = batch.write(self.path, bundle, inputs, "course")
         stems = [INDEX, *(chapter.path.stem for chapter in self._chapters)]
         removed += removals(batch.output.keep_only_chapters(stems, batch.options.solutions))
-        batch.tally.built(self.path, Record(inputs, bundle.digests, complete=False), removed)
-        if len(records) == len(self._chapters):
-            outputs = {name: seen for record in records for name, seen in record.outputs.items()}
-            complete = all(record.complete for record in records)
-            batch.records.keep(self.path, Record(inputs, outputs | bundle.digests, complete))
+        batch.tally.wrote(self.path, PastBuild(inputs, bundle.digests, complete=False), removed)
+        if len(builds) == len(self._chapters):
+            outputs = {name: seen for built in builds for name, seen in built.outputs.items()}
+            complete = all(built.complete for built in builds)
+            batch.history.keep(self.path, PastBuild(inputs, outputs | bundle.digests, complete))

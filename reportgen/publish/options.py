@@ -19,7 +19,7 @@ class Options:
 
 
 @dataclass
-class Outcome:
+class BuildResult:
     files: list[Path] = field(default_factory=list)  # written or up to date
     errors: dict[Path, ReportError] = field(default_factory=dict)  # by document
     inputs: set[str] = field(default_factory=set)  # of every document, failed ones too

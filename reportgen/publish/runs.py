@@ -1,66 +1,40 @@
 """Getting each document's Run: from the cache when it is provably the same, otherwise from a worker."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, field
 from functools import cache, partial
-from pathlib import Path
 
 from reportgen import render
-from reportgen.document import Document, Run
+from reportgen.document import Run
 from reportgen.errors import Location, ReportError
-from reportgen.publish.cache import Cache
-from reportgen.publish.digests import Inputs, digest_of
-from reportgen.publish.needs import needs_of
-from reportgen.publish.pool import Pool
-from reportgen.publish.records import Records
+from reportgen.publish.cache.digests import digest_of
+from reportgen.publish.cache.history import History
+from reportgen.publish.workers.job import Job, run_job
+from reportgen.publish.workers.needs import needs_of
+from reportgen.publish.workers.pool import Pool
 
 
-@dataclass(frozen=True)
-class Job:
-    path: Path  # as the user named it
-    document: Document
-    tools: Inputs = field(default_factory=dict)  # the user's templates and R, which shape what runs
-    variant: str | None = None
-
-    def inputs(self, run: Run) -> Inputs:
-        return {**self.document.inputs, **self.tools, **run.inputs}
-
-
-def run_all(jobs: Sequence[Job], records: Records, pool: Pool) -> Iterator[tuple[Job, Run | ReportError]]:
+def run_all(jobs: Sequence[Job], history: History, pool: Pool) -> Iterator[tuple[Job, Run | ReportError]]:
     """Each job with its Run or its error, as they finish. Only a few are under way, so memory stays flat."""
     pending: dict[Future[Run], Job] = {}
     try:
         for done, job in enumerate(jobs):
-            if run := _cached(job, records):
+            if run := _cached(job, history):
                 yield job, run
                 continue
             if not pending:
                 documents = {job.path: job.document for job in jobs[done:]}.values()
                 pool.prepare(set().union(*map(needs_of, documents)), len(jobs) - done)
-            call = partial(_run, job, records.options.solutions, records.cache, records.environment)
-            harmless = _program(job, records) is not None
+            call = partial(run_job, job, history.options.solutions, history.cache, history.environment)
+            harmless = _program(job, history) is not None
             pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout, harmless)] = job
             if len(pending) > 2 * pool.size:
-                yield _next_finished(pending, records)
+                yield _next_finished(pending, history)
         while pending:
-            yield _next_finished(pending, records)
+            yield _next_finished(pending, history)
     finally:
         for future in pending:
             future.cancel()
-
-
-def _run(
-    job: Job, solutions: bool, store: Cache, environment: str, progress: Callable[[Location], None]
-) -> Run:
-    """In a worker."""
-    from reportgen.runner import run
-
-    if "numerics" in job.document.needs:
-        from reportgen.publish.compiled import reuse_compiled_lessons
-
-        reuse_compiled_lessons(job.document, store, environment)
-    return run(job.document, solutions=solutions, variant=job.variant, progress=progress)
 
 
 @cache
@@ -69,8 +43,8 @@ def _load_renderer() -> None:
     render.warm_up()
 
 
-def _next_finished(pending: dict[Future[Run], Job], records: Records) -> tuple[Job, Run | ReportError]:
-    if "html" in records.options.formats:
+def _next_finished(pending: dict[Future[Run], Job], history: History) -> tuple[Job, Run | ReportError]:
+    if "html" in history.options.formats:
         _load_renderer()
     # Windows delivers Ctrl-C only between waits.
     while not (done := wait(pending, 0.5, FIRST_COMPLETED).done):
@@ -81,22 +55,22 @@ def _next_finished(pending: dict[Future[Run], Job], records: Records) -> tuple[J
         run = future.result()
     except ReportError as error:
         return job, error
-    if program := _program(job, records):
-        records.cache.store(_key(job, records), (program, run))
+    if program := _program(job, history):
+        history.cache.store(_key(job, history), (program, run))
     return job, run
 
 
-def _cached(job: Job, records: Records) -> Run | None:
-    if records.options.force or not (program := _program(job, records)):
+def _cached(job: Job, history: History) -> Run | None:
+    if history.options.force or not (program := _program(job, history)):
         return None
-    stored, run = records.cache.load(_key(job, records)) or (None, None)
-    return run if run and stored == program and records.digests.match(run.inputs) else None
+    stored, run = history.cache.load(_key(job, history)) or (None, None)
+    return run if run and stored == program and history.digests.match(run.inputs) else None
 
 
-def _program(job: Job, records: Records) -> str | None:
-    program = job.document.program(records.options.solutions)
+def _program(job: Job, history: History) -> str | None:
+    program = job.document.program(history.options.solutions)
     return program and digest_of(program, job.tools, job.document.data_origins)
 
 
-def _key(job: Job, records: Records) -> object:
-    return "run", records.environment, str(job.document.path), records.options.solutions, job.variant
+def _key(job: Job, history: History) -> object:
+    return "run", history.environment, str(job.document.path), history.options.solutions, job.variant

@@ -6,9 +6,9 @@ from pathlib import Path
 from reportgen.document import Run, assemble
 from reportgen.errors import ReportError
 from reportgen.publish.batch import Batch, with_faults_of_text
-from reportgen.publish.builder import is_course
-from reportgen.publish.output import bundled
-from reportgen.publish.runs import Job
+from reportgen.publish.names import is_course
+from reportgen.publish.output.bundle import bundled
+from reportgen.publish.workers.job import Job
 
 
 def build_stale(paths: Sequence[Path], batch: Batch) -> None:
@@ -45,6 +45,6 @@ def _finish(job: Job, run: Run, batch: Batch) -> None:
     with bundled() as bundle:
         batch.render(bundle, assemble(job.document, run), job.path.stem)
         removed = batch.write(job.path, bundle, job.inputs(run), "document")
-    record = batch.record(job, job.inputs(run), bundle)
-    batch.records.keep(job.path, record)
-    batch.tally.built(job.path, record, [*batch.notes(job, run), *removed])
+    built = batch.past_build(job, job.inputs(run), bundle)
+    batch.history.keep(job.path, built)
+    batch.tally.wrote(job.path, built, [*batch.notes(job, run), *removed])

@@ -12,10 +12,10 @@ from reportgen.document.settings import Variants
 from reportgen.errors import Location, ReportError, ReportErrors, located
 from reportgen.publish.answers import answers_csv
 from reportgen.publish.batch import Batch
+from reportgen.publish.cache.digests import file_digest, merged
 from reportgen.publish.changes import Results, changes, flips
-from reportgen.publish.digests import file_digest, merged
-from reportgen.publish.output import bundled
-from reportgen.publish.runs import Job
+from reportgen.publish.output.bundle import bundled
+from reportgen.publish.workers.job import Job
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]')  # in a file name, on some system
 _LONGEST_ID = 100
@@ -43,10 +43,10 @@ def build_variants(job: Job, variants: Variants, batch: Batch) -> None:
         if batch.options.solutions:
             bundle.add({"answers.csv": answers_csv(results)})
         removed = batch.write(job.path, bundle, inputs, "variants")
-    record = batch.record(job, inputs, bundle)
-    batch.records.keep(job.path, record)
+    built = batch.past_build(job, inputs, bundle)
+    batch.history.keep(job.path, built)
     changed = _changes(batch.exchange_results(job, results), results)
-    batch.tally.built(job.path, record, [*changed, *_first(list(notices), "notices"), *removed])
+    batch.tally.wrote(job.path, built, [*changed, *_first(list(notices), "notices"), *removed])
 
 
 def _students(job: Job, variants: Variants, batch: Batch) -> list[str]:

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from reportgen.cli import commands
-from reportgen.publish.pool import Pool
+from reportgen.publish.workers.pool import Pool
 
 SPEC = """\
 title: Cars

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from reportgen.publish import batch
-from reportgen.publish.cache import Cache
+from reportgen.publish.cache.store import Cache
 
 
 def test_only_what_an_edit_affects_is_done_again(project):

@@ -49,7 +49,7 @@ def test_no_state_passes_between_documents_and_sets_print_alike(project, either_
 
 
 def test_a_page_is_the_same_built_alone_or_among_many(project, monkeypatch):
-    monkeypatch.setattr("reportgen.publish.pool._MOST_WORKERS", 2)
+    monkeypatch.setattr("reportgen.publish.workers.pool._MOST_WORKERS", 2)
     project.write("a.yaml", project.spec + "  - lesson: scatter\n")
     project.write("b.md", document("import numpy as np\nnp.random.rand(2)"))
     project.write("c.md", document("1 + 1"))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from reportgen.publish.digests import digest, digest_of
+from reportgen.publish.cache.digests import digest, digest_of
 
 LIMIT = 256 * 2**20
 _LEAST_CHARGE = 32 * 2**10  # bounds the number of entries, and so the time to list them

@@ -22,7 +22,11 @@ from typing import BinaryIO, NoReturn
 from reportgen.errors import Location
 from reportgen.publish.failures import explained
 
-_NUMERICS = "reportgen.runner.analysis", "reportgen.runner.teaching", "reportgen.publish.compiled"
+_NUMERICS = (
+    "reportgen.runner.analysis",
+    "reportgen.runner.teaching",
+    "reportgen.publish.cache.compiled_lessons",
+)
 
 
 def main(forks: bool) -> NoReturn:
@@ -72,7 +76,7 @@ def _preload(needs: Set[str], many: bool) -> None:
     """Import ahead of time. With `many` calls to come, also do what each would otherwise do on first use."""
     gc.disable()  # imports make much that lives for ever, and no garbage
     with suppress(Exception):  # the call meets the same fault, and has somewhere to report it
-        _import("reportgen.runner", "reportgen.publish.runs")
+        _import("reportgen.runner", "reportgen.publish.workers.job")
         if many and "libraries" in needs:
             _warm_up()
         elif "numerics" in needs:

@@ -7,11 +7,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 from reportgen.errors import ReportError
-from reportgen.publish.builder import Builder, stem_of
+from reportgen.publish.builder import Builder
 from reportgen.publish.console import Console
-from reportgen.publish.options import Options, Outcome
-from reportgen.publish.server import HOST, Server
-from reportgen.publish.watch import Watcher
+from reportgen.publish.names import stem_of
+from reportgen.publish.options import BuildResult, Options
+from reportgen.publish.serve.server import HOST, Server
+from reportgen.publish.serve.watch import Watcher
 
 _USUAL_PORT = 8000
 
@@ -28,16 +29,16 @@ def preview(path: Path, options: Options, port: int | None) -> None:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         edited: Set[str] | None = None
         while True:
-            outcome = builder.build([path], edited)
+            result = builder.build([path], edited)
             server.announce(
-                _home(path, outcome) or server.home or f"{stem_of(path)}.html",
-                "\n".join(map(str, outcome.errors.values())),
+                _home(path, result) or server.home or f"{stem_of(path)}.html",
+                "\n".join(map(str, result.errors.values())),
             )
             if edited is None:
                 console.say(
                     f"Serving http://{HOST}:{server.server_port}/{quote(server.home)} (Ctrl-C to stop)"
                 )
-            edited = watcher.wait(outcome.inputs)
+            edited = watcher.wait(result.inputs)
 
 
 def _listen(folder: Path, port: int | None) -> Server:
@@ -51,7 +52,7 @@ def _listen(folder: Path, port: int | None) -> Server:
         ) from error
 
 
-def _home(path: Path, outcome: Outcome) -> str | None:
+def _home(path: Path, result: BuildResult) -> str | None:
     """The document's page or, where it has variants, the first of those."""
-    pages = sorted(file.name for file in outcome.files if file.suffix == ".html")
+    pages = sorted(file.name for file in result.files if file.suffix == ".html")
     return next((name for name in [f"{stem_of(path)}.html", *pages] if name in pages), None)

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
-from reportgen.publish.digests import file_digest, files_under
+from reportgen.publish.cache.digests import file_digest, files_under
 
 Stamps: TypeAlias = dict[str, object]
 

@@ -8,42 +8,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
 
 from reportgen.errors import ReportError
-from reportgen.publish.cache import Cache
-from reportgen.publish.digests import digest, file_digest
-from reportgen.publish.ledger import Entry, Ledger, code
+from reportgen.publish.cache.digests import file_digest
+from reportgen.publish.cache.store import Cache
+from reportgen.publish.output.bundle import Bundle
+from reportgen.publish.output.manifest import Entry, Manifest, code
 
 _DRAFTS = ".reportgen-drafts-"
 _ELSEWHERE = "Choose another folder with -o."
-
-
-class Bundle:
-    """Files waiting to be written, held in `spool` so that hundreds of variants take no memory."""
-
-    def __init__(self, spool: IO[bytes]) -> None:
-        self.digests: dict[str, str] = {}
-        self._spool = spool
-        self._extents: dict[str, tuple[int, int]] = {}
-
-    def add(self, files: Mapping[str, bytes]) -> None:
-        for name, content in files.items():
-            if self.digests.setdefault(name, digest(content)) != digest(content):
-                raise ReportError(f"two different files would both be written as {name}", "Rename one.")
-            self._extents[name] = self._spool.seek(0, os.SEEK_END), len(content)
-            self._spool.write(content)
-
-    def content(self, name: str) -> bytes:
-        start, length = self._extents[name]
-        self._spool.seek(start)
-        return self._spool.read(length)
-
-
-@contextmanager
-def bundled() -> Iterator[Bundle]:
-    with tempfile.SpooledTemporaryFile(4 * 2**20) as spool:
-        yield Bundle(spool)
 
 
 class OutputFolder:
@@ -56,19 +29,19 @@ class OutputFolder:
 
     def write(self, stem: str, bundle: Bundle, entry: Entry, source: Path) -> list[Path]:
         """Write a document's files. Returns those of its earlier files that were out of date, and removed."""
-        with self._opened() as (ledger, drafts):
-            old = ledger.entries.get(code(stem), replace(entry, files={}))
+        with self._opened() as (manifest, drafts):
+            old = manifest.entries.get(code(stem), replace(entry, files={}))
             self._refuse_inputs(bundle.digests)
-            self._refuse_mixing(ledger, old, entry, bundle.digests)
+            self._refuse_mixing(manifest, old, entry, bundle.digests)
             self._refuse_sources(old, bundle.digests, source)
             for number, name in enumerate(bundle.digests):
                 (drafts / str(number)).write_bytes(bundle.content(name))
             earlier = {name: seen for name, seen in old.files.items() if name not in entry.files}
             current = (old.edition, old.solutions) == (entry.edition, entry.solutions)
-            # In this order, a build that is killed at any point leaves no file that the ledger lacks.
-            removed = [] if current else self._remove(ledger.untouched(earlier))
-            ledger.enter(stem, replace(entry, files=entry.files | (earlier if current else {})))
-            ledger.save(drafts)
+            # In this order, a build that is killed at any point leaves no file that the manifest lacks.
+            removed = [] if current else self._remove(manifest.untouched(earlier))
+            manifest.enter(stem, replace(entry, files=entry.files | (earlier if current else {})))
+            manifest.save(drafts)
             for number, name in enumerate(bundle.digests):
                 (self._folder / name).parent.mkdir(exist_ok=True)
                 (drafts / str(number)).replace(self._folder / name)
@@ -77,21 +50,21 @@ class OutputFolder:
     def keep_only_chapters(self, stems: Iterable[str], solutions: bool) -> list[Path]:
         """Remove the files of a course's former chapters, and return them."""
         kept = set(map(code, stems))
-        with self._opened() as (ledger, drafts):
+        with self._opened() as (manifest, drafts):
             former = [
                 stem
-                for stem, entry in ledger.entries.items()
+                for stem, entry in manifest.entries.items()
                 if (entry.kind, entry.solutions) == ("course", solutions) and stem not in kept
             ]
             removed = self._remove(
-                [path for stem in former for path in ledger.untouched(ledger.entries.pop(stem).files)]
+                [path for stem in former for path in manifest.untouched(manifest.entries.pop(stem).files)]
             )
-            ledger.save(drafts)
+            manifest.save(drafts)
             return removed
 
     @contextmanager
-    def _opened(self) -> Iterator[tuple[Ledger, Path]]:
-        """The ledger and a folder for drafts, with other builds kept waiting."""
+    def _opened(self) -> Iterator[tuple[Manifest, Path]]:
+        """The manifest and a folder for drafts, with other builds kept waiting."""
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             with ExitStack() as stack:
@@ -99,7 +72,7 @@ class OutputFolder:
                     for abandoned in self._folder.glob(f"{_DRAFTS}*"):  # by a build that was killed
                         shutil.rmtree(abandoned, ignore_errors=True)
                 drafts = stack.enter_context(tempfile.TemporaryDirectory(prefix=_DRAFTS, dir=self._folder))
-                yield Ledger(self._folder, self._cache), Path(drafts)
+                yield Manifest(self._folder, self._cache), Path(drafts)
         except OSError as error:
             raise ReportError(
                 f"cannot write {error.filename2 or f'into {self._folder}'}: {error.strerror}",
@@ -120,18 +93,18 @@ class OutputFolder:
         if found := [path for path in paths if path.is_dir()]:
             raise ReportError(f"cannot write {found[0]}: a folder has that name", _ELSEWHERE)
 
-    def _refuse_mixing(self, ledger: Ledger, old: Entry, new: Entry, names: Collection[str]) -> None:
+    def _refuse_mixing(self, manifest: Manifest, old: Entry, new: Entry, names: Collection[str]) -> None:
         """A key and a student build never share a name, so publishing one cannot publish the other."""
         taken = [name for name in names if (self._folder / name).exists()]
         if new.solutions:
-            # Student builds may have left no ledger, so a key replaces only what is known to be its own.
+            # Student builds may have left no manifest, so a key replaces only what is known to be its own.
             own = old.files if old.solutions else {}
             found = [self._folder / name for name in taken if code(name) not in own]
         else:
-            keys = {name for entry in ledger.entries.values() if entry.solutions for name in entry.files}
+            keys = {name for entry in manifest.entries.values() if entry.solutions for name in entry.files}
             found = [self._folder / name for name in taken if code(name) in keys]
         if old.solutions != new.solutions:
-            found += ledger.present(old.files).values()
+            found += manifest.present(old.files).values()
         if found:
             what = "is not part of this key, and students may see it" if new.solutions else "is part of a key"
             raise ReportError(

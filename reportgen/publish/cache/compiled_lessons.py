@@ -4,7 +4,7 @@ from jinja2.bccache import Bucket, BytecodeCache
 
 from reportgen.document import Document
 from reportgen.lessons import templating
-from reportgen.publish.cache import Cache
+from reportgen.publish.cache.store import Cache
 
 
 class _CompiledLessons(BytecodeCache):

@@ -1,7 +1,7 @@
 """What we have written into an output folder, so that we never remove or mistake anything else.
 
-A folder of keys, of variants or of a course carries its ledger, which so outlives the cache. Names are kept
-as hashes: the folder may be published, and must not list the students. Other folders' ledgers are cached.
+A folder of keys, of variants or of a course carries its manifest, which so outlives the cache. Names are kept
+as hashes: the folder may be published, and must not list the students. Other folders' manifests are cached.
 """
 
 import json
@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from reportgen.publish.cache import Cache
-from reportgen.publish.digests import digest_of, file_digest
+from reportgen.publish.cache.digests import digest_of, file_digest
+from reportgen.publish.cache.store import Cache
 
 NAME = ".reportgen-files"
 
@@ -31,11 +31,11 @@ def code(name: str) -> str:
     return digest_of(name)[:20]
 
 
-class Ledger:
+class Manifest:
     def __init__(self, folder: Path, cache: Cache) -> None:
         self._folder = folder
         self._cache = cache
-        self._key = "ledger", os.path.realpath(folder)
+        self._key = "manifest", os.path.realpath(folder)
         self._carried = (folder / NAME).is_file()
         try:
             text = (folder / NAME).read_bytes() if self._carried else cache.load(self._key)

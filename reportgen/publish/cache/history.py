@@ -5,25 +5,25 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.publish.cache import Cache
-from reportgen.publish.digests import Digests, Inputs, file_digest
+from reportgen.publish.cache.digests import Digests, Inputs, file_digest
+from reportgen.publish.cache.store import Cache
 from reportgen.publish.options import Options
 
 
 @dataclass(frozen=True)
-class Record:
+class PastBuild:
     inputs: Inputs
     outputs: Mapping[str, str]  # by name within the output folder
     complete: bool  # False when the author's own code ran, which may have read anything
     site: str = ""  # for a chapter, the fingerprint of the course around it
-    page: bytes = b""  # and its Page, pickled apart so that loading a record imports no renderer
+    page: bytes = b""  # and its Page, pickled apart so that loading this imports no renderer
 
 
-class Records:
-    """The records of builds with these options, judged against the files as they are now.
+class History:
+    """The past builds with these options, judged against the files as they are now.
 
     A watcher gives the files `edited` since its last build: the author's own code then runs again only
-    where one is an input. With `distrust`, as for a watcher's first build, no record counts as fresh.
+    where one is an input. With `distrust`, as for a watcher's first build, no past build counts as fresh.
     """
 
     def __init__(
@@ -36,23 +36,23 @@ class Records:
         self._edited = edited
         self._distrust = distrust or options.force
 
-    def last(self, path: Path, course: Path | None = None) -> Record | None:
-        """The last build's record, if its files are still there as it wrote them."""
-        record: Record | None = self.cache.load(self._key(path, course))
-        return record if record and self._intact(record) else None
+    def last(self, path: Path, course: Path | None = None) -> PastBuild | None:
+        """The last build, if its files are still there as it wrote them."""
+        built: PastBuild | None = self.cache.load(self._key(path, course))
+        return built if built and self._intact(built) else None
 
-    def fresh(self, path: Path, course: Path | None = None) -> Record | None:
-        """The last build's record, if building again could only give the files that are there."""
-        if self._distrust or not (record := self.last(path, course)):
+    def fresh(self, path: Path, course: Path | None = None) -> PastBuild | None:
+        """The last build, if building again could only give the files that are there."""
+        if self._distrust or not (built := self.last(path, course)):
             return None
-        untouched = self._edited is not None and self._edited.isdisjoint(record.inputs)
-        return record if (record.complete or untouched) and self.digests.match(record.inputs) else None
+        untouched = self._edited is not None and self._edited.isdisjoint(built.inputs)
+        return built if (built.complete or untouched) and self.digests.match(built.inputs) else None
 
-    def keep(self, path: Path, record: Record, course: Path | None = None) -> None:
-        self.cache.store(self._key(path, course), record)
+    def keep(self, path: Path, built: PastBuild, course: Path | None = None) -> None:
+        self.cache.store(self._key(path, course), built)
 
-    def _intact(self, record: Record) -> bool:
-        return all(file_digest(self.options.folder / name) == seen for name, seen in record.outputs.items())
+    def _intact(self, built: PastBuild) -> bool:
+        return all(file_digest(self.options.folder / name) == seen for name, seen in built.outputs.items())
 
     def _key(self, path: Path, course: Path | None) -> object:
         options = self.options
@@ -61,4 +61,4 @@ class Records:
         if os.path.exists(data := options.params.get("data", "")):
             places.append(os.path.abspath(data))
         asked = options.formats, sorted(options.params.items()), options.solutions
-        return "record", self.environment, places, asked
+        return "build", self.environment, places, asked

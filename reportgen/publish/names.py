@@ -1,0 +1,42 @@
+"""The names that documents take in the output folder, and what to say when two want the same one."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from reportgen.errors import Location, ReportError
+
+INDEX = "index"
+
+
+def is_course(path: Path) -> bool:
+    return path.name.lower() in ("course.yaml", "course.yml")
+
+
+def stem_of(path: Path) -> str:
+    """The name of a document's page."""
+    return INDEX if is_course(path) else path.stem
+
+
+def clashes(paths: Sequence[Path]) -> dict[Path, ReportError]:
+    """An error for each document whose page has another's name, as a case-blind file system sees it."""
+    sharing: dict[str, list[Path]] = {}
+    for path in paths:
+        sharing.setdefault(stem_of(path).casefold(), []).append(path)
+    return {
+        path: same_file(path, group[path == group[0]], f"{stem_of(path)}.*")
+        for group in sharing.values()
+        for path in group
+        if len(group) > 1
+    }
+
+
+def same_file(path: Path, other: Path, name: str) -> ReportError:
+    if os.path.abspath(path) == os.path.abspath(other):
+        fix = "Name it once. Building a course builds its chapters."
+        return ReportError(f"this document would write the same file twice, {name}", fix, Location(str(path)))
+    return ReportError(
+        f"{path} and {other} would both write the same file, {name}",
+        "Rename one of them, or build them into different folders with -o.",
+        Location(str(path)),
+    )

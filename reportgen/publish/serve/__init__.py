@@ -1,0 +1,1 @@
+"""`reportgen serve`: a web server, and a watcher that rebuilds on each save."""

@@ -1,0 +1,33 @@
+"""A document to be run, and the function that a worker calls to run it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reportgen.document import Document, Run
+from reportgen.errors import Location
+from reportgen.publish.cache.digests import Inputs
+from reportgen.publish.cache.store import Cache
+
+
+@dataclass(frozen=True)
+class Job:
+    path: Path  # as the user named it
+    document: Document
+    tools: Inputs = field(default_factory=dict)  # the user's templates and R, which shape what runs
+    variant: str | None = None
+
+    def inputs(self, run: Run) -> Inputs:
+        return {**self.document.inputs, **self.tools, **run.inputs}
+
+
+def run_job(
+    job: Job, solutions: bool, store: Cache, environment: str, progress: Callable[[Location], None]
+) -> Run:
+    from reportgen.runner import run
+
+    if "numerics" in job.document.needs:
+        from reportgen.publish.cache.compiled_lessons import reuse_compiled_lessons
+
+        reuse_compiled_lessons(job.document, store, environment)
+    return run(job.document, solutions=solutions, variant=job.variant, progress=progress)

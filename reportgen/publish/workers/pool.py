@@ -1,0 +1,80 @@
+"""Running several calls at once, each in a worker."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Set
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from reportgen.errors import Location, ReportError
+from reportgen.publish.workers.worker import Worker
+
+T = TypeVar("T")
+
+_MOST_WORKERS = 8  # each holds its own copy of the numerical libraries
+
+
+class Pool:
+    """Up to one worker a core, started when first needed. A `lasting` pool expects many calls."""
+
+    def __init__(self, *, lasting: bool = False) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self.size = min(cores or 1, _MOST_WORKERS)
+        self.lasting = lasting
+        # macOS's system libraries do not survive a fork.
+        method = os.environ.get("REPORTGEN_START_METHOD") or ("fork" if sys.platform == "linux" else "spawn")
+        self._forks = method == "fork" and hasattr(os, "fork")
+        self._many = lasting
+        self._needs: frozenset[str] = frozenset()
+        self._idle: list[Worker] = []
+        self._busy: set[Worker] = set()
+        self._closed = False
+        self._lock = threading.Lock()
+        self._threads = ThreadPoolExecutor(self.size)
+
+    def prepare(self, needs: Set[str], calls: int) -> None:
+        """Have workers import what about this many calls will need, while the caller does something else."""
+        with self._lock:
+            self._needs |= needs
+            self._many |= self._forks and calls > self.size
+            for worker in self._idle:
+                worker.preload(self._needs, self._many)
+            while len(self._idle) + len(self._busy) < min(calls, self.size):
+                self._idle.insert(0, self._start())
+
+    def submit(
+        self, function: Callable[..., T], where: Location, timeout: float, harmless: bool = False
+    ) -> Future[T]:
+        """A `harmless` call changes nothing in its process, so it need not have a fresh one."""
+        return self._threads.submit(self._call, function, where, timeout, harmless)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            workers = [*self._idle, *self._busy]
+        for worker in workers:
+            worker.stop()
+        self._threads.shutdown(cancel_futures=True)
+
+    def _start(self) -> Worker:
+        worker = Worker(self._forks)
+        worker.preload(self._needs, self._many)
+        return worker
+
+    def _call(self, function: Callable[..., T], where: Location, timeout: float, harmless: bool) -> T:
+        with self._lock:
+            if self._closed:
+                raise ReportError("the build was stopped", where=where)
+            self._idle = [worker for worker in self._idle if worker.usable]
+            worker = self._idle.pop() if self._idle else self._start()
+            self._busy.add(worker)
+        try:
+            return worker.call(function, where, timeout, harmless)
+        finally:
+            with self._lock:
+                self._busy.remove(worker)
+                if worker.usable:
+                    self._idle.append(worker)
+                elif self.lasting and not self._closed:
+                    self._idle.append(self._start())
