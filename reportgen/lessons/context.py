@@ -7,19 +7,19 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from reportgen.codegen.literals import literal
+from reportgen.codegen.matrices import lm_code, matrix_code
+from reportgen.codegen.new_rows import NewRowCode
+from reportgen.codegen.r_matrices import r_libraries
+from reportgen.codegen.variables import variable_code
+from reportgen.codegen.wrapping import listed
 from reportgen.document.catalog import Lesson
 from reportgen.document.settings import Settings
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions import Name, python_string, tex_text, to_tex
-from reportgen.lessons.filters import literal
-from reportgen.lessons.matrix_code import lm_code, matrix_code
-from reportgen.lessons.matrix_layout import listed
-from reportgen.lessons.matrix_r import r_libraries
-from reportgen.lessons.new_row_code import NewRowCode
 from reportgen.lessons.notation import counts_intercept_apart
-from reportgen.lessons.variable_code import variable_code
 from reportgen.stats import Fit, Hypothesis, anova, compare, hypothesis
-from reportgen.stats.precision import ENOUGH_DIGITS, precision_of
+from reportgen.stats.fitting.precision import ENOUGH_DIGITS, precision_of
 
 _TEST_NAMES = {"t": "a t-test", "F": "an F-test", "z": "a Wald test", "chisq": "a likelihood-ratio test"}
 
@@ -113,7 +113,7 @@ def document_names(settings: Settings) -> dict[str, Any]:
         "TSS": notation.total_ss,
         "np": np,
         "zip": zip,
-        "engine": lambda name: import_module(f"reportgen.stats.{name}"),
+        "engine": lambda name: import_module(f"reportgen.{name}"),
         "anova": anova,
         "compare": compare,
         "test": hypothesis,

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from reportgen.codegen.literals import literal
 from reportgen.document.steps import Chunk, Live
 from reportgen.expressions.quoting import python_string
-from reportgen.lessons.filters import literal
 from reportgen.report import Code, Language, Output
 from reportgen.runner.effects import replay
 from reportgen.runner.ownership import uses, without_comments
@@ -70,7 +70,7 @@ def _definitions(workspace: Workspace, code: str, language: Language) -> Iterato
 
 
 def _fits(workspace: Workspace, models: list[str], tests: list[str]) -> Iterator[str]:
-    from reportgen.lessons.matrix_code import lm_code
+    from reportgen.codegen.matrices import lm_code
 
     settings, analysis = workspace.document.settings, workspace.analysis
     assert analysis

@@ -28,7 +28,7 @@ from reportgen.report import Block, Cell, Check, Code
 from reportgen.runner import cells, checks
 from reportgen.runner.workspace import IMPORTS
 from reportgen.stats import Fit
-from reportgen.stats.precision import ENOUGH_DIGITS
+from reportgen.stats.fitting.precision import ENOUGH_DIGITS
 
 if TYPE_CHECKING:
     from reportgen.runner.session import Session

@@ -7,12 +7,12 @@ from copy import deepcopy
 from typing import TYPE_CHECKING, Any, cast
 
 from reportgen import kernels
+from reportgen.codegen.literals import literal, mapping_code
 from reportgen.document import Document
 from reportgen.document.steps import Chunk, Mark
 from reportgen.document.yaml_text import RCode
 from reportgen.expressions.quoting import python_string
 from reportgen.kernels import Kernel, PythonKernel
-from reportgen.lessons.filters import literal, mapping_code
 from reportgen.report import Language
 
 if TYPE_CHECKING:

@@ -1,11 +1,11 @@
 """The engine: formula → design → fit → tests, with R's answers and R's print layout."""
 
-from reportgen.stats.anova_tables import Anova, anova
-from reportgen.stats.design import Design, build_design
-from reportgen.stats.fit import Fit
-from reportgen.stats.generalized import GeneralizedFit, fit_design, glm
-from reportgen.stats.hypotheses import Hypothesis, compare, hypothesis
-from reportgen.stats.linear import LinearFit, lm
+from reportgen.stats.fitting.fit import Fit
+from reportgen.stats.fitting.generalized import GeneralizedFit, fit_design, glm
+from reportgen.stats.fitting.linear import LinearFit, lm
+from reportgen.stats.formula.design import Design, build_design
+from reportgen.stats.inference.anova_tables import Anova, anova
+from reportgen.stats.inference.hypotheses import Hypothesis, compare, hypothesis
 
 __all__ = [
     "Anova",

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 from reportgen import glm, lm
-from reportgen.lessons.matrix_code import lm_code, matrix_code
-from reportgen.lessons.matrix_r import r_libraries
+from reportgen.codegen.matrices import lm_code, matrix_code
+from reportgen.codegen.r_matrices import r_libraries
 from reportgen.stats import fit_design
-from reportgen.stats.design import build_design
+from reportgen.stats.formula.design import build_design
 
 FOLDER = Path(__file__).parent.parent / "stats" / "design_answers"
 TABLE = csv.DictReader(

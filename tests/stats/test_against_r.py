@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from reportgen.stats import anova, hypothesis
-from reportgen.stats.distributions import chisq_log_p, f_log_p, t_log_p
+from reportgen.stats.inference.distributions import chisq_log_p, f_log_p, t_log_p
 
 
 def test_summary_prints_as_r_does_after_the_call(r_fit, fit_as_r):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from reportgen.errors import ReportError
-from reportgen.stats.design import build_design
+from reportgen.stats.formula.design import build_design
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.stats.design import build_design
+from reportgen.stats.formula.design import build_design
 
 FOLDER = Path(__file__).parent / "design_answers"
 ANSWERS = json.loads((FOLDER / "answers.json").read_text("utf-8"))

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from reportgen import read_table
+from reportgen.lessons.generalized.deviance import both_tests, default_test, dispersion, ratios
 from reportgen.stats import compare, glm, hypothesis
-from reportgen.stats.deviance import both_tests, default_test, dispersion, ratios
 
 CASES = json.loads(Path(__file__).with_name("deviance.json").read_text(encoding="utf-8"))
 

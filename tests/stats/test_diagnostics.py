@@ -8,13 +8,14 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from reportgen.stats import compare, diagnostics, lm
-from reportgen.stats.box_cox import Profile
-from reportgen.stats.coding import coding
-from reportgen.stats.collinearity import collinearity
-from reportgen.stats.influence import deletions, worst_outlier
-from reportgen.stats.interaction import picture, without
-from reportgen.stats.option_names import term_named
+from reportgen.lessons.diagnostics import diagnostics
+from reportgen.lessons.diagnostics.box_cox import Profile
+from reportgen.lessons.diagnostics.collinearity import collinearity
+from reportgen.lessons.diagnostics.influence import deletions, worst_outlier
+from reportgen.lessons.factors.dummy_coding import coding
+from reportgen.lessons.factors.interaction import picture, without
+from reportgen.stats import compare, lm
+from reportgen.stats.inference.option_names import term_named
 
 R = json.loads(Path(__file__).with_name("diagnostics.json").read_text(encoding="utf-8"))
 

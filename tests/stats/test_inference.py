@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from reportgen.lessons.diagnostics.added_variable import added_variable
+from reportgen.lessons.factors.anova import anova_lines, sum_coded
+from reportgen.lessons.factors.lack_of_fit import split_residuals
+from reportgen.lessons.factors.pairwise import comparisons, factor_term, range_quantile, range_tail
+from reportgen.lessons.inference.prediction import forecast
 from reportgen.stats import lm
-from reportgen.stats.added_variable import added_variable
-from reportgen.stats.anova_types import anova_lines, sum_coded
-from reportgen.stats.distributions import t_quantile
-from reportgen.stats.intervals import coefficient_intervals, joint_region
-from reportgen.stats.lack_of_fit import split_residuals
-from reportgen.stats.prediction import forecast
-from reportgen.stats.tukey import comparisons, factor_term, range_quantile, range_tail
+from reportgen.stats.inference.distributions import t_quantile
+from reportgen.stats.inference.intervals import coefficient_intervals, joint_region
 
 R = json.loads((Path(__file__).parent / "inference_answers/answers.json").read_text(encoding="utf-8"))
 

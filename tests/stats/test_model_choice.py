@@ -10,8 +10,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from reportgen import glm, lm, read_table
-from reportgen.stats.comparison import side_by_side
-from reportgen.stats.selection import Search
+from reportgen.lessons.choosing.compare import side_by_side
+from reportgen.lessons.choosing.selection import Search
 
 R = json.loads(Path(__file__).with_name("model_choice.json").read_text(encoding="utf-8"))
 

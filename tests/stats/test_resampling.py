@@ -11,7 +11,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from reportgen.errors import ReportError
-from reportgen.stats import bootstrap, cross_validation, hypothesis, lm, permutation, ridge, simulation
+from reportgen.lessons.choosing import cross_validation, ridge
+from reportgen.lessons.resampling import bootstrap, permutation, simulation
+from reportgen.stats import hypothesis, lm
 
 R = json.loads(Path(__file__).with_name("resampling.json").read_text(encoding="utf-8"))
 

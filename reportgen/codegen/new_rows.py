@@ -1,0 +1,160 @@
+"""Code that turns a table called `new` into rows of X, a column at a time, as the data's rows were turned."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from reportgen.codegen.literals import literal
+from reportgen.codegen.r_matrices import defeats_r_poly
+from reportgen.codegen.rows import without_level_order
+from reportgen.codegen.wrapping import listed
+from reportgen.expressions import Call, Name, Node, level_text, python_string, r_name, to_r
+from reportgen.expressions.evaluation.frozen import frozen
+from reportgen.expressions.nodes import children, ungrouped, walk
+from reportgen.expressions.signatures import BASES, SUMMARIES, function_of
+from reportgen.expressions.writing.python_code import PythonWriter
+from reportgen.expressions.writing.python_syntax import literal as python_literal
+from reportgen.stats.formula.bases import degree_of, knots_of
+from reportgen.stats.formula.design import Design, Variable
+from reportgen.stats.formula.terms import is_call
+from reportgen.stats.formula.variables import source_of
+
+_POLYNOMIALS = '''\
+def poly_at(x_new, x, degree):
+    """The polynomials that are orthonormal on x, evaluated at x_new."""
+    R = np.linalg.qr(np.vander(x - x.mean(), degree + 1, increasing=True), mode="r")
+    powers = np.vander(x_new - x.mean(), degree + 1, increasing=True)
+    return (np.linalg.solve(R.T, powers.T).T * np.sign(np.diag(R)))[:, 1:]
+'''
+
+
+class NewRowCode:
+    """`rows` holds every value that `new` will have. In the code, its factors are plain columns."""
+
+    def __init__(
+        self, design: Design, kept: Sequence[int], language: str, source: str, rows: pd.DataFrame
+    ) -> None:
+        self.design, self.kept, self.source, self.r = design, kept, source, language == "r"
+        self.rows = pd.DataFrame({name: rows[name].tolist() for name in rows.columns}, range(len(rows)))
+        self.steps: dict[str, str] = {}
+
+    def values(self, items: Sequence[Any]) -> str:
+        """A list of a column's values."""
+        if not self.r:
+            return f"[{', '.join(map(python_literal, items))}]"
+        plain = [level_text(item) if isinstance(item, datetime) else item for item in items]
+        return literal(plain if len(plain) > 1 else plain[0], "r")
+
+    def table(self, new: pd.DataFrame) -> str:
+        """The statement that defines `new`."""
+        columns = {name: self.values(new[name].tolist()) for name in new.columns}
+        if self.r:
+            items = [f"{r_name(name)} = {code}" for name, code in columns.items()] or ["row.names = 1"]
+            odd = any(r_name(name) != name for name in columns)
+            return listed("new <- data.frame(", items + ["check.names = FALSE"] * odd, ")")
+        items = [f"{python_string(name)}: {code}" for name, code in columns.items()]
+        return listed("new = pd.DataFrame({", items, f"}}, index=range(1, {len(new) + 1}))")
+
+    @property
+    def function(self) -> str:
+        """The definition of model_rows(new), whose result has the kept columns."""
+        design = self.design
+        columns = ["rep(1, nrow(new))" if self.r else "np.ones(len(new))"] * design.intercept
+        for term in design.terms:
+            pairs = zip(term.variables, term.contrasted, strict=True)
+            parts = [self._columns(design.variables[label], contrasted) for label, contrasted in pairs]
+            for choice in product(*reversed(parts)):
+                columns.append(" * ".join(_factor(c) if len(choice) > 1 else c for c in reversed(choice)))
+        columns = [columns[j] for j in self.kept]
+        body = [f"{name} {'<-' if self.r else '='} {code}" for code, name in self.steps.items()]
+        if self.r:
+            lines = "\n".join([*body, listed("cbind(", columns, ")")]).replace("\n    ", "\n  ").split("\n")
+            return "\n".join(["model_rows <- function(new) {", *(f"  {line}" for line in lines), "}"])
+        lines = "\n".join([*body, listed("return np.column_stack([", columns, "]).astype(float)")]).split(
+            "\n"
+        )
+        helper = [_POLYNOMIALS] * any(code.startswith("poly_at(") for code in self.steps)
+        return "\n".join([*helper, "def model_rows(new):", *(f"    {line}" for line in lines)])
+
+    @property
+    def learned(self) -> bool:
+        """Whether a term takes numbers from the whole of the data."""
+        nodes = (part for variable in self.design.variables.values() for part in walk(variable.node))
+        return any(is_call(node, *BASES, *SUMMARIES, "quantile", "scale", "cut") for node in nodes)
+
+    @property
+    def offset(self) -> str:
+        design = self.design
+        offsets = [source_of(design.parsed.variables[label], design.scope) for label in design.offset_labels]
+        return " + ".join(_factor(self._column(offset.node)) for offset in offsets)
+
+    @property
+    def weight(self) -> str:
+        return self._column(self.design.weights_node) if self.design.weights_node else ""
+
+    def _column(self, node: Node) -> str:
+        while isinstance(node, Call) and is_call(node, "I"):
+            (node,) = children(node)
+        node = ungrouped(frozen(node, self.design.scope))
+        if not self.r:
+            return PythonWriter("new", self.rows).column(node).text
+        return f"new${r_name(node.name)}" if isinstance(node, Name) else f"with(new, {to_r(node, self.rows)})"
+
+    def _named(self, stem: str, code: str) -> str:
+        count = sum(name.startswith(stem) for name in self.steps.values())
+        return self.steps.setdefault(code, f"{stem}_{count + 1}" if count else stem)
+
+    def _columns(self, variable: Variable, contrasted: bool) -> list[str]:
+        if variable.kind == "numeric":
+            return [self._column(variable.node)]
+        width = len(variable.suffixes(contrasted))
+        if variable.kind == "basis":
+            return self._each_column(self._named("basis", self._basis(variable)), width)
+        node = without_level_order(self.design, variable.node)
+        x, levels = self._column(node), variable.source.levels
+        x = x if isinstance(node, Name) else self._named("group", x)
+        if contrasted and variable.ordered:
+            k, listing = len(levels), self.values(levels)
+            code = f"orthogonal_poly(np.arange({k}), {k - 1})[pd.Index({listing}).get_indexer({x})]"
+            trends = "trends" if defeats_r_poly(self.design, variable) else "contr.poly"
+            code = f"{trends}({k})[match({x}, {listing}), , drop = FALSE]" if self.r else code
+            return self._each_column(self._named("trend", code), width)
+        dummies = [f"{x} == {self.values([level]) if self.r else python_literal(level)}" for level in levels]
+        if contrasted and variable.contrasts == "sum":
+            return [f"({dummy}){'' if self.r else ' * 1'} - ({dummies[-1]})" for dummy in dummies[:-1]]
+        return dummies[contrasted:]
+
+    def _each_column(self, matrix: str, width: int) -> list[str]:
+        return [f"{matrix}[, {k + 1}]" if self.r else f"{matrix}[:, {k}]" for k in range(width)]
+
+    def _basis(self, variable: Variable) -> str:
+        """With the centre, scale and knots that the data gave it."""
+        assert isinstance(variable.node, Call)
+        a, function = self.design.scope.arguments(variable.node), function_of(variable.node)
+        x, degree, data = self._column(a["x"].node), degree_of(a), self.design.data
+        if a.flag("raw"):
+            return f"outer({x}, 1:{degree}, `^`)" if self.r else f"np.c_[{x}] ** np.arange(1.0, {degree + 1})"
+        if function == "poly":
+            gaps = a["x"].missing.any()
+            if self.r:
+                seen = f"with({self.source}, {to_r(a['x'].node, data)})"
+                return f"predict(poly({f'na.omit({seen})' if gaps else seen}, {degree}), {x})"
+            whole = PythonWriter(self.source, data).column(a["x"].node).as_operand()
+            return f"poly_at({x}, {(whole.then('dropna()') if gaps else whole).text}, {degree})"
+        knots = knots_of(a).tolist()
+        inner, ends = knots[degree + 1 : -degree - 1], [knots[0], knots[-1]]
+        options = [f"degree = {degree}" if self.r else f"degree={degree}"] * (function == "bs")
+        options += ["intercept = TRUE" if self.r else "first=0"] * a.flag("intercept")
+        if self.r:
+            options = [f"knots = {literal(inner, 'r')}", f"Boundary.knots = {literal(ends, 'r')}", *options]
+            return listed(f"splines::{function}(", [x, *options], ")")
+        options = [f"inner={inner}", f"ends={ends}", *options]
+        return listed(f"{'b' if function == 'bs' else 'natural'}_splines(", [x, *options], ")")
+
+
+def _factor(code: str) -> str:
+    """Fit to be multiplied or added."""
+    return f"({code})" if " " in code and not code.startswith(("with(", "basis", "trend")) else code

@@ -1,0 +1,1 @@
+"""Lessons on looking at data and fitting a linear model."""

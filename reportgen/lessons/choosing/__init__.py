@@ -1,0 +1,1 @@
+"""Lessons on choosing among models."""

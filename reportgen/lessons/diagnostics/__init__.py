@@ -1,0 +1,1 @@
+"""Lessons on checking a model against its data."""

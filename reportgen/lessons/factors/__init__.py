@@ -1,0 +1,1 @@
+"""Lessons on factors, interactions and the analysis of variance."""

@@ -1,0 +1,1 @@
+"""Lessons on generalized linear models."""

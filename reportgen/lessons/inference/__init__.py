@@ -1,0 +1,1 @@
+"""Lessons on tests, intervals and prediction."""

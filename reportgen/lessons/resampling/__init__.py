@@ -1,0 +1,1 @@
+"""Lessons that simulate, resample or shuffle."""

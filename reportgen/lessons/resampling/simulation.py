@@ -1,0 +1,81 @@
+"""What the lessons that draw many replicates share, and the summary of a simulated sampling distribution."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from reportgen.errors import ReportError
+from reportgen.stats.fitting.compensated import Array
+from reportgen.stats.fitting.least_squares import triangulate
+from reportgen.stats.fitting.linear import LinearFit
+from reportgen.stats.inference.option_names import coefficient_named
+
+ROUND_COUNTS = (10_000, 5_000, 2_000, 1_000, 500, 200)
+# In rows drawn over all replicates: what a default may cost, and what a user may ask for.
+USUAL_DRAWS, MOST_DRAWS = 20_000_000, 1_000_000_000
+
+
+def replicates(fit: LinearFit, asked: int | None, usual: int) -> int:
+    """The number asked for; failing that the usual one, or a smaller round number if X is large."""
+    if asked is None:
+        affordable = min(usual, USUAL_DRAWS / fit.n / max(1, fit.rank / 8))
+        return next((count for count in ROUND_COUNTS if count <= affordable), ROUND_COUNTS[-1])
+    most = max(MOST_DRAWS // fit.n, ROUND_COUNTS[-1])
+    if asked > most:
+        raise ReportError(
+            f"{asked:,} replicates of {fit.n:,} rows would take too long", f"Ask for at most {most:,}."
+        )
+    return asked
+
+
+def coefficient(fit: LinearFit, term: str | None) -> int:
+    """The position in `fit.names` of the coefficient named; by default of the first estimable slope."""
+    if term is not None:
+        return coefficient_named(fit, term)
+    slopes = range(fit.rank - fit.df_model, fit.rank)
+    estimable = fit.estimable(np.eye(len(fit.design.names))[list(fit.kept)])
+    return next((j for j in slopes if estimable[j]), slopes[0] if slopes else 0)
+
+
+def regress(X: Array, y: Array) -> tuple[Array, float]:
+    """The coefficients and the RSS of y on independent columns X, from a factorisation of [X y]."""
+    triangle = triangulate([X, y], None, intercept=False)
+    return solve_triangular(triangle[:-1, :-1], triangle[:-1, -1]), float(triangle[-1, -1] ** 2)
+
+
+def refit(fit: LinearFit, j: int, errors: Array) -> tuple[float, float]:
+    """Coefficient j and its standard error, had the response been Xβ̂ + errors."""
+    shift, rss = regress(fit.X, errors)
+    return float(fit.beta[j] + shift[j]), math.sqrt(rss / fit.df_residual * fit.V[j, j])
+
+
+def mean_and_sd(values: Array) -> tuple[float, float]:
+    mean = math.fsum(values) / len(values)
+    return mean, math.sqrt(math.fsum((values - mean) ** 2) / (len(values) - 1))
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Simulated estimates of one coefficient, whose true value is the fit's own."""
+
+    mean: float
+    sd: float
+    covers: Array  # whether each replicate's interval holds the true value
+    coverage: float
+    coverage_error: float  # the standard deviation of `coverage` from one simulation to the next
+    gaps: dict[str, float]  # how many such standard deviations the mean, sd and coverage lie from theory
+
+
+def sampling(fit: LinearFit, j: int, estimates: Array, std_errors: Array, level: float) -> Sampling:
+    count, truth, theory = len(estimates), fit.beta[j], fit.sigma * math.sqrt(fit.V[j, j])
+    mean, sd = mean_and_sd(estimates)
+    covers = np.abs(estimates - truth) / std_errors <= -fit.quantile((1 - level) / 2)
+    coverage, error = float(covers.mean()), math.sqrt(level * (1 - level) / count)
+    gaps = {
+        "mean": abs(mean - truth) / theory * math.sqrt(count),
+        "standard deviation": abs(sd / theory - 1) * math.sqrt(2 * (count - 1)),
+        "coverage": abs(coverage - level) / error,
+    }
+    return Sampling(mean, sd, covers, coverage, error, gaps)

@@ -1,0 +1,1 @@
+"""A design → a linear or generalized fit."""

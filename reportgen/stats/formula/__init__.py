@@ -1,0 +1,1 @@
+"""A formula and a table → a design matrix, by R's rules."""

@@ -1,0 +1,1 @@
+"""Tests, intervals and the distributions behind them."""

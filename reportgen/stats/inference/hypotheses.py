@@ -1,0 +1,178 @@
+"""Tests of linear hypotheses and of nested models."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from reportgen.errors import ReportError
+from reportgen.numbers import number, p_value
+from reportgen.stats.fitting.compensated import Array
+from reportgen.stats.fitting.fit import Fit, defined, require_choice, require_probability
+from reportgen.stats.fitting.generalized import GeneralizedFit, fit_design
+from reportgen.stats.fitting.least_squares import triangulate
+from reportgen.stats.fitting.linear import LinearFit
+from reportgen.stats.inference.anova_tables import improvement
+from reportgen.stats.inference.distributions import chisq_log_p, chisq_quantile, f_log_p, f_quantile
+from reportgen.stats.inference.nesting import on_shared_rows, require_nested
+from reportgen.stats.inference.restrictions import Restrictions, all_slopes, read_restrictions
+
+Form = Literal["single", "all slopes", "subset", "nested", "general"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hypothesis:
+    """A finished test of H₀: Lβ = c, or of a smaller model. "z" is Wald's, "chisq" the likelihood ratio."""
+
+    fit: Fit
+    statement: str
+    form: Form
+    kind: Literal["t", "F", "z", "chisq"]
+    alpha: float
+    statistic: float
+    df: tuple[int, ...]
+    log_p: float
+    critical: float
+    alternative: str = "two-sided"
+    L: Array | None = None
+    c: Array | None = None
+    estimate: Array | None = None  # Lβ̂
+    std_error: float | None = None
+    extra_ss: float | None = None
+    dropped: tuple[str, ...] = ()
+    refitted: bool = False
+    against: Fit | None = None  # the smaller model, when the user gave one
+
+    @property
+    def p_value(self) -> float:
+        return math.exp(self.log_p)
+
+    @property
+    def rejected(self) -> bool | None:
+        """None when a perfect fit leaves nothing to test against."""
+        return None if math.isnan(self.log_p) else self.p_value < self.alpha
+
+    @cached_property
+    def reduced(self) -> Fit | None:
+        """The model under H₀, where that is a smaller model or this one less some columns."""
+        if not self.dropped:
+            return self.against
+        design = self.fit.design
+        left = [j for j in self.fit.kept if design.names[j] not in self.dropped]
+        names = tuple(design.names[j] for j in left)
+        parsed = replace(design.parsed, intercept=design.intercept and 0 in left)
+        smaller = replace(design, parsed=parsed, X=design.X[:, left], names=names, terms=())
+        return fit_design(smaller, self.fit.family)
+
+    def __repr__(self) -> str:
+        df = f"({', '.join(map(str, self.df))})" if self.df else ""
+        if self.rejected is None:
+            return f"<H0 {self.statement}: no test, as the fit is perfect>"
+        side = "" if self.alternative == "two-sided" else f" ({self.alternative})"
+        return (
+            f"<H0 {self.statement}: {self.kind}{df} = {number(self.statistic, 4)}, p {p_value(self.p_value)}"
+            f"{side}, {'rejected' if self.rejected else 'not rejected'} at {self.alpha}>"
+        )
+
+    def results(self) -> dict[str, Any]:
+        """This test's entry in the results file."""
+        return {
+            "h0": self.statement,
+            "test": self.kind,
+            "alternative": self.alternative,
+            "alpha": self.alpha,
+            "statistic": defined(self.statistic),
+            "df": list(self.df),
+            "p_value": defined(self.p_value),
+            "log_p": defined(self.log_p),
+            "rejected": self.rejected,
+            "n": self.fit.n,
+        }
+
+
+def _single(fit: Fit, statement: str, h0: Restrictions, alternative: str, alpha: float) -> Hypothesis:
+    """(Lβ̂ − c) / its standard error."""
+    std_error = math.sqrt(fit.dispersion) * math.sqrt(fit.unscaled_variance(h0.L)[0])
+    statistic = float(h0.L[0] @ fit.beta - h0.c[0]) / std_error if std_error else math.nan
+    lower = fit.quantile(alpha / 2 if alternative == "two-sided" else alpha)
+    linear = isinstance(fit, LinearFit)
+    return Hypothesis(
+        fit,
+        statement,
+        "single",
+        "t" if linear else "z",
+        alpha,
+        statistic,
+        df=(fit.df_residual,) if linear else (),
+        log_p=fit.log_p(statistic, alternative),
+        critical=lower if alternative == "less" else -lower,
+        alternative=alternative,
+        std_error=std_error,
+    )
+
+
+def _joint(fit: Fit, statement: str, form: Form, cost: float, q: int, alpha: float) -> Hypothesis:
+    """The test of q restrictions that raise the RSS, or the deviance, by `cost`."""
+    if isinstance(fit, LinearFit):
+        F, df = fit.f_ratio(cost, q), (q, fit.df_residual)
+        critical = f_quantile(1 - alpha, *df)
+        return Hypothesis(fit, statement, form, "F", alpha, F, df, f_log_p(F, *df), critical, extra_ss=cost)
+    critical = chisq_quantile(1 - alpha, q)
+    return Hypothesis(fit, statement, form, "chisq", alpha, cost, (q,), chisq_log_p(cost, q), critical)
+
+
+def _cost(fit: Fit, h0: Restrictions) -> float:
+    """How much the restrictions add to the deviance; for the RSS that is the least |R(β̂ − β)|² under H₀."""
+    if isinstance(fit, GeneralizedFit):
+        try:
+            return max(fit.restricted_deviance(h0.origin, h0.directions) - fit.deviance, 0.0)
+        except ReportError:
+            raise ReportError(
+                "this hypothesis is so far from the data that the fit under it does not converge",
+                f"Check its values: a coefficient is a change in the {fit.likelihood.family.link_name} "
+                "of the mean, for one unit of its column.",
+            ) from None
+    # Measured from the point of H₀ that shares β̂'s free coefficients, a large intercept drops out exactly.
+    gap = fit.beta - (h0.origin + h0.directions @ fit.beta[h0.free])
+    return float(triangulate([fit.R @ h0.directions, fit.R @ gap], None, intercept=False)[-1, -1] ** 2)
+
+
+def hypothesis(
+    fit: Fit, statement: str | Sequence[str], *, alternative: str = "two-sided", alpha: float = 0.05
+) -> Hypothesis:
+    """Test `all slopes`, or linear equations in the coefficients such as "a = b = 0, c = 2*d"."""
+    require_choice("alternative", alternative, ("two-sided", "less", "greater"))
+    require_probability("alpha", alpha, 0.05)
+    parts = [statement] if isinstance(statement, str) else list(statement)
+    text = ", ".join(parts)
+    overall = text.lower().replace("=", " = ").split() in (["all", "slopes"], ["all", "slopes", "=", "0"])
+    h0 = all_slopes(fit) if overall else read_restrictions(fit, parts)
+    if len(h0.L) == 1 and not overall:
+        test = _single(fit, text, h0, alternative, alpha)
+    elif alternative != "two-sided":
+        raise ReportError(
+            f"'{text}' is a joint test, with no direction, so its alternative cannot be {alternative}",
+            "Leave out alternative, or state a single equation.",
+        )
+    else:
+        form: Form = "all slopes" if overall else "subset" if h0.zeroed else "general"
+        test = _joint(fit, text, form, _cost(fit, h0), len(h0.L), alpha)
+    dropped = tuple(fit.names[j] for j in h0.zeroed)
+    return replace(test, L=h0.L, c=h0.c, estimate=h0.L @ fit.beta, dropped=dropped)
+
+
+def compare(small: Fit, large: Fit, *, alpha: float = 0.05) -> Hypothesis:
+    """Test a model against one that contains it, given in either order, on the rows that both can use."""
+    require_probability("alpha", alpha, 0.05)
+    fits, refitted = on_shared_rows([small, large])
+    small, large = sorted(fits, key=lambda fit: fit.rank)
+    require_nested(small, large)
+    if small.rank == large.rank:
+        raise ReportError(
+            f"{small.design.formula} and {large.design.formula} are the same model: nothing to test",
+            "Of two nested models, one must have a column that the other cannot make.",
+        )
+    statement = f"{small.design.formula} against {large.design.formula}"
+    test = _joint(large, statement, "nested", improvement(small, large), large.rank - small.rank, alpha)
+    return replace(test, against=small, refitted=refitted)

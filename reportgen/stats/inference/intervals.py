@@ -1,0 +1,89 @@
+"""Confidence intervals for coefficients: one at a time, all at once, and for a pair jointly."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from reportgen.errors import ReportError
+from reportgen.stats.fitting.compensated import Array
+from reportgen.stats.fitting.fit import require_probability
+from reportgen.stats.fitting.linear import LinearFit
+from reportgen.stats.inference.distributions import f_quantile
+from reportgen.stats.inference.option_names import coefficient_named
+
+
+def confidence_level(given: float | None, alpha: float) -> float:
+    level = round(1 - alpha, 15) if given is None else given
+    require_probability("the level", level, 0.95)
+    return level
+
+
+def digits_apart(lower: float, upper: float) -> int:
+    """Significant digits enough to show the width of an interval, however far it lies from 0."""
+    ratio = max(abs(lower), abs(upper)) / (upper - lower) if upper > lower else 1
+    return min(max(4, 3 + math.floor(math.log10(ratio))), 15)
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """estimate ± critical · std_error."""
+
+    estimate: Array
+    std_error: Array
+    critical: float
+
+    @property
+    def margin(self) -> Array:
+        return self.critical * self.std_error
+
+    @property
+    def lower(self) -> Array:
+        return self.estimate - self.margin
+
+    @property
+    def upper(self) -> Array:
+        return self.estimate + self.margin
+
+    @property
+    def exclude_zero(self) -> list[int]:
+        return [int(j) for j in np.flatnonzero(np.abs(self.estimate) > self.margin)]
+
+
+def coefficient_intervals(fit: LinearFit, level: float, family: int = 1) -> Intervals:
+    """For the kept coefficients. By Bonferroni, any `family` of them hold together at `level`."""
+    return Intervals(
+        fit.beta, fit.std_error.to_numpy()[list(fit.kept)], -fit.quantile((1 - level) / 2 / family)
+    )
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    """The values of two coefficients within `radius` of their estimates, in Mahalanobis distance."""
+
+    pair: list[int]
+    correlation: float
+    radius: float
+    holds_origin: bool
+
+
+def joint_region(fit: LinearFit, level: float, names: Sequence[str] | None) -> Ellipse | None:
+    """For the coefficients named; by default the first two slopes, or the intercept and a lone slope."""
+    if names is not None:
+        pair = [coefficient_named(fit, name) for name in names]
+        if len(pair) != 2 or pair[0] == pair[1]:
+            raise ReportError(
+                "'pair' should name two different coefficients", f"They are: {', '.join(fit.names[:40])}."
+            )
+    elif fit.rank < 2:
+        return None
+    else:
+        pair = [1, 2] if fit.design.intercept and fit.rank > 2 else [0, 1]
+    # root'root is the pair's block of V, which is never formed: it may be all but singular.
+    root = np.linalg.qr(solve_triangular(fit.R, np.eye(fit.rank)[:, pair], trans="T")).R
+    distance = np.linalg.norm(solve_triangular(root, fit.beta[pair], trans="T"))
+    radius = math.sqrt(2 * f_quantile(level, 2, fit.df_residual))
+    correlation = np.sign(root[0, 0]) * root[0, 1] / np.linalg.norm(root[:, 1])
+    return Ellipse(pair, float(correlation), radius, bool(distance <= radius * fit.sigma))

@@ -1,0 +1,107 @@
+"""Whether models can be compared: the same rows, response and weights, and nested column spaces."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from reportgen.errors import ReportError
+from reportgen.stats.fitting.compensated import Array
+from reportgen.stats.fitting.fit import Fit
+from reportgen.stats.fitting.generalized import fit_design
+from reportgen.stats.fitting.least_squares import columns_of, dependencies, triangulate
+from reportgen.stats.formula.design import build_design
+from reportgen.stats.formula.variables import Positions
+
+
+def _refit(fit: Fit, rows: Positions) -> Fit:
+    old = fit.design
+    if len(rows) == fit.n:
+        return fit
+    weights: str | Array | None = old.weights_text
+    if weights is None and old.weights is not None:
+        weights = np.zeros(len(old.data))
+        weights[old.rows] = old.weights if old.trials is None else old.weights / old.trials
+    design = build_design(
+        old.formula,
+        old.data,
+        weights=weights,
+        subset=old.subset_text,
+        contrasts=old.contrasts,
+        rows=rows,
+        binomial=fit.family == "binomial",
+    )
+    return fit_design(design, fit.family)
+
+
+def _same(a: Array | None, b: Array | None, default: float) -> bool:
+    return np.allclose(default if a is None else a, default if b is None else b, rtol=1e-14, atol=0)
+
+
+def _refusal(a: Fit, b: Fit, difference: str, fix: str) -> ReportError:
+    return ReportError(
+        f"{a.design.formula} and {b.design.formula} are not nested: they differ in {difference}", fix
+    )
+
+
+def on_shared_rows(fits: Sequence[Fit]) -> tuple[list[Fit], bool]:
+    """The fits, refitted where missing values had left them different rows, and whether any was."""
+    first, *others = fits
+    refitted = False
+    for other in others:
+        a, b = first.design, other.design
+        if first.family != other.family:
+            raise _refusal(first, other, "family", "Give both the same family.")
+        if a.labels.equals(b.labels):
+            continue
+        if not (a.data is b.data or a.data.equals(b.data)):
+            raise _refusal(first, other, "their data", "Fit both to the same table.")
+        if a.subset_text != b.subset_text:
+            raise _refusal(first, other, "their subset of rows", "Give both the same subset.")
+        if a.weights_text != b.weights_text:
+            raise _refusal(first, other, "their weights", "Give both the same weights.")
+        refitted = True
+    if refitted:
+        rows = reduce(np.intersect1d, [fit.design.rows for fit in fits])
+        first, *others = (_refit(fit, rows) for fit in fits)
+    for other in others:
+        if not _same(first.design.y, other.design.y, 0):
+            raise _refusal(first, other, "their response", "Give both the same response, on the same scale.")
+        if not _same(first.design.weights, other.design.weights, 1):
+            raise _refusal(first, other, "their weights", "Give both the same weights.")
+    return [first, *others], refitted
+
+
+def require_nested(small: Fit, large: Fit) -> None:
+    """Refuse unless `large` can give every mean that `small` can, however each is written."""
+    inner, outer = small.design, large.design
+    twins = dict(zip(large.names, large.kept, strict=True))
+    doubtful = [
+        (name, inner.X[:, j])
+        for name, j in zip(small.names, small.kept, strict=True)
+        if name not in twins or not np.array_equal(inner.X[:, j], outer.X[:, twins[name]])
+    ]
+    if not _same(inner.offset, outer.offset, 0):
+        own, other = (np.zeros(small.n) if d.offset is None else d.offset for d in (inner, outer))
+        doubtful.append(("the difference of their offsets", own - other))
+    if not doubtful:
+        return
+    parts = [columns_of(outer.X, large.kept), *(column for _, column in doubtful)]
+    kept, _ = dependencies(triangulate(parts, outer.weights, outer.intercept))
+    if outside := [doubtful[j - large.rank][0] for j in kept if j >= large.rank]:
+        raise ReportError(
+            f"{inner.formula} is not nested in {outer.formula}, which cannot make {', '.join(outside)}",
+            "Add what is lacking to the larger model, or compare the two by AIC.",
+        )
+
+
+def shared_columns(small: Fit, large: Fit) -> list[int] | None:
+    """Where the smaller model's kept columns stand among the larger's, if all are there unchanged."""
+    if not set(small.names) <= set(large.names) or not np.array_equal(
+        np.asarray(small.design.offset), np.asarray(large.design.offset)
+    ):
+        return None
+    places = [large.names.index(name) for name in small.names]
+    pairs = zip(small.kept, places, strict=True)
+    same = all(np.array_equal(small.design.X[:, i], large.design.X[:, large.kept[j]]) for i, j in pairs)
+    return places if same else None

@@ -1,0 +1,1 @@
+"""Fits and tables as R's console shows them."""
