@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from reportgen.errors import ReportError
-from reportgen.stats import compare, glm, hypothesis, irls
+from reportgen.stats import compare, glm, hypothesis
+from reportgen.stats.fitting import irls
 
 
 def test_one_restriction_is_wald_and_a_nested_model_the_likelihood_ratio(cars):
