@@ -17,6 +17,7 @@ from reportgen.errors import Faults, ReportError, located
 from reportgen.kernels import PythonKernel
 from reportgen.numbers import number
 from reportgen.report import Output
+from reportgen.runner.usage import columns_used
 from reportgen.stats import Fit, Hypothesis, build_design, compare, fit_design, hypothesis
 from reportgen.tables.dataset import Dataset, load, prepare
 from reportgen.tables.spec import DataSpec, Label
@@ -98,7 +99,17 @@ def analyse(
                 )
             analysis.tested[name] = max(names, key=lambda model: analysis.models[model].rank)
     faults.raise_any()
+    _note_use(analysis)
     return analysis
+
+
+def _note_use(analysis: Analysis) -> None:
+    for name, table in analysis.tables.items():
+        models = [model for model, its in analysis.table_of.items() if its is table]
+        used = columns_used(analysis.models[model] for model in models)
+        in_order = tuple(column for column in table.dataset.frame if column in used)
+        analysis.tables[name] = replace(table, dataset=replace(table.dataset, used=in_order))
+        analysis.table_of |= dict.fromkeys(models, analysis.tables[name])
 
 
 def _at_model_key(document: Document, model: str, key: str) -> AbstractContextManager[None]:
