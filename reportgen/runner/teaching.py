@@ -26,7 +26,6 @@ from reportgen.lessons.setup import Setup
 from reportgen.lessons.templating import environment, lesson_template
 from reportgen.report import Block, Cell, Check, Code
 from reportgen.runner import cells, checks
-from reportgen.runner.workspace import IMPORTS
 from reportgen.stats import Fit
 from reportgen.stats.fitting.precision import ENOUGH_DIGITS
 
@@ -207,18 +206,17 @@ class _LessonRun:
     def _run_stages(self, stages: list[str], summary: str) -> None:
         """In one chunk, which is folded if it has a `summary`."""
         setup, language = self.teacher.setup, self.settings.language
-        reading = []
+        reading = Code(language, "", "")
         if "data" in stages:
-            reading = [IMPORTS[language], self.workspace.for_lesson(self.table)]
+            reading = self.workspace.for_lesson(self.table)
             setup.tables_shown.add(self.table.name)
-            self.kernel.run(IMPORTS[language], self.where)
-        first = "\n\n".join(filter(None, reading))
+        first = reading.source
         code = "\n\n".join(filter(None, (self._stage_code(stage, self.names) for stage in stages)))
         setup.ran(stages)
         if first or code:
             options = {"code-fold": True, "code-summary": summary} if summary else {}
             chunk = Chunk(language, "\n" * bool(first and code) + code, options, self.where, self.call.indent)
-            self.done += self._run(chunk, (Code(language, first, first),) if first else ())
+            self.done += self._run(chunk, (reading,) if first else ())
 
     def stage(self, name: str) -> str:
         """The code of a stage, for a lesson that teaches it in a chunk of its own."""

@@ -13,7 +13,7 @@ from reportgen.document.steps import Chunk, Mark
 from reportgen.document.yaml_text import RCode
 from reportgen.expressions.quoting import python_string
 from reportgen.kernels import Kernel, PythonKernel
-from reportgen.report import Language
+from reportgen.report import Code, Language
 
 if TYPE_CHECKING:
     from reportgen.runner.analysis import Analysis, NamedTable
@@ -66,13 +66,20 @@ class Workspace:
             kernel.define("hypotheses", dict(self.analysis.hypotheses))
         return kernel
 
-    def for_lesson(self, table: "NamedTable") -> str:
-        """Put the table in place as the spec has it. Returns the code that does so, if any was needed."""
-        if table.name in self._in_place:
-            return ""
-        self._in_place.add(table.name)
-        self._load(table, self.document.settings.language)
-        return self.reading(table, self.document.settings.language)
+    def for_lesson(self, table: "NamedTable") -> Code:
+        """Put the table in place as the spec has it. Returns code that has already run: imports and reading.
+
+        Its `source` reads the file by its bare name, and its `script` from the document's folder.
+        """
+        language = self.document.settings.language
+        self.kernels[language].run(IMPORTS[language], self.where)
+        readings = ["", ""]
+        if table.name not in self._in_place:
+            self._in_place.add(table.name)
+            self._load(table, language)
+            readings = [self.reading(table, language), self.reading(table, language)]
+        source, script = (f"{IMPORTS[language]}\n\n{reading}".strip() for reading in readings)
+        return Code(language, source, script)
 
     def disturb(self) -> None:
         """Other code may have changed any table. Whether it did must not show, since it may be a solution."""
