@@ -1,6 +1,6 @@
 """Code that turns a table called `new` into rows of X, a column at a time, as the data's rows were turned."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import product
 from typing import Any
@@ -48,8 +48,22 @@ class NewRowCode:
         plain = [level_text(item) if isinstance(item, datetime) else item for item in items]
         return literal(plain if len(plain) > 1 else plain[0], "r")
 
-    def table(self, new: pd.DataFrame) -> str:
-        """The statement that defines `new`."""
+    def table(self, new: pd.DataFrame, computed: Mapping[str, Node]) -> str:
+        """The statements that define `new`. `computed` is that of the `Inputs` that made it."""
+        typed = self._typed(new.drop(columns=list(computed)))
+        return "\n".join([typed, *self.follow("new", computed)])
+
+    def follow(self, table: str, computed: Mapping[str, Node]) -> list[str]:
+        """The statements that bring the computed columns of `table` into line with its variables."""
+        if self.r:
+            codes = {name: f"with({table}, {to_r(node, self.rows)})" for name, node in computed.items()}
+            return [f"{table}${r_name(name)} <- {code}" for name, code in codes.items()]
+        writer = PythonWriter(table, self.rows)
+        return [
+            f"{table}[{python_string(name)}] = {writer.column(node).text}" for name, node in computed.items()
+        ]
+
+    def _typed(self, new: pd.DataFrame) -> str:
         columns = {name: self.values(new[name].tolist()) for name in new.columns}
         if self.r:
             items = [f"{r_name(name)} = {code}" for name, code in columns.items()] or ["row.names = 1"]

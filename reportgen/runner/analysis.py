@@ -81,6 +81,7 @@ def analyse(
                 model.formula,
                 table.dataset.frame,
                 binomial=model.family == "binomial",
+                derived=table.origin.derived,
                 blame=partial(_at_model_key, document, name),
                 **keys_given,
             )

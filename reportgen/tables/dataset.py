@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from reportgen.errors import ReportError, suggest
+from reportgen.expressions import Node
 from reportgen.numbers import counted
 from reportgen.report import Language
 from reportgen.tables.cells.cleaning import blank_out_codes, text_columns, words
@@ -40,6 +41,7 @@ class Dataset:
     file_name: str = "data.csv"
     used: tuple[str, ...] = ()  # the columns that the document's models and tests use, in the table's order
     _file: Path | bytes | None = field(default=None, repr=False)
+    derived: Mapping[str, Node] = field(default_factory=dict)  # by `derive`, with means and such written out
 
     @property
     def rows_read(self) -> int:
@@ -98,7 +100,14 @@ def prepare(frame: pd.DataFrame, spec: DataSpec, seed: int, name: str = "data") 
     dropped = apply_steps(script, spec, seed)
     wording = labels_of(spec, script.frame.columns, {}), observation_of(spec.observation)
     return Dataset(
-        script.frame, frame, {"python": "", "r": ""}, script.code(), _size(frame), dropped, *wording
+        script.frame,
+        frame,
+        {"python": "", "r": ""},
+        script.code(),
+        _size(frame),
+        dropped,
+        *wording,
+        derived=script.derived,
     )
 
 
@@ -117,7 +126,8 @@ def _finish(script: Script, spec: DataSpec, seed: int, *provenance: Any) -> Data
         reading["r"] = _R_IN_UTF8 + reading["r"]
     how = ", ".join([_size(frame), *script.notes])
     wording = labels_of(spec, steps.frame.columns, script.labels), observation_of(spec.observation)
-    return Dataset(steps.frame, frame, reading, steps.code(), how, dropped, *wording, *provenance)
+    dataset = Dataset(steps.frame, frame, reading, steps.code(), how, dropped, *wording, *provenance)
+    return replace(dataset, derived=steps.derived)
 
 
 def _size(frame: pd.DataFrame) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportError
+from reportgen.expressions import Node
 from reportgen.expressions.quoting import python_string, r_name, r_string
 from reportgen.report import Language
 from reportgen.tables.source import Source
@@ -101,6 +102,7 @@ class Script:
     r: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # how the file was read, a phrase each
     labels: dict[str, Label] = field(default_factory=dict)  # those that the file brought
+    derived: dict[str, Node] = field(default_factory=dict)  # what `derive` made, and from what
     needs_utf8: bool = False  # whether R must convert text that is not ASCII
     _local: set[Language] = field(default_factory=set)
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions import (
+    columns_in,
     evaluate,
     filter_to_python,
     level_text,
@@ -18,6 +19,8 @@ from reportgen.expressions import (
     to_python,
     to_r,
 )
+from reportgen.expressions.evaluation.frozen import frozen
+from reportgen.expressions.evaluation.scope import Scope
 from reportgen.expressions.writing.python_code import without_warnings
 from reportgen.numbers import counted
 from reportgen.tables.cells.cleaning import text_columns
@@ -84,6 +87,9 @@ def _derive(script: Script, name: str, text: str) -> None:
         without_warnings(f"{python_column(name)} = {to_python(node, script.name, frame)}", [node], frame),
         f"{r_column(name)} <- with({DATA}, {to_r(node, frame)})",
     )
+    # A definition no longer holds once a column that it reads is overwritten.
+    known = script.derived | {name: frozen(node, Scope(frame))}
+    script.derived = {column: each for column, each in known.items() if name not in columns_in(each)}
     frame[name] = values
     if isinstance(values.dtype, pd.CategoricalDtype) or name in dict(text_columns(frame)):
         order_levels_in_r(script, [name])

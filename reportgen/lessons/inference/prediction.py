@@ -14,7 +14,7 @@ from reportgen.expressions.evaluation.scope import Scope
 from reportgen.expressions.nodes import children
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.new_rows import as_rows, categorical, given_values, inputs, typical
+from reportgen.stats.formula.new_rows import Inputs
 from reportgen.stats.inference.intervals import Intervals
 
 GRID_POINTS = 100
@@ -95,6 +95,7 @@ class Band:
 
 @dataclass(frozen=True)
 class Forecast:
+    inputs: Inputs
     points: Predictions
     filled: list[str]  # the columns that `at` left out
     filled_from: Any  # the label of the row that they came from, or None for medians and commonest levels
@@ -110,12 +111,10 @@ class Forecast:
         return pd.concat([self.points.new, *([self.band.predictions.new] if self.band else [])])
 
 
-def _band(
-    fit: LinearFit, table: pd.DataFrame, new: pd.DataFrame, order: list[str], level: float
-) -> Band | None:
+def _band(fit: LinearFit, inputs: Inputs, new: pd.DataFrame, order: list[str], level: float) -> Band | None:
     """Along the first column that can vary alone, preferring a continuous one."""
-    categories = categorical(fit.design, table)
-    first = {name: new[name].tolist()[0] for name in new.columns}
+    table, categories = inputs.table, inputs.categories
+    first = {name: new[name].tolist()[0] for name in table.columns}
     for name in sorted(order, key=lambda name: name in categories):
         if name in categories:
             values = list(levels_of(table[name]))
@@ -125,7 +124,7 @@ def _band(
             both = pd.concat([table[name], new[name]])
             values = np.linspace(both.min(), both.max(), GRID_POINTS).tolist()
         with suppress(ReportError):
-            along = predictions(fit, as_rows(first | {name: values}, table), level)
+            along = predictions(fit, inputs.rows(first | {name: values}), level)
             if values[0] != values[-1]:
                 return Band(name, name not in categories, values, along)
     return None
@@ -139,21 +138,21 @@ def _logged(response: Node) -> str | None:
 def forecast(fit: LinearFit, at: Mapping[str, Any] | None, level: float) -> Forecast:
     """Columns that `at` leaves out take typical values or, if those will not do, the most central row's."""
     design = fit.design
-    table = inputs(design)
-    categories = categorical(design, table)
-    given = given_values(at or {}, table, categories)
+    inputs = Inputs(design, at or ())
+    table, categories, given = inputs.table, inputs.categories, inputs.given(at or {})
     filled, filled_from = [name for name in table.columns if name not in given], None
     h = fit.leverage if design.weights is None else fit.leverage / design.weights
-    usual = typical(table, categories)
+    usual = inputs.typical
     try:
-        predictions(fit, as_rows(usual, table), level)
+        predictions(fit, inputs.rows(usual), level)
     except ReportError:
         central = int(np.argmin(np.where(table.notna().all(axis=1), h, np.inf)))
-        usual = {name: table[name].iloc[[central]].tolist()[0] for name in table.columns}
+        usual = inputs.row(central)
         filled_from = design.labels[central]
-    points = predictions(fit, as_rows(usual | given, table), level)
+    points = predictions(fit, inputs.rows(usual | given), level)
 
-    predictors = list(dict.fromkeys(name for each in design.variables.values() for name in each.columns))
+    nodes = [variable.node for variable in design.variables.values()]
+    predictors = list(dict.fromkeys(name for node in nodes for name in inputs.variables_in(node)))
     outside: dict[int, list[str]] = {}
     for name in (name for name in predictors if name not in categories):
         for i in np.flatnonzero(~points.new[name].between(table[name].min(), table[name].max())):
@@ -162,6 +161,7 @@ def forecast(fit: LinearFit, at: Mapping[str, Any] | None, level: float) -> Fore
     far = np.flatnonzero(points.h > h.max() * rounding)
     order = sorted(predictors, key=lambda name: (points.new[name].nunique() == 1, name not in given))
     return Forecast(
+        inputs=inputs,
         points=points,
         filled=filled,
         filled_from=filled_from,
@@ -169,6 +169,6 @@ def forecast(fit: LinearFit, at: Mapping[str, Any] | None, level: float) -> Fore
         outside=dict(sorted(outside.items())),
         hidden=[int(i) for i in far if i not in outside],
         farther=int(np.count_nonzero(h * rounding >= points.h.max())),
-        band=None if fit.perfect else _band(fit, table, points.new, order, level),
+        band=None if fit.perfect else _band(fit, inputs, points.new, order, level),
         logged=_logged(design.response_node),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,7 @@ class Design:
     missing_rows: int
     excluded_rows: int
     zero_weight_rows: int
+    derived: Mapping[str, Node] = field(default_factory=dict)  # how columns of `data` were computed
 
     @property
     def data(self) -> pd.DataFrame:
@@ -122,6 +123,7 @@ def build_design(
     contrasts: str = "treatment",
     rows: ArrayLike | None = None,
     binomial: bool = False,
+    derived: Mapping[str, Node] | None = None,
     blame: Callable[[str], AbstractContextManager[object]] = nullcontext,
 ) -> Design:
     """As in R, every expression sees whole columns, and rows are dropped afterwards.
@@ -193,6 +195,7 @@ def build_design(
         missing_rows=int(np.count_nonzero(condition != 0)) - len(present),
         excluded_rows=int(np.count_nonzero(condition == 0)),
         zero_weight_rows=len(present) - len(used),
+        derived=derived or {},
     )
 
 
