@@ -14,7 +14,7 @@ from reportgen import __version__
 from reportgen.errors import ReportError, suggest
 from reportgen.publish.console import Console
 from reportgen.publish.failures import explained
-from reportgen.publish.options import Options, formats_in, output_folder
+from reportgen.publish.options import Options, formats_in, output_folder, profiles_in
 
 _PATH = click.Path(path_type=Path, readable=False)
 _INTERRUPTED = 130
@@ -23,6 +23,13 @@ _INTERRUPTED = 130
 def _formats(_context: click.Context, _option: click.Parameter, lists: Sequence[str]) -> tuple[str, ...]:
     try:
         return formats_in(lists)
+    except ReportError as error:
+        raise click.BadParameter(f"{error.message}. {error.fix}") from error
+
+
+def _profiles(_context: click.Context, _option: click.Parameter, lists: Sequence[str]) -> tuple[str, ...]:
+    try:
+        return profiles_in(lists)
     except ReportError as error:
         raise click.BadParameter(f"{error.message}. {error.fix}") from error
 
@@ -49,7 +56,11 @@ def _build_options(command: Callable[..., Any]) -> Callable[..., Any]:
     output = click.option(
         "-o", "--output", type=_PATH, metavar="DIR", help="[default: build, or build-solutions for the key]"
     )
-    return output(params(solutions(command)))
+    profiles = click.option(
+        "--profile", "profiles", multiple=True, callback=_profiles, envvar="QUARTO_PROFILE", metavar="NAME",
+        help="Use a Quarto profile. The default folder becomes build-NAME.",
+    )  # fmt: skip
+    return output(params(solutions(profiles(command))))
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -72,12 +83,13 @@ def build(
     output: Path | None,
     params: dict[str, str],
     solutions: bool,
+    profiles: tuple[str, ...],
     force: bool,
 ) -> None:
-    """Build specs, literate documents or a course.yaml."""
+    """Build specs, literate documents, a course.yaml, a _quarto.yml or a _bookdown.yml."""
     from reportgen.publish.builder import Builder
 
-    options = Options(output_folder(output, solutions), formats, params, solutions, force)
+    options = Options(output_folder(output, solutions, profiles), formats, params, solutions, force, profiles)
     with Builder(options, Console()) as builder:
         result = builder.build(files)
     sys.exit(1 if result.errors else 0)
@@ -89,11 +101,19 @@ def build(
     "--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8000, or any that is free]"
 )
 @_build_options
-def serve(file: Path, port: int | None, output: Path | None, params: dict[str, str], solutions: bool) -> None:
+def serve(
+    file: Path,
+    port: int | None,
+    output: Path | None,
+    params: dict[str, str],
+    solutions: bool,
+    profiles: tuple[str, ...],
+) -> None:
     """Preview a document or a course, rebuilding on each save."""
     from reportgen.publish.serve.preview import preview
 
-    preview(file, Options(output_folder(output, solutions), params=params, solutions=solutions), port)
+    folder = output_folder(output, solutions, profiles)
+    preview(file, Options(folder, params=params, solutions=solutions, profiles=profiles), port)
 
 
 @commands.command()

@@ -13,7 +13,7 @@
     onerror,
     onload: () => resolve(window.searchIndex.flatMap(({page, title, sections}) =>
       sections.map(([anchor, heading, text]) => ({
-        href: encodeURIComponent(page) + (anchor && "#" + anchor),
+        href: form.dataset.root + page.split("/").map(encodeURIComponent).join("/") + (anchor && "#" + anchor),
         title, heading, text, inHeading: fold(heading || title), inText: fold(text),
       })))),
   })));

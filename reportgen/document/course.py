@@ -1,51 +1,147 @@
-"""A course: its documents in order, and the keys that are defaults for all of them."""
+"""A course: its pages in order, read from a course.yaml, a _quarto.yml or a _bookdown.yml."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from string import ascii_uppercase
+from typing import Any
+
+from pydantic import Field
 
 from reportgen.document.files import Files, beside, shown
-from reportgen.document.settings import Settings, Texts
+from reportgen.document.layers import Layer
+from reportgen.document.pages import CoursePage, is_document, listed_pages
+from reportgen.document.projects import website
+from reportgen.document.projects.bookdown import OF_THE_BOOK, Book
+from reportgen.document.projects.outline import Outline
+from reportgen.document.projects.quarto import QuartoProject, project_file
+from reportgen.document.settings import Settings
 from reportgen.document.spec import Spec
 from reportgen.document.validation import validate
+from reportgen.document.yaml_text import typed
 from reportgen.errors import Faults, Location, ReportError, located
 
-_OWN_KEYS = ("title", "subtitle", "abstract", "chapters", "appendices")
+_LISTS = ("chapters", "appendices")
+_OWN_KEYS = ("title", "subtitle", "abstract")
 
 
 class CourseSettings(Settings):
-    chapters: Texts = []
-    appendices: Texts = []
+    chapters: list[Any] | str = Field([], description="Documents, or parts: {part: TITLE, chapters: […]}.")
+    appendices: list[Any] | str = Field([], description="The same, lettered.")
 
 
 @dataclass(frozen=True)
 class Course:
     path: Path
-    title: str
-    subtitle: str
-    chapters: tuple[Path, ...]
-    appendices: tuple[Path, ...]
-    defaults: Spec
-    inputs: Mapping[str, str | None]
+    front: Layer  # the title, authors and date of the whole
+    pages: tuple[CoursePage, ...]
+    defaults: Layer | None  # those of a course.yaml; a document finds its project's by itself
+    inputs: Mapping[str, str | None]  # what every page depends on
+    page_inputs: Mapping[str, str | None]  # what else decided which pages there are, and their numbers
+    is_book: bool = True
+    notices: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return str(self.front.at("title") or self.path.parent.name)
+
+    @property
+    def subtitle(self) -> str:
+        return str(self.front.at("subtitle") or "")
 
 
-def read_course(path: Path) -> Course:
-    files, faults = Files(), Faults()
+def read_course(path: Path, profiles: Sequence[str] = ()) -> Course:
     path = beside(Path.cwd() / "-", str(path))
+    files, page_files = Files(), Files()
     with located(Location(shown(path))):
-        spec = Spec.parse(files.text(path), path, faults)
-    faults.raise_any()
-    settings = validate(CourseSettings, spec.keys, spec.places)
-    if not settings.chapters and not settings.appendices:
-        raise ReportError("the course has no documents", "List them under `chapters:`.", spec.places.start)
-    if len(settings.appendices) > 26:
-        raise ReportError("there are more appendices than letters", "", spec.places.of("appendices"))
+        files.text(path)  # a project's other files may be absent, but not this one
+        if path.stem == "_quarto":
+            project = QuartoProject.read(path, profiles, files)
+            site = project.config.part("book" if project.is_book else "website")
+            front, defaults, is_book = site.only(OF_THE_BOOK), None, project.is_book
+            pages = list(_quarto_pages(project, page_files))
+        elif path.stem == "_bookdown":
+            book = Book.read(path, page_files)
+            front, defaults, is_book = book.front_matter.only(OF_THE_BOOK), None, True
+            pages = [_by_its_heading(page, page_files) for page in book.pages(page_files)]
+        else:
+            whole = _checked(Layer.read(path, files))
+            front, defaults, is_book = whole.only(_OWN_KEYS), whole.without(_OWN_KEYS + _LISTS), True
+            pages = list(listed_pages(whole))
+    notebooks = [page for page in pages if page.path.suffix == ".ipynb"]
+    notices = [
+        f"left out {shown(page.path)}: `quarto convert` turns a notebook into a .qmd" for page in notebooks
+    ]
+    if not (pages := [page for page in pages if page not in notebooks]):
+        fix = "List them under `chapters:`." if is_book else "Add a .qmd file, or look at `project: render:`."
+        raise ReportError("the course has no documents", fix, Location(shown(path)))
+    titles = {
+        part: Outline.read(beside(path, part), page_files).title
+        for page in pages
+        if is_document(part := page.part)
+    }
+    pages = [replace(page, part=titles.get(page.part, page.part)) for page in pages]
+    named = _numbered(_named(pages, path.parent, flat=defaults is not None))
     return Course(
-        path,
-        settings.title or path.parent.name,
-        settings.subtitle,
-        tuple(beside(path, name) for name in settings.chapters),
-        tuple(beside(path, name) for name in settings.appendices),
-        replace(spec, keys={key: value for key, value in spec.keys.items() if key not in _OWN_KEYS}),
-        files.checksums,
+        path, front, tuple(named), defaults, files.checksums, page_files.checksums, is_book, tuple(notices)
     )
+
+
+def course_file_of(document: Path) -> Path | None:
+    """The _bookdown.yml or _quarto.yml of the project that a document is in."""
+    book = Book.around(document, Files()) if document.suffix.lower() in (".rmd", ".md") else None
+    return book.config.path if book else project_file(document, Files())
+
+
+def _checked(layer: Layer) -> Layer:
+    faults = Faults()
+    spec = Spec.of([layer], Files(), faults)
+    faults.raise_any()
+    validate(CourseSettings, spec.keys, spec.places)
+    return layer
+
+
+def _quarto_pages(project: QuartoProject, files: Files) -> Iterator[CoursePage]:
+    pages = listed_pages(project.config.part("book")) if project.is_book else website.pages(project, files)
+    for page in pages:
+        mode = website.draft_mode(project, page.path, files)
+        if mode != "gone":
+            searched = (
+                mode == "visible"
+                and typed(website.metadata_of(project, page.path, files).at("search")) is not False
+            )
+            page = replace(page, searched=searched, in_sidebar=page.in_sidebar and mode == "visible")
+            yield _by_its_heading(page, files) if project.is_book else page
+
+
+def _by_its_heading(page: CoursePage, files: Files) -> CoursePage:
+    """In a book, the first heading says whether a chapter is numbered, and gives its label."""
+    outline = Outline.read(page.path, files)
+    if heading := outline.chapter:
+        return replace(page, numbered=page.numbered and heading.numbered, label=heading.label)
+    return replace(
+        page, numbered=page.numbered and page.path.stem != "index" and bool(outline.front_matter.at("title"))
+    )
+
+
+def _named(pages: Sequence[CoursePage], root: Path, flat: bool) -> Iterator[CoursePage]:
+    """A project's pages keep their folders. Those of a course.yaml do so only where two share a name."""
+    stems = Counter(["index", *(page.path.stem.casefold() for page in pages)])
+    for page in pages:
+        keeps_folder = page.path.is_relative_to(root) and (not flat or stems[page.path.stem.casefold()] > 1)
+        name = page.path.relative_to(root).with_suffix("").as_posix() if keeps_folder else page.path.stem
+        yield replace(page, name=name, numbered=page.numbered and not (flat and name == "index"))
+
+
+def _numbered(pages: Iterator[CoursePage]) -> Iterator[CoursePage]:
+    number, letters = 0, iter(ascii_uppercase)
+    for page in pages:
+        if not page.numbered:
+            yield page
+        elif not page.is_appendix:
+            yield replace(page, number=(number := number + 1))
+        elif letter := next(letters, None):
+            yield replace(page, letter=letter)
+        else:
+            raise ReportError("there are more appendices than letters", "", page.where)

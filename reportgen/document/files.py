@@ -4,6 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
+from reportgen import folders
 from reportgen.decoding import fitting_encoding
 from reportgen.errors import ReportError, suggest
 
@@ -16,14 +17,35 @@ def shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def beside(file: Path, name: str) -> Path:
-    """The absolute path of `name`, as typed in `file`."""
+def beside(file: Path, name: str, root: Path | None = None) -> Path:
+    """The absolute path of `name`, as typed in `file`. `/name` starts from a Quarto project's `root`."""
+    if root and name.startswith("/") and not os.path.isfile(name):
+        return Path(os.path.abspath(root / name.lstrip("/")))
     return Path(os.path.abspath(file.parent / os.path.expanduser(name.replace("\\", "/"))))
 
 
 class Files:
     def __init__(self) -> None:
         self.checksums: dict[str, str | None] = {}
+
+    def exists(self, path: Path) -> bool:
+        """A file that is absent counts as an input too, since adding it would change the document."""
+        if not (found := os.path.isfile(path)):
+            self.checksums[str(path)] = None
+        return found
+
+    def documents_in(self, folder: Path) -> list[Path]:
+        """The documents of a project's folder. The list is an input, since a new one changes the course."""
+        return [folder / name for name in self._entries(folder) if not name.endswith("/")]
+
+    def documents_under(self, folder: Path) -> list[Path]:
+        """Likewise, with those of the folders inside it."""
+        inside = [folder / name for name in self._entries(folder) if name.endswith("/")]
+        return self.documents_in(folder) + [path for inner in inside for path in self.documents_under(inner)]
+
+    def _entries(self, folder: Path) -> list[str]:
+        self.checksums[str(folder / folders.LISTING)] = folders.listing_digest(folder)
+        return folders.source_entries(folder)
 
     def content(self, path: Path, limit: int = MAX_IMAGE_BYTES) -> bytes:
         try:

@@ -88,6 +88,11 @@ class Document:
     notices: tuple[str, ...]
     context: Context
 
+    @property
+    def folder(self) -> Path:
+        """Where its code runs."""
+        return self.context.folder or self.path.parent
+
     def where(self, *key_path: str | int) -> Location:
         return self.places.of(*key_path)
 
@@ -126,7 +131,9 @@ class Document:
     @property
     def data_origins(self) -> tuple[str, ...]:
         sources = [data.path for data in self.settings.tables.values() if data.path]
-        return tuple(source if is_remote(source) else str(beside(self.path, source)) for source in sources)
+        return tuple(
+            source if is_remote(source) else str(beside(self.folder / "-", source)) for source in sources
+        )
 
     def program(self, solutions: bool) -> str | None:
         """A hash of all but the data that decides what runs; None if the code may read anything."""
@@ -137,7 +144,7 @@ class Document:
         if simulated or not lessons_are_ours or not all(map(_reads_only_inputs, steps)):
             return None
         keys = self.settings.model_dump(include=_COMPUTING_KEYS, exclude_unset=True)
-        described = repr((str(self.path), solutions, keys, steps))
+        described = repr((str(self.path), str(self.folder), solutions, keys, steps))
         return hashlib.sha256(described.encode()).hexdigest()
 
 

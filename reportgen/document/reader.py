@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen.document.catalog import find_lesson, split_front_matter
+from reportgen.document.catalog import find_lesson
 from reportgen.document.chunks import honoured, read_chunk
 from reportgen.document.course import Course
 from reportgen.document.files import Files, beside, shown
-from reportgen.document.gathering import gather
+from reportgen.document.gathering import SPEC_SUFFIXES, Request, gather
 from reportgen.document.model import Document
 from reportgen.document.parser import Parser
 from reportgen.document.settings import ChunkOptions, Section, Settings
@@ -20,7 +20,6 @@ from reportgen.document.yaml_text import Places
 from reportgen.errors import Faults, Location, ReportError, located, suggest
 from reportgen.report import Math, Text
 
-_SPECS = (".yaml", ".yml")
 _LITERATE = (".md", ".qmd", ".rmd", ".markdown")
 _DATES = dict.fromkeys(
     ["today", "now", "last-modified", r"\today"], "`{python} __import__('datetime').date.today()`"
@@ -35,29 +34,21 @@ def read(
 ) -> Document:
     """Raises all the faults that can be found without running anything."""
     faults = Faults()
-    document = read_despite(faults, path, overrides or {}, course, profiles)
+    document = read_despite(faults, path, Request(overrides or {}, profiles), course)
     faults.raise_any()
     return document
 
 
-def read_despite(
-    faults: Faults,
-    path: Path,
-    overrides: Mapping[str, str],
-    course: Course | None,
-    profiles: Sequence[str] = (),
-) -> Document:
+def read_despite(faults: Faults, path: Path, request: Request, course: Course | None) -> Document:
     """As much of the document as can be read, with what is wrong in it added to `faults`."""
     path = beside(Path.cwd() / "-", str(path))
     start = Location(shown(path))
     files = Files()
     with located(start):
-        if path.suffix.lower() not in _SPECS + _LITERATE:
+        if path.suffix.lower() not in SPEC_SUFFIXES + _LITERATE:
             fix = "Give a .yaml, .md, .qmd or .Rmd file. `reportgen new DATA` writes a spec for a data file."
             raise ReportError("this is not a spec or a literate document", fix)
-        text = files.text(path)
-        front_matter, body = (text, "") if path.suffix.lower() in _SPECS else split_front_matter(text)
-    spec = gather(front_matter, path, files, faults, overrides, course, profiles)
+    spec = gather(path, request, course, files, faults)
     notices = spec.notices
     settings, places = spec.settings(faults), spec.places
     parser = Parser(path, _template_folder(settings, path, places, faults), files, faults)
@@ -65,8 +56,12 @@ def read_despite(
     blocks = [
         block for i, section in enumerate(settings.sections) for block in _section(section, i, places, parser)
     ]
-    blocks += parser.blocks(body, start)
-    if not blocks and not settings.tables and not faults.errors:
+    blocks += [block for text, where in spec.texts for block in parser.blocks(text, where)]
+    if (
+        not blocks
+        and not settings.tables
+        and not (faults.errors or course or spec.context.project or spec.context.book)
+    ):
         raise ReportError("there is nothing to build", "Add `data:` and `models:`, or some text.", start)
     title = parser.inline(settings.title, places.of_text("title")) if settings.title else (Text(path.stem),)
     subtitle = parser.inline(settings.subtitle, places.of_text("subtitle"))

@@ -234,6 +234,9 @@ class Settings(Keys):
     templates: str | None = _about("A folder searched before the built-in templates.")
     css: Texts = _about("An extra style sheet.", [])
     variants: Variants | None = None
+    knitr: dict[str, Any] = _about("Quarto's `opts_chunk` and `opts_knit`, for R chunks.", {})
+    enabled: bool = _about("Under `execute`: false runs no chunk.", True)
+    ignore: Texts = _about("Keys and options of Quarto or knitr to do without, such as filters.", [])
 
     @property
     def tables(self) -> dict[str, Data]:

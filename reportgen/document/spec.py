@@ -1,16 +1,20 @@
-"""Gathers a document's keys from its own file, its course and the command line, and validates them."""
+"""A document's keys: its layers merged under our names, overridden by the command line, and validated."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.document import foreign_keys, yaml_text
-from reportgen.document.files import beside, shown
+from reportgen.document import yaml_text
+from reportgen.document.files import Files, beside
+from reportgen.document.layers import Layer
 from reportgen.document.model import is_remote
+from reportgen.document.projects import formats
+from reportgen.document.projects.front_matter import TRUTH, Adoption
+from reportgen.document.projects.includes import Includes
 from reportgen.document.settings import Settings, listed
-from reportgen.document.validation import keys_of, validate
+from reportgen.document.validation import validate
 from reportgen.document.yaml_text import Bare, Places
 from reportgen.errors import Faults, Location, ReportError, located, suggest
 from reportgen.markup.context import Context
@@ -21,40 +25,65 @@ _MERGED = ("params", "notation", "execute", "datasets")
 
 @dataclass
 class Spec:
-    """Keys as typed in the file `path`."""
+    """The keys of the document `path`, and what comes with them."""
 
     path: Path
     keys: dict[str, Any]
     places: Places
+    ignored: list[str]
+    metadata: dict[str, Any]  # every key, as it was typed
+    includes: Includes = field(default_factory=Includes)
     passed_over: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     context: Context = field(default_factory=Context)
+    texts: list[tuple[str, Location]] = field(default_factory=list)  # the Markdown of its body, in order
 
     @classmethod
-    def parse(cls, text: str, path: Path, faults: Faults) -> "Spec":
-        keys, places = yaml_text.load(text, Location(shown(path)))
-        if not isinstance(keys, dict | None):
-            fix = "Write `key: value` lines, with a space after the colon. `reportgen new` writes a spec."
-            raise ReportError("this is not a spec", fix, places.start)
-        keys = {
-            key: value
-            for key, value in (keys or {}).items()
-            if value is not None or key not in keys_of(Settings)
-        }
-        context = Context(metadata=yaml_text.typed(keys))
-        passed_over = foreign_keys.adopt(keys, places, faults, path.suffix.lower() == ".rmd")
-        return cls(path, keys, places, passed_over, context=context)
+    def of(
+        cls,
+        layers: Sequence[Layer],
+        files: Files,
+        faults: Faults,
+        wanted: Sequence[str] = ("html",),
+        root: Path | None = None,
+    ) -> "Spec":
+        """From the defaults up to the document's own layer, for the `wanted` formats."""
+        own = layers[-1]
+        resolved, other_formats = formats.resolve(layers, wanted, files)
+        ignored = [str(name) for layer in resolved for name in layer.items("ignore")]
+        metadata = layers[0].beneath(*layers[1:], *resolved).keys
+        spec = cls(own.path, {}, Places(own.places.start), ignored, metadata, passed_over=other_formats)
+        for layer in resolved:
+            spec.includes.take(layer.without(ignored), root, files, faults)
+            spec._add(Adoption(layer, ignored, faults), root, files)
+        spec.passed_over = list(dict.fromkeys(spec.passed_over))
+        spec.keys["ignore"] = ignored
+        if definitions := spec.includes.definitions:
+            with faults.at(spec.places.of("macros")):
+                macros = str(spec.keys.get("macros", ""))
+                macros = files.text(beside(own.path, macros.strip())) if names_a_file(macros) else macros
+                spec.keys["macros"] = "\n".join([*definitions, macros, "%"])
+        return spec
 
-    def inherit(self, course: "Spec") -> None:
-        """Take the course's keys as defaults, with their paths respelled from this file's folder."""
-        for key, value in course.keys.items():
-            value = _respelled(key, value, course.path, self.path.parent)
-            if key not in self.keys:
-                self.keys[key] = value
-            elif key in _MERGED and isinstance(value, dict) and isinstance(self.keys[key], dict):
-                self.keys[key] = value | self.keys[key]
-        self.places.keys = course.places.keys | self.places.keys
-        self.places.texts = course.places.texts | self.places.texts
+    def _add(self, adopted: Adoption, root: Path | None, files: Files) -> None:
+        """Lay keys over those so far, with their paths respelled from this document's folder."""
+        layer = adopted.layer
+        if layer.is_foreign and "css" in adopted.keys:
+            # Quarto adds each layer's style sheets to the others, and does without one that is absent.
+            sheets = [beside(layer.path, name, root) for name in adopted.keys["css"]]
+            self.passed_over += [sheet.name for sheet in sheets if not files.exists(sheet)]
+            self.keys["css"] = [*listed(self.keys.get("css", [])), *map(str, filter(files.exists, sheets))]
+            del adopted.keys["css"]
+        for key, value in adopted.keys.items():
+            value, below = _respelled(key, value, layer.path, self.path.parent), self.keys.get(key)
+            if key == "knitr":
+                value = replace(layer, keys={key: below}).beneath(replace(layer, keys={key: value})).keys[key]
+            elif key in _MERGED and isinstance(value, dict) and isinstance(below, dict):
+                value = below | value
+            self.keys[key] = value
+        self.places.keys |= adopted.places.keys
+        self.places.texts |= adopted.places.texts
+        self.passed_over += adopted.passed_over
 
     def override(self, name: str, value: str) -> None:
         params = self.keys.get("params")
@@ -77,6 +106,11 @@ class Spec:
             fix = suggest(name, [*params, *_OVERRIDABLE], "parameters")
             raise ReportError(f"-P sets '{name}', which is not under 'params'", fix, self.places.of("params"))
 
+    def read_data_from(self, folder: Path) -> None:
+        """Respell the data's paths for code that runs in another folder than the document's."""
+        for key in self.keys.keys() & {"data", "datasets"}:
+            self.keys[key] = _respelled(key, self.keys[key], self.path, folder)
+
     def settings(self, faults: Faults) -> Settings:
         """Where keys are at fault, the settings without them, so that the text can still be checked."""
         try:
@@ -98,7 +132,7 @@ def _like(default: Any, name: str, value: str) -> Any:
         return yaml_text.load(value, Location(f"-P {name}"))[0]
     given = yaml_text.typed(Bare(value))
     if isinstance(default, bool):
-        given = foreign_keys.TRUTH.get(value.lower(), bool(given) if given in (0, 1) else value)
+        given = TRUTH.get(value.lower(), bool(given) if given in (0, 1) else value)
     if isinstance(default, int | float) and isinstance(given, str):
         kind = "true or false" if isinstance(default, bool) else "a number"
         raise ReportError(f"-P sets '{name}' to '{value}'", f"Like its default, it should be {kind}.")
@@ -145,7 +179,7 @@ def _check_names(settings: Settings, places: Places, faults: Faults) -> None:
 
 def _path_from(folder: Path, name: Any, file: Path) -> Any:
     """`name`, typed in `file`, as it would be typed in `folder`."""
-    if not isinstance(name, str) or is_remote(name) or os.path.isabs(name):
+    if not isinstance(name, str) or is_remote(name) or os.path.isabs(name) or file.parent == folder:
         return name
     return Path(os.path.relpath(beside(file, name), folder)).as_posix()
 

@@ -75,6 +75,14 @@ class Places:
     def of_text(self, *path: str | int) -> Location:
         return self.texts.get(path) or self.of(*path)
 
+    def under(self, *path: str | int) -> "Places":
+        """The places of the keys under one key."""
+        keys, texts = (
+            {key[len(path) :]: at for key, at in places.items() if key[: len(path)] == path != key}
+            for places in (self.keys, self.texts)
+        )
+        return Places(self.of(*path), keys, texts)
+
 
 def load(text: str, start: Location) -> tuple[Any, Places]:
     """The value of YAML `text` whose first line is at `start`."""

@@ -15,6 +15,7 @@ def build(
     params: Mapping[str, object] | None = None,
     solutions: bool = False,
     force: bool = False,
+    profile: str | Iterable[str] = (),
 ) -> list[Path]:
     """Do what `reportgen build` does, and return the files that were written or were up to date.
 
@@ -22,11 +23,12 @@ def build(
     """
     from reportgen.publish.builder import Builder
     from reportgen.publish.console import Console
-    from reportgen.publish.options import Options, formats_in, output_folder
+    from reportgen.publish.options import Options, formats_in, output_folder, profiles_in
 
     typed = {name: _as_typed(value) for name, value in (params or {}).items()}
     formats = formats_in([to] if isinstance(to, str) else to)
-    options = Options(output_folder(output, solutions), formats, typed, solutions, force)
+    profiles = profiles_in([profile] if isinstance(profile, str) else profile)
+    options = Options(output_folder(output, solutions, profiles), formats, typed, solutions, force, profiles)
     with Builder(options, Console(show_errors=False)) as builder:
         result = builder.build([Path(file) for file in files])
     faults = Faults()

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Literal
 
 from reportgen.document import Course, Run
+from reportgen.document.gathering import Request
 from reportgen.document.model import sketch
 from reportgen.document.reader import read_despite
 from reportgen.errors import Faults, Location, ReportError, ReportErrors
@@ -57,7 +58,8 @@ class Batch:
         return job
 
     def read_despite(self, faults: Faults, path: Path, course: Course | None = None) -> Job:
-        document = read_despite(faults, path, self.options.params, course)
+        request = Request(self.options.params, self.options.profiles, self.options.formats)
+        document = read_despite(faults, path, request, course)
         tools = [str(document.template_folder)] if document.template_folder else []
         tools += [R_INSTALLATION] if "r" in document.needs else []
         self.tally.result.inputs.update(document.inputs, document.data_origins, tools)
@@ -71,12 +73,20 @@ class Batch:
             yield job, run
             self.tally.console.advance()
 
-    def render(self, bundle: Bundle, report: Report, stem: str, site: "Site | None" = None) -> None:
+    def render(self, bundle: Bundle, report: Report, name: str, site: "Site | None" = None) -> None:
+        """`name` is the page's, and may start with folders."""
+        page = PurePosixPath(name)
         for format in self.options.formats:
-            bundle.add(render(report, format, stem, site))
+            files = render(report, format, page.name, site and site.seen_from(name))
+            bundle.add({str(page.parent / file): content for file, content in files.items()})
 
     def write(
-        self, path: Path, bundle: Bundle, inputs: Inputs, kind: Literal["document", "variants", "course"]
+        self,
+        path: Path,
+        bundle: Bundle,
+        inputs: Inputs,
+        kind: Literal["document", "variants", "course"],
+        stem: str = "",
     ) -> list[str]:
         """Write a document's files, and return the console's notes on any that were removed."""
         for name in bundle.digests:
@@ -86,7 +96,7 @@ class Batch:
         edition = digest_of(sorted(filter(None, inputs.values())), sorted(self.options.params.items()))
         files = {code(name): seen for name, seen in bundle.digests.items()}
         entry = Entry(kind, self.options.solutions, edition, files)
-        return removals(self.output.write(stem_of(path), bundle, entry, path))
+        return removals(self.output.write(stem or stem_of(path), bundle, entry, path))
 
     def past_build(self, job: Job, inputs: Inputs, bundle: Bundle) -> PastBuild:
         return PastBuild(inputs, bundle.digests, job.document.program(self.options.solutions) is not None)

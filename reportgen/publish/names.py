@@ -8,9 +8,11 @@ from reportgen.errors import Location, ReportError
 
 INDEX = "index"
 
+_COURSES = {stem + suffix for stem in ("course", "_quarto", "_bookdown") for suffix in (".yaml", ".yml")}
+
 
 def is_course(path: Path) -> bool:
-    return path.name.lower() in ("course.yaml", "course.yml")
+    return path.name.lower() in _COURSES
 
 
 def stem_of(path: Path) -> str:
@@ -18,11 +20,11 @@ def stem_of(path: Path) -> str:
     return INDEX if is_course(path) else path.stem
 
 
-def clashes(paths: Sequence[Path]) -> dict[Path, ReportError]:
+def clashes(paths: Sequence[Path], names: Sequence[str] = ()) -> dict[Path, ReportError]:
     """An error for each document whose page has another's name, as a case-blind file system sees it."""
     sharing: dict[str, list[Path]] = {}
-    for path in paths:
-        sharing.setdefault(stem_of(path).casefold(), []).append(path)
+    for path, name in zip(paths, names or map(stem_of, paths), strict=True):
+        sharing.setdefault(name.casefold(), []).append(path)
     return {
         path: same_file(path, group[path == group[0]], f"{stem_of(path)}.*")
         for group in sharing.values()

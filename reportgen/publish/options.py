@@ -1,6 +1,7 @@
 """What a build was asked for, and what came of it."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ class Options:
     params: Mapping[str, str] = field(default_factory=dict)
     solutions: bool = False
     force: bool = False
+    profiles: tuple[str, ...] = ()  # Quarto's, as asked for
 
 
 @dataclass
@@ -25,10 +27,23 @@ class BuildResult:
     inputs: set[str] = field(default_factory=set)  # of every document, failed ones too
 
 
-def output_folder(given: str | os.PathLike[str] | None, solutions: bool) -> Path:
+def output_folder(
+    given: str | os.PathLike[str] | None, solutions: bool, profiles: Iterable[str] = ()
+) -> Path:
     if given is None:
-        return Path("build-solutions" if solutions else "build")
+        return Path("-".join(["build", *profiles, *["solutions"] * solutions]))
     return Path(given).expanduser()
+
+
+def profiles_in(lists: Iterable[str]) -> tuple[str, ...]:
+    """The profiles that comma-separated lists name, once each."""
+    names = [name.strip() for names in lists for name in names.split(",") if name.strip()]
+    for name in names:
+        if not re.fullmatch(r"\w[\w.-]*", name):
+            raise ReportError(
+                f"'{name}' cannot name a profile", "Use letters, digits, hyphens and underscores."
+            )
+    return tuple(dict.fromkeys(names))
 
 
 def formats_in(lists: Iterable[str]) -> tuple[str, ...]:

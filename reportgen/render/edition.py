@@ -104,7 +104,7 @@ def _find(
         return "", numbering.targets[key]
     if in_solution and key in numbering.solution_targets:
         return "", numbering.solution_targets[key]
-    others = [page for page in site.pages if page.stem != stem] if site else []
+    others = [page for page in site.pages if page.stem != stem or key in page.targets] if site else []
     homes = [page for page in others if key in page.targets]
     if len(homes) == 1:
         return homes[0].stem, homes[0].targets[key]

@@ -31,7 +31,6 @@ def files(edition: Edition) -> dict[str, bytes]:
 def page_html(
     edition: Edition,
     resources: Resources | None = None,
-    template: str = "page.html.jinja",
     for_pdf: bool = False,
 ) -> str:
     report, site = edition.report, edition.site
@@ -41,7 +40,7 @@ def page_html(
         "<math" in getattr(piece.record, "html", "") for piece in edition.order
     )
     return fill(
-        template,
+        "index.html.jinja" if site and site.root + edition.stem == "index" else "page.html.jinja",
         report.templates,
         report=report,
         stem=edition.stem,

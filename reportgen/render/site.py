@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from reportgen.errors import Faults, Location
@@ -26,12 +28,15 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Page:
-    stem: str
+    stem: str  # with any folders before it: `weeks/one`
     title: str
     number: str  # "3", "C", or ""
     is_appendix: bool
     targets: Mapping[str, Target]
     entries: tuple[Entry, ...]
+    source: str = ""  # the document's absolute path
+    part: str = ""
+    in_sidebar: bool = True
 
 
 @dataclass(frozen=True)
@@ -39,16 +44,33 @@ class Site:
     title: str
     pages: tuple[Page, ...]
     failed: tuple[str, ...] = ()  # the documents that did not build, whose present labels are unknown
+    subtitle: str = ""
+    is_book: bool = True  # a website's front page keeps its own title, and lists no pages
+    root: str = ""  # the way to the site's top folder: `../`
 
     def fingerprint(self) -> str:
         """Changes only with something that one page shows of another."""
-        shared = [(p.stem, p.title, p.number, p.is_appendix, sorted(p.targets.items())) for p in self.pages]
-        return hashlib.sha256(repr((self.title, shared)).encode()).hexdigest()
+        shared = [
+            replace(page, entries=(), targets=dict(sorted(page.targets.items()))) for page in self.pages
+        ]
+        return hashlib.sha256(repr((self.title, self.subtitle, self.is_book, shared)).encode()).hexdigest()
+
+    def seen_from(self, stem: str) -> "Site":
+        """With every page's stem spelt from the folder of this one."""
+        folder = posixpath.dirname(f"/{stem}")
+        pages = tuple(replace(page, stem=posixpath.relpath(f"/{page.stem}", folder)) for page in self.pages)
+        return replace(self, pages=pages, root="../" * stem.count("/"))
+
+    def parts(self) -> list[tuple[str, list[Page]]]:
+        """The sidebar's pages in runs, each with its heading or ""."""
+        listed = [page for page in self.pages if page.in_sidebar]
+        runs = groupby(listed, lambda page: page.part or "Appendices" * page.is_appendix)
+        return [(heading, list(pages)) for heading, pages in runs]
 
     def neighbours(self, stem: str) -> tuple[Page | None, Page | None]:
         """The pages before and after one."""
-        padded = [None, *self.pages, None]
-        for index, page in enumerate(self.pages):
+        padded = [None, *(page for page in self.pages if page.in_sidebar), None]
+        for index, page in enumerate(filter(None, padded)):
             if page.stem == stem:
                 return padded[index], padded[index + 2]
         return None, None
@@ -96,6 +118,11 @@ def site_files(site: Site, front: Report | None = None) -> dict[str, bytes]:
     from reportgen.report import Text
 
     front = front or Report(Location("course.yaml"), (Text(site.title),), ())
+    html = page_html(prepare(front, "index", site))
+    return {"index.html": html.encode(), **search_index(site)}
+
+
+def search_index(site: Site) -> dict[str, bytes]:
     records = [
         {
             "page": f"{page.stem}.html",
@@ -103,8 +130,8 @@ def site_files(site: Site, front: Report | None = None) -> dict[str, bytes]:
             "sections": page.entries,
         }
         for page in site.pages
+        if page.entries
     ]
     # A script, since a page opened from a file may load one but may not fetch JSON.
     index = f"window.searchIndex = {json.dumps(records, separators=(',', ':'))};\n"
-    html = page_html(prepare(front, "index", site), template="index.html.jinja")
-    return {"index.html": html.encode(), SEARCH_INDEX: index.encode()}
+    return {SEARCH_INDEX: index.encode()}

@@ -1,8 +1,9 @@
 """Document → Run: fits the models, then performs each step in fresh kernels."""
 
 import hashlib
-from collections.abc import Callable
-from contextlib import ExitStack, chdir
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,13 +45,26 @@ def _seed(seed: int, variant: str | None) -> int:
     return int.from_bytes(hashlib.sha256(f"{seed}/{variant}".encode()).digest()[:4]) >> 1
 
 
+@contextmanager
+def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            os.environ.pop(name, None)
+        os.environ.update(before)
+
+
 def _run(
     document: Document, solutions: bool, variant: str | None, progress: Callable[[Location], None]
 ) -> Run:
     seed = _seed(document.settings.seed, variant)
     document = replace(document, settings=document.settings.model_copy(update={"seed": seed}))
     with ExitStack() as stack, located(document.where()):
-        stack.enter_context(chdir(document.path.parent))
+        stack.enter_context(chdir(document.folder))
+        stack.enter_context(_environment(document.context.environment))
         workspace = Workspace(document, seed, solutions, stack)
         if document.settings.tables:
             from reportgen.runner.analysis import analyse

@@ -141,7 +141,7 @@ def _table(
         else f"data_{list(document.settings.tables).index(name) + 1}"
     )
     if data.code is None:
-        dataset = load(spec, document.path.parent, seed, variable)
+        dataset = load(spec, document.folder, seed, variable)
         return NamedTable(name, variable, dataset, dataset)
     where = document.places.of_text(*keys, "code")
     with located(where):

@@ -46,6 +46,7 @@ class ChunkRunner:
 
     def options(self, chunk: Chunk, defaults: Mapping[str, Any]) -> ChunkOptions:
         given = {"code-fold": self._settings.code_fold, **defaults, **chunk.options}
+        given |= {} if self._settings.enabled else {"eval": False}
         return validate(ChunkOptions, given, Places(chunk.where))
 
     def _computed(self, chunk: Chunk, names: Set[str]) -> dict[str, Any]:

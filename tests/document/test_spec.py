@@ -134,7 +134,7 @@ def test_course_defaults_keep_their_own_folder(tmp_path, monkeypatch):
     )
     (tmp_path / "week/one.md").write_text("---\nparams: {b: 3}\n---\nText.")
     course = document.read_course(tmp_path / "course.yaml")
-    doc = document.read(course.chapters[0], course=course)
+    doc = document.read(course.pages[0].path, course=course)
     assert (doc.settings.data.path, doc.settings.params) == ("../d.csv", {"a": 1, "b": 3})
     assert "mathbb" in doc.macros.tex
 

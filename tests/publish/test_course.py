@@ -104,10 +104,9 @@ def test_a_search_index_never_outlives_what_it_indexed(course):
     assert not any(b"Quaggas" in content for content in course.files().values())
 
 
-@pytest.mark.parametrize("name", ["index.md", "more/One.md"])
-def test_chapters_that_would_share_a_page_are_refused(project, name):
-    project.write("course.yaml", f"title: T\nchapters: [one.md, {name}]\n")
+def test_chapters_that_would_share_a_page_are_refused(project):
+    project.write("course.yaml", "title: T\nchapters: [one.md, One.qmd]\n")
     project.write("one.md", "One.")
-    project.write(name, "Other.")
+    project.write("One.qmd", "Other.")
     assert "same file" in project.build("course.yaml", status=1)
     assert not Path("build").exists()

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from reportgen import resources
 from reportgen.errors import ReportError
+from reportgen.folders import LISTING, listing_digest
 
 # A file, a folder, a URL or R_INSTALLATION, with its hash: None for one that is absent.
 Inputs: TypeAlias = Mapping[str, str | None]
@@ -27,6 +28,8 @@ def digest_of(*values: object) -> str:
 
 
 def file_digest(path: str | Path) -> str | None:
+    if os.path.basename(path) == LISTING:
+        return listing_digest(Path(path).parent)
     if not os.path.isfile(path):
         return None
     try:

@@ -60,5 +60,5 @@ class History:
         # `-P data=` names a file in the current folder if there is one, else one beside the document.
         if os.path.exists(data := options.params.get("data", "")):
             places.append(os.path.abspath(data))
-        asked = options.formats, sorted(options.params.items()), options.solutions
+        asked = options.formats, sorted(options.params.items()), options.solutions, options.profiles
         return "build", self.environment, places, asked

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
+from reportgen import folders
 from reportgen.publish.cache.digests import file_digest, files_under
 
 Stamps: TypeAlias = dict[str, object]
@@ -60,7 +61,7 @@ class Watcher:
 
 def _status(path: str) -> tuple[int, ...] | None:
     try:
-        status = os.stat(path)
+        status = os.stat(path.removesuffix(folders.LISTING))  # a folder changes with its list of files
     except OSError:
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

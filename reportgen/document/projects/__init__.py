@@ -1,0 +1,1 @@
+"""What was written for Quarto, R Markdown and bookdown: their front matter, and their projects."""

@@ -1,0 +1,184 @@
+"""Keys written for Quarto or R Markdown, rewritten as ours.
+
+A key is honoured, refused, or known to change no content. In those tools' own files, any other key is
+metadata, unless it looks like a slip for one that matters.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+from reportgen.document.chunks import honoured
+from reportgen.document.layers import Layer
+from reportgen.document.projects import includes
+from reportgen.document.projects.known_keys import CITATIONS, OF_A_PROJECT, REFUSED, hyphenated, is_harmless
+from reportgen.document.settings import ChunkOptions, Settings, listed
+from reportgen.document.validation import keys_of
+from reportgen.document.yaml_text import Bare, KeyPath, Places, RCode, typed
+from reportgen.errors import Faults, ReportError
+
+TRUTH = {"yes": True, "on": True, "no": False, "off": False}
+
+_FOLDING = {"hide": True, "show": "show", "none": False}
+_OF_ONE_CHUNK = {"label", "fig-cap", "fig-alt", "tbl-cap"}
+_FILTERS_OF_LOOKS = {"quarto", "lightbox", "citeproc"}
+_AUTHOR_DETAILS = {"email", "url", "orcid", "corresponding", "roles", "degrees", "id"}
+_READ_ELSEWHERE = {*includes.KEYS, *OF_A_PROJECT, "listing", "default-image-extension", "strip-comments"}
+_USUAL_METADATA = {"section", "lesson", "variant", "chapter", "module"}  # each is near one of our keys
+
+
+@dataclass
+class Adoption:
+    """The keys of one layer, under our names."""
+
+    layer: Layer
+    ignored: Collection[str]
+    faults: Faults
+    keys: dict[str, Any] = field(default_factory=dict)
+    places: Places = field(init=False)
+    passed_over: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        typed_at = self.layer.places
+        self.places = Places(typed_at.start, dict(typed_at.keys), dict(typed_at.texts))
+        self._foreign = self.layer.is_foreign
+        self._ours = keys_of(Settings)
+        self._chunk_keys = set(keys_of(ChunkOptions)) - _OF_ONE_CHUNK
+        # Last, since an option under `execute` wins over the same one beside it.
+        for key in sorted(self.layer.keys, key=lambda key: key == "execute"):
+            with self.faults.at(typed_at.of(key)):
+                self._take(key, self.layer.keys[key])
+
+    def _take(self, key: str, value: Any) -> None:
+        name = hyphenated(key)
+        if name in _READ_ELSEWHERE and name not in self._ours:
+            if name == "project":
+                for script in ("pre-render", "post-render"):
+                    with self.faults.at(self.layer.places.of(key, script)):
+                        self._refuse(script, self.layer.at(key, script))
+        elif name == "execute":
+            self._take_execute(value)
+        elif name == "engine" and value == "markdown":
+            self._set("enabled", False, (key,))
+        elif name == "code-folding":
+            self._set("code-fold", _FOLDING.get(str(value), value), (key,))
+        elif name in ("author", "authors"):
+            self._set("author", [self._author(author) for author in listed(value) if author], (key,))
+        elif name in self._ours and not self._means_another_thing(name, value):
+            self._set(name, self._value(name, value), (key,))
+        elif name in self._chunk_keys:
+            self._take_chunk_option(name, value, (key,))
+        elif name in REFUSED:
+            self._refuse(key, value)
+        elif name in CITATIONS and not self.layer.shared and not self._is_ignored(key):
+            fix = f"Remove '{key}' and write the references out. An @word in the text stays as typed."
+            raise ReportError("bibliographies are not built yet", fix)
+        elif name in CITATIONS or name in self._ours or is_harmless(key) or self._is_ignored(key):
+            self.passed_over.append(key)
+        elif self.layer.arguments:
+            raise ReportError(f"the option '{key}' cannot be honoured", _doing_without(key))
+        elif not self._foreign:
+            self.keys[key] = value  # for the schema to refuse
+        elif meant := self._slip_for(name, value):
+            fix = f"Did you mean '{meant}'? If it is metadata of your own, add `ignore: [{key}]`."
+            raise ReportError(f"unknown key '{key}'", fix)
+
+    def _set(self, name: str, value: Any, typed_as: KeyPath) -> None:
+        if value is not None:
+            self.keys[name] = value
+            self.places.keys[(name,)] = self.layer.places.of(*typed_as)
+
+    def _is_ignored(self, key: str) -> bool:
+        return hyphenated(key) in map(hyphenated, self.ignored)
+
+    def _means_another_thing(self, name: str, value: Any) -> bool:
+        """Quarto's `language` translates its labels."""
+        translations = name == "language" and str(value).lower() not in ("r", "python")
+        return self._foreign and (translations or (self._is_ignored(name) and name != "ignore"))
+
+    def _value(self, name: str, value: Any) -> Any:
+        if name == "date" and isinstance(value, RCode):
+            return f"`r {value}`"
+        if name == "params" and isinstance(value, dict):
+            r_markdown = self.layer.path.suffix.lower() == ".rmd"
+            return {key: _parameter(item, r_markdown) for key, item in value.items()}
+        if name == "css" and self._foreign:
+            sheets = [str(sheet) for sheet in listed(value) if sheet]
+            # A page makes no request, and R Markdown's themes name their own sheets without a suffix.
+            usable = [sheet for sheet in sheets if sheet.lower().endswith(".css") and "//" not in sheet]
+            self.passed_over += [sheet for sheet in sheets if sheet not in usable]
+            return usable
+        return value
+
+    def _take_execute(self, options: Any) -> None:
+        if isinstance(typed(options), bool):
+            options = {"enabled": options}
+        if not isinstance(options, dict):
+            return self._set("execute", options, ("execute",))
+        for key, value in options.items():
+            name, path = hyphenated(key), ("execute", key)
+            if name in ("timeout", "enabled"):
+                self._set(name, value, path)
+            elif self._is_ignored(key) or name.startswith(("cache", "freeze", "daemon", "keep-md", "debug")):
+                self.passed_over.append(key)
+            else:
+                with self.faults.at(self.layer.places.of(*path)):
+                    self._take_chunk_option(key, value, path)
+        return None
+
+    def _take_chunk_option(self, key: str, value: Any, typed_as: KeyPath) -> None:
+        idle: set[str] = set()
+        for name, item in honoured({key: value}, idle).items():
+            self.keys.setdefault("execute", {})[name] = item
+            self.places.keys[("execute", name)] = self.layer.places.of(*typed_as)
+        self.passed_over += sorted(idle)
+
+    def _refuse(self, key: str, value: Any) -> None:
+        name = hyphenated(key)
+        if not value or (name, value) in (("template", "default"), ("runtime", "static")):
+            return
+        if self._is_ignored(key):
+            self.passed_over.append(key)
+        elif name == "filters":
+            names = [str(item.get("path")) if isinstance(item, dict) else str(item) for item in listed(value)]
+            if unknown := [f for f in names if f not in _FILTERS_OF_LOOKS and not self._is_ignored(f)]:
+                fix = f"{REFUSED[name]} {_doing_without(key)}"
+                raise ReportError(f"the filter '{unknown[0]}' cannot be honoured", fix)
+            self.passed_over += names
+        else:
+            raise ReportError(f"'{key}' cannot be honoured", f"{REFUSED[name]} {_doing_without(key)}")
+
+    def _slip_for(self, name: str, value: Any) -> str | None:
+        if name in _USUAL_METADATA and not isinstance(value, dict | list):
+            return None
+        matter = [*self._ours, "echo", "eval", "include", "output", "format", "filters", "draft"]
+        # Two letters swapped in a word of four leave three quarters of it.
+        near = get_close_matches(name.lower(), matter, n=1, cutoff=0.75)
+        return next((key for key in near if abs(len(key) - len(name)) <= 1), None)
+
+    def _author(self, author: Any) -> Any:
+        if not isinstance(author, dict):
+            return author
+        ours = {"name", "affiliation", "affiliations"}
+        details = author.keys() - ours if self._foreign else author.keys() & _AUTHOR_DETAILS
+        self.passed_over += sorted(details)
+        kept = {key: value for key, value in author.items() if key not in details and value is not None}
+        if isinstance(name := kept.get("name"), dict):
+            kept["name"] = " ".join(map(str, name.values()))
+        if "name" not in kept and self._foreign and author:  # `- Name: Ann`, or `- Ann Lee, University: Hill`
+            kept["name"] = ", ".join(f"{key}: {value}" for key, value in author.items())
+        if places := kept.pop("affiliations", kept.get("affiliation")):
+            names = (place.get("name", "") if isinstance(place, dict) else place for place in listed(places))
+            kept["affiliation"] = "; ".join(map(str, names))
+        return kept
+
+
+def _doing_without(key: str) -> str:
+    return f"If it hides nothing and you can do without it, add `ignore: [{key}]`."
+
+
+def _parameter(value: Any, r_markdown: bool) -> Any:
+    """R Markdown reads the older YAML, in which yes and no are truth values."""
+    value = value["value"] if isinstance(value, dict) and "value" in value else value
+    return TRUTH.get(value.lower(), value) if r_markdown and isinstance(value, Bare) else value

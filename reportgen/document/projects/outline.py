@@ -1,0 +1,82 @@
+"""What a course must know of a document before building it: its front matter and its first headings."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportgen.document.catalog import split_front_matter
+from reportgen.document.files import Files
+from reportgen.document.layers import Layer
+from reportgen.document.solutions import names_a_solution
+from reportgen.errors import ReportError
+
+# A chapter's heading stands at the margin, so only comments and fenced code can look like one.
+_HEADING = re.compile(
+    r"<!--(?s:.*?)-->|^[ \t]*(?P<fence>```+|~~~+)[^`\n]*\n(?s:.*?)^[ \t]*(?P=fence)[`~]*[ \t]*$"
+    r"|^:{3,}+(?P<block>.*)"
+    r"|^#[ \t]+(?P<text>.*?)(?:[ \t]+#+)?[ \t]*"
+    r"(?:\{(?P<attributes>[ \t]*(?:[#.-]|[\w-]+=)[^{}\n]*)\})?[ \t]*$",
+    re.MULTILINE,
+)
+_DIVIDER = re.compile(r"\((PART|APPENDIX)(?:\\?\*)?\)\s*(.*)")
+
+
+@dataclass(frozen=True)
+class TopHeading:
+    text: str
+    attributes: tuple[str, ...]
+    line: int
+
+    @property
+    def numbered(self) -> bool:
+        return not {"-", ".unnumbered"} & set(self.attributes)
+
+    @property
+    def label(self) -> str:
+        return next((word[1:] for word in self.attributes if word.startswith("#")), "")
+
+    @property
+    def divider(self) -> tuple[str, str] | None:
+        """For bookdown's `# (PART) Name {-}` and `# (APPENDIX) Name {-}`, that word and the name."""
+        found = _DIVIDER.fullmatch(self.text)
+        return (found[1], found[2]) if found else None
+
+
+def top_headings(body: str) -> list[TopHeading]:
+    """Those outside any `:::` block, which might hide them."""
+    headings, depth = [], 0
+    for found in _HEADING.finditer(body):
+        if found["block"] is not None:
+            depth = depth + 1 if found["block"].strip() else max(depth - 1, 0)
+        elif found["text"] is not None and not depth and "content-" not in (found["attributes"] or ""):
+            line = body.count("\n", 0, found.start()) + 1
+            headings.append(TopHeading(found["text"], tuple((found["attributes"] or "").split()), line))
+    return [
+        heading
+        for heading in headings
+        if not names_a_solution([w[1:] for w in heading.attributes if w[0] == "."])
+    ]
+
+
+@dataclass(frozen=True)
+class Outline:
+    front_matter: Layer
+    headings: list[TopHeading]
+
+    @classmethod
+    def read(cls, path: Path, files: Files) -> "Outline":
+        """Empty for a document that cannot be read: its own build says why."""
+        with suppress(ReportError):
+            front_matter, body = split_front_matter(files.text(path))
+            return cls(Layer.parse(front_matter, path), top_headings(body))
+        return cls(Layer.parse("", path), [])
+
+    @property
+    def chapter(self) -> TopHeading | None:
+        return next((heading for heading in self.headings if not heading.divider), None)
+
+    @property
+    def title(self) -> str:
+        heading = self.chapter.text if self.chapter else self.front_matter.path.stem
+        return str(self.front_matter.at("title") or heading)
