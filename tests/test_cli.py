@@ -48,7 +48,7 @@ def test_wrong_usage_exits_with_2(arguments, advice):
 def test_new_builds_at_once_and_overwrites_nothing():
     run("new")
     run("build", "spec.yaml")
-    assert os.listdir("build") == ["spec.html"]
+    assert sorted(os.listdir("build")) == [".reportgen-files", "spec.html"]
     Path("spec.yaml").write_text("mine")
     assert "already exists" in run("new", status=1)
     assert Path("spec.yaml").read_text() == "mine"

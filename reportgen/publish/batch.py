@@ -1,24 +1,26 @@
 """The steps that every stale document goes through: read, run, render, write, remember."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from reportgen.document import Course, Run
 from reportgen.document.gathering import Request
 from reportgen.document.model import sketch
 from reportgen.document.reader import read_despite
 from reportgen.errors import Faults, Location, ReportError, ReportErrors
-from reportgen.publish.cache.digests import R_INSTALLATION, Inputs, digest_of
+from reportgen.publish.cache.digests import Inputs, digest_of
 from reportgen.publish.cache.history import History, PastBuild
+from reportgen.publish.cache.tools import tools_of
 from reportgen.publish.changes import Results, changes
 from reportgen.publish.failures import explained
-from reportgen.publish.names import same_file, stem_of
+from reportgen.publish.names import same_file
 from reportgen.publish.output.bundle import Bundle
-from reportgen.publish.output.folder import OutputFolder
-from reportgen.publish.output.manifest import Entry, code
+from reportgen.publish.output.folder import Delivery, OutputFolder
+from reportgen.publish.output.manifest import Kind
 from reportgen.publish.runs import run_all
 from reportgen.publish.tally import Tally
 from reportgen.publish.workers.job import Job
@@ -40,12 +42,23 @@ class Batch:
         self.output = OutputFolder(self.options.folder, history.cache, tally.result.inputs)
 
     @contextmanager
-    def attempting(self, path: Path) -> Iterator[None]:
-        """A fault inside fails this document and no other."""
+    def attempting(self, path: Path, *, fatal: bool = True) -> Iterator[None]:
+        """A fault inside fails this document and no other or, if not `fatal`, is only mentioned."""
         try:
             yield
         except Exception as error:
-            self.tally.failed(path, explained(error, Location(str(path))))
+            fault = explained(error, Location(str(path)))
+            if fatal:
+                self.tally.failed(path, fault)
+            else:
+                self.tally.result.inputs.add(os.path.abspath(path))
+                self.tally.console.say(f"{path}: left as it was", str(fault).partition("\n")[0])
+
+    def inputs(self, names: Iterable[str]) -> Inputs:
+        """The present hashes of these inputs, which a watcher will follow."""
+        found = {name: self.history.digests[name] for name in names}
+        self.tally.result.inputs.update(found)
+        return found
 
     def read(self, path: Path, course: Course | None = None) -> Job:
         faults = Faults()  # raised last, so that a watcher learns of the files that were missing too
@@ -60,12 +73,10 @@ class Batch:
     def read_despite(self, faults: Faults, path: Path, course: Course | None = None) -> Job:
         request = Request(self.options.params, self.options.profiles, self.options.formats)
         document = read_despite(faults, path, request, course)
-        tools = [str(document.template_folder)] if document.template_folder else []
-        tools += [R_INSTALLATION] if "r" in document.needs else []
-        self.tally.result.inputs.update(document.inputs, document.data_origins, tools)
+        self.tally.result.inputs.update(document.inputs, document.data_origins)
         if document.settings.variants and document.settings.variants.roster:
             self.tally.result.inputs.add(document.settings.variants.roster)
-        return Job(path, document, {name: self.history.digests[name] for name in tools})
+        return Job(path, document, self.inputs(tools_of(document)))
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Run | ReportError]]:
         self.tally.console.expect(len(jobs))
@@ -80,26 +91,21 @@ class Batch:
             files = render(report, format, page.name, site and site.seen_from(name))
             bundle.add({str(page.parent / file): content for file, content in files.items()})
 
-    def write(
-        self,
-        path: Path,
-        bundle: Bundle,
-        inputs: Inputs,
-        kind: Literal["document", "variants", "course"],
-        stem: str = "",
-    ) -> list[str]:
-        """Write a document's files, and return the console's notes on any that were removed."""
-        for name in bundle.digests:
-            if other := self.tally.writers.get(name.casefold()):
-                raise same_file(path, other, name)
+    def delivery(self, path: Path, stem: str, kind: Kind, bundle: Bundle, inputs: Inputs) -> Delivery:
         self.tally.result.inputs.update(inputs)
-        edition = digest_of(sorted(filter(None, inputs.values())), sorted(self.options.params.items()))
-        files = {code(name): seen for name, seen in bundle.digests.items()}
-        entry = Entry(kind, self.options.solutions, edition, files)
-        return removals(self.output.write(stem or stem_of(path), bundle, entry, path))
+        made_from = digest_of(sorted(filter(None, inputs.values())), sorted(self.options.params.items()))
+        return Delivery(path, stem, kind, self.options.solutions, self.options.profiles, made_from, bundle)
+
+    def write(self, delivery: Delivery) -> list[str]:
+        """Write a document's files, and return the console's notes on any others that this affected."""
+        for name in delivery.bundle.digests:
+            if other := self.tally.writers.get(name.casefold()):
+                raise same_file(delivery.source, other, name)
+        return self.output.write(delivery)
 
     def past_build(self, job: Job, inputs: Inputs, bundle: Bundle) -> PastBuild:
-        return PastBuild(inputs, bundle.digests, job.document.program(self.options.solutions) is not None)
+        complete = job.document.program(self.options.solutions) is not None
+        return PastBuild({**job.sought, **inputs}, bundle.digests, complete)
 
     def notes(self, job: Job, run: Run) -> list[str]:
         """What the author should hear about a document that has been written."""
@@ -112,12 +118,6 @@ class Batch:
         before = self.history.cache.load(key)
         self.history.cache.store(key, results)
         return before or {}
-
-
-def removals(paths: Sequence[Path]) -> list[str]:
-    if len(paths) > 4:
-        return [f"removed {paths[0]} and {len(paths) - 1} more files, which were out of date"]
-    return [f"removed {path}, which was out of date" for path in paths]
 
 
 def with_faults_of_text(job: Job, *errors: ReportError) -> ReportError:

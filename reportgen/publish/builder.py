@@ -43,6 +43,8 @@ class Builder:
         paths = list({os.path.abspath(path): path for path in paths}.values())
         refused = clashes(paths)
         fresh = {path: built for path in paths if path not in refused and (built := history.fresh(path))}
+        if len(fresh) < len(paths):  # a course's chapters share its index, so they are built together
+            fresh = {path: built for path, built in fresh.items() if not built.alone}
         stale = [path for path in paths if path not in refused and path not in fresh]
         tally = Tally(self._options, self._console)
         for path, error in refused.items():
@@ -54,7 +56,7 @@ class Builder:
             from reportgen.publish.batch import Batch
             from reportgen.publish.stale import build_stale
 
-            build_stale(stale, Batch(history, pool, tally))
+            build_stale(stale, paths, Batch(history, pool, tally))
             self._cache.trim()
         self._console.close()
         return tally.result

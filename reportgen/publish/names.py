@@ -2,17 +2,27 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from reportgen.errors import Location, ReportError
 
 INDEX = "index"
-
-_COURSES = {stem + suffix for stem in ("course", "_quarto", "_bookdown") for suffix in (".yaml", ".yml")}
+MANIFEST = ".reportgen-files"
+ANSWERS = "answers.csv"
+COURSE_FILES = [stem + suffix for stem in ("course", "_quarto", "_bookdown") for suffix in (".yaml", ".yml")]
 
 
 def is_course(path: Path) -> bool:
-    return path.name.lower() in _COURSES
+    return path.name.lower() in COURSE_FILES
+
+
+def is_same_path(one: Path, other: Path) -> bool:
+    """Two links to one file are two documents, as each reads the data beside it."""
+    with suppress(OSError):
+        same_name = one.name.casefold() == other.name.casefold()
+        return same_name and one.samefile(other) and one.parent.samefile(other.parent)
+    return os.path.abspath(one) == os.path.abspath(other)
 
 
 def stem_of(path: Path) -> str:

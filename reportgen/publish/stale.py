@@ -1,32 +1,48 @@
 """Building whatever was not up to date."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from reportgen.document import Run, assemble
+from reportgen.document import Course, Run, assemble
+from reportgen.document.files import shown
 from reportgen.errors import ReportError
 from reportgen.publish.batch import Batch, with_faults_of_text
-from reportgen.publish.names import is_course
+from reportgen.publish.cache.digests import Inputs
+from reportgen.publish.courses.membership import Membership
+from reportgen.publish.names import is_course, is_same_path
 from reportgen.publish.output.bundle import bundled
 from reportgen.publish.workers.job import Job
 
 
-def build_stale(paths: Sequence[Path], batch: Batch) -> None:
+def build_stale(paths: Sequence[Path], named: Sequence[Path], batch: Batch) -> None:
+    """`named` holds the documents that were up to date too."""
     # Everything is read before anything is written, so that no output can replace another's input.
     jobs: list[Job] = []
-    courses = []
+    courses: list[tuple[Path, Callable[[], None]]] = []
+    chapters: dict[Path, tuple[Course, dict[Path, Inputs]]] = {}
+    membership = Membership(batch.options)
     for path in paths:
         with batch.attempting(path):
             if is_course(path):
-                from reportgen.publish.course import CourseBuild
+                from reportgen.publish.courses.whole import WholeCourse
 
-                courses.append(CourseBuild(path, batch))
-            else:
-                jobs.append(batch.read(path))
+                courses.append((path, WholeCourse(path, batch).build))
+                continue
+            sought = batch.inputs(map(str, membership.candidates(path)))
+            if not (course := membership.course_of(path)):
+                jobs.append(replace(batch.read(path), sought=sought))
+            elif not any(is_same_path(course.path, other) for other in named):
+                chapters.setdefault(course.path, (course, {}))[1][path] = sought
+    for course, listed in chapters.values():
+        from reportgen.publish.courses.alone import ChaptersAlone
 
-    for course in courses:
-        with batch.attempting(course.path):
-            course.build()
+        with batch.attempting(path := Path(shown(course.path))):
+            courses.append((path, ChaptersAlone(path, course, listed, batch).build))
+
+    for path, build_course in courses:
+        with batch.attempting(path):
+            build_course()
     single = [job for job in jobs if not job.document.settings.variants]
     for job, run in batch.run(single):
         with batch.attempting(job.path):
@@ -44,7 +60,7 @@ def build_stale(paths: Sequence[Path], batch: Batch) -> None:
 def _finish(job: Job, run: Run, batch: Batch) -> None:
     with bundled() as bundle:
         batch.render(bundle, assemble(job.document, run), job.path.stem)
-        removed = batch.write(job.path, bundle, job.inputs(run), "document")
+        notes = batch.write(batch.delivery(job.path, job.path.stem, "document", bundle, job.inputs(run)))
     built = batch.past_build(job, job.inputs(run), bundle)
     batch.history.keep(job.path, built)
-    batch.tally.wrote(job.path, built, [*batch.notes(job, run), *removed])
+    batch.tally.wrote(job.path, built, [*batch.notes(job, run), *notes])

@@ -37,5 +37,5 @@ class Tally:
 
     def _add(self, path: Path, built: PastBuild) -> None:
         self.result.inputs.update(built.inputs)
-        self.result.files += [self._folder / name for name in built.outputs]
+        self.result.files += [self._folder / n for n in built.outputs if n.casefold() not in self.writers]
         self.writers.update((name.casefold(), path) for name in built.outputs)

@@ -14,6 +14,7 @@ from reportgen.publish.answers import answers_csv
 from reportgen.publish.batch import Batch
 from reportgen.publish.cache.digests import file_digest, merged
 from reportgen.publish.changes import Results, changes, flips
+from reportgen.publish.names import ANSWERS
 from reportgen.publish.output.bundle import bundled
 from reportgen.publish.workers.job import Job
 
@@ -41,12 +42,12 @@ def build_variants(job: Job, variants: Variants, batch: Batch) -> None:
             results[str(each.variant)] = run.results
             notices.update(dict.fromkeys(run.notices))
         if batch.options.solutions:
-            bundle.add({"answers.csv": answers_csv(results)})
-        removed = batch.write(job.path, bundle, inputs, "variants")
+            bundle.add({ANSWERS: answers_csv(results)})
+        notes = batch.write(batch.delivery(job.path, job.path.stem, "variants", bundle, inputs))
     built = batch.past_build(job, inputs, bundle)
     batch.history.keep(job.path, built)
     changed = _changes(batch.exchange_results(job, results), results)
-    batch.tally.wrote(job.path, built, [*changed, *_first(list(notices), "notices"), *removed])
+    batch.tally.wrote(job.path, built, [*changed, *_first(list(notices), "notices"), *notes])
 
 
 def _students(job: Job, variants: Variants, batch: Batch) -> list[str]:

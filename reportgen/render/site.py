@@ -111,6 +111,15 @@ def _entries(body: str, pieces: Pieces) -> tuple[Entry, ...]:
     )
 
 
+def searchable_text(search_index: bytes) -> dict[str, tuple[Entry, ...]]:
+    """What a search index holds of each page, by stem. Nothing, if it is not one of ours."""
+    try:
+        records = json.loads(search_index.removeprefix(b"window.searchIndex = ").rstrip().removesuffix(b";"))
+        return {r["page"].removesuffix(".html"): tuple(Entry(*s) for s in r["sections"]) for r in records}
+    except (ValueError, TypeError, KeyError, AttributeError):
+        return {}
+
+
 def site_files(site: Site, front: Report | None = None) -> dict[str, bytes]:
     """`index.html` and the search index. `front` gives the index its authors, style and any text."""
     from reportgen.render.edition import prepare

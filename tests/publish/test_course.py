@@ -87,7 +87,8 @@ def test_the_index_has_the_courses_author_and_style(course):
 
 def test_a_chapter_named_beside_its_course_does_not_replace_the_sites_page(course):
     before = course.files()
-    assert "same file" in course.build("two.md", "course.yaml", "--force", status=1)
+    course.build("two.md")
+    course.build("two.md", "course.yaml", "--force")
     assert course.files() == before
 
 

@@ -17,7 +17,7 @@ def test_only_what_an_edit_affects_is_done_again(project):
     project.write("a.yaml", project.spec)
     project.build("a.yaml")
     first = project.files()
-    assert os.listdir("build") == ["a.html"]
+    assert list(first) == ["a.html"]
 
     os.utime("cars.csv", (1, 1))
     assert project.build("a.yaml") == "a.yaml: up to date\n"

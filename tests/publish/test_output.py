@@ -71,7 +71,7 @@ def test_hiding_an_answer_leaves_it_in_no_earlier_file(project):
     project.write("build/mine.txt", "Mine.")
     project.write("a.md", f"{front}::: solution\n{answer}:::\n")
     assert "removed" in project.build("a.md")
-    assert sorted(os.listdir("build")) == ["a.html", "mine.txt"]
+    assert sorted(os.listdir("build")) == [".reportgen-files", "a.html", "mine.txt"]
 
 
 def test_an_earlier_file_that_the_user_edited_is_not_removed(project):
@@ -98,14 +98,14 @@ def test_a_full_disk_leaves_every_old_file(project, monkeypatch):
     project.write("a.md", "Two.")
     assert os.strerror(errno.ENOSPC) in project.build("a.md", "--to", "html,md", status=1)
     assert project.files() == before
-    assert sorted(os.listdir("build")) == ["a.html", "a.md"]
+    assert sorted(os.listdir("build")) == [".reportgen-files", "a.html", "a.md"]
 
 
 def test_the_drafts_of_a_killed_build_are_cleared(project):
     project.write("build/.reportgen-drafts-abc/0", "half a page")
     project.write("a.md", "One.")
     project.build("a.md")
-    assert os.listdir("build") == ["a.html"]
+    assert sorted(os.listdir("build")) == [".reportgen-files", "a.html"]
 
 
 def test_a_file_in_place_of_the_folder_is_explained(project):

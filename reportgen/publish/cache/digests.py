@@ -16,6 +16,7 @@ from reportgen.folders import LISTING, listing_digest
 Inputs: TypeAlias = Mapping[str, str | None]
 
 R_INSTALLATION = "R:"
+R_START_UP = {".Rprofile": "R_PROFILE_USER", ".Renviron": "R_ENVIRON_USER"}  # each variable names a stand-in
 
 
 def digest(content: bytes) -> str:
@@ -55,7 +56,10 @@ def files_under(folder: str | Path, output: Path | None = None) -> Iterator[str]
 
 
 def folder_digest(folder: str | Path, output: Path | None = None) -> str:
-    return digest_of([(path, file_digest(path)) for path in files_under(folder, output)])
+    """The same wherever the folder is, and on any system."""
+    start = len(os.fspath(folder))
+    files = files_under(folder, output)
+    return digest_of([(path[start:].replace(os.sep, "/"), file_digest(path)) for path in files])
 
 
 def merged(many: Iterable[Inputs]) -> dict[str, str | None]:
@@ -78,7 +82,7 @@ def environment() -> str:
                 name for name in os.listdir(folder) if name.endswith((".dist-info", ".egg-info"))
             )
     ours = [folder_digest(resources.PACKAGE), folder_digest(resources.TEMPLATES)]
-    return digest_of(sys.version, sorted(installed), ours)
+    return digest_of(sys.version, sorted(installed), ours, [*map(os.getenv, R_START_UP.values())])
 
 
 class Digests:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from reportgen.publish.cache.digests import Digests, Inputs, file_digest
 from reportgen.publish.cache.store import Cache
+from reportgen.publish.names import MANIFEST
 from reportgen.publish.options import Options
 
 
@@ -15,6 +16,7 @@ class PastBuild:
     inputs: Inputs
     outputs: Mapping[str, str]  # by name within the output folder
     complete: bool  # False when the author's own code ran, which may have read anything
+    alone: bool = False  # a chapter built without its course; `outputs` may include the course's index
     site: str = ""  # for a chapter, the fingerprint of the course around it
     page: bytes = b""  # and its Page, pickled apart so that loading this imports no renderer
 
@@ -36,20 +38,30 @@ class History:
         self._edited = edited
         self._distrust = distrust or options.force
 
-    def last(self, path: Path, course: Path | None = None) -> PastBuild | None:
-        """The last build, if its files are still there as it wrote them."""
-        built: PastBuild | None = self.cache.load(self._key(path, course))
-        return built if built and self._intact(built) else None
-
     def fresh(self, path: Path, course: Path | None = None) -> PastBuild | None:
         """The last build, if building again could only give the files that are there."""
-        if self._distrust or not (built := self.last(path, course)):
+        built: PastBuild | None = None if self._distrust else self.cache.load(self._key(path, course))
+        if not built or not self._intact(built) or not (self.options.folder / MANIFEST).is_file():
             return None
         untouched = self._edited is not None and self._edited.isdisjoint(built.inputs)
         return built if (built.complete or untouched) and self.digests.match(built.inputs) else None
 
     def keep(self, path: Path, built: PastBuild, course: Path | None = None) -> None:
         self.cache.store(self._key(path, course), built)
+
+    def latest(self, path: Path, course: Path, *, written: bool) -> PastBuild | None:
+        """A chapter's last build in any format. Unless it must be `written`, one that only ran will do."""
+        built: PastBuild | None = self.cache.load(self._latest_key(path, course, written))
+        return built if built and (not written or self._intact(built)) else None
+
+    def keep_latest(self, path: Path, built: PastBuild, course: Path) -> None:
+        for written in {False, bool(built.outputs)}:
+            self.cache.store(self._latest_key(path, course, written), built)
+
+    def _latest_key(self, path: Path, course: Path, written: bool) -> object:
+        places = [os.path.abspath(place) for place in (path, self.options.folder, course)]
+        params = None if written else sorted(self.options.params.items())
+        return "latest", self.environment, places, self.options.solutions, self.options.profiles, params
 
     def _intact(self, built: PastBuild) -> bool:
         return all(file_digest(self.options.folder / name) == seen for name, seen in built.outputs.items())

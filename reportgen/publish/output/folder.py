@@ -1,22 +1,37 @@
-"""Writing a document's files: all of them or none, each one whole, and never over something precious."""
+"""What a build may do in its output folder: replace and remove its own files, and nothing else."""
 
 import os
-import shutil
-import sys
-import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from reportgen.document.files import shown
 from reportgen.errors import ReportError
 from reportgen.publish.cache.digests import file_digest
 from reportgen.publish.cache.store import Cache
+from reportgen.publish.names import MANIFEST, is_course, is_same_path
 from reportgen.publish.output.bundle import Bundle
-from reportgen.publish.output.manifest import Entry, Manifest, code
+from reportgen.publish.output.manifest import Entry, Kind, Manifest, code, folder_codes
+from reportgen.publish.output.swap import swapping
 
-_DRAFTS = ".reportgen-drafts-"
 _ELSEWHERE = "Choose another folder with -o."
+_OWN_FOLDER = "a --solutions build needs a folder of its own"
+_MOST_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A document's finished files, and what the manifest should say of them."""
+
+    source: Path
+    stem: str
+    kind: Kind
+    solutions: bool
+    profiles: Sequence[str]
+    made_from: str  # the hash of their inputs
+    bundle: Bundle
+    chapters: Collection[str] | None = None  # with a course's index: the stems of all its chapters
 
 
 class OutputFolder:
@@ -27,113 +42,170 @@ class OutputFolder:
         self._cache = cache
         self._inputs = inputs
 
-    def write(self, stem: str, bundle: Bundle, entry: Entry, source: Path) -> list[Path]:
-        """Write a document's files. Returns those of its earlier files that were out of date, and removed."""
-        with self._opened() as (manifest, drafts):
-            old = manifest.entries.get(code(stem), replace(entry, files={}))
-            self._refuse_inputs(bundle.digests)
-            self._refuse_mixing(manifest, old, entry, bundle.digests)
-            self._refuse_sources(old, bundle.digests, source)
-            for number, name in enumerate(bundle.digests):
-                (drafts / str(number)).write_bytes(bundle.content(name))
-            earlier = {name: seen for name, seen in old.files.items() if name not in entry.files}
-            current = (old.edition, old.solutions) == (entry.edition, entry.solutions)
-            # In this order, a build that is killed at any point leaves no file that the manifest lacks.
-            removed = [] if current else self._remove(manifest.untouched(earlier))
-            manifest.enter(stem, replace(entry, files=entry.files | (earlier if current else {})))
-            manifest.save(drafts)
-            for number, name in enumerate(bundle.digests):
-                (self._folder / name).parent.mkdir(exist_ok=True)
-                (drafts / str(number)).replace(self._folder / name)
-            return removed
+    def manifest(self) -> Manifest:
+        with self._explained():
+            if found := Manifest.read(self._folder):
+                return found
+            if not self._folder.is_dir() or not any(self._folder.glob("[!.]*")):
+                return Manifest(self._folder, {})
+            from reportgen.publish.output.adoption import adopted
 
-    def keep_only_chapters(self, stems: Iterable[str], solutions: bool) -> list[Path]:
-        """Remove the files of a course's former chapters, and return them."""
-        kept = set(map(code, stems))
-        with self._opened() as (manifest, drafts):
-            former = [
-                stem
-                for stem, entry in manifest.entries.items()
-                if (entry.kind, entry.solutions) == ("course", solutions) and stem not in kept
-            ]
-            removed = self._remove(
-                [path for stem in former for path in manifest.untouched(manifest.entries.pop(stem).files)]
+            return adopted(self._folder, self._cache)
+
+    def check(self, delivery: Delivery) -> None:
+        """Raise what `write` would refuse."""
+        with self._explained():
+            self._admitted(delivery, self.manifest())
+
+    def write(self, delivery: Delivery) -> list[str]:
+        """Write a document's files and remove those that they outdate. Returns the console's notes."""
+        with self._explained(), swapping(self._folder) as swap:
+            manifest = self.manifest()
+            old, new = self._admitted(delivery, manifest)
+            earlier = {name: old.files[code(name)] for name in manifest.present(old, without=new.files)}
+            outdated = dict(earlier) if old.made_from != new.made_from else {}
+            outdated |= _drop_former_chapters(manifest, delivery, new)
+            untouched = [name for name, seen in outdated.items() if file_digest(self._folder / name) == seen]
+            inputs = self._inputs_among(untouched)
+            removed = [name for name in untouched if name not in inputs]
+            kept = {name: seen for name, seen in earlier.items() if name not in removed}
+            files = new.files | {code(name): seen for name, seen in kept.items()}
+            folders = folder_codes([*delivery.bundle.digests, *kept])
+            manifest.enter(delivery.stem, replace(new, files=files, folders=folders))
+            # In this order, a build that is killed at any point leaves no file that the manifest lacks.
+            for name in removed:
+                swap.remove(name)
+            swap.write(MANIFEST, manifest.content())
+            for name in delivery.bundle.digests:
+                swap.write(name, delivery.bundle.content(name))
+            swap.commit()
+        notes = [f"removed {self._listed(removed)}, which {_was(removed)} out of date"] if removed else []
+        if edited := [name for name in outdated if name not in untouched]:
+            notes.append(f"left {self._listed(edited)}, which {_was(edited)} edited and may be out of date")
+        if old.files and old.source not in ([], new.source) and old.made_from != new.made_from:
+            notes.append("replaced the files of a document of this name that was built from another place")
+        return notes
+
+    def _admitted(self, delivery: Delivery, manifest: Manifest) -> tuple[Entry, Entry]:
+        """The document's entries before and after, unless writing it would lose or leak something."""
+        digests = delivery.bundle.digests
+        files = {code(name): seen for name, seen in digests.items()}
+        route = manifest.route_to(delivery.source)
+        profiles = code(",".join(delivery.profiles)) if delivery.profiles else ""
+        new = Entry(delivery.kind, delivery.solutions, delivery.made_from, files, [], route, profiles)
+        old = manifest.entries.get(code(delivery.stem), replace(new, files={}))
+        owners = {name: manifest.owner(name) for name in digests if os.path.lexists(self._folder / name)}
+        if found := self._inputs_among(owners):
+            raise ReportError(
+                f"writing {self._listed(found)} would overwrite an input of this build", _ELSEWHERE
             )
-            manifest.save(drafts)
-            return removed
+        if found := [name for name in owners if (self._folder / name).is_dir()]:
+            raise ReportError(f"cannot write {self._listed(found)}: a folder has that name", _ELSEWHERE)
+        self._refuse_mixing(manifest, old, new, owners)
+        self._refuse_namesake(manifest, old, new, delivery.source)
+        if is_course(delivery.source):
+            self._refuse_second_course(manifest, delivery.source)
+        changing = [name for name in owners if file_digest(self._folder / name) != digests[name]]
+        if found := [name for name in changing if not owners[name]]:
+            raise ReportError(
+                f"this build would overwrite {self._listed(found)}, which reportgen has no record of writing",
+                f"Move or delete {_it(found)}, or choose another folder with -o.",
+            )
+        # Whose a file is that was found without a list, and so has no `made_from`, is only a guess.
+        for owner in filter(None, map(owners.get, changing)):
+            if owner is not old and owner.made_from and not owner.kind == new.kind == "course":
+                theirs = [name for name in changing if owners[name] is owner]
+                raise self._taken(theirs, manifest.follow(owner.source, delivery.source))
+        return old, new
+
+    def _refuse_mixing(
+        self, manifest: Manifest, old: Entry, new: Entry, owners: dict[str, Entry | None]
+    ) -> None:
+        """Builds for different readers never share a name, so publishing one cannot publish the other."""
+        others = {name: owner for name, owner in owners.items() if owner and not _same_readers(owner, new)}
+        if not _same_readers(old, new):
+            others |= dict.fromkeys(manifest.present(old), old)
+        for name, other in others.items():
+            if other.solutions == new.solutions:
+                why = "was built for other readers: each --profile needs a folder of its own"
+            elif new.solutions:
+                why = "is not part of this key, and students may see it: " + _OWN_FOLDER
+            else:
+                why = "is part of a key: " + _OWN_FOLDER
+            fix = f"Choose another folder with -o, or delete {self._listed(list(others))}."
+            raise ReportError(f"{self._folder / name} {why}", fix)
+
+    def _refuse_namesake(self, manifest: Manifest, old: Entry, new: Entry, source: Path) -> None:
+        """A document takes the place of another with its stem only once that one is gone, as after a move."""
+        # A course decides for itself which document has which page.
+        if old.source == new.source or old.made_from == new.made_from or old.kind == new.kind == "course":
+            return
+        other = manifest.follow(old.source, source)
+        if other and not is_same_path(other, source) and (found := manifest.present(old)):
+            raise self._taken(found, other)
+
+    def _refuse_second_course(self, manifest: Manifest, source: Path) -> None:
+        if (other := manifest.course(source)) and not is_same_path(other, source):
+            pages = [entry for entry in manifest.entries.values() if entry.kind == "course"]
+            if found := [name for entry in pages for name in manifest.present(entry)]:
+                raise self._taken(found, other)
+
+    def _taken(self, names: Sequence[str], owner: Path | None) -> ReportError:
+        whose = shown(owner) if owner else "another document"
+        return ReportError(
+            f"this build would replace {self._listed(names)}, which {_was(names)} written for {whose}",
+            f"Give each document a folder of its own with -o, or delete {_it(names)} first.",
+        )
+
+    def _inputs_among(self, names: Iterable[str]) -> list[str]:
+        if not (existing := [name for name in names if (self._folder / name).is_file()]):
+            return []
+        inputs = {_file_id(path) for path in self._inputs if os.path.isfile(path)}
+        return [name for name in existing if _file_id(self._folder / name) in inputs]
+
+    def _listed(self, names: Sequence[str]) -> str:
+        paths = [str(self._folder / name) for name in names]
+        return (
+            ", ".join(paths) if len(paths) <= _MOST_NAMED else f"{paths[0]} and {len(paths) - 1} more files"
+        )
 
     @contextmanager
-    def _opened(self) -> Iterator[tuple[Manifest, Path]]:
-        """The manifest and a folder for drafts, with other builds kept waiting."""
+    def _explained(self) -> Iterator[None]:
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with ExitStack() as stack:
-                if _lock(self._folder, stack):
-                    for abandoned in self._folder.glob(f"{_DRAFTS}*"):  # by a build that was killed
-                        shutil.rmtree(abandoned, ignore_errors=True)
-                drafts = stack.enter_context(tempfile.TemporaryDirectory(prefix=_DRAFTS, dir=self._folder))
-                yield Manifest(self._folder, self._cache), Path(drafts)
+            yield
         except OSError as error:
+            named = [Path(name) for name in (error.filename, error.filename2) if isinstance(name, str | Path)]
+            files = [path for path in named if path.is_file() and path != self._folder]
+            if file := next((path for path in files if not path.parent.name.startswith(".reportgen")), None):
+                raise ReportError(
+                    f"cannot replace {file}: {error.strerror}. No file of this document was changed",
+                    "If it is open in another program, such as Excel, close it there and build again.",
+                ) from error
             raise ReportError(
-                f"cannot write {error.filename2 or f'into {self._folder}'}: {error.strerror}",
-                "Check that it is a folder you may write in, that the disk has room and that no other "
-                "program has the file open, or choose another folder with -o.",
+                f"cannot write into {self._folder}: {error.strerror}",
+                "Check that it is a folder you may write in and that the disk has room, "
+                "or choose another folder with -o.",
             ) from error
 
-    def _inputs_among(self, paths: Iterable[Path]) -> list[Path]:
-        if not (existing := [path for path in paths if path.is_file()]):
-            return []
-        inputs = {_file_id(name) for name in self._inputs if os.path.isfile(name)}
-        return [path for path in existing if _file_id(path) in inputs]
 
-    def _refuse_inputs(self, names: Collection[str]) -> None:
-        paths = [self._folder / name for name in names]
-        if found := self._inputs_among(paths):
-            raise ReportError(f"writing {found[0]} would overwrite an input of this build", _ELSEWHERE)
-        if found := [path for path in paths if path.is_dir()]:
-            raise ReportError(f"cannot write {found[0]}: a folder has that name", _ELSEWHERE)
+def _drop_former_chapters(manifest: Manifest, delivery: Delivery, index: Entry) -> dict[str, str]:
+    """Take chapters that a course no longer lists out of the manifest, and return their files' hashes."""
+    if delivery.chapters is None:
+        return {}
+    current = set(map(code, [delivery.stem, *delivery.chapters]))
+    former = [
+        manifest.entries.pop(stem)
+        for stem, entry in list(manifest.entries.items())
+        if entry.kind == "course" and _same_readers(entry, index) and stem not in current
+    ]
+    return {
+        name: entry.files[code(name)] for entry in former for name in manifest.present(entry, index.files)
+    }
 
-    def _refuse_mixing(self, manifest: Manifest, old: Entry, new: Entry, names: Collection[str]) -> None:
-        """A key and a student build never share a name, so publishing one cannot publish the other."""
-        taken = [name for name in names if (self._folder / name).exists()]
-        if new.solutions:
-            # Student builds may have left no manifest, so a key replaces only what is known to be its own.
-            own = old.files if old.solutions else {}
-            found = [self._folder / name for name in taken if code(name) not in own]
-        else:
-            keys = {name for entry in manifest.entries.values() if entry.solutions for name in entry.files}
-            found = [self._folder / name for name in taken if code(name) in keys]
-        if old.solutions != new.solutions:
-            found += manifest.present(old.files).values()
-        if found:
-            what = "is not part of this key, and students may see it" if new.solutions else "is part of a key"
-            raise ReportError(
-                f"{found[0]} {what}: a --solutions build needs a folder of its own",
-                "Choose another folder with -o, or delete that file.",
-            )
 
-    def _refuse_sources(self, old: Entry, digests: Mapping[str, str], source: Path) -> None:
-        """Beside a document, a script or table of the same name may be the author's, and read by its code."""
-        if not self._folder.samefile(source.parent):
-            return
-        for name, new in digests.items():
-            path = self._folder / name
-            printed = path.suffix in (".html", ".pdf")
-            if not printed and code(name) not in old.files and file_digest(path) not in (None, new):
-                raise ReportError(
-                    f"writing {path} would overwrite a file beside the document that may be your own",
-                    "Choose another folder with -o, or delete that file.",
-                )
-
-    def _remove(self, paths: list[Path]) -> list[Path]:
-        inputs = self._inputs_among(paths)
-        removed = [path for path in paths if path not in inputs]
-        for path in removed:
-            path.unlink(missing_ok=True)
-            if path.parent != self._folder:
-                with suppress(OSError):
-                    path.parent.rmdir()
-        return removed
+def _same_readers(old: Entry, new: Entry) -> bool:
+    """A file that was found without a list does not tell its profile."""
+    return old.solutions == new.solutions and (old.profiles == new.profiles or not old.made_from)
 
 
 def _file_id(path: str | Path) -> tuple[int, int]:
@@ -141,14 +213,9 @@ def _file_id(path: str | Path) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
-def _lock(folder: Path, stack: ExitStack) -> bool:
-    """Hold the folder until `stack` closes. Windows and some network drives cannot; files stay whole."""
-    if sys.platform != "win32":
-        import fcntl
+def _was(names: Sequence[str]) -> str:
+    return "was" if len(names) == 1 else "were"
 
-        with suppress(OSError):
-            handle = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, handle)
-            fcntl.flock(handle, fcntl.LOCK_EX)
-            return True
-    return False
+
+def _it(names: Sequence[str]) -> str:
+    return "it" if len(names) == 1 else "them"

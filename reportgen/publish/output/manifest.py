@@ -1,73 +1,121 @@
-"""What we have written into an output folder, so that we never remove or mistake anything else.
+"""The list of what we have written into an output folder, so that we replace and remove nothing else.
 
-A folder of keys, of variants or of a course carries its manifest, which so outlives the cache. Names are kept
-as hashes: the folder may be published, and must not list the students. Other folders' manifests are cached.
+The folder may be published, and must name neither students nor sources, so the list holds only hashes.
 """
 
 import json
 import os
-from collections.abc import Collection
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Literal
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Literal, TypeAlias
 
-from reportgen.publish.cache.digests import digest_of, file_digest
-from reportgen.publish.cache.store import Cache
+from reportgen.publish.cache.digests import digest_of
+from reportgen.publish.names import INDEX, MANIFEST, is_course
+from reportgen.render.site import SEARCH_INDEX
 
-NAME = ".reportgen-files"
+FORMAT = 2
+_HINT = 2  # digits of a folder's code: enough to steer a search, and too few to confirm a guess
+
+Kind: TypeAlias = Literal["document", "variants", "course"]
 
 
 @dataclass(frozen=True)
 class Entry:
     """The files of one document."""
 
-    kind: Literal["document", "variants", "course"]
+    kind: Kind
     solutions: bool
-    edition: str  # the hash of what they were built from
+    made_from: str  # the hash of their inputs; empty for files that were found in a folder without a list
     files: dict[str, str]  # the hash of each one's content, by the code of its name
+    folders: list[str] = field(default_factory=list)  # the codes of the subfolders that hold them
+    source: list[str] = field(default_factory=list)  # see `Manifest.route_to`; empty where it is unknown
+    profiles: str = ""  # the code of those that --profile named
 
 
 def code(name: str) -> str:
+    """What the list holds in place of a name."""
     return digest_of(name)[:20]
 
 
+def folder_codes(names: Iterable[str]) -> list[str]:
+    return sorted({code(str(parent)) for name in names for parent in PurePosixPath(name).parents[:-1]})
+
+
+@dataclass
 class Manifest:
-    def __init__(self, folder: Path, cache: Cache) -> None:
-        self._folder = folder
-        self._cache = cache
-        self._key = "manifest", os.path.realpath(folder)
-        self._carried = (folder / NAME).is_file()
-        try:
-            text = (folder / NAME).read_bytes() if self._carried else cache.load(self._key)
-            self.entries = {stem: Entry(**entry) for stem, entry in json.loads(text).items()}
-        except (OSError, ValueError, TypeError, AttributeError):
-            self.entries = {}
+    folder: Path
+    entries: dict[str, Entry]  # by the code of each document's stem
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest | None":
+        """None if the folder has no list, or one that is damaged or of another format."""
+        with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
+            stored = json.loads((folder / MANIFEST).read_bytes())
+            if stored["format"] == FORMAT:
+                return cls(folder, {stem: Entry(**entry) for stem, entry in stored["documents"].items()})
+        return None
+
+    def content(self) -> bytes:
+        documents = {stem: asdict(entry) for stem, entry in self.entries.items()}
+        return json.dumps({"format": FORMAT, "documents": documents}, sort_keys=True).encode() + b"\n"
+
+    def owner(self, name: str) -> Entry | None:
+        wanted = code(name)
+        return next((entry for entry in self.entries.values() if wanted in entry.files), None)
 
     def enter(self, stem: str, entry: Entry) -> None:
         """A file belongs to the document that wrote it last."""
-        for other in self.entries.values():
-            for name in other.files.keys() & entry.files.keys():
-                del other.files[name]
+        for key, other in list(self.entries.items()):
+            if other.files.keys() & entry.files.keys():
+                left = {name: seen for name, seen in other.files.items() if name not in entry.files}
+                self.entries[key] = replace(other, files=left)
+                if not left:
+                    del self.entries[key]
         self.entries[code(stem)] = entry
 
-    def save(self, drafts: Path) -> None:
-        text = json.dumps({stem: asdict(entry) for stem, entry in self.entries.items()}, sort_keys=True)
-        if self._carried or any(
-            entry.solutions or entry.kind != "document" for entry in self.entries.values()
-        ):
-            (drafts / NAME).write_text(text, encoding="ascii")
-            (drafts / NAME).replace(self._folder / NAME)
-        else:
-            self._cache.store(self._key, text)
+    def present(self, entry: Entry, without: Collection[str] = ()) -> list[str]:
+        """The names of an entry's files that are still in the folder, leaving out some codes."""
+        codes = entry.files.keys() - without
+        return [name for name in self._names("", entry.folders) if code(name) in codes] if codes else []
 
-    def present(self, codes: Collection[str]) -> dict[str, Path]:
-        """The files in the folder, or in one directly inside it, whose names have these codes."""
-        if not codes:
-            return {}
-        paths = [*self._folder.glob("*"), *self._folder.glob("*/*")]
-        by_code = {code(path.relative_to(self._folder).as_posix()): path for path in paths}
-        return {name: path for name, path in by_code.items() if name in codes}
+    def _names(self, prefix: str, folders: Collection[str]) -> Iterator[str]:
+        for name in (prefix + name for name in _listing(self.folder / prefix)):
+            if code(name) in folders:
+                yield from self._names(f"{name}/", folders)
+            else:
+                yield name
 
-    def untouched(self, files: dict[str, str]) -> list[Path]:
-        """Those of an entry's `files` that still hold the bytes we wrote."""
-        return sorted(path for name, path in self.present(files).items() if file_digest(path) == files[name])
+    def course(self, near: Path) -> Path | None:
+        """The course that the folder holds, if it can still be found."""
+        # A course's own files go by the name of its search index where a chapter is its front page.
+        entries = filter(None, (self.entries.get(code(stem)) for stem in (SEARCH_INDEX, INDEX)))
+        sources = (self.follow(entry.source, near) for entry in entries if entry.kind == "course")
+        return next((source for source in sources if source and is_course(source)), None)
+
+    def route_to(self, source: Path) -> list[str]:
+        """The way from the folder to a document: a hint for each step, then the code of the whole path.
+
+        It is relative, so it holds when a project is moved, and only the author's own disk can spell it out.
+        """
+        path = source.parent.resolve() / source.name
+        with suppress(ValueError):  # Windows has no relative path to another drive
+            path = Path(os.path.relpath(path, self.folder.resolve()))
+        return [*(code(step.as_posix())[:_HINT] for step in path.parents[-2::-1]), code(path.as_posix())]
+
+    def follow(self, route: Sequence[str], near: Path) -> Path | None:
+        """The document that a route leads to, if it is still there. It may be on the same drive as `near`."""
+        start = self.folder.resolve()
+        paths = [Path(), Path(near.resolve().anchor)]
+        for hint in route:
+            steps = (path / name for path in paths for name in ["..", *_listing(start / path)])
+            paths = [step for step in steps if code(step.as_posix()).startswith(hint)]
+        return Path(os.path.normpath(start / paths[0])) if route and paths else None
+
+
+def _listing(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []

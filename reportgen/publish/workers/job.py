@@ -16,6 +16,7 @@ class Job:
     document: Document
     tools: Inputs = field(default_factory=dict)  # the user's templates and R, which shape what runs
     variant: str | None = None
+    sought: Inputs = field(default_factory=dict)  # where a course that listed it would be
 
     def inputs(self, run: Run) -> Inputs:
         return {**self.document.inputs, **self.tools, **run.inputs}

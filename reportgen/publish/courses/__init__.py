@@ -1,0 +1,1 @@
+"""Building a course as a site: the whole of it, or some chapters in their places."""

@@ -1,0 +1,183 @@
+"""The steps of a course's build: chapters run, then all are numbered together, then each is rendered."""
+
+import pickle
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reportgen.document import Course, Run, assemble
+from reportgen.document.files import Files, shown
+from reportgen.document.pages import CoursePage
+from reportgen.errors import Faults, ReportError, located
+from reportgen.publish.batch import Batch, succeeded
+from reportgen.publish.cache.digests import Inputs, merged
+from reportgen.publish.cache.history import PastBuild
+from reportgen.publish.names import INDEX, clashes
+from reportgen.publish.output.bundle import bundled
+from reportgen.publish.output.manifest import Kind
+from reportgen.publish.workers.job import Job
+from reportgen.render.numbering import Target
+from reportgen.render.site import SEARCH_INDEX, Page, Site, search_index, site_files, summarise
+from reportgen.report import Report, Text
+
+
+@dataclass(eq=False)
+class Chapter:
+    """A chapter or an appendix, and how far its build has come."""
+
+    path: Path
+    place: CoursePage
+    asked_for: bool = True  # if not, its faults do not fail the build
+    built: PastBuild | None = None  # once it is known to be up to date, or has been written
+    job: Job | None = None  # once it has been read
+    ran: tuple[Run, Report] | None = None
+    page: Page | None = None  # what the site shows of it
+
+    @property
+    def stem(self) -> str:
+        return self.place.name
+
+    def numbered(self, report: Report) -> Report:
+        return replace(report, chapter=self.place.number, appendix=self.place.letter)
+
+    def recall(self, past: PastBuild | None) -> None:
+        self.page = _placed(pickle.loads(past.page), self.place) if past else None
+
+    def describe(self, report: Report) -> None:
+        self.page = _placed(summarise(report, self.stem), self.place)
+
+    def has_its_number(self, past: PastBuild) -> bool:
+        """A chapter before it may have lost or gained one since."""
+        return bool(pickle.loads(past.page).number == self.place.prefix)
+
+
+class Chapters:
+    """A course's chapters, and each step that can be taken with them."""
+
+    def __init__(self, path: Path, course: Course, batch: Batch) -> None:
+        self.path = path
+        self.course = course
+        self._batch = batch
+        batch.tally.result.inputs.update(course.inputs, course.page_inputs)
+        self.all = [Chapter(Path(shown(page.path)), page) for page in course.pages]
+        faults = Faults()
+        for error in clashes([each.path for each in self.all], [each.stem for each in self.all]).values():
+            faults.add(error)
+        faults.raise_any()
+
+    def attempting(self, chapter: Chapter) -> AbstractContextManager[None]:
+        return self._batch.attempting(chapter.path, fatal=chapter.asked_for)
+
+    def read(self, chapter: Chapter) -> None:
+        with self.attempting(chapter):
+            if not chapter.path.exists():
+                with located(chapter.place.where):
+                    Files().content(chapter.path.absolute())  # raises, with the nearest name
+            job = self._batch.read(chapter.path, self.course)
+            if job.document.settings.variants:
+                raise ReportError(
+                    "a document with variants has a page for each student, so it cannot be a chapter",
+                    f"Take it out of {self.path.name}, and build it on its own.",
+                    job.document.where("variants"),
+                )
+            chapter.job = job
+
+    def run(self, chapters: Iterable[Chapter]) -> None:
+        """Run those that have been read, and give each that succeeds its new page."""
+        by_path = {chapter.path: chapter for chapter in chapters}
+        for job, run in self._batch.run([chapter.job for chapter in by_path.values() if chapter.job]):
+            chapter = by_path[job.path]
+            with self.attempting(chapter):
+                report = chapter.numbered(assemble(job.document, succeeded(run)))
+                chapter.describe(report)
+                chapter.ran = succeeded(run), report
+
+    def redo(self, chapters: list[Chapter]) -> None:
+        for chapter in chapters:
+            chapter.built = None
+            self.read(chapter)
+        self.run(chapters)
+
+    def site(self) -> Site:
+        """A chapter that failed keeps its place, by its last good page."""
+        pages = tuple(chapter.page for chapter in self.all if chapter.page)
+        failed = tuple(str(chapter.path) for chapter in self.all if not (chapter.ran or chapter.built))
+        return Site(self.course.title, pages, failed, self.course.subtitle, self.course.is_book)
+
+    def inputs(self) -> Inputs:
+        """Those of the course, and of each chapter whose build is known."""
+        known = (chapter.built.inputs for chapter in self.all if chapter.built)
+        return merged([self.course.inputs, self.course.page_inputs, *known])
+
+    def write(self, chapter: Chapter, site: Site | None, kind: Kind = "course") -> None:
+        """Write a chapter, if it has run."""
+        if not (chapter.job and chapter.ran):
+            return
+        batch, job, (run, report) = self._batch, chapter.job, chapter.ran
+        stem = chapter.stem if site else chapter.path.stem  # a page on its own needs no subfolder
+        with self.attempting(chapter), bundled() as bundle:
+            batch.render(bundle, report, stem, site)
+            notes = batch.write(batch.delivery(job.path, stem, kind, bundle, job.inputs(run)))
+            chapter.built = replace(
+                batch.past_build(job, job.inputs(run), bundle),
+                site=site.fingerprint() if site else "",
+                page=pickle.dumps(chapter.page),
+            )
+            batch.history.keep(job.path, chapter.built, self.path)
+            batch.history.keep_latest(job.path, chapter.built, self.path)
+            batch.tally.wrote(job.path, chapter.built, [*batch.notes(job, run), *notes])
+
+    def write_site(self, site: Site, chapters: Iterable[Chapter], *, index: bool, prune: bool) -> PastBuild:
+        """Write these chapters and then the index, which without `index` has no files.
+
+        With `prune`, chapters that the course no longer lists are removed. Returns the index's build.
+        """
+        batch = self._batch
+        front, front_inputs = self._front()
+        has_front_page = any(page.stem == INDEX for page in site.pages)
+        stem = SEARCH_INDEX if has_front_page else INDEX
+        with bundled() as bundle:
+            if index:
+                bundle.add(search_index(site) if has_front_page else site_files(site, front))
+            # No chapter is written into a folder that will not take the index.
+            batch.output.check(batch.delivery(self.path, stem, "course", bundle, {}))
+            for chapter in chapters:
+                self.write(chapter, site)
+            inputs = merged([front_inputs, self.inputs()])
+            delivery = batch.delivery(self.path, stem, "course", bundle, inputs)
+            notes = batch.write(replace(delivery, chapters=[c.stem for c in self.all] if prune else None))
+        built = PastBuild(inputs, bundle.digests, complete=False)
+        batch.tally.wrote(self.path, built, [*self.course.notices, *notes])
+        return built
+
+    def _front(self) -> tuple[Report, Inputs]:
+        """The index's title, authors and style. Chapters inherit the same keys, and report their faults."""
+        job = self._batch.read_despite(Faults(), self.path, self.course)
+        bare = replace(job.document, title=(), subtitle=(), date=(), blocks=())
+        title, subtitle = (
+            (Text(text),) if text else () for text in (self.course.title, self.course.subtitle)
+        )
+        nothing = Run((), solutions=self._batch.options.solutions)
+        front = replace(assemble(bare, nothing), title=title, subtitle=subtitle, appendix=None, downloads=())
+        return front, job.inputs(nothing)
+
+
+def _placed(page: Page, place: CoursePage) -> Page:
+    """The page with what its course says of it."""
+    targets = dict(page.targets)
+    if place.label:
+        name = (
+            f"{'Appendix' if place.is_appendix else 'Chapter'} {place.prefix}" if place.prefix else page.title
+        )
+        targets[place.label] = Target(name, place.prefix or page.title, ":main")
+    return replace(
+        page,
+        title=place.text or page.title,
+        is_appendix=place.is_appendix,
+        targets=targets,
+        entries=page.entries if place.searched else (),
+        source=str(place.path),
+        part=place.part,
+        in_sidebar=place.in_sidebar,
+    )

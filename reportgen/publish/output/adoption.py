@@ -1,0 +1,47 @@
+"""A first manifest for a folder that has none: from a list of format 1, and from the files themselves."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from reportgen.publish.cache.digests import file_digest
+from reportgen.publish.cache.store import Cache
+from reportgen.publish.names import MANIFEST
+from reportgen.publish.output.manifest import Entry, Manifest, code, folder_codes
+from reportgen.publish.output.recognition import recognised_in
+
+
+def adopted(folder: Path, cache: Cache) -> Manifest:
+    manifest, recognised = Manifest(folder, {}), recognised_in(folder)
+    if (folder / MANIFEST).is_file():
+        manifest.entries = _format_1((folder / MANIFEST).read_bytes(), folder)
+    elif text := cache.load(("ledger", os.path.realpath(folder))):
+        # Format 1 was cached for a folder of plain documents, which may since have been emptied and refilled.
+        for stem, entry in _format_1(text, folder).items():
+            ours = {
+                code(name): entry.files[code(name)]
+                for name in manifest.present(entry)
+                if name in recognised or file_digest(folder / name) == entry.files[code(name)]
+            }
+            manifest.entries[stem] = replace(entry, files=ours)
+    listed = {stem for stem, entry in manifest.entries.items() if entry.files}
+    for name, origin in recognised.items():
+        stem = code(origin.stem)
+        if stem not in listed and not manifest.owner(name) and (seen := file_digest(folder / name)):
+            entry = manifest.entries.get(stem, Entry(origin.kind, origin.solutions, "", {}))
+            files, folders = entry.files | {code(name): seen}, {*entry.folders, *folder_codes([name])}
+            manifest.entries[stem] = Entry(origin.kind, origin.solutions, "", files, sorted(folders))
+    return manifest
+
+
+def _format_1(text: str | bytes, folder: Path) -> dict[str, Entry]:
+    """It knew no sources, and any of its files could be one subfolder down."""
+    folders = sorted(code(path.name) for path in folder.glob("*_files"))
+    with suppress(ValueError, TypeError, KeyError, AttributeError):
+        return {
+            stem: Entry(entry["kind"], entry["solutions"], entry["edition"], dict(entry["files"]), folders)
+            for stem, entry in json.loads(text).items()
+        }
+    return {}
