@@ -1,37 +1,26 @@
 """A chunk's options, from Quarto's `#|` lines and knitr's headers."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from reportgen.document import yaml_text
 from reportgen.document.attributes import QUOTED, unquote
-from reportgen.document.settings import ChunkOptions
+from reportgen.document.chunk_options import OURS, honoured, our_name
+from reportgen.document.settings import ChunkOptions, listed
 from reportgen.document.solutions import names_a_solution, stray_solution
 from reportgen.document.steps import Chunk
-from reportgen.document.validation import keys_of, validate
+from reportgen.document.validation import validate
 from reportgen.document.yaml_text import Bare, Places, RCode
 from reportgen.errors import Location, ReportError
 from reportgen.report import Language
 
-_COSMETIC = """
-    attr-output attr-source autodep background cache cache-extra cache-lazy cache-path class-output
-    class-source classes code-annotations code-copy code-line-numbers code-overflow collapse cols-print column
-    comment crop dependson dev dev-args df-print dpi fig-align fig-asp fig-cap-location fig-dpi fig-env
-    fig-ext fig-format fig-keep fig-link fig-lp fig-ncol fig-path fig-pos fig-retina fig-scap fig-showtext
-    fig-subcap filename highlight layout layout-align layout-ncol layout-nrow layout-valign linewidth
-    max-print out-extra out-height paged-print prompt purl rows-print size strip-white tbl-cap-location
-    tbl-colwidths tbl-subcap tidy tidy-opts
-"""
-_PASSED_OVER = frozenset(_COSMETIC.split())
-_UNSUPPORTED = {"child", "code", "engine", "file", "ref-label", "opts-label"}
-_RESULTS = {"false": "hide", "true": "markup", "show": "markup", "markdown": "markup"}
 _R_CONSTANTS = {
     **dict.fromkeys(["TRUE", "T", "True", "true"], True),
     **dict.fromkeys(["FALSE", "F", "False", "false"], False),
     **dict.fromkeys(["NULL", "NA"], None),
 }
-_COMPUTABLE = {*keys_of(ChunkOptions), "fig-dim"}
+_INDEXED = ("echo", "eval", "warning", "message")  # in knitr, numbers pick some of the statements or outputs
 _OPTION_LINE = re.compile(r" *#\s?\|\s?(.*)")
 _LATE_MARK = re.compile(r" *#\s?\|\s*solution\b")
 
@@ -42,8 +31,12 @@ def read_chunk(
     lines: list[str],
     where: Location,
     passed_over: set[str],
+    engine: str | None = None,
 ) -> Chunk:
-    """The chunk whose first line inside the fence is at `where`. `header` follows the language's name."""
+    """The chunk whose first line inside the fence is at `where`. `header` follows the language's name.
+
+    `engine` names one of knitr's, such as `asis`, for a chunk that holds neither Python nor R.
+    """
     first = next((i for i, line in enumerate(lines) if line.strip()), 0)
     end = next((i for i in range(first, len(lines)) if not _OPTION_LINE.match(lines[i])), len(lines))
     text = "\n".join(_OPTION_LINE.sub(r"\1", line, count=1) for line in lines[:end])
@@ -56,7 +49,7 @@ def read_chunk(
         if not isinstance(options, dict):
             raise ReportError("cannot read the chunk's options", "Write each as `#| name: value`.", where)
     for name, source in _knitr_options(header):
-        places.keys[(_our_name(name),)] = where.below(-1)
+        places.keys.setdefault((name,), where.below(-1))
         options.setdefault(name, _r_value(source))
     if any(_LATE_MARK.match(line) for line in lines[end:]):
         raise stray_solution()
@@ -65,12 +58,31 @@ def read_chunk(
         re.findall(r"[\w-]+", classes) + re.findall(r"\.([\w-]+)", str(options.get("label")))
     ):
         options["solution"] = True
-    ours = honoured(options, passed_over)
-    computed = {key: str(v) for key, v in ours.items() if isinstance(v, RCode) and key in _COMPUTABLE}
-    ours = {key: value for key, value in ours.items() if key not in computed}
-    validate(ChunkOptions, {key: value for key, value in ours.items() if key != "solution"}, places)
+        options = {name: value for name, value in options.items() if not name.startswith("class")}
+    if engine:
+        options["engine"] = engine
+    if language == "r":
+        options |= {name: _indices(options[name]) for name in _INDEXED if name in options}
+    lines_of = {our_name(name): places.of(name) for name in options}
+    computed = {name: str(v) for name, v in options.items() if isinstance(v, RCode) and name != "solution"}
+    constants = {name: value for name, value in options.items() if name not in computed}
+    understood = honoured(constants, passed_over)
+    ours = {key: value for key, value in understood.items() if key in OURS}
+    validate(ChunkOptions, ours, Places(places.start, {(key,): line for key, line in lines_of.items()}))
+    foreign = {name: v for name, v in constants.items() if our_name(name) not in {*OURS, "solution"}}
+    ours |= {"solution": options["solution"]} if "solution" in options else {}
     start = end if text.strip() else 0
-    return Chunk(language, "\n".join(lines[start:]), ours, where.below(start), computed=computed)
+    code = "\n".join(lines[start:])
+    return Chunk(
+        language, code, ours, where.below(start), computed=computed, foreign=foreign, places=lines_of
+    )
+
+
+def _indices(value: Any) -> Any:
+    """Numbers as the R code that lists them. Any other value is as it was."""
+    items = [str(item) for item in listed(value)]
+    are_numbers = all(re.fullmatch(r"-?\d+", item) for item in items)
+    return RCode(f"c({', '.join(items)})") if are_numbers else value
 
 
 def _r_value(source: str) -> Any:
@@ -78,45 +90,7 @@ def _r_value(source: str) -> Any:
         return _R_CONSTANTS[source]
     if re.fullmatch(QUOTED, source):
         return unquote(source)
-    return Bare(source) if re.fullmatch(r"[\d.]+", source) else RCode(source)
-
-
-def honoured(options: Mapping[str, Any], passed_over: set[str]) -> dict[str, Any]:
-    """The options under our names. Those that change nothing here are added to `passed_over`."""
-    ours: dict[str, Any] = {}
-    for name, value in options.items():
-        key = _our_name(name)
-        if key in _UNSUPPORTED:
-            fix = "Write the code in the chunk, or bring in a file with {{< include FILE >}}."
-            raise ReportError(f"the chunk option '{name}' cannot be honoured", fix)
-        if key == "fig-keep" and value == "none":
-            ours["fig-show"] = "hide"
-        elif key in _PASSED_OVER:
-            passed_over.add(name)
-        elif key == "fig-dim" and isinstance(value, list) and len(value) == 2:
-            ours["fig-width"], ours["fig-height"] = value
-        elif key == "results" and str(value).lower() in _RESULTS:
-            ours[key] = _RESULTS[str(value).lower()]
-        elif key == "echo" and value == "fenced":
-            ours[key] = True
-        elif value is not None:
-            ours[key] = value
-    return ours
-
-
-def honoured_defaults(options: Mapping[str, Any], passed_over: set[str]) -> dict[str, Any]:
-    """Likewise for what R code has set, where any name is valid and so none is a misspelling."""
-    ours = honoured(options, passed_over)
-    unknown = ours.keys() - set(keys_of(ChunkOptions))
-    if names_a_solution(unknown):
-        raise stray_solution()
-    passed_over |= unknown
-    return {key: value for key, value in ours.items() if key not in unknown}
-
-
-def _our_name(name: str) -> str:
-    key = name.replace(".", "-")
-    return key.removesuffix("s") if key in ("warnings", "messages") else key
+    return Bare(source) if re.fullmatch(r"\d*\.?\d+", source) else RCode(source)
 
 
 def _knitr_options(header: str) -> Iterator[tuple[str, str]]:

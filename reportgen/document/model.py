@@ -124,6 +124,11 @@ class Document:
                 languages.add(self.settings.language)
         return languages
 
+    def has_own_r_code(self) -> bool:
+        """Whether the author has written any, as against a lesson's."""
+        steps = [step for step in self.steps() if isinstance(step, Chunk | Live)]
+        return any(step.language == "r" or (isinstance(step, Chunk) and step.computed) for step in steps)
+
     @property
     def needs(self) -> frozenset[str]:
         return frozenset(["numerics"] * bool(self.settings.tables) + ["r"] * ("r" in self.languages()))

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportgen.document.catalog import find_lesson
-from reportgen.document.chunks import honoured, read_chunk
+from reportgen.document.chunk_options import honoured, refuse, unknown_among
+from reportgen.document.chunks import read_chunk
 from reportgen.document.course import Course
 from reportgen.document.files import Files, beside, shown
 from reportgen.document.gathering import SPEC_SUFFIXES, Request, gather
@@ -14,7 +15,7 @@ from reportgen.document.model import Document
 from reportgen.document.parser import Parser
 from reportgen.document.settings import ChunkOptions, Section, Settings
 from reportgen.document.spec import names_a_file
-from reportgen.document.steps import Draft, DraftBox, DraftHeading, DraftProse, LessonCall, Mark
+from reportgen.document.steps import Chunk, Draft, DraftBox, DraftHeading, DraftProse, LessonCall, Mark
 from reportgen.document.validation import keys_of, validate
 from reportgen.document.yaml_text import Places
 from reportgen.errors import Faults, Location, ReportError, located, suggest
@@ -79,7 +80,7 @@ def read_despite(faults: Faults, path: Path, request: Request, course: Course | 
         settings = settings.model_copy(update={"variants": variants})
     arranged = _arranged(blocks or [Mark("outline", places.of("models"))], parser)
     inputs = {**(course.inputs if course else {}), **files.checksums}
-    return Document(
+    document = Document(
         path,
         settings,
         places,
@@ -94,6 +95,12 @@ def read_despite(faults: Faults, path: Path, request: Request, course: Course | 
         tuple(notices),
         spec.context,
     )
+    if not document.has_own_r_code():  # which alone could give other options a meaning, by a hook
+        for chunk in document.steps():
+            if isinstance(chunk, Chunk):
+                with faults.at(chunk.where):
+                    refuse(unknown_among(chunk.foreign), chunk, settings.ignore, set())
+    return document
 
 
 def _template_folder(settings: Settings, path: Path, places: Places, faults: Faults) -> Path | None:

@@ -180,8 +180,15 @@ class ChunkOptions(Keys):
     fig_alt: Texts = []
     fig_width: Inches | None = None
     fig_height: Inches | None = None
+    fig_asp: float | None = _about("The figure's height as a share of its width.", gt=0, le=10)
     out_width: Text | None = None
     tbl_cap: Texts = []
+    purl: bool = _about("False keeps the code out of scripts and notebooks.", True)
+
+
+class KnitrSettings(Keys):
+    opts_chunk: dict[str, Any] = Field(default={}, alias="opts_chunk", description="Defaults for chunks.")
+    opts_knit: dict[str, Any] = Field(default={}, alias="opts_knit", description="Such as root.dir.")
 
 
 class Variants(Keys):
@@ -234,7 +241,7 @@ class Settings(Keys):
     templates: str | None = _about("A folder searched before the built-in templates.")
     css: Texts = _about("An extra style sheet.", [])
     variants: Variants | None = None
-    knitr: dict[str, Any] = _about("Quarto's `opts_chunk` and `opts_knit`, for R chunks.", {})
+    knitr: KnitrSettings = Field(default_factory=KnitrSettings, description="As in Quarto, for R chunks.")
     enabled: bool = _about("Under `execute`: false runs no chunk.", True)
     ignore: Texts = _about("Keys and options of Quarto or knitr to do without, such as filters.", [])
 

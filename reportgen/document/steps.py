@@ -35,6 +35,8 @@ class Chunk:
     where: Location = field(repr=False)  # the first line of code
     indent: int = 0
     computed: Mapping[str, str] = field(default_factory=dict)  # options given as R expressions
+    foreign: Mapping[str, Any] = field(default_factory=dict)  # all that are not ours, by their names as typed
+    places: Mapping[str, Location] = field(default_factory=dict, repr=False)  # of each option
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class Kernel(ABC):
 
     def __init__(self) -> None:
         self._folder = Path.cwd()
+        self.working_folder = self._folder  # in which each chunk starts
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:

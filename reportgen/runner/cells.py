@@ -60,7 +60,9 @@ def display(
     """Cells, with any Markdown that the code wrote between them. `inline` and `markdown` read text."""
     echo = options.echo and options.include
     kept = [
-        replace(out, shown=echo) if isinstance(out, Code) else out for out in outputs if _wanted(out, options)
+        replace(out, shown=out.shown and echo) if isinstance(out, Code) else out
+        for out in outputs
+        if wanted(out, options)
     ]
     if options.results == "hold" or options.fig_show == "hold":
         kept.sort(key=lambda out: not isinstance(out, Code))
@@ -81,7 +83,7 @@ def display(
     return tuple(blocks)
 
 
-def _wanted(output: Output, options: ChunkOptions) -> bool:
+def wanted(output: Output, options: ChunkOptions) -> bool:
     if isinstance(output, Code):
         return True
     if not (options.include and options.output):

@@ -55,9 +55,9 @@ class Session:
         with located(step.where):
             match step:
                 case Live():
-                    kernel = self._kernel(step.language)
+                    self._kernel(step.language)
                     with self._ownership[step.language].expression(effects.replay(step)):
-                        value = kernel.value(step.code, step.where)
+                        value = self.chunks.value(step)
                     return live.formatted(value, digits, step.in_math, step.language)
                 case Claim():
                     self._kernel("python")

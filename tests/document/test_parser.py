@@ -120,7 +120,7 @@ def test_knitr_headers(read):
     )
     (chunk,) = [step for step in doc.steps() if isinstance(step, Chunk)]
     assert chunk.options == {"label": "first-plot", "echo": False, "fig-cap": "A, b", "results": "hide"}
-    assert chunk.computed == {"fig-dim": "c(4, 3)"}
+    assert chunk.computed == {"fig.dim": "c(4, 3)"}
     assert "cache" in doc.notices[0]
 
 
@@ -163,7 +163,7 @@ def test_every_spelling_of_a_solution_is_one(read, opening):
         ("A\n\n```{.python .solution}\nB\n```", 3, "shown to students"),
         ("A\n\n```{python}\nB\n#| solution: true\n```", 3, "shown to students"),
         ("A\n\n```{r, solution=params$key}\nB\n```", 3, "true or false"),
-        ("A\n\n```{r, answer=params$key}\nB\n```", 3, "unknown key 'answer'"),
+        ("A\n\n```{python, answer=TRUE}\nB\n```", 3, "unknown key 'answer'"),
         ("A\n\n# B {#sol-1}", 3, "shown to students"),
         ('A\n\n`r if (!params$key) "<!--"`\nB', 3, "shown to students"),
         ("A\n\n```python\nx\n\n::: solution\nB\n:::\n\n```python\ny\n```", 3, "never closed"),
@@ -175,7 +175,7 @@ def test_every_spelling_of_a_solution_is_one(read, opening):
         ("A\n\n```{python}\nx", 3, "never closed"),
         ("A\n\n```{bash}\nls\n```", 3, "cannot run bash"),
         ("```{python}\n#| echo: false\n#| fig-cpa: A\n```", 3, "Did you mean 'fig-cap'"),
-        ("A\n\n```{r, child='b.Rmd'}\n```", 3, "'child' cannot be honoured"),
+        ("A\n\n```{python, child='b.Rmd'}\n```", 3, "'child' cannot be honoured"),
         ("A\n\n{{< leson data >}}", 3, "Did you mean 'lesson'"),
         ("A\n\nB {{< lesson data >}}", 3, "line of its own"),
         ("A\n\n![B](absent.png)", 3, "no file absent.png"),

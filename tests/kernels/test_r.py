@@ -120,10 +120,7 @@ def test_grid_plots(r):
     assert list(r.kernel.versions()) == ["R", "ggplot2"]
 
 
-def test_knitr(r, folder):
-    assert r.kernel.chunk_defaults() == {}
-    r.run("knitr::opts_chunk$set(echo = FALSE, fig.width = 4, comment = '')")
-    assert r.kernel.chunk_defaults() == {"echo": False, "fig.width": 4, "comment": ""}
+def test_what_knitr_makes_is_shown(r, folder):
     [table] = r.outputs("knitr::kable(data.frame(x = 1), caption = 'One')")
     assert table.markdown.split() == ["Table:", "One", "|", "x|", "|--:|", "|", "1|"]
     assert r.outputs("knitr::asis_output('*a*')") == [Verbatim("*a*")]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
-from reportgen.document.chunks import honoured
+from reportgen.document.chunk_options import honoured
 from reportgen.document.layers import Layer
 from reportgen.document.projects import includes
 from reportgen.document.projects.known_keys import CITATIONS, OF_A_PROJECT, REFUSED, hyphenated, is_harmless

@@ -165,7 +165,7 @@ class PythonKernel(Kernel):
         """Lend the process to the author's code, and turn whatever that raises into a ReportError."""
         self._streams.transcript = Transcript("python", self._folder, asis)
         with ExitStack() as undo:
-            undo.enter_context(chdir(self._folder))
+            undo.enter_context(chdir(self.working_folder))
             undo.enter_context(self._streams.captured())
             undo.enter_context(replaced(sys, "path", self._path))
             undo.enter_context(replaced(sys, "stdin", StringIO()))
@@ -261,8 +261,8 @@ class PythonKernel(Kernel):
             if self._plots.open_figures() and "plt" in self._namespace:
                 script += "plt.show()\n"
             self._plots.show_open()
-        if not self._folder.samefile("."):
-            script += f"import os\nos.chdir({os.path.relpath(self._folder)!r})\n"
+        if not self.working_folder.samefile("."):
+            script += f"import os\nos.chdir({os.path.relpath(self.working_folder)!r})\n"
         return script
 
     def _resize(self) -> None:

@@ -14,7 +14,7 @@ run_chunk <- function(lines, id, allow_error, size, digits) {
     on.exit(options(usual))
   }
   events <- capture(lines, id, vapply(steps, `[[`, 0L, "first"), allow_error, size)
-  if (getwd() != home) steps[[length(steps)]]$epilogue <- sprintf("setwd(%s)\n", deparse(way_home()))
+  if (getwd() != state$folder) steps[[length(steps)]]$epilogue <- sprintf("setwd(%s)\n", deparse(way_home()))
   at <- vapply(events, `[[`, 0L, "step")
   for (i in unique(at)) {
     steps[[i]]$events <- lapply(events[at == i], function(event) {
@@ -45,9 +45,9 @@ unparsed_step <- function(error, lines, id) {
   new_step(line, length(lines), list(error_event(simpleError(message), list(list(id, line)))), parsed = FALSE)
 }
 
-# The relative path from the current directory back to the document's.
+# The relative path from the current directory back to the one in which the chunk began.
 way_home <- function() {
-  parts <- lapply(c(getwd(), home), function(path) strsplit(path, "/", fixed = TRUE)[[1]])
+  parts <- lapply(c(getwd(), state$folder), function(path) strsplit(path, "/", fixed = TRUE)[[1]])
   common <- seq_len(min(lengths(parts)))
   shared <- seq_len(sum(cumprod(parts[[1]][common] == parts[[2]][common])))
   paste(c(rep("..", length(parts[[1]][-shared])), parts[[2]][-shared]), collapse = "/")
@@ -78,7 +78,7 @@ capture <- function(lines, id, first_lines, allow_error, size) {
     warning = function(warning) add(list(kind = "warning", text = condition_text("Warning", warning))),
     error = function(error) if (allow_error) add_error(error, list()),
     graphics = function(plot) {
-      if (last_plot && extends(plot, events[[last_plot]]$plot)) events[[last_plot]] <<- NULL
+      if (!isTRUE(state$every_plot) && last_plot && extends(plot, events[[last_plot]]$plot)) events[[last_plot]] <<- NULL
       add(list(kind = "plot", plot = plot))
       last_plot <<- length(events)
     },
@@ -88,8 +88,11 @@ capture <- function(lines, id, first_lines, allow_error, size) {
     }
   )
   state$size <- size
-  open_recorder()
-  on.exit(close_recorder())
+  # For an author's chunk the recorder is open already, and stays so until knitr's hooks have run.
+  if (is.null(state$recorder)) {
+    open_recorder()
+    on.exit(close_recorder())
+  }
   # Left to catch errors itself, evaluate 0.20 passes over a stack overflow in silence.
   tryCatch(
     withCallingHandlers(
@@ -112,8 +115,10 @@ show_value <- function(value) {
     stop("interactive widgets cannot be shown: draw a static plot", call. = FALSE)
   }
   if (inherits(value, "knit_image_paths")) {
-    files <- normalizePath(as.character(value), mustWork = FALSE)
-    return(lapply(files, function(file) list(kind = "image", file = file)))
+    return(lapply(as.character(value), function(file) {
+      if (grepl("^https?://", file)) return(list(kind = "markdown", text = sprintf("\n![](<%s>)\n", file)))
+      list(kind = "image", file = normalizePath(file, mustWork = FALSE))
+    }))
   }
   is_html <- inherits(value, c("html", "shiny.tag", "shiny.tag.list")) ||
     (inherits(value, "knitr_kable") && identical(attr(value, "format"), "html"))
@@ -130,7 +135,7 @@ condition_text <- function(kind, condition) {
   call <- conditionCall(condition)
   call <- if (!is.null(call)) deparse(call, nlines = 1)
   # A condition at the top level names the call by which evaluate, or we, ran the code.
-  is_authors <- length(call) && !grepl("^eval\\((expr|parse\\(text = code)", call)
+  is_authors <- length(call) && !grepl("^(base::)?eval\\((expr|base::|parse\\(text = code)", call)
   place <- if (is_authors) paste0(" in ", trimws(call))
   paste0(kind, place, ": ", paste(conditionMessage(condition), collapse = "\n"))
 }

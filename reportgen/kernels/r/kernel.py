@@ -17,7 +17,7 @@ from reportgen.kernels.kernel import (
     describe_plot,
     nearest,
 )
-from reportgen.kernels.r.process import Session
+from reportgen.kernels.r.process import RProcess
 from reportgen.kernels.svg import compact
 from reportgen.kernels.transcript import Transcript, without_paths
 from reportgen.numbers import Value
@@ -40,8 +40,8 @@ class RKernel(Kernel):
         self._seed = seed % (2**31 - 1)
         self._digits = min(digits, _MOST_DIGITS)
         self._chunks: list[tuple[Location, list[str]]] = []
-        self._session = Session(self._cleanup)
-        self._session.tell("begin", seed=self._seed, digits=self._digits)
+        self.process = RProcess(self._cleanup)
+        self.process.tell("begin", seed=self._seed, digits=self._digits)
 
     def run(
         self,
@@ -58,7 +58,7 @@ class RKernel(Kernel):
         self._chunks.append((where, lines))
         size = {"width": fig_width or WIDTH, "height": fig_height or HEIGHT, "dpi": RASTER_DPI}
         chunk = {"lines": lines, "id": len(self._chunks) - 1, "allow_error": allow_error}
-        steps = self._ask(where, "run_chunk", **chunk, size=size, digits=digits and min(digits, _MOST_DIGITS))
+        steps = self.ask(where, "run_chunk", **chunk, size=size, digits=digits and min(digits, _MOST_DIGITS))
         transcript = Transcript("r", self._folder, asis)
         done = 0
         for step in steps:
@@ -78,52 +78,49 @@ class RKernel(Kernel):
         return transcript.finish()
 
     def value(self, expression: str, where: Location) -> Value:
-        return self._ask(where, "value_of", code=expression)
+        return self.ask(where, "value_of", code=expression)
 
     def numbers(self, expression: str) -> "NDArray[Any]":
         import numpy as np
 
-        file = self._session.folder / "numbers"
-        shape = self._ask(None, "write_numbers", code=expression, file=file)
+        file = self.process.folder / "numbers"
+        shape = self.ask(None, "write_numbers", code=expression, file=file)
         return np.fromfile(file).reshape(shape, order="F")
 
     def define(self, name: str, value: Any) -> None:
-        self._session.tell("define", name=name, value=value)
+        self.process.tell("define", name=name, value=value)
 
     def snapshot(self) -> list[str]:
-        return list(self._ask(None, "snapshot"))
+        return list(self.ask(None, "snapshot"))
 
     def changed(self) -> list[str]:
-        return list(self._ask(None, "changed"))
+        return list(self.ask(None, "changed"))
 
     def recover(self, name: str, into: str) -> None:
-        self._session.tell("recover_variable", name=name, into=into)
-
-    def chunk_defaults(self) -> dict[str, Value]:
-        """The options that `knitr::opts_chunk$set` has changed so far, by knitr's names."""
-        return dict(self._ask(None, "chunk_defaults"))
+        self.process.tell("recover_variable", name=name, into=into)
 
     @contextmanager
     def keeping_random_state(self) -> Iterator[None]:
-        self._session.tell("save_random_state")
+        self.process.tell("save_random_state")
         try:
             yield
         finally:
-            self._session.tell("restore_random_state")
+            self.process.tell("restore_random_state")
 
     def versions(self) -> dict[str, str]:
-        return dict(self._ask(None, "versions"))
+        return dict(self.ask(None, "versions"))
 
     @property
     def preamble(self) -> str:
         digits = f"\noptions(digits = {self._digits})" if self._digits != _R_DIGITS else ""
         return f"set.seed({self._seed}){digits}"
 
-    def _ask(self, where: Location | None, function: str, **arguments: object) -> Any:
+    def ask(self, where: Location | None, function: str, **arguments: object) -> Any:
+        """The value of one of our R functions. An error is placed at `where`."""
         try:
-            reply = self._session.ask(function, **arguments)
+            reply = self.process.ask(function, **arguments)
         except ReportError as error:
-            error.where = where and where.below(self._session.line - 1)
+            error.where = error.where or (where and where.below(self.process.line - 1))
             raise
         if "error" in reply:
             raise self._error(reply["error"], where)

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -58,11 +58,12 @@ def literal(value: object) -> str:
     return json.dumps(str(value), ensure_ascii=False)
 
 
-class Session:
+class RProcess:
     def __init__(self, cleanup: ExitStack) -> None:
         rscript = find_rscript()
         self.folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         self.line = 1  # of the statement that R began last
+        self.answer: Callable[[Any], object] = lambda question: None  # for R code that calls ask_python()
         self._mark = secrets.token_hex(8)
         self._queue: list[str] = []
         self._process = subprocess.Popen(
@@ -87,6 +88,11 @@ class Session:
 
     def ask(self, function: str, **arguments: object) -> Any:
         self.tell(function, **arguments)
+        while "question" in (reply := self._exchange()):
+            self.tell("resume", answer=self.answer(reply["question"]))
+        return reply
+
+    def _exchange(self) -> Any:
         (self.folder / "request.R").write_bytes("".join(self._queue).encode())
         self._queue.clear()
         self.line = 1

@@ -18,7 +18,7 @@ local(envir = new.env(parent = .BaseNamespaceEnv), {
   for (locale in c("C.UTF-8", "en_US.UTF-8", ".UTF-8")) {
     if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
   }
-  for (part in c("values.R", "session.R", "plots.R", "chunks.R")) {
+  for (part in c("values.R", "session.R", "plots.R", "chunks.R", "knitr.R", "hiding.R")) {
     eval(parse(file.path(arguments[1], part), keep.source = FALSE))
   }
 
@@ -29,17 +29,35 @@ local(envir = new.env(parent = .BaseNamespaceEnv), {
     length(readLines(input, n = 1)) == 1
   }
 
-  answer <- function(environment) {
-    request <- parse(file.path(exchange, "request.R"), keep.source = FALSE, encoding = "UTF-8")
-    reply <- tryCatch(
-      list(value = eval(request, environment)),
-      error = function(error) list(error = error_event(error))
-    )
+  send <- function(reply) {
     writeBin(charToRaw(json(reply)), file.path(exchange, "reply.json"))
-    setwd(home)
+    setwd(state$folder)
     sink(type = "message")
     signal("done")
   }
 
-  while (request_is_ready()) answer(environment())
+  # Returns what Python passes to resume(), if it ever does.
+  serve <- function() {
+    ours <- parent.env(environment())
+    while (request_is_ready()) {
+      request <- parse(file.path(exchange, "request.R"), keep.source = FALSE, encoding = "UTF-8")
+      reply <- tryCatch(
+        list(value = eval(request, ours)),
+        error = function(error) list(error = error_event(error))
+      )
+      if (inherits(reply$value, "reportgen_answer")) return(reply$value$answer)
+      send(reply)
+    }
+    quit(save = "no")
+  }
+
+  resume <- function(answer) structure(list(answer = answer), class = "reportgen_answer")
+
+  # Python may make requests of its own before it answers.
+  ask_python <- function(question) {
+    send(list(question = question))
+    serve()
+  }
+
+  serve()
 })

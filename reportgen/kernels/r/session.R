@@ -1,6 +1,7 @@
-# The state that lasts from chunk to chunk: options, variables, random numbers and knitr's settings.
+# The state that lasts from chunk to chunk: options, variables and random numbers.
 
 state <- new.env()
+state$folder <- home # in which code starts
 
 begin <- function(seed, digits) {
   set.seed(seed)
@@ -8,7 +9,6 @@ begin <- function(seed, digits) {
   state$size <- list(width = 7, height = 7)
   options(digits = digits, width = 80, device = function(...) open_recorder())
   attach(stand_ins, name = "reportgen", warn.conflicts = FALSE)
-  if (isNamespaceLoaded("knitr")) set_up_knitr() else setHook(packageEvent("knitr", "onLoad"), set_up_knitr)
 }
 
 refuse <- function(message) stop(errorCondition(message, class = "reportgen_refusal"))
@@ -52,21 +52,6 @@ restore_random_state <- function() {
 # After rm(list = ls(all.names = TRUE)), R would seed itself from the clock.
 keep_seeded <- function() {
   if (is.null(random_state())) define(".Random.seed", state$random) else state$random <- random_state()
-}
-
-# Tells kable() and is_html_output() what they would learn under R Markdown.
-set_up_knitr <- function(...) {
-  knitr::opts_knit$set(out.format = "markdown", rmarkdown.pandoc.to = "html")
-  state$knitr_defaults <- knitr::opts_chunk$get()
-}
-
-chunk_defaults <- function() {
-  if (!isNamespaceLoaded("knitr")) return(list())
-  now <- knitr::opts_chunk$get()
-  changed <- now[!vapply(names(now), function(name) identical(now[[name]], state$knitr_defaults[[name]]), NA)]
-  root <- knitr::opts_knit$get("root.dir")
-  if (!is.null(root) && normalizePath(root, mustWork = FALSE) != normalizePath(home)) changed$root.dir <- root
-  lapply(changed, function(option) if (is.function(option)) "function" else plain(option))
 }
 
 versions <- function() {

@@ -1,0 +1,124 @@
+"""What becomes of each chunk option of Quarto's or knitr's: it is ours, knitr's, passed over or refused."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from reportgen.document.settings import ChunkOptions
+from reportgen.document.solutions import names_a_solution, resembles_a_solution, stray_solution
+from reportgen.document.steps import Chunk
+from reportgen.document.validation import keys_of
+from reportgen.errors import Faults, Location, ReportError, suggest
+
+OURS = frozenset(keys_of(ChunkOptions))
+
+# None of these can change what is shown or computed: only how it looks, or where files are kept.
+_COSMETIC_NAMES = """
+    autodep background cache cache-comments cache-extra cache-globals cache-lazy cache-path cache-rebuild
+    cache-vars cap-location code-annotations code-copy code-line-numbers code-overflow collapse cols-print
+    column comment crop dependson dev dev-args df-print dpi external fig-align fig-cap-location fig-column
+    fig-dpi fig-env fig-ext fig-format fig-fullwidth fig-link fig-lp fig-margin fig-ncol fig-path fig-pos
+    fig-retina fig-scap fig-sep fig-showtext fig-subcap filename highlight html-table-processing layout
+    layout-align layout-ncol layout-nrow layout-valign lightbox linewidth max-print out-extra out-height
+    output-location paged-print prompt resize-height resize-width rows-print sanitize size source-line-numbers
+    split strip-white tbl-cap-location tbl-column tbl-colwidths tbl-pos tbl-subcap tidy tidy-opts
+"""
+COSMETIC = frozenset(_COSMETIC_NAMES.split())
+
+_KNITRS_NAMES = """
+    R-options child code engine engine-opts engine-path fig-beforecode fig-keep file lang opts-label
+    output-var ref-label type
+"""
+KNITRS = frozenset(_KNITRS_NAMES.split())
+"""Honoured by knitr itself, and so only in a document that runs R."""
+
+_CLASS_OPTION = re.compile(r"classes|(?:class|attr)-(?:source|output|message|warning|error|chunk)")
+_HIDING_CLASS = re.compile(
+    r"(?<![\w-])(?:(?:content-|visually-)?hidden|hide|invisible|d-none|sr-only|display:\s*none)(?![\w-])"
+)
+_HIDDEN_BY_CLASS: dict[str, dict[str, Any]] = {
+    "classes": {"include": False, "purl": False},
+    "chunk": {"include": False, "purl": False},
+    "source": {"echo": False, "purl": False},
+    "output": {"results": "hide"},
+    "message": {"message": False},
+    "warning": {"warning": False},
+}
+_RESULTS = {"false": "hide", "true": "markup", "show": "markup", "markdown": "markup"}
+
+
+def our_name(name: str) -> str:
+    key = name.replace(".", "-")
+    return key.removesuffix("s") if key in ("warnings", "messages") else key
+
+
+def honoured(options: Mapping[str, Any], passed_over: set[str]) -> dict[str, Any]:
+    """The options under our names, unknown ones too. Those that change nothing go to `passed_over`."""
+    ours: dict[str, Any] = {}
+    overriding: dict[str, Any] = {}
+    for name, value in options.items():
+        key = our_name(name)
+        if _CLASS_OPTION.fullmatch(key):
+            overriding |= (meaning := _meaning_of_classes(key, str(value)))
+            passed_over.update([] if meaning else [name])
+        elif key in COSMETIC:
+            passed_over.add(name)
+        elif key == "fig-keep" and value in ("none", "high"):
+            overriding |= {"fig-show": "hide"} if value == "none" else {}
+        elif key == "fig-dim" and isinstance(value, list) and len(value) == 2:
+            overriding["fig-width"], overriding["fig-height"] = value
+        elif key == "results" and str(value).lower() in _RESULTS:
+            ours[key] = _RESULTS[str(value).lower()]
+        elif key == "echo" and value == "fenced":
+            ours[key] = True
+        elif value is not None:
+            ours[key] = value
+    return ours | overriding
+
+
+def _meaning_of_classes(key: str, classes: str) -> Mapping[str, Any]:
+    if names_a_solution(re.findall(r"[\w-]+", classes)):
+        raise stray_solution()
+    hidden = _HIDDEN_BY_CLASS.get(key.rpartition("-")[2])
+    hides = _HIDING_CLASS.search(classes)
+    if re.search(r"content-visible|\b(when|unless)-", classes) or (hides and not hidden):
+        fix = "Put the whole chunk in a `:::` block that has these classes."
+        raise ReportError(f"the chunk option '{key}' cannot hide a part of a chunk in this way", fix)
+    if hides and hidden:
+        return hidden
+    fold = re.search(r"\bfold-(hide|show)\b", classes)
+    return {"code-fold": fold[1] == "hide" or "show"} if fold else {}
+
+
+def unknown_among(options: Mapping[str, Any]) -> list[str]:
+    """Those that only knitr, or a hook of the author's, could honour."""
+    return [name for name in options if honoured({name: options[name]}, set()).keys() - OURS]
+
+
+def refuse(names: Iterable[str], chunk: Chunk, ignore: Iterable[str], passed_over: set[str]) -> None:
+    """Raises for each of these options of the chunk, but for those that the author does without."""
+    faults = Faults()
+    ignored = set(map(our_name, ignore))
+    for name in sorted(names):
+        if our_name(name) in ignored:
+            passed_over.add(name)
+        else:
+            faults.add(_refusal(name, chunk.places.get(our_name(name), chunk.where.below(-1))))
+    faults.raise_any()
+
+
+def _refusal(name: str, where: Location) -> ReportError:
+    key = our_name(name)
+    do_without = f"To do without it, add `ignore: [{name}]` to the front matter."
+    if key in KNITRS:
+        fix = 'It needs a document with R code, and knitr: install.packages("knitr")'
+        return ReportError(f"the chunk option '{name}' cannot be honoured", f"{fix}\n{do_without}", where)
+    if key == "solution":  # as a default that R code has set
+        return ReportError(stray_solution().message, stray_solution().fix, where)
+    if resembles_a_solution(key):
+        return ReportError(
+            f"unknown key '{name}'", "To keep a chunk for the key, write `solution: true`.", where
+        )
+    near = suggest(key, sorted(OURS | COSMETIC))
+    fix = near if near.startswith("Did you mean") else suggest(key, keys_of(ChunkOptions), "options")
+    return ReportError(f"unknown key '{name}'", f"{fix}\n{do_without}", where)
