@@ -10,7 +10,10 @@ from reportgen.codegen.r_matrices import RMatrices, r_libraries
 from reportgen.codegen.rows import library_subset, selection_of
 from reportgen.codegen.wrapping import listed
 from reportgen.expressions import deparse, python_string
+from reportgen.stats.fitting.fit import Fit
+from reportgen.stats.fitting.sandwich import HC_KINDS, Vcov
 from reportgen.stats.formula.design import Design
+from reportgen.stats.printing.summary import r_family
 
 
 def matrix_code(design: Design, kept: Sequence[int], language: str, source: str) -> str:
@@ -24,17 +27,17 @@ def matrix_code(design: Design, kept: Sequence[int], language: str, source: str)
     return PythonMatrices(design, source).code(kept)
 
 
-def lm_code(design: Design, language: str, source: str, family: str = "gaussian") -> str:
-    """One expression that fits the same model with lm() or glm()."""
+def lm_code(fit: Fit, language: str, source: str) -> str:
+    """One expression that fits the same model. In R, where `vcov` is no part of a fit, see `r_vcov_code`."""
+    design = fit.design
     selection = selection_of(design)
     subset, dropped = library_subset(design, selection), selection.also_dropped
-    family_name = None if family == "gaussian" else family
     if language == "r":
         writer = RMatrices(design, source)
         table = f"{source}[-c({', '.join(str(row + 1) for row in dropped)}), ]" if dropped else source
-        first = [writer.formula(in_our_order=True), f"data = {table}"]
+        first = [writer.formula(in_our_order=True) + writer.instruments(), f"data = {table}"]
         options = {
-            "family": family_name,
+            "family": None if fit.linear else r_family(fit),
             "weights": design.weights_node and deparse(writer.for_each_row(design.weights_node), exact=True),
             "subset": subset and writer.spelt(subset),
             "contrasts": writer.contrasts(in_our_order=True),
@@ -44,10 +47,33 @@ def lm_code(design: Design, language: str, source: str, family: str = "gaussian"
         table = f"{source}[~np.isin(np.arange(len({source})), {dropped})]" if dropped else source
         first = [python_string(design.formula), table]
         options = {
-            "family": family_name,
+            "family": None if fit.linear else fit.family,
+            "link": None if fit.link == fit.family.links[0] else fit.link,
             "weights": design.weights_text,
             "subset": subset and deparse(subset, exact=True),
             "contrasts": None if design.contrasts == "treatment" else design.contrasts,
         }
         named = [f"{name}={python_string(text)}" for name, text in options.items() if text]
-    return listed("glm(" if family_name else "lm(", [*first, *named], ")")
+        named += [f"vcov={_python_vcov(fit.vcov)}"] if fit.vcov else []
+    function = "AER::ivreg" if fit.instrumented and language == "r" else "lm" if fit.linear else "glm"
+    return listed(f"{function}(", [*first, *named], ")")
+
+
+def _python_vcov(vcov: Vcov) -> str:
+    if vcov.kind in HC_KINDS:
+        return f'"{vcov.kind}"'
+    return f'{{"{vcov.kind}": {python_string(vcov.cluster) if vcov.cluster else vcov.lags}}}'
+
+
+def r_vcov_code(fit: Fit, name: str, source: str) -> str:
+    """R's expression for the covariance matrix of the fit called `name`. Clusters are read from `rows`."""
+    vcov = fit.vcov
+    if vcov is None:
+        return f"vcov({name})"
+    if vcov.kind == "cluster":
+        clusters = RMatrices(fit.design, source).column(vcov.node(fit.design))
+        # A factor's unused levels would be counted as clusters.
+        return listed("sandwich::vcovCL(", [name, f"cluster = factor({clusters})", 'type = "HC1"'], ")")
+    if vcov.kind == "lags":
+        return f"sandwich::NeweyWest({name}, lag = {vcov.lags}, prewhite = FALSE, adjust = TRUE)"
+    return f'sandwich::vcovHC({name}, type = "{vcov.kind}")'

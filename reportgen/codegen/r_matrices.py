@@ -108,7 +108,7 @@ class RMatrices:
                 return replace(adjusted, keywords=(*adjusted.keywords, coefs))
         return adjusted
 
-    def formula(self, in_our_order: bool = False) -> str:
+    def right_side(self, in_our_order: bool) -> Node:
         """With `in_our_order`, computed labels carry their levels, for lack of a later step to set them."""
 
         def visit(node: Node, parts: list[Node]) -> Node:
@@ -116,13 +116,23 @@ class RMatrices:
                 return with_children(node, [*parts, *children(node)[len(parts) :]])
             return self.in_formula(deparse(node), in_our_order) if deparse(node) in self.adjusted else node
 
-        right = fold(self.design.parsed.tree.right, visit, operands)
+        return fold(self.design.parsed.tree.right, visit, operands)
+
+    def formula(self, in_our_order: bool = False) -> str:
+        right = self.right_side(in_our_order)
         left = for_r(self.design.response_node, self.design.data)
         if self.design.response_levels and is_computed_text(
             self.design.scope.column(self.design.response_node)
         ):
             left = factor_call(left, self.design.response_levels)
         return deparse(Binary("~", left, right), exact=True)
+
+    def instruments(self) -> str:
+        """What follows the regressors in the formula of AER::ivreg()."""
+        if not self.design.instruments:
+            return ""
+        writer = RMatrices(self.design.instruments, self.source)
+        return f" | {deparse(writer.right_side(in_our_order=True), exact=True)}"
 
     def in_formula(self, label: str, in_our_order: bool = False) -> Node:
         variable = self.design.variables.get(label)

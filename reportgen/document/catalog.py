@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from reportgen.document import yaml_text
 from reportgen.document.files import Files, shown
-from reportgen.document.settings import Keys
+from reportgen.document.settings import FamilyName, Keys
 from reportgen.document.validation import validate
 from reportgen.document.yaml_text import Places, typed
 from reportgen.errors import Faults, Location, ReportError, suggest
@@ -51,7 +51,8 @@ class Lesson(Keys):
     name: str
     title: str = ""
     summary: str = ""
-    families: list[Literal["gaussian", "binomial", "poisson"]] = Field(["gaussian"], min_length=1)
+    families: list[FamilyName] = Field(["gaussian"], min_length=1)
+    supports: list[Literal["links", "vcov", "instruments"]] = []
     model: Literal["required", "optional"] = "required"
     tests: list[Literal["t", "F", "z", "chisq"]] = []  # the kinds of hypothesis that it can show
     options: dict[str, Option] = {}

@@ -95,13 +95,19 @@ class Data(Keys):
         return self
 
 
+FamilyName = Literal["gaussian", "binomial", "poisson", "gamma", "quasibinomial", "quasipoisson"]
+LinkName = Literal["logit", "probit", "cloglog", "log", "identity", "inverse"]
+
+
 class Model(Keys):
     formula: str = _about("An R formula, such as y ~ x1 + x2.", ...)
     data: str | None = _about("One of the datasets.")
     weights: Text | None = _about("An expression for the weights.")
     subset: str | None = _about("Fits the rows for which this expression is true.")
     contrasts: Annotated[Literal["treatment", "sum"], _ANY_CASE] = "treatment"
-    family: Annotated[Literal["gaussian", "binomial", "poisson"], _ANY_CASE] = "gaussian"
+    family: Annotated[FamilyName, _ANY_CASE] = "gaussian"
+    link: Annotated[LinkName | None, _ANY_CASE] = _about("The family's usual link by default.")
+    vcov: Any = _about("Robust standard errors: HC0 to HC3, {cluster: firm} or {lags: 4}.")
 
 
 class Hypothesis(Keys):

@@ -18,6 +18,7 @@ from reportgen.document.settings import Settings
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions import Name, python_string, tex_text, to_tex
 from reportgen.lessons.notation import counts_intercept_apart
+from reportgen.lessons.suitability import mismatch
 from reportgen.stats import Fit, Hypothesis, anova, compare, hypothesis
 from reportgen.stats.fitting.precision import ENOUGH_DIGITS, precision_of
 
@@ -66,7 +67,7 @@ def choose(
             return Subject()
         raise ReportError(f"the lesson '{lesson.name}' needs a model", "Add one under `models:`.")
     model = model or next(
-        (key for key, fit in models.items() if fit.family in lesson.families), next(iter(models))
+        (key for key, fit in models.items() if not mismatch(lesson, key, fit)), next(iter(models))
     )
     return Subject(model, suited_fit(lesson, model, models))
 
@@ -79,11 +80,8 @@ def _require_known(model: str, models: Mapping[str, Fit]) -> None:
 def suited_fit(lesson: Lesson, model: str, models: Mapping[str, Fit]) -> Fit:
     """The fit of that name, if the lesson can apply to it."""
     _require_known(model, models)
-    if models[model].family not in lesson.families:
-        raise ReportError(
-            f"the lesson '{lesson.name}' does not apply to '{model}', whose family is {models[model].family}",
-            f"It needs a model whose family is {' or '.join(lesson.families)}.",
-        )
+    if error := mismatch(lesson, model, models[model]):
+        raise error
     return models[model]
 
 
@@ -150,7 +148,7 @@ def model_names(fit: Fit, settings: Settings, source: str) -> dict[str, Any]:
         return literal(np.asarray(indices, dtype=int) + (language == "r"), language)
 
     def library(other: Fit = fit, data: str = source) -> str:
-        call = lm_code(other.design, language, data, other.family)
+        call = lm_code(other, language, data)
         # At its default tolerance, R would take a nearly dependent column for an aliased one.
         nearly = language == "r" and other.family == "gaussian" and other.condition > 1e6
         return f"{call[:-1].rstrip()}, tol = 1e-13)" if nearly else call

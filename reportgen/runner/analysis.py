@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,13 +12,14 @@ from typing import Any
 import pandas as pd
 
 from reportgen.document import Document
-from reportgen.document.settings import Data
+from reportgen.document.settings import Data, Model
 from reportgen.errors import Faults, ReportError, located
 from reportgen.kernels import PythonKernel
 from reportgen.numbers import number
 from reportgen.report import Output
 from reportgen.runner.usage import columns_used
 from reportgen.stats import Fit, Hypothesis, build_design, compare, fit_design, hypothesis
+from reportgen.stats.fitting.families import family_and_link
 from reportgen.tables.dataset import Dataset, load, prepare
 from reportgen.tables.spec import DataSpec, Label
 
@@ -76,16 +77,7 @@ def analyse(
     for name, model in settings.models.items():
         table = analysis.table_of[name] = analysis.tables[model.data or next(iter(analysis.tables))]
         with faults.at(document.where("models", name, "formula")):
-            keys_given = model.model_dump(include={"weights", "subset", "contrasts"})
-            design = build_design(
-                model.formula,
-                table.dataset.frame,
-                binomial=model.family == "binomial",
-                derived=table.origin.derived,
-                blame=partial(_at_model_key, document, name),
-                **keys_given,
-            )
-            analysis.models[name] = fit_design(design, model.family)
+            analysis.models[name] = _fit(model, table, partial(_at_model_key, document, name))
     for name, given in settings.hypotheses.items():
         names = settings.models_of(name)
         if not all(model in analysis.models for model in names):
@@ -111,6 +103,23 @@ def _note_use(analysis: Analysis) -> None:
         in_order = tuple(column for column in table.dataset.frame if column in used)
         analysis.tables[name] = replace(table, dataset=replace(table.dataset, used=in_order))
         analysis.table_of |= dict.fromkeys(models, analysis.tables[name])
+
+
+def _fit(model: Model, table: NamedTable, blame: Callable[[str], AbstractContextManager[None]]) -> Fit:
+    with blame("link"):
+        family, link = family_and_link(model.family, model.link)
+    keys_given = model.model_dump(include={"weights", "subset", "contrasts"})
+    design = build_design(
+        model.formula,
+        table.dataset.frame,
+        binomial=family.of_trials,
+        derived=table.origin.derived,
+        blame=blame,
+        **keys_given,
+    )
+    fit = fit_design(design, family, link)
+    with blame("vcov"):
+        return fit.with_vcov(model.vcov)
 
 
 def _at_model_key(document: Document, model: str, key: str) -> AbstractContextManager[None]:

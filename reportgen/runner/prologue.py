@@ -77,7 +77,7 @@ def _fits(workspace: Workspace, models: list[str], tests: list[str]) -> Iterator
     yield "import reportgen\nmodels, hypotheses = {}, {}"
     for name, fit in analysis.models.items():
         if name in models:
-            call = lm_code(fit.design, "python", analysis.table_of[name].variable, fit.family)
+            call = lm_code(fit, "python", analysis.table_of[name].variable)
             yield f"models[{python_string(name)}] = reportgen.{call}"
     for name in tests:
         given = settings.hypotheses[name]

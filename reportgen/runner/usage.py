@@ -9,8 +9,14 @@ from reportgen.stats import Fit
 def columns_used(fits: Iterable[Fit]) -> set[str]:
     """The columns that these models read. One that a formula only removes, as in `. - name`, is not."""
     used: set[str] = set()
-    for design in (fit.design for fit in fits):
+    for fit in fits:
+        design = fit.design
+        instruments = design.instruments.variables if design.instruments else ()
         nodes = [design.response_node, design.weights_node, design.subset_node]
-        nodes += [design.parsed.variables[label] for label in (*design.variables, *design.offset_labels)]
+        nodes += [
+            design.parsed.variables[label]
+            for label in (*design.variables, *instruments, *design.offset_labels)
+        ]
+        nodes += [fit.vcov.node(design)] if fit.vcov and fit.vcov.cluster else []
         used.update(name for node in nodes if node for name in columns_in(node, design.data.columns))
     return used

@@ -1,11 +1,12 @@
 """The engine: formula → design → fit → tests, with R's answers and R's print layout."""
 
 from reportgen.stats.fitting.fit import Fit
-from reportgen.stats.fitting.generalized import GeneralizedFit, fit_design, glm
-from reportgen.stats.fitting.linear import LinearFit, lm
+from reportgen.stats.fitting.generalized import GeneralizedFit
+from reportgen.stats.fitting.linear import LinearFit
 from reportgen.stats.formula.design import Design, build_design
 from reportgen.stats.inference.anova_tables import Anova, anova
 from reportgen.stats.inference.hypotheses import Hypothesis, compare, hypothesis
+from reportgen.stats.models import fit_design, glm, lm
 
 __all__ = [
     "Anova",

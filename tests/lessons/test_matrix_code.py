@@ -72,7 +72,7 @@ def from_r(fits, rscript, tmp_path_factory):
     jobs = [
         {
             "matrices": r_libraries(fit.design) + "\n" + matrix_code(fit.design, fit.kept, "r", "data"),
-            "fit": lm_code(fit.design, "r", "data", fit.family),
+            "fit": lm_code(fit, "r", "data"),
         }
         for fit in fits
     ]
@@ -110,7 +110,7 @@ def test_python_gives_the_design(data, fits, case, capsys):
     assert found["rows"].equals(data.iloc[fit.design.rows])
     assert table.equals(data)
     assert not capsys.readouterr().out
-    again = eval(lm_code(fit.design, "python", "table", fit.family), {**found, "lm": lm, "glm": glm})
+    again = eval(lm_code(fit, "python", "table"), {**found, "lm": lm, "glm": glm})
     assert again.coef.equals(fit.coef)
 
 
@@ -137,5 +137,5 @@ def test_a_simple_model_looks_simple(data):
         "y <- rows$y",
         'X <- cbind("(Intercept)" = 1, x = rows$x)',
     ]
-    assert lm_code(design, "python", "data") == 'lm("y ~ x", data)'
-    assert lm_code(design, "r", "data") == "lm(y ~ x, data = data)"
+    assert lm_code(fit_design(design), "python", "data") == 'lm("y ~ x", data)'
+    assert lm_code(fit_design(design), "r", "data") == "lm(y ~ x, data = data)"

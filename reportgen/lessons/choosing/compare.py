@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.stats.fitting.fit import Fit
-from reportgen.stats.fitting.generalized import fit_design
 from reportgen.stats.fitting.linear import LinearFit
 from reportgen.stats.fitting.precision import Precision, precision_of
 from reportgen.stats.inference.nesting import on_shared_rows
@@ -31,7 +30,7 @@ def obstacle(a: Fit, b: Fit) -> str | None:
 
 def _intercept_only(fit: Fit) -> Fit:
     design = replace(fit.design, parsed=replace(fit.design.parsed, intercept=True))
-    return fit_design(design.with_terms([]), fit.family)
+    return fit.refit(design.with_terms([]))
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def dispersion(fit: GeneralizedFit, alpha: float) -> Dispersion | None:
     single_trials = fit.family == "binomial" and not is_grouped(fit)
     if single_trials or not fit.df_residual or (design.weights_node and not weights_are_trials):
         return None
-    variance = fit.likelihood.family.variance(fit.linear_predictor.to_numpy())
+    variance = fit.family.variance_at(fit.linear_predictor.to_numpy(), fit.link)
     squares = fit.likelihood.weights * fit.residuals.to_numpy() ** 2
     pearson = float(np.sum(squares / np.maximum(variance, 1e-15)))
     estimate = pearson / fit.df_residual

@@ -1,25 +1,30 @@
 """What linear and generalized fits have in common."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import solve_triangular
 
-from reportgen.errors import ReportError, suggest
+from reportgen.errors import ReportError
+from reportgen.stats.arguments import as_frame, require_probability
+from reportgen.stats.fitting import sandwich
 from reportgen.stats.fitting.compensated import Array, row_blocks
+from reportgen.stats.fitting.families import Family
 from reportgen.stats.fitting.least_squares import (
     Factor,
     condition_number,
     factorise,
     lengths,
     triangulate,
-    unscaled_errors,
 )
+from reportgen.stats.fitting.links import Link
 from reportgen.stats.formula.design import Design
+from reportgen.stats.inference.distributions import f_log_p, t_log_p, t_quantile
 from reportgen.stats.printing.r_tables import Printout
 
 # Beyond this, or its reciprocal, sums of squares leave the range of a double.
@@ -47,20 +52,16 @@ def defined(x: float) -> float | None:
     return float(x) if math.isfinite(x) else None
 
 
-def require_probability(name: str, value: float, example: float) -> None:
-    if not 0 < value < 1:
-        raise ReportError(f"{name} is {value}, but must lie between 0 and 1", f"For example, {example}.")
-
-
-def require_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise ReportError(f"unknown {name} '{value}'", suggest(str(value), choices))
-
-
 class Fit(ABC):
     """A fitted model. Series cover every column of the design; `names`, `beta`, `R` and `V` the kept ones."""
 
-    family: str
+    family: Family
+    link: Link
+    linear: bool  # whether it is a least-squares fit
+    instrumented = False
+    perfect = False  # whether the residuals are only rounding, which leaves no dispersion to estimate
+    vcov: sandwich.Vcov | None = None
+    clusters: int | None = None  # how many there are
     fitted: pd.Series
     residuals: pd.Series
     deviance: float  # the RSS of a linear model
@@ -84,18 +85,77 @@ class Fit(ABC):
         self.df_residual = self.n - self.rank
         self.df_model = self.rank - int(design.intercept)
         self._weights = weights
+        self._meat: Array | None = None  # the covariance of Rβ̂, under `vcov`
 
     @abstractmethod
     def summary(self) -> Printout:
         """What R's summary() prints."""
 
     @abstractmethod
-    def log_p(self, statistic: float, alternative: str = "two-sided") -> float:
-        """The log p-value of an estimate divided by its standard error: from t, or from the normal."""
+    def refit(self, design: Design) -> Self:
+        """The fit of another design with the same family, link and `vcov`."""
 
     @abstractmethod
+    def scores(self) -> Array:
+        """Each row's term in the equations that β̂ solves, so that every column sums to 0."""
+
+    def with_vcov(self, vcov: sandwich.VcovLike) -> Self:
+        """The same estimates, with every standard error, test and interval taken from that covariance."""
+        vcov = sandwich.read_vcov(vcov)
+        if vcov == self.vcov:
+            return self
+        fit = copy.copy(self)
+        for cached in "std_error", "statistic", "p_value":
+            vars(fit).pop(cached, None)
+        fit.vcov, fit.clusters, fit._meat = vcov, None, None
+        if vcov is None:
+            return fit
+        if not self.df_residual:
+            raise ReportError(
+                "this model has a coefficient for each row, so no residual is left to estimate `vcov` from",
+                "Use more rows, or fewer terms.",
+            )
+        scores = solve_triangular(self.R, self.scores().T, trans="T").T
+        if vcov.kind == "cluster":
+            clusters = sandwich.clusters_of(self.design, vcov.cluster)
+            fit.clusters, fit._meat = int(clusters.max()) + 1, sandwich.clustered_meat(scores, clusters)
+        elif vcov.kind == "lags":
+            fit._meat = sandwich.lagged_meat(scores, vcov.lags)
+        else:
+            fit._meat = sandwich.independent_meat(scores, vcov.kind, self.leverage, self.design.labels)
+        return fit
+
+    @property
+    def tests_by_wald(self) -> bool:
+        """Whether joint tests must come from the covariance, as a rise in RSS or deviance would mislead."""
+        return self.vcov is not None or self.instrumented
+
+    @property
+    def df_test(self) -> float:
+        """The degrees of freedom of t, and of the denominator of F. They are infinite for z and χ²."""
+        if self.clusters:
+            return self.clusters - 1
+        return self.df_residual if self.family.estimates_dispersion else math.inf
+
+    @property
+    def letter(self) -> Literal["t", "z"]:
+        """The name of an estimate divided by its standard error."""
+        return "z" if self.df_test == math.inf else "t"
+
+    def log_p(self, statistic: float, alternative: str = "two-sided") -> float:
+        """The log p-value of an estimate divided by its standard error."""
+        return t_log_p(statistic, self.df_test, alternative)
+
     def quantile(self, p: float) -> float:
         """The quantile of that same distribution."""
+        return t_quantile(p, self.df_test)
+
+    def f_ratio(self, rise: float, df: float) -> float:
+        """A rise in the RSS or deviance, for each degree of freedom, over the dispersion."""
+        return rise / df / self.dispersion if df and not self.perfect else math.nan
+
+    def f_p_value(self, F: float, df: float) -> float:
+        return math.exp(f_log_p(F, df, self.df_test))
 
     def over_all_names(self, values: Array) -> pd.Series:
         """A value for each kept column, by name, with NaN for the aliased ones."""
@@ -109,7 +169,7 @@ class Fit(ABC):
 
     @cached_property
     def std_error(self) -> pd.Series:
-        return self.over_all_names(math.sqrt(self.dispersion) * unscaled_errors(self.R))
+        return self.over_all_names(self.std_error_of(np.eye(self.rank)))
 
     def tests_of_zero(self, coef: pd.Series, std_error: pd.Series) -> tuple[pd.Series, pd.Series]:
         """Each estimate over its standard error, and the two-sided p-value of that."""
@@ -132,7 +192,40 @@ class Fit(ABC):
 
     @property
     def covariance(self) -> Array:
-        return self.dispersion * self.V
+        return self.covariance_of(np.eye(self.rank))
+
+    def _rotated(self, L: Array) -> Array:
+        """R⁻ᵀL', whose columns give the same combinations in terms of Rβ̂."""
+        return solve_triangular(self.R, np.atleast_2d(L).T, trans="T", check_finite=False)
+
+    def covariance_of(self, L: Array) -> Array:
+        """The covariance matrix of Lβ̂, where L has the kept columns."""
+        A = self._rotated(L)
+        return self.dispersion * A.T @ A if self._meat is None else A.T @ self._meat @ A
+
+    def std_error_of(self, L: Array) -> Array:
+        """The standard error of each entry of Lβ̂."""
+        A = self._rotated(L)
+        if self._meat is None:
+            return math.sqrt(self.dispersion) * lengths(A)
+        variances = (A * (self._meat @ A)).sum(axis=0)
+        return np.sqrt(np.where(variances <= self._rounding() * (A**2).sum(axis=0), 0, variances))
+
+    def _rounding(self) -> float:
+        """The variance under `vcov` below which a combination of Rβ̂ of length 1 counts as having none."""
+        assert self._meat is not None
+        return 1e-14 * self.rank * float(np.trace(self._meat))
+
+    def wald(self, L: Array, c: Array | float = 0.0) -> float:
+        """(Lβ̂ − c)'[Cov Lβ̂]⁻¹(Lβ̂ − c). NaN if that covariance is singular, as with too few clusters."""
+        if self.perfect:
+            return math.nan
+        Q, T = np.linalg.qr(self._rotated(L))
+        gap = solve_triangular(T, L @ self.beta - c, trans="T")
+        if self._meat is None:
+            return float(gap @ gap) / self.dispersion
+        variances, axes = np.linalg.eigh(Q.T @ self._meat @ Q)
+        return float(np.sum((gap @ axes) ** 2 / variances)) if variances[0] > self._rounding() else math.nan
 
     @cached_property
     def condition(self) -> float:
@@ -140,7 +233,7 @@ class Fit(ABC):
 
     def unscaled_variance(self, X: Array) -> Array:
         """x'Vx for each row x of a matrix with the kept columns, as |R⁻ᵀx|², which cancels nothing."""
-        return (solve_triangular(self.R, X.T, trans="T", check_finite=False) ** 2).sum(axis=0)
+        return (self._rotated(X) ** 2).sum(axis=0)
 
     @cached_property
     def leverage(self) -> Array:
@@ -197,7 +290,9 @@ class Fit(ABC):
         keys = "estimate", "std_error", "statistic", "p_value"
         return {
             "formula": self.design.formula,
-            "family": self.family,
+            "family": str(self.family),
+            "link": str(self.link),
+            "vcov": self.vcov and self.vcov.as_given(),
             "n": self.n,
             "df_residual": self.df_residual,
             "aic": defined(self.aic),
@@ -208,17 +303,3 @@ class Fit(ABC):
             },
             "aliased": self.aliased,
         }
-
-
-def as_frame(data: Any) -> pd.DataFrame:
-    """A DataFrame, from one or from a mapping of column names to values; rows then count from 1."""
-    if isinstance(data, pd.DataFrame):
-        return data
-    try:
-        frame = pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
-    except (AttributeError, TypeError, ValueError):
-        raise ReportError(
-            "the data must be a DataFrame, or a dict of columns of equal length",
-            'For a file, pass read_table("name.csv").',
-        ) from None
-    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))

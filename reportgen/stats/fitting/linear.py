@@ -2,26 +2,20 @@
 
 import math
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from reportgen.numbers import number
+from reportgen.stats.arguments import require_choice, require_probability
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.fit import (
-    Fit,
-    as_frame,
-    defined,
-    factorise_design,
-    require_choice,
-    require_probability,
-)
-from reportgen.stats.fitting.least_squares import DATA_ROUNDING, columns_of, lengths, solve
-from reportgen.stats.formula.design import Design, build_design
-from reportgen.stats.inference.distributions import f_log_p, t_log_p, t_quantile
+from reportgen.stats.fitting.families import family_and_link
+from reportgen.stats.fitting.fit import Fit, defined, factorise_design
+from reportgen.stats.fitting.least_squares import DATA_ROUNDING, Factor, columns_of, lengths, solve
+from reportgen.stats.formula.design import Design
+from reportgen.stats.printing import summary
 from reportgen.stats.printing.r_tables import Printout
-from reportgen.stats.printing.summary import linear_summary
 
 
 class LinearFit(Fit):
@@ -31,12 +25,12 @@ class LinearFit(Fit):
     exactly 0, and every test statistic is undefined.
     """
 
-    family = "gaussian"
+    family, link = family_and_link("gaussian")
+    linear = True
 
     def __init__(self, design: Design) -> None:
         target = design.y if design.offset is None else design.y - design.offset
-        factor = factorise_design(design, target)
-        beta, residuals = solve(factor, columns_of(design.X, factor.kept), target, design.weights)
+        factor, beta, residuals = self._solve(design, target)
         super().__init__(design, factor, beta, factor.R, design.weights)
         self.y = self._weighted(target)
         noise = DATA_ROUNDING * (np.linalg.norm(self._weighted(design.y)) + lengths(self.R) @ np.abs(beta))
@@ -52,19 +46,25 @@ class LinearFit(Fit):
         if self.perfect:
             self.effects[np.abs(self.effects) <= noise] = 0
         self.rss = self.deviance = float(np.sum(self.e**2))
-        self.reg_ss = float(np.sum(self.effects[int(design.intercept) :] ** 2))
-        self.tss = self.reg_ss + self.rss
+        self.reg_ss, self.tss = self._explained_and_total()
         self.dispersion = self.rss / self.df_residual if self.df_residual else math.nan
         self.sigma = math.sqrt(self.dispersion)
         self.r_squared = self.reg_ss / self.tss if self.tss else math.nan
         mean_total = self.tss / (self.df_model + self.df_residual) if self.tss else math.nan
         self.adj_r_squared = 1 - self.dispersion / mean_total
-        self.f_statistic = self.f_ratio(self.reg_ss, self.df_model)
         self.parameters = self.rank + 1
+        ones = np.ones(self.n)
+        weights = ones if design.weights is None else design.weights
+        self.log_likelihood = self.family.log_likelihood(target, weights, ones, self.rss)
 
-        log_weights = 0 if design.weights is None else float(np.log(design.weights).sum())
-        log_variance = math.log(2 * math.pi * self.rss / self.n) if self.rss else -math.inf
-        self.log_likelihood = (log_weights - self.n * (log_variance + 1)) / 2
+    def _solve(self, design: Design, target: Array) -> tuple[Factor, Array, Array]:
+        """The factorisation, the estimates and the residuals."""
+        factor = factorise_design(design, target)
+        return factor, *solve(factor, columns_of(design.X, factor.kept), target, design.weights)
+
+    def _explained_and_total(self) -> tuple[float, float]:
+        explained = float(np.sum(self.effects[int(self.design.intercept) :] ** 2))
+        return explained, explained + self.rss
 
     def __repr__(self) -> str:
         numbers = f"n = {self.n}, sigma = {number(self.sigma, 4)}, R-squared = {number(self.r_squared, 4)}"
@@ -78,34 +78,49 @@ class LinearFit(Fit):
         """√w · the kept columns."""
         return self._weighted(columns_of(self.design.X, self.kept))
 
-    def log_p(self, statistic: float, alternative: str = "two-sided") -> float:
-        return t_log_p(statistic, self.df_residual, alternative)
+    def refit(self, design: Design) -> Self:
+        return type(self)(design).with_vcov(self.vcov)
 
-    def quantile(self, p: float) -> float:
-        return t_quantile(p, self.df_residual)
+    def scores(self) -> Array:
+        return self.X * self.e[:, None]
 
-    def f_ratio(self, sum_sq: float, df: float) -> float:
-        """(sum_sq / df) / σ̂²."""
-        return sum_sq / df / self.dispersion if df and not self.perfect else math.nan
+    def _f_of_effects(self, positions: list[int]) -> float:
+        """F for the hypothesis that those entries of Rβ are 0."""
+        if self.tests_by_wald and positions:
+            return self.wald(self.R[positions]) / len(positions)
+        return self.f_ratio(float(np.sum(self.effects[positions] ** 2)), len(positions))
 
-    def f_p_value(self, F: float, df: float) -> float:
-        return math.exp(f_log_p(F, df, self.df_residual))
+    @property
+    def f_statistic(self) -> float:
+        """For the hypothesis that every slope is 0."""
+        return self._f_of_effects(list(range(self.rank - self.df_model, self.rank)))
 
     def sequential(self) -> pd.DataFrame:
         """What each term adds to those before it, as in anova(). A wholly aliased one has no row."""
-        squares = dict(zip(self.kept, (self.effects**2).tolist(), strict=True))
+        place = {j: position for position, j in enumerate(self.kept)}
         labels, rows = [], []
         for term in self.design.terms:
-            if parts := [squares[j] for j in term.columns if j in squares]:
-                df, sum_sq = len(parts), sum(parts)
-                F = self.f_ratio(sum_sq, df)
+            if parts := [place[j] for j in term.columns if j in place]:
+                df, sum_sq = len(parts), float(np.sum(self.effects[parts] ** 2))
+                F = self._f_of_effects(parts)
                 labels.append(term.label)
                 rows.append((df, sum_sq, sum_sq / df, F, self.f_p_value(F, df)))
         rows.append((self.df_residual, self.rss, self.dispersion, math.nan, math.nan))
         return pd.DataFrame(rows, [*labels, "Residuals"], ["Df", "Sum Sq", "Mean Sq", "F value", "Pr(>F)"])
 
     def summary(self) -> Printout:
-        return linear_summary(self)
+        F = self.f_statistic
+        fit_lines = summary.r_squared_lines(self, self.r_squared, self.adj_r_squared, F)
+        return Printout(
+            [
+                *summary.call_lines(self),
+                *summary.residual_lines(self, self.e),
+                *summary.coefficient_table(self, self.coef, self.std_error),
+                *summary.sigma_lines(self, self.sigma),
+                *(fit_lines if self.df_model else []),
+                "",
+            ]
+        )
 
     def predict(
         self, new: pd.DataFrame | None = None, interval: str | None = None, level: float = 0.95
@@ -119,33 +134,21 @@ class LinearFit(Fit):
             return mean
         require_choice("interval", interval, ("confidence", "prediction"))
         require_probability("the level", level, 0.95)
-        variance = self.unscaled_variance(X)
+        error = self.std_error_of(X)
         if interval == "prediction":
-            variance += 1 / self.design.weights if new is None and self.design.weights is not None else 1
-        margin = -self.quantile((1 - level) / 2) * self.sigma * np.sqrt(variance)
+            weights = self.design.weights if new is None and self.design.weights is not None else 1
+            error = np.hypot(error, self.sigma / np.sqrt(weights))
+        margin = -self.quantile((1 - level) / 2) * error
         return pd.DataFrame({"fit": mean, "lwr": mean - margin, "upr": mean + margin})
 
     def results(self) -> dict[str, Any]:
+        terms = [] if self.instrumented else self.sequential().itertuples()
         return super().results() | {
             "sigma": defined(self.sigma),
             "r_squared": defined(self.r_squared),
             "adj_r_squared": defined(self.adj_r_squared),
             "anova": {
                 label: {"df": df, "sum_sq": sum_sq, "statistic": defined(F), "p_value": defined(p)}
-                for label, df, sum_sq, _, F, p in self.sequential().itertuples()
+                for label, df, sum_sq, _, F, p in terms
             },
         }
-
-
-def lm(
-    formula: str,
-    data: pd.DataFrame,
-    *,
-    weights: str | Array | None = None,
-    subset: str | None = None,
-    contrasts: str = "treatment",
-) -> LinearFit:
-    """Fit a linear model, as R's lm() does. `weights` and `subset` are expressions in the data's columns."""
-    return LinearFit(
-        build_design(formula, as_frame(data), weights=weights, subset=subset, contrasts=contrasts)
-    )

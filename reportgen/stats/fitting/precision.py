@@ -42,7 +42,9 @@ def precision_of(fit: Fit) -> Precision:
     if not isinstance(fit, LinearFit):
         qr = badly_scaled or _digits(inverse_error) < ENOUGH_DIGITS
         digits = _digits(math.sqrt(rounding * inverse_error) if qr else inverse_error)
-        return Precision(qr, False, 0, digits, np.sqrt(np.diag(fit.V)))
+        return Precision(
+            qr, False, 0, digits, np.sqrt(np.diag(fit.V) * (fit.dispersion if fit.dispersion > 0 else 1))
+        )
 
     length, beta = float(np.linalg.norm(fit.y)), fit.beta.copy()
     cancellation = rounding * float(length + norms @ np.abs(beta)) ** 2

@@ -1,11 +1,13 @@
-"""Separation: data for which the likelihood has no maximum, because it rises for ever in some direction."""
+"""Data for which the likelihood has no ordinary maximum: it rises for ever, or up to an edge."""
 
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import solve_triangular
 
 from reportgen.errors import ReportError
+from reportgen.expressions.evaluation.values import name_rows
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.irls import Iterate, Likelihood
 from reportgen.stats.fitting.least_squares import lengths
@@ -47,11 +49,17 @@ def refuse_separation(
     likelihood: Likelihood, last: Iterate, X: Array, R: Array, names: Sequence[str]
 ) -> None:
     """Raise an error if the estimates are infinite. R is the factor of X under the prior weights."""
-    y = likelihood.y
-    side = (y == likelihood.family.largest).astype(float) - (y == 0)
-    # The means μ + V·Δη solve the score equations exactly. If no row at an end of the range moved as much
-    # as 1 towards it, they lie strictly inside the range, which proves that a maximum exists.
-    if not X.size or (last.converged and np.max(side * last.step) < 0.5):
+    y, family, link = likelihood.y, likelihood.family, likelihood.link
+    low, high = (y == end if end in family.means else np.zeros(len(y), dtype=bool) for end in link.means)
+    side = high.astype(float) - low
+    if not X.size or not side.any():
+        return
+    # The means μ + (dμ/dη)·Δη solve the score equations exactly. If no row at an end of the range moved
+    # as far as that end, they lie strictly inside the range, which proves that a maximum exists.
+    eta = np.clip(last.eta - last.step, *link.reach)
+    with np.errstate(all="ignore"):
+        room = np.exp(np.where(high, link.log_complement(eta), link.log_mean(eta))) / link.slope(eta)
+    if last.converged and np.all(side * last.step < np.minimum(room, 1) / 2):
         return
     scaled = R / np.sqrt(likelihood.weights.sum())
     Z = solve_triangular(scaled, X.T, trans="T").T
@@ -61,9 +69,24 @@ def refuse_separation(
     shares = np.abs(solve_triangular(scaled, d)) * lengths(scaled)
     endless = [name for name, share in zip(names, shares, strict=True) if share > 1e-6 * shares.max()]
     blamed = ", ".join([name for name in endless if name != "(Intercept)"] or endless)
-    predicted = "the outcome" if likelihood.family.largest == 1 else "a count of 0"
+    predicted = "the outcome" if family.of_trials else "a count of 0"
     raise ReportError(
         f"separation: {blamed} can predict {predicted} without error in some or all of the rows, "
         "so the maximum-likelihood estimates are infinite",
         "Drop the term, merge a level whose outcomes are all alike with another, or use more rows.",
     )
+
+
+def refuse_edge(likelihood: Likelihood, last: Iterate, labels: pd.Index) -> None:
+    """Raise an error if the likelihood is greatest where a mean meets the end of the family's range."""
+    if not likelihood.can_leave_range:
+        return
+    family, link, y = likelihood.family, likelihood.link, likelihood.y
+    for end in set(family.means) - set(link.means):
+        at_end = (y == end) & (np.abs(link.mean(last.eta) - end) < 1e-6 * np.abs(y - end).mean())
+        if at_end.any():
+            raise ReportError(
+                f"with the {link} link, the fit pushes the mean to {end} in {name_rows(labels[at_end])}; "
+                f"a {family} mean can go no further, so the usual standard errors and tests do not hold",
+                f"Use the {family.links[0]} link, which keeps every mean in range.",
+            )

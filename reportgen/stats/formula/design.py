@@ -50,6 +50,7 @@ class Design:
     excluded_rows: int
     zero_weight_rows: int
     derived: Mapping[str, Node] = field(default_factory=dict)  # how columns of `data` were computed
+    instruments: "Design | None" = None  # the same rows, with the instruments as X
 
     @property
     def data(self) -> pd.DataFrame:
@@ -57,11 +58,11 @@ class Design:
 
     @property
     def formula(self) -> str:
-        return deparse(self.parsed.tree, exact=True)
+        return deparse(self.parsed.tree, exact=True) + self.parsed.after_bar
 
     @property
     def expanded(self) -> str:
-        return self.parsed.without_dot(list(self.data.columns))
+        return self.parsed.without_dot(list(self.data.columns)) + self.parsed.after_bar
 
     @property
     def response_node(self) -> Node:
@@ -101,6 +102,9 @@ class Design:
         known = {term.label: term.variables for term in self.terms}
         chosen = tuple(sorted((known[label] for label in labels), key=len))
         parsed = replace(read_formula(self.parsed.written_out(chosen), ()), terms=chosen)
+        if instruments := self.parsed.instruments:
+            both = parsed.variables | instruments.variables
+            parsed = replace(parsed, variables=both, instruments=instruments)
         contrasts = contrasts or self.contrasts
         variables = {
             label: variable if contrasts == self.contrasts else replace(variable, contrasts=contrasts)
@@ -153,7 +157,8 @@ def build_design(
     # R counts a row whose condition is NA as missing, not as left out.
     complete = _complete([*left, *right.values(), *prior], condition == 1)
     wanted = complete if rows is None else complete & np.isin(np.arange(len(data)), rows)
-    in_model = {label for term in parsed.terms for label in term}
+    regressors = _labels_in(parsed)
+    in_model = regressors | _labels_in(parsed.instruments)
     for value in [*left, *(right[label] for label in right if label in in_model), *offsets]:
         value.refuse_non_finite(wanted)
 
@@ -175,14 +180,14 @@ def build_design(
     }
     terms, names = lay_out(parsed.terms, variables, parsed.intercept)
     labels = data.index if len(used) == len(data) else data.index[used]
-    return Design(
+    design = Design(
         parsed=parsed,
         scope=scope,
         contrasts=contrasts,
         response_levels=response.levels,
         weights_node=weights_node,
         subset_node=subset_node,
-        variables=variables,
+        variables={label: variables[label] for label in variables if label in regressors},
         terms=terms,
         names=names,
         X=fill(terms, variables, labels, len(names)),
@@ -197,6 +202,22 @@ def build_design(
         zero_weight_rows=len(present) - len(used),
         derived=derived or {},
     )
+    return _with_instruments(design, parsed.instruments, variables) if parsed.instruments else design
+
+
+def _labels_in(parsed: Formula | None) -> set[str]:
+    return {label for term in parsed.terms for label in term} if parsed else set()
+
+
+def _with_instruments(design: Design, parsed: Formula, known: Mapping[str, Variable]) -> Design:
+    if not parsed.terms and not parsed.intercept:
+        raise ReportError("no instrument follows the |", "List them there, as in y ~ x + w | z + w.")
+    wanted = _labels_in(parsed)
+    variables = {label: variable for label, variable in known.items() if label in wanted}
+    terms, names = lay_out(parsed.terms, variables, parsed.intercept)
+    Z = fill(terms, variables, design.labels, len(names))
+    own = replace(design, parsed=parsed, variables=variables, terms=terms, names=names, X=Z, offset=None)
+    return replace(design, instruments=own)
 
 
 def _check_arguments(formula: Any, data: Any, subset: Any, contrasts: str) -> None:

@@ -1,7 +1,7 @@
 """R's algebra of model terms: which terms a formula has, in what order, and which factors get contrasts."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import TypeAlias
 
@@ -33,17 +33,23 @@ _Terms: TypeAlias = list[frozenset[str]]
 
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """`variables` include those that `-` removes, since R still drops the rows where they are missing."""
+    """`variables` include instruments and those that `-` removes, since R drops rows that lack any."""
 
     tree: Binary
     variables: dict[str, Node]
     terms: tuple[tuple[str, ...], ...]
     offsets: tuple[str, ...]
     intercept: bool
+    instruments: "Formula | None" = None  # the response on what follows a |
 
     @property
     def response(self) -> Node:
         return self.tree.left
+
+    @property
+    def after_bar(self) -> str:
+        """The instruments as they follow the regressors, or nothing."""
+        return f" | {deparse(self.instruments.tree.right, exact=True)}" if self.instruments else ""
 
     def written_out(self, terms: Iterable[Sequence[str]]) -> str:
         """The formula with this response, intercept and offsets, and the given terms."""
@@ -87,7 +93,33 @@ def read_formula(text: str, columns: Sequence[str]) -> Formula:
             f"'{text.strip()}' is not a formula with a response",
             "Write the response, then ~, then the predictors, as in y ~ x1 + x2.",
         )
-    return _Expansion(tree, columns).formula()
+    if not _is_bar(tree.right):
+        return _Expansion(tree, columns).formula()
+    regressors, listed = children(tree.right)
+    if _is_bar(regressors):
+        raise ReportError(
+            "a formula can have only one |",
+            "Write y ~ all the predictors | the exogenous ones and the instruments, as in y ~ x + w | z + w.",
+        )
+
+    def visit(node: Node, parts: list[Node]) -> Node:
+        """As in AER::ivreg(), a dot among the instruments stands for the regressors."""
+        if parts:
+            return with_children(node, [*parts, *children(node)[len(parts) :]])
+        return Group(regressors) if node == _DOT else node
+
+    model = _Expansion(Binary("~", tree.left, regressors), columns).formula()
+    instruments = _Expansion(Binary("~", tree.left, fold(listed, visit, operands)), columns).formula()
+    if stray := set(instruments.offsets) - set(model.offsets):
+        raise ReportError(f"{min(stray)} cannot be an instrument", "Put it before the |.")
+    variables = model.variables | instruments.variables
+    return replace(
+        model, variables=variables, instruments=replace(instruments, variables=variables, offsets=())
+    )
+
+
+def _is_bar(node: Node) -> bool:
+    return isinstance(node, Binary) and node.op == "|"
 
 
 def operands(node: Node) -> Sequence[Node]:

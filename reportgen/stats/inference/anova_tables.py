@@ -12,9 +12,9 @@ from reportgen.expressions import Name
 from reportgen.stats.fitting.fit import Fit
 from reportgen.stats.fitting.generalized import GeneralizedFit
 from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.inference.distributions import chisq_log_p
-from reportgen.stats.inference.nesting import on_shared_rows, require_nested
+from reportgen.stats.inference.nesting import as_restrictions, on_shared_rows, require_nested
 from reportgen.stats.printing.r_tables import Printout, anova_lines, wrap_call
+from reportgen.stats.printing.summary import vcov_lines
 
 
 class Anova(Printout):
@@ -34,28 +34,36 @@ def improvement(small: Fit, large: Fit) -> float:
     return max(small.deviance - large.deviance, 0.0)
 
 
-def _chisq_p(chisq: float, df: float) -> float:
-    return math.exp(chisq_log_p(abs(chisq), abs(df)))
+def _with_tests(table: pd.DataFrame, fit: Fit, ratios: Sequence[float]) -> pd.DataFrame:
+    """Adds each row's F and p-value; where the dispersion is known, the deviance is the statistic."""
+    p_values = list(map(fit.f_p_value, ratios, table["Df"].abs()))
+    if fit.letter == "t":
+        return table.assign(**{"F": ratios, "Pr(>F)": p_values})
+    if fit.tests_by_wald:
+        return table.assign(**{"Chisq": table["Df"].abs() * ratios, "Pr(>Chisq)": p_values})
+    return table.assign(**{"Pr(>Chi)": p_values})
 
 
 def _sequential_deviance(fit: GeneralizedFit) -> Anova:
-    rows = [(math.nan, math.nan, fit.df_null, fit.null_deviance, math.nan)]
+    rows, ratios = [(math.nan, math.nan, fit.df_null, fit.null_deviance)], [math.nan]
     for term in fit.design.terms:
-        _, _, df_before, before, _ = rows[-1]
-        df = len(set(term.columns) & set(fit.kept))
-        deviance = fit.leading_deviance(fit.n - df_before + df)
+        _, _, df_before, before = rows[-1]
+        first, df = fit.n - df_before, len(set(term.columns) & set(fit.kept))
+        deviance = fit.leading_deviance(first + df) if first + df else before
         fall = max(before - deviance, 0)
-        rows.append((df, fall, df_before - df, deviance, _chisq_p(fall, df)))
+        rows.append((df, fall, df_before - df, deviance))
+        by_wald = fit.tests_by_wald and df
+        ratios.append(fit.wald(fit.R[first : first + df]) / df if by_wald else fit.f_ratio(fall, df))
     heading = [
         "Analysis of Deviance Table\n",
-        f"Model: {fit.family}, link: {fit.likelihood.family.link_name}\n",
+        f"Model: {fit.family.r_name}, link: {fit.link}\n",
         f"{_response(fit)}\n",
+        *vcov_lines(fit),
         "Terms added sequentially (first to last)\n\n",
     ]
     labels = ["NULL", *(term.label for term in fit.design.terms)]
-    return Anova(
-        heading, pd.DataFrame(rows, labels, ["Df", "Deviance", "Resid. Df", "Resid. Dev", "Pr(>Chi)"])
-    )
+    table = pd.DataFrame(rows, labels, ["Df", "Deviance", "Resid. Df", "Resid. Dev"])
+    return Anova(heading, _with_tests(table, fit, ratios))
 
 
 def _response(fit: Fit) -> str:
@@ -69,30 +77,32 @@ def _comparison(given: Sequence[Fit]) -> Anova:
     largest = max(fits, key=lambda fit: fit.rank)
     for fit in fits:
         require_nested(fit, largest)
-    steps = [(math.nan, math.nan)]
+    steps, ratios = [(math.nan, math.nan)], [math.nan]
     for before, after in pairwise(fits):
         small, large = sorted((before, after), key=lambda fit: fit.rank)
         require_nested(small, large)
         df = after.rank - before.rank
         steps.append((df, math.copysign(improvement(small, large), df)))
+        if largest.tests_by_wald and df:
+            ratios.append(large.with_vcov(largest.vcov).wald(*as_restrictions(small, large)) / abs(df))
+        else:
+            ratios.append(largest.f_ratio(steps[-1][1], df))
     rows = [(fit.df_residual, fit.deviance, *step) for fit, step in zip(fits, steps, strict=True)]
     labels = [str(position) for position in range(1, len(fits) + 1)]
-    if isinstance(largest, LinearFit):
-        title = "Analysis of Variance Table\n"
-        table = pd.DataFrame(rows, labels, ["Res.Df", "RSS", "Df", "Sum of Sq"])
-        table["F"] = [largest.f_ratio(fall, df) for df, fall in steps]
-        table["Pr(>F)"] = list(map(largest.f_p_value, table["F"], table["Df"].abs()))
+    if largest.linear:
+        title, columns = "Analysis of Variance Table\n", ["Res.Df", "RSS", "Df", "Sum of Sq"]
     else:
-        title = "Analysis of Deviance Table\n"
-        table = pd.DataFrame(rows, labels, ["Resid. Df", "Resid. Dev", "Df", "Deviance"])
-        table["Pr(>Chi)"] = [_chisq_p(fall, df) for df, fall in steps]
+        title, columns = "Analysis of Deviance Table\n", ["Resid. Df", "Resid. Dev", "Df", "Deviance"]
+    table = pd.DataFrame(rows, labels, columns)
+    if largest.tests_by_wald:
+        title, table = "Wald test\n", table[[columns[0], "Df"]]
     width = len(labels[-1])
     models = [
         f"Model {label:>{width}}: {wrap_call(fit.design.expanded)}"
         for label, fit in zip(labels, fits, strict=True)
     ]
     note = [f"Refitted on the {largest.n} rows that all the models can use."] if refitted else []
-    return Anova([title, *models, *note], table)
+    return Anova([title, *models, *note, *vcov_lines(largest)], _with_tests(table, largest, ratios))
 
 
 def anova(fit: Fit, *others: Fit) -> Anova:
@@ -104,4 +114,4 @@ def anova(fit: Fit, *others: Fit) -> Anova:
     if isinstance(fit, GeneralizedFit):
         return _sequential_deviance(fit)
     assert isinstance(fit, LinearFit)
-    return Anova(["Analysis of Variance Table\n", _response(fit)], fit.sequential())
+    return Anova(["Analysis of Variance Table\n", _response(fit), *vcov_lines(fit)], fit.sequential())

@@ -36,12 +36,16 @@ def _sided(log_both_tails: float, statistic: float, alternative: str) -> float:
 
 
 def f_log_p(F: float, df1: float, df2: float) -> float:
-    """log P(F(df1, df2) ≥ F)."""
+    """log P(F(df1, df2) ≥ F). With df2 infinite, df1·F is χ²."""
+    if df2 == math.inf:
+        return chisq_log_p(F * df1, df1)
     return _log_beta_tail(df2 / 2, df1 / 2, F * df1 / df2) if df1 and df2 else math.nan
 
 
 def t_log_p(t: float, df: float, alternative: str = "two-sided") -> float:
     """The log p-value of a t statistic; `alternative` is two-sided, less or greater."""
+    if df == math.inf:
+        return normal_log_p(t, alternative)
     return _sided(f_log_p(t * t, 1, df), t, alternative)
 
 
@@ -66,7 +70,7 @@ def chisq_log_p(chisq: float, df: float) -> float:
 
 def t_quantile(p: float, df: float) -> float:
     """R's qt(p, df)."""
-    return float(special.stdtrit(df, p))
+    return normal_quantile(p) if df == math.inf else float(special.stdtrit(df, p))
 
 
 def normal_quantile(p: float) -> float:
@@ -76,7 +80,7 @@ def normal_quantile(p: float) -> float:
 
 def f_quantile(p: float, df1: float, df2: float) -> float:
     """R's qf(p, df1, df2)."""
-    return float(special.fdtri(df1, df2, p))
+    return chisq_quantile(p, df1) / df1 if df2 == math.inf else float(special.fdtri(df1, df2, p))
 
 
 def chisq_quantile(p: float, df: float) -> float:

@@ -8,14 +8,14 @@ from typing import Any, Literal
 
 from reportgen.errors import ReportError
 from reportgen.numbers import number, p_value
+from reportgen.stats.arguments import require_choice, require_probability
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.fit import Fit, defined, require_choice, require_probability
-from reportgen.stats.fitting.generalized import GeneralizedFit, fit_design
+from reportgen.stats.fitting.fit import Fit, defined
+from reportgen.stats.fitting.generalized import GeneralizedFit
 from reportgen.stats.fitting.least_squares import triangulate
-from reportgen.stats.fitting.linear import LinearFit
 from reportgen.stats.inference.anova_tables import improvement
 from reportgen.stats.inference.distributions import chisq_log_p, chisq_quantile, f_log_p, f_quantile
-from reportgen.stats.inference.nesting import on_shared_rows, require_nested
+from reportgen.stats.inference.nesting import as_restrictions, on_shared_rows, require_nested
 from reportgen.stats.inference.restrictions import Restrictions, all_slopes, read_restrictions
 
 Form = Literal["single", "all slopes", "subset", "nested", "general"]
@@ -23,7 +23,10 @@ Form = Literal["single", "all slopes", "subset", "nested", "general"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Hypothesis:
-    """A finished test of H₀: Lβ = c, or of a smaller model. "z" is Wald's, "chisq" the likelihood ratio."""
+    """A finished test of H₀: Lβ = c, or of a smaller model. "t" and "z" are Wald's.
+
+    "F" and "chisq" come from the rise in RSS or deviance, unless the fit `tests_by_wald`.
+    """
 
     fit: Fit
     statement: str
@@ -63,7 +66,7 @@ class Hypothesis:
         names = tuple(design.names[j] for j in left)
         parsed = replace(design.parsed, intercept=design.intercept and 0 in left)
         smaller = replace(design, parsed=parsed, X=design.X[:, left], names=names, terms=())
-        return fit_design(smaller, self.fit.family)
+        return self.fit.refit(smaller)
 
     def __repr__(self) -> str:
         df = f"({', '.join(map(str, self.df))})" if self.df else ""
@@ -93,18 +96,19 @@ class Hypothesis:
 
 def _single(fit: Fit, statement: str, h0: Restrictions, alternative: str, alpha: float) -> Hypothesis:
     """(Lβ̂ − c) / its standard error."""
-    std_error = math.sqrt(fit.dispersion) * math.sqrt(fit.unscaled_variance(h0.L)[0])
+    std_error = float(fit.std_error_of(h0.L)[0])
     statistic = float(h0.L[0] @ fit.beta - h0.c[0]) / std_error if std_error else math.nan
     lower = fit.quantile(alpha / 2 if alternative == "two-sided" else alpha)
-    linear = isinstance(fit, LinearFit)
+    if not std_error and not fit.perfect:
+        raise _untestable(fit, 1)
     return Hypothesis(
         fit,
         statement,
         "single",
-        "t" if linear else "z",
+        fit.letter,
         alpha,
         statistic,
-        df=(fit.df_residual,) if linear else (),
+        df=(int(fit.df_test),) if fit.letter == "t" else (),
         log_p=fit.log_p(statistic, alternative),
         critical=lower if alternative == "less" else -lower,
         alternative=alternative,
@@ -112,14 +116,35 @@ def _single(fit: Fit, statement: str, h0: Restrictions, alternative: str, alpha:
     )
 
 
-def _joint(fit: Fit, statement: str, form: Form, cost: float, q: int, alpha: float) -> Hypothesis:
-    """The test of q restrictions that raise the RSS, or the deviance, by `cost`."""
-    if isinstance(fit, LinearFit):
-        F, df = fit.f_ratio(cost, q), (q, fit.df_residual)
-        critical = f_quantile(1 - alpha, *df)
-        return Hypothesis(fit, statement, form, "F", alpha, F, df, f_log_p(F, *df), critical, extra_ss=cost)
+def _untestable(fit: Fit, q: int) -> ReportError:
+    if fit.clusters and q >= fit.clusters:
+        return ReportError(
+            f"{fit.clusters} clusters can test at most {fit.clusters - 1} restrictions at once, not {q}",
+            "Test fewer coefficients, or use data with more clusters.",
+        )
+    return ReportError(
+        f"with standard errors that are {fit.vcov}, part of this hypothesis has no variance to be judged by",
+        "A coefficient may rest on a single cluster or row. Test others, or leave out vcov.",
+    )
+
+
+def _joint(fit: Fit, statement: str, form: Form, scaled: float, q: int, alpha: float) -> Hypothesis:
+    """The test of q restrictions from `scaled`, which would be χ² if the dispersion were known."""
+    if math.isnan(scaled) and not fit.perfect:
+        raise _untestable(fit, q)
+    if fit.letter == "t":
+        F, df = scaled / q, (q, int(fit.df_test))
+        return Hypothesis(
+            fit, statement, form, "F", alpha, F, df, f_log_p(F, *df), f_quantile(1 - alpha, *df)
+        )
     critical = chisq_quantile(1 - alpha, q)
-    return Hypothesis(fit, statement, form, "chisq", alpha, cost, (q,), chisq_log_p(cost, q), critical)
+    return Hypothesis(fit, statement, form, "chisq", alpha, scaled, (q,), chisq_log_p(scaled, q), critical)
+
+
+def _by_cost(fit: Fit, statement: str, form: Form, cost: float, q: int, alpha: float) -> Hypothesis:
+    """The test of q restrictions that raise the RSS, or the deviance, by `cost`."""
+    test = _joint(fit, statement, form, fit.f_ratio(cost, 1), q, alpha)
+    return replace(test, extra_ss=cost if test.kind == "F" else None)
 
 
 def _cost(fit: Fit, h0: Restrictions) -> float:
@@ -130,7 +155,7 @@ def _cost(fit: Fit, h0: Restrictions) -> float:
         except ReportError:
             raise ReportError(
                 "this hypothesis is so far from the data that the fit under it does not converge",
-                f"Check its values: a coefficient is a change in the {fit.likelihood.family.link_name} "
+                f"Check its values: a coefficient is a change in the {fit.link} link "
                 "of the mean, for one unit of its column.",
             ) from None
     # Measured from the point of H₀ that shares β̂'s free coefficients, a large intercept drops out exactly.
@@ -157,7 +182,10 @@ def hypothesis(
         )
     else:
         form: Form = "all slopes" if overall else "subset" if h0.zeroed else "general"
-        test = _joint(fit, text, form, _cost(fit, h0), len(h0.L), alpha)
+        if fit.tests_by_wald:
+            test = _joint(fit, text, form, fit.wald(h0.L, h0.c), len(h0.L), alpha)
+        else:
+            test = _by_cost(fit, text, form, _cost(fit, h0), len(h0.L), alpha)
     dropped = tuple(fit.names[j] for j in h0.zeroed)
     return replace(test, L=h0.L, c=h0.c, estimate=h0.L @ fit.beta, dropped=dropped)
 
@@ -174,5 +202,11 @@ def compare(small: Fit, large: Fit, *, alpha: float = 0.05) -> Hypothesis:
             "Of two nested models, one must have a column that the other cannot make.",
         )
     statement = f"{small.design.formula} against {large.design.formula}"
-    test = _joint(large, statement, "nested", improvement(small, large), large.rank - small.rank, alpha)
+    q = large.rank - small.rank
+    if large.tests_by_wald:
+        L, c = as_restrictions(small, large)
+        test = _joint(large, statement, "nested", large.wald(L, c), q, alpha)
+        test = replace(test, L=L, c=c, estimate=L @ large.beta)
+    else:
+        test = _by_cost(large, statement, "nested", improvement(small, large), q, alpha)
     return replace(test, against=small, refitted=refitted)

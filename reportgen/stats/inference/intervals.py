@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from reportgen.errors import ReportError
+from reportgen.stats.arguments import require_probability
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.fit import require_probability
-from reportgen.stats.fitting.linear import LinearFit
+from reportgen.stats.fitting.fit import Fit
 from reportgen.stats.inference.distributions import f_quantile
 from reportgen.stats.inference.option_names import coefficient_named
 
@@ -52,7 +51,7 @@ class Intervals:
         return [int(j) for j in np.flatnonzero(np.abs(self.estimate) > self.margin)]
 
 
-def coefficient_intervals(fit: LinearFit, level: float, family: int = 1) -> Intervals:
+def coefficient_intervals(fit: Fit, level: float, family: int = 1) -> Intervals:
     """For the kept coefficients. By Bonferroni, any `family` of them hold together at `level`."""
     return Intervals(
         fit.beta, fit.std_error.to_numpy()[list(fit.kept)], -fit.quantile((1 - level) / 2 / family)
@@ -69,7 +68,7 @@ class Ellipse:
     holds_origin: bool
 
 
-def joint_region(fit: LinearFit, level: float, names: Sequence[str] | None) -> Ellipse | None:
+def joint_region(fit: Fit, level: float, names: Sequence[str] | None) -> Ellipse | None:
     """For the coefficients named; by default the first two slopes, or the intercept and a lone slope."""
     if names is not None:
         pair = [coefficient_named(fit, name) for name in names]
@@ -81,9 +80,7 @@ def joint_region(fit: LinearFit, level: float, names: Sequence[str] | None) -> E
         return None
     else:
         pair = [1, 2] if fit.design.intercept and fit.rank > 2 else [0, 1]
-    # root'root is the pair's block of V, which is never formed: it may be all but singular.
-    root = np.linalg.qr(solve_triangular(fit.R, np.eye(fit.rank)[:, pair], trans="T")).R
-    distance = np.linalg.norm(solve_triangular(root, fit.beta[pair], trans="T"))
-    radius = math.sqrt(2 * f_quantile(level, 2, fit.df_residual))
-    correlation = np.sign(root[0, 0]) * root[0, 1] / np.linalg.norm(root[:, 1])
-    return Ellipse(pair, float(correlation), radius, bool(distance <= radius * fit.sigma))
+    L = np.eye(fit.rank)[pair]
+    radius = math.sqrt(2 * f_quantile(level, 2, fit.df_test))
+    correlation = fit.covariance_of(L)[0, 1] / fit.std_error_of(L).prod() if not fit.perfect else math.nan
+    return Ellipse(pair, float(np.clip(correlation, -1, 1)), radius, bool(fit.wald(L) <= radius**2))

@@ -8,7 +8,6 @@ import numpy as np
 from reportgen.errors import ReportError
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.fit import Fit
-from reportgen.stats.fitting.generalized import fit_design
 from reportgen.stats.fitting.least_squares import columns_of, dependencies, triangulate
 from reportgen.stats.formula.design import build_design
 from reportgen.stats.formula.variables import Positions
@@ -29,9 +28,10 @@ def _refit(fit: Fit, rows: Positions) -> Fit:
         subset=old.subset_text,
         contrasts=old.contrasts,
         rows=rows,
-        binomial=fit.family == "binomial",
+        derived=old.derived,
+        binomial=fit.family.of_trials,
     )
-    return fit_design(design, fit.family)
+    return fit.refit(design)
 
 
 def _same(a: Array | None, b: Array | None, default: float) -> bool:
@@ -52,6 +52,8 @@ def on_shared_rows(fits: Sequence[Fit]) -> tuple[list[Fit], bool]:
         a, b = first.design, other.design
         if first.family != other.family:
             raise _refusal(first, other, "family", "Give both the same family.")
+        if first.link != other.link:
+            raise _refusal(first, other, "their link", "Give both the same link, or compare the two by AIC.")
         if a.labels.equals(b.labels):
             continue
         if not (a.data is b.data or a.data.equals(b.data)):
@@ -75,6 +77,12 @@ def on_shared_rows(fits: Sequence[Fit]) -> tuple[list[Fit], bool]:
 def require_nested(small: Fit, large: Fit) -> None:
     """Refuse unless `large` can give every mean that `small` can, however each is written."""
     inner, outer = small.design, large.design
+    if small.vcov not in (None, large.vcov):
+        raise ReportError(
+            f"{inner.formula} and {outer.formula} differ in vcov", "Give the larger model the same vcov."
+        )
+    if small.instrumented and not large.instrumented:
+        raise _refusal(small, large, "having instruments", "Give the larger model instruments too.")
     twins = dict(zip(large.names, large.kept, strict=True))
     doubtful = [
         (name, inner.X[:, j])
@@ -93,6 +101,19 @@ def require_nested(small: Fit, large: Fit) -> None:
             f"{inner.formula} is not nested in {outer.formula}, which cannot make {', '.join(outside)}",
             "Add what is lacking to the larger model, or compare the two by AIC.",
         )
+
+
+def as_restrictions(small: Fit, large: Fit) -> tuple[Array, Array]:
+    """L and c such that Lβ = c, in the larger model's kept coefficients, gives the smaller model."""
+    inner, outer = small.design, large.design
+    if (places := shared_columns(small, large)) is not None:
+        return np.delete(np.eye(large.rank), places, axis=0), np.zeros(large.rank - small.rank)
+    own, other = (np.zeros(small.n) if d.offset is None else d.offset for d in (inner, outer))
+    parts = [columns_of(outer.X, large.kept), columns_of(inner.X, small.kept), own - other]
+    top = triangulate(parts, outer.weights, outer.intercept)[: large.rank]
+    R, spanned, shift = top[:, : large.rank], top[:, large.rank : -1], top[:, -1]
+    across = np.linalg.qr(spanned, mode="complete").Q[:, small.rank :].T
+    return across @ R, across @ shift
 
 
 def shared_columns(small: Fit, large: Fit) -> list[int] | None:

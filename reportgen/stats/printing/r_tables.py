@@ -72,7 +72,7 @@ def anova_lines(table: pd.DataFrame, digits: int = 5) -> list[str]:
         values = table[heading].tolist()
         if heading.startswith("Pr("):
             texts, empty = format_p_values(values, digits - 1), untested
-        elif heading.startswith("F"):
+        elif heading.startswith(("F", "Chisq")):
             texts, empty = _statistics(values, digits), untested
         else:
             texts, empty = format_numbers(zap_small(values, digits), digits), baseline

@@ -1,12 +1,12 @@
-"""The text of summary(), as R prints it."""
+"""The pieces of summary(), as R prints them."""
 
-from typing import TYPE_CHECKING
+import math
 
 import numpy as np
 import pandas as pd
 
+from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.fit import Fit
-from reportgen.stats.fitting.least_squares import unscaled_errors
 from reportgen.stats.printing.r_format import (
     format_c,
     format_number,
@@ -15,51 +15,58 @@ from reportgen.stats.printing.r_format import (
     vector_lines,
     zap_small,
 )
-from reportgen.stats.printing.r_tables import Printout, coefficient_lines, wrap_call
-
-if TYPE_CHECKING:
-    from reportgen.stats.fitting.generalized import GeneralizedFit
-    from reportgen.stats.fitting.linear import LinearFit
+from reportgen.stats.printing.r_tables import coefficient_lines, wrap_call
 
 DIGITS = 4
 
 
-def _call(fit: Fit) -> list[str]:
-    design, linear = fit.design, fit.family == "gaussian"
+def r_family(fit: Fit) -> str:
+    """The `family` argument of R's glm()."""
+    name = fit.family.r_name
+    return name if fit.link == fit.family.links[0] else f'{name}(link = "{fit.link}")'
+
+
+def call_lines(fit: Fit) -> list[str]:
+    design = fit.design
     arguments = {
         "formula": design.formula,
-        "family": None if linear else fit.family,
+        "family": None if fit.linear else r_family(fit),
         "subset": design.subset_text,
         "weights": design.weights_text,
     }
     given = ", ".join(f"{name} = {text}" for name, text in arguments.items() if text)
-    return ["", "Call:", wrap_call(f"{'lm' if linear else 'glm'}({given})"), ""]
+    function = "ivreg" if fit.instrumented else "lm" if fit.linear else "glm"
+    return ["", "Call:", wrap_call(f"{function}({given})"), ""]
 
 
-def _residuals(fit: "LinearFit") -> list[str]:
+def residual_lines(fit: Fit, weighted_residuals: Array) -> list[str]:
     design = fit.design
     weighted = design.weights is not None and (design.zero_weight_rows or np.ptp(design.weights))
     title = "Weighted Residuals:" if weighted else "Residuals:"
     if fit.df_residual == 0:
-        return [title, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
+        return [title, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!", ""]
     if fit.df_residual <= 5:
-        return [title, *vector_lines(map(str, design.labels), fit.e, DIGITS)]
+        return [title, *vector_lines(map(str, design.labels), weighted_residuals, DIGITS), ""]
     # R counts a row of weight 0 among the weighted residuals, as a 0.
-    quartiles = np.quantile(np.append(fit.e, np.zeros(design.zero_weight_rows)), [0, 0.25, 0.5, 0.75, 1])
-    return [
-        title,
-        *vector_lines(["Min", "1Q", "Median", "3Q", "Max"], zap_small(quartiles, DIGITS + 1), DIGITS),
-    ]
+    with_zeros = np.append(weighted_residuals, np.zeros(design.zero_weight_rows))
+    quartiles = zap_small(np.quantile(with_zeros, [0, 0.25, 0.5, 0.75, 1]), DIGITS + 1)
+    return [title, *vector_lines(["Min", "1Q", "Median", "3Q", "Max"], quartiles, DIGITS), ""]
 
 
-def _coefficients(fit: Fit, coef: pd.Series, std_error: pd.Series, letter: str) -> list[str]:
+def vcov_lines(fit: Fit) -> list[str]:
+    """Which covariance the tests use, if not the usual one."""
+    clusters = f" ({fit.clusters} clusters, {fit.df_test} degrees of freedom)" if fit.clusters else ""
+    return [f"Standard errors: {fit.vcov}{clusters}"] if fit.vcov else []
+
+
+def coefficient_table(fit: Fit, coef: pd.Series, std_error: pd.Series) -> list[str]:
     note = f" ({len(fit.dependent)} not defined because of singularities)" if fit.dependent else ""
     table = pd.DataFrame(
         np.transpose([coef, std_error, *fit.tests_of_zero(coef, std_error)]),
         fit.design.names,
-        ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"],
+        ["Estimate", "Std. Error", f"{fit.letter} value", f"Pr(>|{fit.letter}|)"],
     )
-    return [f"Coefficients:{note}", *coefficient_lines(table, DIGITS)]
+    return [f"Coefficients:{note}", *coefficient_lines(table, DIGITS), *vcov_lines(fit), ""]
 
 
 def _missingness(fit: Fit) -> list[str]:
@@ -67,48 +74,34 @@ def _missingness(fit: Fit) -> list[str]:
     return [f"  ({count} observation{'s' * (count > 1)} deleted due to missingness)"] if count else []
 
 
-def linear_summary(fit: "LinearFit") -> Printout:
-    sigma = format_number(float(f"{fit.sigma:.{DIGITS}g}"), 7)
-    lines = [
-        *_call(fit),
-        *_residuals(fit),
-        "",
-        *_coefficients(fit, fit.coef, fit.std_error, "t"),
-        "",
-        f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom",
-        *_missingness(fit),
+def sigma_lines(fit: Fit, sigma: float) -> list[str]:
+    shown = format_number(float(f"{sigma:.{DIGITS}g}"), 7)
+    return [f"Residual standard error: {shown} on {fit.df_residual} degrees of freedom", *_missingness(fit)]
+
+
+def r_squared_lines(fit: Fit, r_squared: float, adj_r_squared: float, f_statistic: float) -> list[str]:
+    plain, adjusted, F = (format_c(x, DIGITS) for x in (r_squared, adj_r_squared, f_statistic))
+    p_value = fit.f_p_value(f_statistic, fit.df_model)
+    p = "NA" if math.isnan(p_value) else format_p_values([p_value], DIGITS)[0]
+    test = "Wald test" if fit.tests_by_wald else "F-statistic"
+    return [
+        f"Multiple R-squared:  {plain},\tAdjusted R-squared:  {adjusted} ",
+        f"{test}: {F} on {fit.df_model} and {fit.df_test} DF,  p-value: {p}",
     ]
-    if fit.df_model:
-        plain, adjusted, F = (
-            format_c(x, DIGITS) for x in (fit.r_squared, fit.adj_r_squared, fit.f_statistic)
-        )
-        p_value = fit.f_p_value(fit.f_statistic, fit.df_model)
-        p = "NA" if fit.perfect else format_p_values([p_value], DIGITS)[0]
-        lines += [
-            f"Multiple R-squared:  {plain},\tAdjusted R-squared:  {adjusted} ",
-            f"F-statistic: {F} on {fit.df_model} and {fit.df_residual} DF,  p-value: {p}",
-        ]
-    return Printout([*lines, ""])
 
 
-def generalized_summary(fit: "GeneralizedFit") -> Printout:
-    stop = fit.where_r_stops
-    coef, std_error = map(fit.over_all_names, (stop.beta, unscaled_errors(stop.R)))
-    null, residual = format_numbers([fit.null_deviance, fit.deviance], DIGITS + 1)
-    width = len(str(max(fit.df_null, fit.df_residual)))
-    return Printout(
-        [
-            *_call(fit),
-            *_coefficients(fit, coef, std_error, "z"),
-            "",
-            f"(Dispersion parameter for {fit.family} family taken to be 1)",
-            "",
-            f"    Null deviance: {null}  on {fit.df_null:{width}}  degrees of freedom",
-            f"Residual deviance: {residual}  on {fit.df_residual:{width}}  degrees of freedom",
-            *_missingness(fit),
-            f"AIC: {format_number(fit.aic, DIGITS + 1)}",
-            "",
-            f"Number of Fisher Scoring iterations: {fit.iterations}",
-            "",
-        ]
-    )
+def deviance_lines(fit: Fit, dispersion: float, null_deviance: float, iterations: int) -> list[str]:
+    null, residual = format_numbers([null_deviance, fit.deviance], DIGITS + 1)
+    df_null = fit.n - int(fit.design.intercept)
+    width = len(str(max(df_null, fit.df_residual)))
+    return [
+        f"(Dispersion parameter for {fit.family.r_name} family taken to be {format_number(dispersion, 7)})",
+        "",
+        f"    Null deviance: {null}  on {df_null:{width}}  degrees of freedom",
+        f"Residual deviance: {residual}  on {fit.df_residual:{width}}  degrees of freedom",
+        *_missingness(fit),
+        f"AIC: {format_number(fit.aic, DIGITS + 1) if fit.family.has_likelihood else 'NA'}",
+        "",
+        f"Number of Fisher Scoring iterations: {iterations}",
+        "",
+    ]
