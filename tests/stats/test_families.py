@@ -35,7 +35,7 @@ def test_numbers_are_rs(name):
     assert_allclose([fit.dispersion, fit.aic], [r["dispersion"], r["aic"] or np.nan], 1e-6)
     assert_allclose([fit.leverage[:6], fit.pearson_residuals[:6]], [r["leverage"], r["pearson"]], 1e-5)
     # R interpolates its profile.
-    assert_allclose((fit.confint(0.9) - r["confint"]).div(fit.std_error, axis=0), 0, atol=2e-3)
+    assert_allclose((fit.confint(0.9) - np.array(r["confint"])).div(fit.std_error, axis=0), 0, atol=2e-3)
     json.dumps(fit.results(), allow_nan=False)
 
 

@@ -53,7 +53,7 @@ def combination(fit: Fit, row: Array, constant: float, level: float) -> Combinat
     if not (np.isfinite(row).all() and math.isfinite(constant) and fit.estimable(row[None])[0]):
         return Combination(math.nan, math.nan, math.nan, weights, constant, math.nan, math.nan, math.nan)
     value = float(weights @ fit.beta + constant)
-    error = math.sqrt(fit.dispersion * fit.unscaled_variance(weights[None])[0])
+    error = float(fit.std_error_of(weights)[0])
     if not error > 0:
         return Combination(value, math.nan, math.nan, weights, constant, error, math.nan, math.nan)
     margin, statistic = -fit.quantile((1 - level) / 2) * error, value / error

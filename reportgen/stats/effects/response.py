@@ -10,7 +10,6 @@ from reportgen.expressions.nodes import children
 from reportgen.stats.effects.estimates import Estimate
 from reportgen.stats.effects.shapes import bare, logarithm
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.families import FAMILIES
 from reportgen.stats.fitting.fit import Fit
 from reportgen.stats.formula.definitions import definitions, expanded, response_in_full
 
@@ -50,7 +49,7 @@ class ResponseScale:
 
     @property
     def is_probability(self) -> bool:
-        return self.fit.family.endswith("binomial")
+        return self.fit.family.of_trials
 
     @property
     def exposure(self) -> str | None:
@@ -64,19 +63,19 @@ class ResponseScale:
 
     @property
     def link(self) -> str:
-        return "identity" if self.fit.family == "gaussian" else FAMILIES[self.fit.family].link_name
+        return self.fit.link
 
     def mean(self, eta: Array) -> Array:
         """The fitted value of `name` at a value of the linear predictor."""
         if self.log_base:
             return np.asarray(self.log_base**eta)
-        return eta if self.fit.family == "gaussian" else FAMILIES[self.fit.family].mean(eta)
+        return self.fit.link.mean(eta)
 
     def mean_slope(self, eta: Array) -> Array:
         """The derivative of `mean`."""
         if self.log_base:
             return self.mean(eta) * math.log(self.log_base)
-        return np.ones_like(eta) if self.fit.family == "gaussian" else FAMILIES[self.fit.family].variance(eta)
+        return self.fit.link.slope(eta)
 
     def ratio(self, change: Estimate) -> Estimate:
         """The factor by which a change in the linear predictor multiplies, where it `multiplies`."""
@@ -89,7 +88,7 @@ class ResponseScale:
 
 def response_scale(fit: Fit) -> ResponseScale:
     node = bare(fit.design.response_node)
-    found = logarithm(response_in_full(fit.design)) if fit.family == "gaussian" else None
+    found = logarithm(response_in_full(fit.design)) if fit.linear else None
     node, base = (bare(found[0]), found[1]) if found else (node, None)
     is_column = isinstance(node, Name) and bool(columns_in(node, fit.design.data.columns))
     return ResponseScale(fit, node.name if isinstance(node, Name) else deparse(node), is_column, base)

@@ -214,7 +214,7 @@ class Fit(ABC):
     def _rounding(self) -> float:
         """The variance under `vcov` below which a combination of Rβ̂ of length 1 counts as having none."""
         assert self._meat is not None
-        return 1e-14 * self.rank * float(np.trace(self._meat))
+        return 1e-14 * max(float(np.trace(self._meat)), 1e-6 * self.dispersion)
 
     def wald(self, L: Array, c: Array | float = 0.0) -> float:
         """(Lβ̂ − c)'[Cov Lβ̂]⁻¹(Lβ̂ − c). NaN if that covariance is singular, as with too few clusters."""

@@ -192,14 +192,15 @@ class GeneralizedFit(Fit):
         lower, upper = eta - margin, eta + margin
         if type == "link":
             return pd.DataFrame({"fit": eta, "lwr": lower, "upr": upper})
-        ends = self.link.mean(lower), self.link.mean(upper)
+        low, high = self.link.mean(lower), self.link.mean(upper)
         if not self.link.increasing:
-            # An interval for 1/μ that holds 0 leaves μ without a bound.
-            ends = (
-                ends[1].mask((eta < 0) & (upper >= 0), -np.inf),
-                ends[0].mask((eta > 0) & (lower <= 0), np.inf),
+            # An interval for 1/μ that holds 0 leaves μ without a bound on one side.
+            open_ended = lower * upper <= 0
+            low, high = (
+                np.where(open_ended & (eta < 0), -np.inf, high),
+                np.where(open_ended & (eta > 0), np.inf, low),
             )
-        return pd.DataFrame({"fit": self.link.mean(eta), "lwr": ends[0], "upr": ends[1]})
+        return pd.DataFrame({"fit": self.link.mean(eta), "lwr": low, "upr": high})
 
     def results(self) -> dict[str, Any]:
         return super().results() | {

@@ -142,4 +142,6 @@ class Likelihood:
     def least_deviance(self, X: Array, offset: Array) -> float:
         last = self.maximise(X, offset)
         last.require_convergence()
-        return last.deviance if self.link == self.family.links[0] else self.polish(last, X, offset).deviance
+        # R's rule leaves ten digits or more, unless convergence is slow or the deviance has small units.
+        settled = self.link == self.family.links[0] and not self.family.estimates_dispersion
+        return last.deviance if settled else self.polish(last, X, offset).deviance
