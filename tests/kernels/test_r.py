@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,6 +13,7 @@ import pytest
 
 from reportgen.errors import Location, ReportError
 from reportgen.kernels import start
+from reportgen.kernels.r import process
 from reportgen.report import Code, Condition, Html, Printed, Verbatim
 
 
@@ -179,6 +182,39 @@ def test_a_missing_r_or_evaluate_says_what_to_install(folder, rscript, monkeypat
     (folder / ".Rprofile").write_text(".libPaths('.')\n")
     with start("r", seed=1, digits=7) as kernel, pytest.raises(ReportError, match=r'packages\("evaluate'):
         kernel.run("1", Location("a"))
+
+
+def test_r_is_found_under_r_home_or_by_the_windows_registry(folder, monkeypatch):
+    for home in ("set", "installed"):
+        (folder / home / "bin").mkdir(parents=True)
+        (folder / home / "bin" / "Rscript").touch(0o755)
+
+    def open_key(hive, name):
+        if (hive, name) != ("machine", r"Software\R-core\R"):
+            raise FileNotFoundError
+        return nullcontext({"InstallPath": (str(folder / "installed"), 1)})
+
+    hives = {"HKEY_CURRENT_USER": "user", "HKEY_LOCAL_MACHINE": "machine"}
+    monkeypatch.setitem(
+        sys.modules, "winreg", SimpleNamespace(**hives, OpenKey=open_key, QueryValueEx=dict.get)
+    )
+    monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.setenv("R_HOME", str(folder / "set"))
+    assert process.find_rscript() == str(folder / "set" / "bin" / "Rscript")
+    monkeypatch.setenv("R_HOME", str(folder / "uninstalled"))
+    with pytest.raises(ReportError, match="Rscript was not found"):
+        process.find_rscript()
+    monkeypatch.setattr(process, "sys", SimpleNamespace(platform="win32"))
+    assert process.find_rscript() == str(folder / "installed" / "bin" / "Rscript")
+
+
+def test_a_script_gives_each_figure_the_room_that_it_had(r, rscript, folder):
+    r.run("par(mfrow = c(1, 3), las = 1)\nplot(1)")
+    r.run("par(mar = c(4, 13, 1, 1))\nplot(1)")
+    r.run("layout(matrix(1:12))\nplot(1)", fig_height=20)
+    r.run("plot(1)\nstopifnot(par('las') == 0, par('mfrow') == 1, par('mar')[2] == 4.1)")
+    (folder / "a.R").write_text(r.script())
+    subprocess.run([rscript, "a.R"], capture_output=True, check=True)
 
 
 def test_r_ends_with_the_kernel(folder, rscript):

@@ -13,8 +13,18 @@ run_chunk <- function(lines, id, allow_error, size, digits) {
     usual <- options(digits = digits)
     on.exit(options(usual))
   }
+  # For an author's chunk the recorder is open already, and stays so until knitr's hooks have run.
+  state$size <- size
+  if (is.null(state$recorder)) {
+    open_recorder()
+    on.exit(close_recorder(), add = TRUE)
+  }
   events <- capture(lines, id, vapply(steps, `[[`, 0L, "first"), allow_error, size)
-  if (getwd() != state$folder) steps[[length(steps)]]$epilogue <- sprintf("setwd(%s)\n", deparse(way_home()))
+  # Each chunk starts afresh here, but not in a script, unless it is told to.
+  steps[[length(steps)]]$epilogue <- paste(collapse = "", c(
+    if (any(c("par", "layout") %in% all.names(statements))) par_reset(size),
+    if (getwd() != state$folder) sprintf("setwd(%s)\n", deparse(way_home()))
+  ))
   at <- vapply(events, `[[`, 0L, "step")
   for (i in unique(at)) {
     steps[[i]]$events <- lapply(events[at == i], function(event) {
@@ -87,12 +97,6 @@ capture <- function(lines, id, first_lines, allow_error, size) {
       invisible()
     }
   )
-  state$size <- size
-  # For an author's chunk the recorder is open already, and stays so until knitr's hooks have run.
-  if (is.null(state$recorder)) {
-    open_recorder()
-    on.exit(close_recorder())
-  }
   # Left to catch errors itself, evaluate 0.20 passes over a stack overflow in silence.
   tryCatch(
     withCallingHandlers(

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 # R Markdown's size in inches. In a smaller one, a handout's grid of plots may not fit its margins.
 WIDTH, HEIGHT = 7, 5
+_R_PAGE = (7.0, 7.0)  # of the file that Rscript draws in
 _R_DIGITS = 7
 _MOST_DIGITS = 22  # that R accepts
 
@@ -39,6 +40,7 @@ class RKernel(Kernel):
         super().__init__()
         self._seed = seed % (2**31 - 1)
         self._digits = min(digits, _MOST_DIGITS)
+        self._page = _R_PAGE  # one on which each figure so far would fit
         self._chunks: list[tuple[Location, list[str]]] = []
         self.process = RProcess(self._cleanup)
         self.process.tell("begin", seed=self._seed, digits=self._digits)
@@ -57,6 +59,7 @@ class RKernel(Kernel):
         lines = re.split(r"\r\n?|\n", code.rstrip("\r\n"))
         self._chunks.append((where, lines))
         size = {"width": fig_width or WIDTH, "height": fig_height or HEIGHT, "dpi": RASTER_DPI}
+        self._page = max(self._page[0], fig_width or 0), max(self._page[1], fig_height or 0)
         chunk = {"lines": lines, "id": len(self._chunks) - 1, "allow_error": allow_error}
         steps = self.ask(where, "run_chunk", **chunk, size=size, digits=digits and min(digits, _MOST_DIGITS))
         transcript = Transcript("r", self._folder, asis)
@@ -113,7 +116,8 @@ class RKernel(Kernel):
     @property
     def preamble(self) -> str:
         digits = f"\noptions(digits = {self._digits})" if self._digits != _R_DIGITS else ""
-        return f"set.seed({self._seed}){digits}"
+        page = "\npdf.options(width = {:g}, height = {:g})".format(*self._page)
+        return f"set.seed({self._seed}){digits}{page if self._page != _R_PAGE else ''}"
 
     def ask(self, where: Location | None, function: str, **arguments: object) -> Any:
         """The value of one of our R functions. An error is placed at `where`."""

@@ -42,6 +42,23 @@ close_recorder <- function() {
   state$recorder <- NULL
 }
 
+# The call that takes back the graphical parameters that code has set, or nothing if it has set none.
+par_reset <- function(size) {
+  if (is.null(grDevices::dev.list())) return(NULL)
+  now <- graphics::par(no.readonly = TRUE)
+  current <- grDevices::dev.cur()
+  grDevices::pdf(NULL, size$width, size$height)
+  usual <- graphics::par(no.readonly = TRUE)
+  grDevices::dev.off()
+  grDevices::dev.set(current)
+  # These follow from the others or from the last plot, or differ from one device to another.
+  derived <- c("bg", "cxy", "fig", "fin", "mai", "mfcol", "mfg", "new", "omd", "omi", "pin", "plt", "ps", "usr")
+  names <- setdiff(names(usual), c(derived, "xaxp", "xlog", "yaxp", "ylog"))
+  changed <- usual[Filter(function(name) !isTRUE(all.equal(now[[name]], usual[[name]])), names)]
+  values <- lapply(changed, deparse, control = NULL)
+  if (length(changed)) sprintf("par(%s)\n", paste(names(values), "=", values, collapse = ", "))
+}
+
 # Whether `later` is `earlier` with lines, a legend or the like added.
 extends <- function(later, earlier) {
   steps <- as.list(earlier[[1]])

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,22 @@ def find_rscript() -> str:
         return found
     if setting:
         raise ReportError(f"REPORTGEN_RSCRIPT is '{setting}', which is not a program", _INSTALL_R)
+    for home in _r_homes():
+        if found := shutil.which("Rscript", path=str(Path(home, "bin"))):
+            return found
     raise ReportError("this document runs R code, but Rscript was not found", _INSTALL_R)
+
+
+def _r_homes() -> Iterator[str]:
+    """Where else R may be. Its installer for Windows leaves the PATH alone, but writes to the registry."""
+    if home := os.environ.get("R_HOME"):
+        yield home
+    if sys.platform == "win32":
+        import winreg
+
+        for hive in (winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE):
+            with suppress(OSError), winreg.OpenKey(hive, r"Software\R-core\R") as key:
+                yield winreg.QueryValueEx(key, "InstallPath")[0]
 
 
 def literal(value: object) -> str:
