@@ -65,6 +65,11 @@ class Code:
     source: str
     script: str  # what does the same in a script: a displayed value is printed; "" if it did not run
     shown: bool = True
+    reads_data: bool = False  # if so, `source` runs in a student's folder and `script` in the document's
+
+    def runnable(self, notebook: bool, data_beside: bool) -> str:
+        """The code for a script or a notebook. With `data_beside`, it finds the data in its own folder."""
+        return self.source if (data_beside if self.reads_data else notebook) else self.script
 
 
 @dataclass(frozen=True)

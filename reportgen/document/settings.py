@@ -74,12 +74,18 @@ class Data(Keys):
     skip: int | None = _about("Lines to pass over before the header.", ge=0)
     columns: Texts | None = _about("Names for a file with no header.")
     missing: Texts | None = _about("Further codes for a missing value.")
+    drop_rows: Texts | None = _about("Rows that are not observations, by number or by first cell.")
+    keep_rows: Texts | None = _about("Rows that are observations, though they look like totals or means.")
     factors: Annotated[dict[str, Texts | None], _converted(_factor_levels, Any)] = _about(
         "Columns to treat as factors, or column → levels with the reference first.", {}
     )
     derive: dict[str, Text] = _about("New column → expression.", {})
     where: str | None = _about("Keeps the rows for which this expression is true.")
     sample: int | None = _about("A number of rows to draw from the seed.", ge=1)
+    select: Texts | None = _about("The columns to keep.")
+    row_names: bool | None = _about(
+        "Whether row names may appear. By default not if they seem to be people's."
+    )
     labels: dict[str, Annotated[ColumnLabel, _short_for("label", ColumnLabel | str)]] = _about(
         "Column → its name in words, or {label, unit}.", {}
     )
@@ -90,8 +96,11 @@ class Data(Keys):
         if (self.path is None) == (self.code is None):
             raise ValueError("give either 'path' or 'code'")
         reading = {"sheet", "object", "sep", "decimal", "encoding", "skip", "columns", "missing"}
+        reading |= {"drop_rows", "keep_rows"}
         if self.code and (idle := reading & self.model_fields_set):
-            raise ValueError(f"'{min(idle)}' describes a file, but these data come from 'code'")
+            raise ValueError(
+                f"'{min(idle).replace('_', '-')}' describes a file, but these data come from 'code'"
+            )
         return self
 
 

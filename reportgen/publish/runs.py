@@ -25,7 +25,10 @@ def run_all(jobs: Sequence[Job], history: History, pool: Pool) -> Iterator[tuple
             if not pending:
                 documents = {job.path: job.document for job in jobs[done:]}.values()
                 pool.prepare(set().union(*map(needs_of, documents)), len(jobs) - done)
-            call = partial(run_job, job, history.options.solutions, history.cache, history.environment)
+            downloads = history.digests.download(job.document.data_origins)
+            call = partial(
+                run_job, job, history.options.solutions, downloads, history.cache, history.environment
+            )
             harmless = _program(job, history) is not None
             pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout, harmless)] = job
             if len(pending) > 2 * pool.size:
@@ -63,6 +66,7 @@ def _next_finished(pending: dict[Future[Run], Job], history: History) -> tuple[J
 def _cached(job: Job, history: History) -> Run | None:
     if history.options.force or not (program := _program(job, history)):
         return None
+    history.digests.download(job.document.data_origins)
     stored, run = history.cache.load(_key(job, history)) or (None, None)
     return run if run and stored == program and history.digests.match(run.inputs) else None
 

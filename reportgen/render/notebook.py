@@ -10,7 +10,6 @@ from reportgen.render.embedding import Resources
 from reportgen.render.gfm import MarkdownWriter, escape_markdown, pipe_table
 from reportgen.render.html_table import table_html
 from reportgen.render.pieces import HOLE, Piece
-from reportgen.render.script import reading_beside
 from reportgen.report import Box, Cell, Code, Condition, Figure, Heading, Html, Output, Printed, Table
 
 Json = dict[str, Any]
@@ -64,7 +63,7 @@ class _Notebook:
                 "cell_type": "code",
                 "execution_count": self.runs,
                 "metadata": {"tags": ["raises-exception"]} if raises else {},
-                "source": reading_beside(source, self.report) if self.data_beside else source,
+                "source": source,
                 "outputs": outputs,
             }
         )
@@ -115,7 +114,7 @@ class _Notebook:
             if not groups or (isinstance(output, Code) and groups[-1][1]):
                 groups.append(([], []))
             if isinstance(output, Code):
-                groups[-1][0].append(output.source.removesuffix("\n"))
+                groups[-1][0].append(output.runnable(True, self.data_beside).removesuffix("\n"))
             else:
                 groups[-1][1].append(output)
         for sources, outputs in groups:

@@ -65,11 +65,11 @@ def _downloads(edition: Edition) -> list[Download]:
     wanted = edition.report.downloads
     offered: list[tuple[str, dict[str, bytes]]] = []
     if "script" in wanted:
-        offered.append(("Script", script.files(edition, data_beside="data" in wanted)))
+        offered.append(("Script", script.files(edition, data_beside=True)))
     if "notebook" in wanted:
         from reportgen.render import notebook
 
-        offered.append(("Notebook", notebook.files(edition, data_beside="data" in wanted)))
+        offered.append(("Notebook", notebook.files(edition, data_beside=True)))
     if "data" in wanted:
         offered.append(
             ("Data", {s.file_name: s.content for s in edition.report.sources if s.content is not None})

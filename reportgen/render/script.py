@@ -1,11 +1,10 @@
 """The report's code as one Python or R script."""
 
-import json
 import re
 
 from reportgen.render.edition import Edition
 from reportgen.render.plain import plain_text
-from reportgen.report import Box, Cell, Code, Heading, Report
+from reportgen.report import Box, Cell, Code, Heading
 
 LANGUAGE_NAMES = {"python": "Python", "r": "R"}
 _SUFFIXES = {"python": "py", "r": "R"}
@@ -24,23 +23,17 @@ def files(edition: Edition, data_beside: bool = False) -> dict[str, bytes]:
                 parts.append(_comment(piece.name))
             case Cell():
                 codes = [code for code in record.outputs if isinstance(code, Code) and code.script]
-                own = [code.script.removesuffix("\n") for code in codes if code.language == report.language]
-                parts.append(reading_beside("\n".join(own), report) if data_beside else "\n".join(own))
+                own = [
+                    code.runnable(False, data_beside).removesuffix("\n")
+                    for code in codes
+                    if code.language == report.language
+                ]
+                parts.append("\n".join(own))
                 if len(own) < len(codes):
                     other = next(code.language for code in codes if code.language != report.language)
                     parts.append(_comment(f"({LANGUAGE_NAMES[other]} code is left out here.)"))
     script = "\n\n".join(part.strip("\n") for part in parts if part.strip())
     return {f"{edition.stem}.{_SUFFIXES[report.language]}": f"{script}\n".encode()}
-
-
-def reading_beside(code: str, report: Report) -> str:
-    """The code, reading each published data file by its bare name."""
-    for source in report.sources:
-        if source.content is not None:
-            name = json.dumps(source.file_name, ensure_ascii=False)
-            code = code.replace(json.dumps(source.shown_as, ensure_ascii=False), name)
-            code = code.replace(repr(source.shown_as), name)
-    return code
 
 
 def _comment(text: str) -> str:

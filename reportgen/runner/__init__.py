@@ -7,7 +7,7 @@ from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen import __version__
 from reportgen.document import Document, Run
@@ -20,18 +20,22 @@ from reportgen.runner.prologue import prologue
 from reportgen.runner.session import Session
 from reportgen.runner.workspace import Workspace
 
+if TYPE_CHECKING:
+    from reportgen.tables.fetch import Downloads
+
 
 def run(
     document: Document,
     *,
     solutions: bool = False,
     variant: str | None = None,
+    downloads: "Downloads | None" = None,
     progress: Callable[[Location], None] = lambda where: None,
 ) -> Run:
-    """`progress` hears of each step before it starts."""
+    """`progress` hears of each step before it starts. `downloads` holds any URLs that are already fetched."""
     if solutions and _has_solutions(document):
-        return checked_key(document, lambda key: _run(document, key, variant, progress))
-    return _run(document, solutions, variant, progress)
+        return checked_key(document, lambda key: _run(document, key, variant, downloads or {}, progress))
+    return _run(document, solutions, variant, downloads or {}, progress)
 
 
 def _has_solutions(document: Document) -> bool:
@@ -58,7 +62,11 @@ def _environment(variables: Mapping[str, str]) -> Iterator[None]:
 
 
 def _run(
-    document: Document, solutions: bool, variant: str | None, progress: Callable[[Location], None]
+    document: Document,
+    solutions: bool,
+    variant: str | None,
+    downloads: "Downloads",
+    progress: Callable[[Location], None],
 ) -> Run:
     seed = _seed(document.settings.seed, variant)
     document = replace(document, settings=document.settings.model_copy(update={"seed": seed}))
@@ -68,11 +76,16 @@ def _run(
         workspace = Workspace(document, seed, solutions, stack)
         if document.settings.tables:
             from reportgen.runner.analysis import analyse
+            from reportgen.runner.tables import TableReader
 
             progress(document.where("data"))
             scratch = Path(stack.enter_context(TemporaryDirectory()))
             workspace.python.define("params", workspace.params())
-            workspace.analysis = analyse(document, seed, workspace.python, variant, scratch)
+            tables = TableReader(document, workspace.python, variant, scratch, downloads).read_all()
+            if any(table.hidden_simulation for table in tables.values()):
+                # A student's script must repeat the page's later draws without the simulation.
+                workspace.reseeding = workspace.python.reseed(_seed(seed, "later"), forget=not solutions)
+            workspace.analysis = analyse(document, tables)
         session = Session(document, workspace, solutions, progress)
         outcomes: list[Any] = []
 
@@ -104,17 +117,17 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None) 
             else (teacher.models_used, teacher.hypotheses_used)
         )
         published = "data" in document.settings.downloads
-        datasets = [table.dataset for table in (workspace.tables if published else tables)]
         notices = [*analysis.notices(), *notices]
         about_data = {
             "checks": tuple(teacher.checks),
             "results": analysis.results(*listed),
             "sources": tuple(
-                Source(data.shown_as, data.sha256, data.file_name, data.content() if published else None)
-                for data in datasets
+                Source(data.shown_as, data.sha256, data.file_name, table.handed_out if published else None)
+                for table in workspace.tables
+                if (data := table.dataset).shown_as
             ),
             "inputs": {table.origin.origin: table.origin.sha256 for table in tables},
-            "files": analysis.files,
+            "files": {table.page_file: table.handed_out for table in workspace.tables if table.personal},
         }
     preamble = {language: kernel.preamble for language, kernel in workspace.kernels.items()}
     return Run(

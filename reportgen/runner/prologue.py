@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from reportgen.codegen.literals import literal
 from reportgen.document.steps import Chunk, Live
@@ -9,7 +10,7 @@ from reportgen.expressions.quoting import python_string
 from reportgen.report import Code, Language, Output
 from reportgen.runner.effects import replay
 from reportgen.runner.ownership import uses, without_comments
-from reportgen.runner.workspace import IMPORTS, Workspace
+from reportgen.runner.workspace import Workspace
 
 
 def prologue(workspace: Workspace, solutions: bool) -> Iterator[Output]:
@@ -18,7 +19,10 @@ def prologue(workspace: Workspace, solutions: bool) -> Iterator[Output]:
     scripted = [
         step for step in steps if isinstance(step, Chunk) or (isinstance(step, Live) and replay(step))
     ]
-    simulations = "\n".join(data.code or "" for data in workspace.document.settings.tables.values())
+    given = workspace.document.settings.tables
+    simulations = "\n".join(
+        given[table.name].code or "" for table in workspace.tables if table.simulation or solutions
+    )
     for language in workspace.kernels:
         code = without_comments("\n".join(step.code for step in scripted if step.language == language))
         all_code = f"{code}\n{without_comments(simulations)}" if language == "python" else code
@@ -26,8 +30,8 @@ def prologue(workspace: Workspace, solutions: bool) -> Iterator[Output]:
             names = _entries(all_code, "params", workspace.document.settings.params)
             yield from _unshown(language, [workspace.params_code(language, names)])
         if language == "python":
-            yield from _simulations(workspace)
-        yield from _unshown(language, _definitions(workspace, code, language))
+            yield from _simulations(workspace, solutions)
+        yield from _definitions(workspace, code, language)
 
 
 def _unshown(language: Language, lines: Iterable[str]) -> Iterator[Code]:
@@ -35,12 +39,13 @@ def _unshown(language: Language, lines: Iterable[str]) -> Iterator[Code]:
         yield Code(language, text, text, shown=False)
 
 
-def _simulations(workspace: Workspace) -> Iterator[Output]:
+def _simulations(workspace: Workspace, solutions: bool) -> Iterator[Output]:
     for table in workspace.tables:
-        yield from table.simulation
+        yield from table.simulation or (table.hidden_simulation if solutions else ())
         if table.simulation and not workspace.lessons_alone:
             copy = f"{table.variable}_as_simulated = {table.variable}.copy()"
             yield Code("python", copy, copy)
+    yield from _unshown("python", workspace.reseeding if solutions else [])
 
 
 def _entries(code: str, mapping: str, names: Iterable[str]) -> list[str]:
@@ -51,7 +56,7 @@ def _entries(code: str, mapping: str, names: Iterable[str]) -> list[str]:
     return [name for name in names if re.search(rf"{mapping}{entry}{re.escape(name)}(?!\w)", code)]
 
 
-def _definitions(workspace: Workspace, code: str, language: Language) -> Iterator[str]:
+def _definitions(workspace: Workspace, code: str, language: Language) -> Iterator[Code]:
     settings, analysis = workspace.document.settings, workspace.analysis
     if not analysis:
         return
@@ -62,11 +67,11 @@ def _definitions(workspace: Workspace, code: str, language: Language) -> Iterato
     needed = {*named, *(analysis.table_of[model].name for model in models)}
     for table in workspace.tables:
         if table.name in needed or uses(code, table.variable):
-            yield f"{IMPORTS[language]}\n{workspace.reading(table, language)}"
+            yield replace(workspace.reading(table, language), shown=False)
     if named:
-        yield workspace.datasets_code(language, named)
+        yield from _unshown(language, [workspace.datasets_code(language, named)])
     if models:
-        yield from _fits(workspace, models, tests)
+        yield from _unshown(language, _fits(workspace, models, tests))
 
 
 def _fits(workspace: Workspace, models: list[str], tests: list[str]) -> Iterator[str]:

@@ -16,7 +16,8 @@ from reportgen.kernels import Kernel, PythonKernel
 from reportgen.report import Code, Language
 
 if TYPE_CHECKING:
-    from reportgen.runner.analysis import Analysis, NamedTable
+    from reportgen.runner.analysis import Analysis
+    from reportgen.runner.tables import NamedTable
 
 IMPORTS = {"python": "import numpy as np\nimport pandas as pd", "r": ""}
 
@@ -26,6 +27,7 @@ class Workspace:
         self.document = document
         self.where = document.where("data")
         self.analysis: Analysis | None = None
+        self.reseeding: list[str] = []  # for a key's script, to follow a simulation that students do not see
         self._given: set[Language] = set()
         self._read_by_r: set[str] = set()
         self._in_place: set[str] = set()  # tables that only lessons have touched since one read them
@@ -73,13 +75,11 @@ class Workspace:
         """
         language = self.document.settings.language
         self.kernels[language].run(IMPORTS[language], self.where)
-        readings = ["", ""]
-        if table.name not in self._in_place:
-            self._in_place.add(table.name)
-            self._load(table, language)
-            readings = [self.reading(table, language), self.reading(table, language)]
-        source, script = (f"{IMPORTS[language]}\n\n{reading}".strip() for reading in readings)
-        return Code(language, source, script)
+        if table.name in self._in_place:
+            return Code(language, IMPORTS[language], IMPORTS[language])
+        self._in_place.add(table.name)
+        self._load(table, language)
+        return self.reading(table, language)
 
     def disturb(self) -> None:
         """Other code may have changed any table. Whether it did must not show, since it may be a solution."""
@@ -91,23 +91,36 @@ class Workspace:
         option = f"reportgen.{table.variable}"
         if language == "python":
             self.python.define(table.variable, table.dataset.as_read.copy(deep=False))
-            code = f"{IMPORTS['python']}\n{table.dataset.steps['python']}"
+            code = f"{IMPORTS['python']}\n{table.dataset.steps('python')}"
         elif table.name in self._read_by_r:
             code = f'{table.variable} <- getOption("{option}")'
         else:
             self._read_by_r.add(table.name)
-            code = f"{self.reading(table, 'r')}\noptions({option} = {table.variable})"
-            if table.stand_in:
-                code = code.replace(python_string(table.stand_in.name), python_string(str(table.stand_in)))
+            reading = table.dataset.code("r", str(table.local_copy) if table.local_copy else None)
+            reading = _r_data_frame(table) if table.simulation and not table.handed_out else reading
+            code = f"{reading}\noptions({option} = {table.variable})"
         self.kernels[language].run(code, self.where)
 
-    def reading(self, table: "NamedTable", language: Language) -> str:
-        if table.simulation and language == "r":
+    def reading(self, table: "NamedTable", language: Language) -> Code:
+        """The imports, and the code that gives the table: in a student's folder, and in the document's."""
+        from reportgen.tables.rows.names import numbering_code
+
+        script = self._from_origin(table, language)
+        source = table.dataset.code(language, table.page_file) if table.page_file else script
+        if table.personal:
+            script = source
+        elif table.handed_out and not table.origin.frame.index.equals(table.dataset.frame.index):
+            script += f"\n{numbering_code(table.variable, language)}"
+        source, script = (f"{IMPORTS[language]}\n\n{code}".strip() for code in (source, script))
+        return Code(language, source, script, reads_data=True)
+
+    def _from_origin(self, table: "NamedTable", language: Language) -> str:
+        if not table.simulation:
+            return table.origin.code(language)
+        if language == "r":
             return _r_data_frame(table)
-        reading = table.dataset.reading[language]
-        if table.simulation and not self.lessons_alone:
-            reading = f"{table.variable} = {table.variable}_as_simulated.copy()"
-        return "\n".join(filter(None, [reading.strip(), table.dataset.steps[language].strip()]))
+        fresh = "" if self.lessons_alone else f"{table.variable} = {table.variable}_as_simulated.copy()"
+        return f"{fresh}\n{table.origin.steps(language)}".strip()
 
     def params(self) -> dict[str, Any]:
         """For Python, which has no use for those given as R code."""

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from reportgen.tables.spec import DataSpec, Label
 
 if TYPE_CHECKING:
-    from reportgen.tables.dataset import Dataset, load, prepare, read_table, text_column
+    from reportgen.tables.dataset import Dataset
+    from reportgen.tables.loading import load, prepare, read_table, text_column
 
 __all__ = ["DataSpec", "Dataset", "Label", "load", "prepare", "read_table", "text_column"]
 
@@ -17,4 +18,4 @@ __all__ = ["DataSpec", "Dataset", "Label", "load", "prepare", "read_table", "tex
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("reportgen.tables.dataset"), name)
+    return getattr(import_module("reportgen.tables.loading"), name)

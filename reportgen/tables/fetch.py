@@ -1,15 +1,28 @@
-"""Download a URL, within limits of time and size."""
+"""Download a URL, within limits of time and size, and keep its password or token out of sight."""
 
+import base64
+import hashlib
+import re
 import time
-from urllib.parse import quote
+from collections.abc import Mapping
+from typing import TypeAlias
+from urllib.parse import quote, unquote
 
+from reportgen import __version__
 from reportgen.errors import ReportError
+
+Downloads: TypeAlias = Mapping[str, bytes | ReportError]  # what each URL served, or why it did not
 
 SILENCE_SECONDS = 30.0
 TOTAL_SECONDS = 600.0
 MOST_BYTES = 1_000_000_000
 
 _FIX = "Check the address in a browser, or save the file beside the document and give its path."
+# The host ends at the first slash, and a password may hold an @.
+_PARTS = re.compile(r"(?s)(\w+://)(?:([^/]*)@)?([^?#]*)(?:\?([^#]*))?(.*)")
+# A query with any other key may hold a token.
+_HARMLESS = {"raw", "dl", "download", "format", "output", "export", "accesstype", "inline", "ref", "version"}
+_HARMLESS |= {"gid", "sheet", "single", "tqx", "id"}
 
 
 def is_url(source: str) -> bool:
@@ -21,19 +34,50 @@ def encoded(url: str) -> str:
     return quote(url, safe="%/:=&?~#+!$,;'@()*[]")
 
 
+def _parts(url: str) -> tuple[str, ...]:
+    """The scheme, the user and password, the host and path, the query and the fragment."""
+    match = _PARTS.fullmatch(url)
+    assert match
+    return match.groups("")
+
+
+def is_private(url: str) -> bool:
+    """Whether `url` may hold a password or a token."""
+    _, user, _, query, fragment = _parts(url)
+    keys = {pair.partition("=")[0].lower() for pair in query.split("&") if pair}
+    return bool(user or keys - _HARMLESS or "=" in fragment)
+
+
+def without_secrets(url: str) -> str:
+    scheme, _, place, _, _ = _parts(url)
+    return scheme + place if is_private(url) else url
+
+
+def input_name(url: str) -> str:
+    """What a URL is called among a build's inputs, which are stored."""
+    return f"private:{hashlib.sha256(url.encode()).hexdigest()}" if is_private(url) else url
+
+
 def fetch(url: str) -> bytes:
     """All that an http(s) URL serves."""
     # Imported here, because they bring in ssl and email, which a local file does not need.
     from http.client import HTTPException
     from urllib.error import HTTPError
-    from urllib.request import urlopen
+    from urllib.request import Request, urlopen
 
     if not is_url(url):
         raise ReportError(f"{url} is not an http or https address", _FIX)
+    scheme, user, place, query, _ = _parts(url)
+    address, url = encoded(f"{scheme}{place}{'?' * bool(query)}{query}"), without_secrets(url)
     deadline = time.monotonic() + TOTAL_SECONDS
     body = bytearray()
     try:
-        with urlopen(encoded(url), timeout=SILENCE_SECONDS) as response:
+        request = Request(address, headers={"User-Agent": f"reportgen/{__version__}"})
+        if user:
+            pair = unquote(user if ":" in user else f"{user}:").encode()
+            # A redirection may lead to another host, which must not be told the password.
+            request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(pair).decode()}")
+        with urlopen(request, timeout=SILENCE_SECONDS) as response:
             while block := response.read1(1 << 20):
                 body += block
                 if len(body) + (response.length or 0) > MOST_BYTES:
@@ -48,5 +92,6 @@ def fetch(url: str) -> bytes:
             f"cannot download {url}: the server says {error.code} {error.reason}", _FIX
         ) from None
     except (OSError, HTTPException, ValueError) as error:
-        raise ReportError(f"cannot download {url}: {getattr(error, 'reason', error)}", _FIX) from None
+        reason = str(getattr(error, "reason", error)).replace(f"?{encoded(query)}", "")
+        raise ReportError(f"cannot download {url}: {reason}", _FIX) from None
     return bytes(body)

@@ -3,10 +3,11 @@
 Python is only ever run from the text that the page shows, so the two cannot differ.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,18 @@ from reportgen.errors import ReportError
 from reportgen.expressions import Node
 from reportgen.expressions.quoting import python_string, r_name, r_string
 from reportgen.report import Language
-from reportgen.tables.source import Source
+from reportgen.tables.fetch import is_url
+from reportgen.tables.sources.files import Source
 from reportgen.tables.spec import Label
 
 # Stand-ins for the table's variable and for its file. Quoting escapes control characters,
 # so no text of the user's can be taken for one, nor for a place where a long line may break.
 DATA, FILE, _SPACE = "\x01", "\x02", "\x03"
 WIDTH = 88
+_DOWNLOAD = {
+    "python": "from urllib.request import urlretrieve\n\nfile = urlretrieve({})[0]",
+    "r": f'file <- tempfile()\ndownload.file({{}},{_SPACE}file, mode = "wb", quiet = TRUE)',
+}
 
 
 class Raw(str):
@@ -93,18 +99,25 @@ def require(library: str, purpose: str) -> None:
         raise ReportError(f"reading {purpose} needs the library {library}", f"Run: pip install {library}")
 
 
+class _Line(NamedTuple):
+    language: Language
+    text: str
+    column: str | None  # the only one that it changes
+
+
 @dataclass
 class Script:
     name: str  # of the table's variable
     frame: Any = None
     source: Source | None = None
-    python: list[str] = field(default_factory=list)
-    r: list[str] = field(default_factory=list)
+    lines: list[_Line] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # how the file was read, a phrase each
     labels: dict[str, Label] = field(default_factory=dict)  # those that the file brought
     derived: dict[str, Node] = field(default_factory=dict)  # what `derive` made, and from what
     needs_utf8: bool = False  # whether R must convert text that is not ASCII
-    _local: set[Language] = field(default_factory=set)
+    columns_read: set[str] = field(default_factory=set)  # by the expressions of `derive` and `where`
+    _downloads: set[Language] = field(default_factory=set)
+    _column: str | None = None
 
     def run(self, python_code: str, r_code: str = "") -> None:
         """Run and keep Python statements, and keep the R that does the same."""
@@ -118,35 +131,41 @@ class Script:
         return names["table"]
 
     def show(self, python_code: str = "", r_code: str = "") -> None:
-        self.python += python_code.split("\n") if python_code else []
-        self.r += r_code.split("\n") if r_code else []
+        codes: dict[Language, str] = {"python": python_code, "r": r_code}
+        for language, code in codes.items():
+            self.lines += [_Line(language, line, self._column) for line in code.split("\n")] if code else []
+
+    @contextmanager
+    def changing(self, column: str) -> Iterator[None]:
+        """The code added inside changes this column alone, so a page that never uses it can do without."""
+        outer, self._column = self._column, column
+        yield
+        self._column = outer
 
     def assign(self, column: str, python_value: str, r_value: str = "") -> None:
-        self.run(f"{python_column(column)} = {python_value}", r_value and f"{r_column(column)} <- {r_value}")
+        with self.changing(column):
+            theirs = r_value and f"{r_column(column)} <- {r_value}"
+            self.run(f"{python_column(column)} = {python_value}", theirs)
 
     def download(self, *languages: Language) -> None:
-        """From here on the code in `languages` reads a local copy, for a reader that takes no URL."""
-        assert self.source
-        if not self.source.remote:
-            return
-        url = self.source.shown_as
-        if "python" in languages:
-            self.show(f"from urllib.request import urlretrieve\n\nfile = urlretrieve({python(url)})[0]")
-            self._local.add("python")
-        if "r" in languages:
-            fetch = r_call("download.file", f"{r(url)},{_SPACE}file", {"mode": "wb", "quiet": True})
-            self.show(r_code=f"file <- tempfile()\n{fetch}")
-            self._local.add("r")
+        """The readers in `languages` take no URL, so their code must begin by saving a copy."""
+        self._downloads.update(languages)
 
-    def code(self) -> dict[Language, str]:
-        name = self.name
-        path = self.source.shown_as if self.source else ""
-        python_file = "file" if "python" in self._local else python(path)
-        r_file = "file" if "r" in self._local else r(path)
-        return {
-            "python": _finished(self.python, name, python_file, "    "),
-            "r": _finished(self.r, r_name(name) if name.isidentifier() else name, r_file, "  "),
-        }
+    def code(self, language: Language, columns: Container[str] | None = None, file: str | None = None) -> str:
+        """The code, as far as `columns` need it. It reads the local `file`, or else the source's address."""
+        lines = [
+            line.text
+            for line in self.lines
+            if line.language == language
+            and (columns is None or line.column is None or line.column in columns)
+        ]
+        address = file or (self.source.address if self.source else "")
+        literal = python(address) if language == "python" else r(address)
+        if is_url(address) and language in self._downloads:
+            lines, literal = [*_DOWNLOAD[language].format(literal).split("\n"), *lines], "file"
+        if language == "python":
+            return _finished(lines, self.name, literal, "    ")
+        return _finished(lines, r_name(self.name) if self.name.isidentifier() else self.name, literal, "  ")
 
 
 def _finished(statements: Sequence[str], name: str, file: str, indent: str) -> str:

@@ -30,10 +30,14 @@ class DataSpec:
     skip: int | None = None
     columns: Sequence[str] | None = None
     missing: Sequence[Cell] | None = None
+    drop_rows: Sequence[Cell] | None = None  # by number or by first cell
+    keep_rows: Sequence[Cell] | None = None
     factors: Mapping[str, Sequence[Cell] | None] = field(default_factory=dict)
     derive: Mapping[str, str] = field(default_factory=dict)
     where: str | None = None
     sample: int | None = None
+    select: Sequence[str] | None = None
+    row_names: bool | None = None
     labels: Mapping[str, Label] = field(default_factory=dict)
     observation: Sequence[str] | None = None  # the singular, and the plural if it is given
     lines: Mapping[str, Location] = field(default_factory=dict)  # by key: "path", "derive.NAME", …

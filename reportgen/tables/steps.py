@@ -1,4 +1,4 @@
-"""Turn a table as read into the table that is analysed: `derive`, `where`, `factors`, `sample`."""
+"""The steps from a table as read to the one analysed: `derive`, `where`, `factors`, `sample`, `select`."""
 
 import random
 from collections.abc import Sequence
@@ -9,6 +9,9 @@ import pandas as pd
 
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions import (
+    Call,
+    Name,
+    Node,
     columns_in,
     evaluate,
     filter_to_python,
@@ -21,9 +24,11 @@ from reportgen.expressions import (
 )
 from reportgen.expressions.evaluation.frozen import frozen
 from reportgen.expressions.evaluation.scope import Scope
+from reportgen.expressions.nodes import children, ungrouped, walk
+from reportgen.expressions.signatures import FACTOR_MAKERS, function_of
 from reportgen.expressions.writing.python_code import without_warnings
 from reportgen.numbers import counted
-from reportgen.tables.cells.cleaning import text_columns
+from reportgen.tables.levels import drop_unused_levels, factor_in_r, factors_in_r
 from reportgen.tables.script import (
     DATA,
     Script,
@@ -36,8 +41,6 @@ from reportgen.tables.script import (
 )
 from reportgen.tables.spec import Cell, DataSpec
 
-MOST_LEVELS = 2000  # text with more distinct values names its rows, and stays text in R
-LISTED_LEVELS = 20
 LISTED_ROWS = 100
 # Products of two numbers below this prime are exact in R's doubles, and cubing permutes them (it is 2 mod 3).
 _PRIME = 67_108_859
@@ -62,26 +65,42 @@ def apply_steps(script: Script, spec: DataSpec, seed: int) -> tuple[tuple[str, i
         with spec.at("sample"):
             _sample(script, spec.sample, seed)
     if dropped:
-        _drop_unused_levels(script, unfiltered)
+        drop_unused_levels(script)
     return tuple(dropped)
 
 
-def order_levels_in_r(script: Script, names: Sequence[str]) -> None:
-    """Make factors of these columns of text. R's own order would depend on its locale."""
-    for name in names:
-        if script.frame[name].nunique() > MOST_LEVELS:
-            continue
-        levels, column = levels_of(script.frame[name]), r_column(name)
-        folded = [str(level).lower() for level in levels]
-        if len(levels) > LISTED_LEVELS and "".join(folded).isascii() and folded == sorted(set(folded)):
-            order = f'order(tolower({column}), method = "radix")'
-            script.show(r_code=f"{column} <- factor({column}, unique({column}[{order}]))")
-        elif levels:
-            script.show(r_code=f"{column} <- {r_call('factor', column, {'levels': levels})}")
+def select(script: Script, spec: DataSpec) -> None:
+    if spec.select is None:
+        return
+    names = list(dict.fromkeys(map(str, spec.select)))
+    with spec.at("select"):
+        if not names:
+            raise ReportError("`select` lists no column", "List the columns to keep, or remove the key.")
+        for name in names:
+            _require_column(script, "select", name)
+    script.run(f"{DATA} = {DATA}[{python(names)}]", f"{DATA} <- {DATA}[{r(names)}]")
+
+
+def _require_column(script: Script, key: str, name: str) -> None:
+    if name not in script.frame:
+        fix = suggest(name, map(str, script.frame.columns), "columns")
+        raise ReportError(f"`{key}` names '{name}', which is not a column", fix)
+
+
+def _parsed(script: Script, text: str) -> Node:
+    """Text becomes a factor in R only after the steps, unless this expression depends on its levels."""
+    node = parse(text)
+    script.columns_read.update(columns_in(node, script.frame.columns))
+    for call in walk(node):
+        if isinstance(call, Call) and function_of(call) in ("as.numeric", "as.integer", *FACTOR_MAKERS):
+            factors_in_r(
+                script, [part.name for part in map(ungrouped, children(call)) if isinstance(part, Name)]
+            )
+    return node
 
 
 def _derive(script: Script, name: str, text: str) -> None:
-    node, frame = parse(text), script.frame
+    node, frame = _parsed(script, text), script.frame
     values = evaluate(node, frame)
     script.show(
         without_warnings(f"{python_column(name)} = {to_python(node, script.name, frame)}", [node], frame),
@@ -91,12 +110,12 @@ def _derive(script: Script, name: str, text: str) -> None:
     known = script.derived | {name: frozen(node, Scope(frame))}
     script.derived = {column: each for column, each in known.items() if name not in columns_in(each)}
     frame[name] = values
-    if isinstance(values.dtype, pd.CategoricalDtype) or name in dict(text_columns(frame)):
-        order_levels_in_r(script, [name])
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        factor_in_r(script, name)
 
 
 def _filter(script: Script, text: str) -> None:
-    node, frame = parse(text), script.frame
+    node, frame = _parsed(script, text), script.frame
     keep = row_filter(node, frame)
     if not keep.any():
         raise ReportError(
@@ -110,9 +129,7 @@ def _filter(script: Script, text: str) -> None:
 
 
 def _declare(script: Script, name: str, declared: Sequence[Cell] | None, unfiltered: pd.DataFrame) -> None:
-    if name not in script.frame:
-        fix = suggest(name, map(str, script.frame.columns), "columns")
-        raise ReportError(f"`factors` names '{name}', which is not a column", fix)
+    _require_column(script, "factors", name)
     column = script.frame[name]
     levels = levels_of(column)
     if declared:
@@ -174,14 +191,3 @@ def _sample(script: Script, size: int, seed: int) -> None:
         f"{comment}{ours}{DATA} = {DATA}.iloc[drawn]",
         f"{comment}{theirs}{DATA} <- {DATA}[drawn, , drop = FALSE]",
     )
-
-
-def _drop_unused_levels(script: Script, unfiltered: pd.DataFrame) -> None:
-    frame = script.frame
-    shrunk = any(column.nunique() < unfiltered[name].nunique() for name, column in text_columns(frame))
-    for name, column in list(frame.items()):
-        if isinstance(column.dtype, pd.CategoricalDtype) and column.nunique() < len(column.cat.categories):
-            script.assign(name, f"{python_column(name)}.cat.remove_unused_categories()")
-            shrunk = True
-    if shrunk:
-        script.show(r_code=f"{DATA} <- droplevels({DATA})")

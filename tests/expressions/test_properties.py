@@ -54,19 +54,14 @@ def test_whole_powers_are_correctly_rounded(exponent):
     assert found.tolist() == [float(Fraction(each) ** exponent) for each in x]
 
 
-def test_signs_sort_before_digits():
-    labels = [
-        "_a",
-        "-a",
-        "(0,5]",
-        "[5,9]",
-        "<10",
-        ">20",
-        "$5",
-        "10-20",
-        "a b",
-        "a-b",
-        "a1",
-        "ab",
-    ]  # R, with ICU
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["_a", "-a", "(a)", "<a", "$a", "1", "a b", "a-b", "a1", "a10", "a2", "ab"],  # R, with ICU
+        ["0.5 mg", "5 mg", "10 mg", "1,000 mg", "placebo"],
+        ["<10", "10-20", "20+", ">20", "100+"],
+        ["(0,5]", "(5,100]", "(100,200]"],
+    ],
+)
+def test_signs_come_first_and_amounts_go_by_value(labels):
     assert list(levels_of(pd.Series(sorted(labels)))) == labels

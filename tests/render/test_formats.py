@@ -78,12 +78,13 @@ def test_r_gets_its_own_suffix_and_kernel(make):
     assert json.loads(render(report, "ipynb", "a")["a.ipynb"])["metadata"]["kernelspec"]["name"] == "ir"
 
 
-@pytest.mark.parametrize(("wanted", "path"), [(("script",), "../data/a.csv"), (("script", "data"), "a.csv")])
-def test_a_downloaded_script_reads_the_downloaded_data(make, wanted, path):
-    source = Source("../data/a.csv", "0" * 64, "a.csv", b"x\n1\n")
-    page = make.text("html", make.cell('read("../data/a.csv")'), downloads=wanted, sources=(source,))
+@pytest.mark.parametrize("wanted", [("script",), ("script", "data")])
+def test_a_downloaded_script_reads_the_data_beside_it(make, wanted):
+    source = Source("a.csv", "0" * 64, "a.csv", b"x\n1\n")
+    reading = Code("python", 'read("a.csv")', 'read("../data/a.csv")', reads_data=True)
+    page = make.text("html", make.cell(reading), downloads=wanted, sources=(source,))
     files = {name: b64decode(data) for name, data in re.findall('download="(.*?)" href="[^,]*,(.*?)"', page)}
-    assert f'read("{path}")' in files["notes.py"].decode()
+    assert 'read("a.csv")' in files["notes.py"].decode()
     assert files.get("a.csv") == (source.content if "data" in wanted else None)
 
 

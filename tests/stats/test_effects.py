@@ -13,7 +13,7 @@ from reportgen.stats import build_design, fit_design, glm, lm
 from reportgen.stats.effects import Condition, Effects
 from reportgen.stats.formula.definitions import definitions
 from reportgen.stats.formula.new_rows import Inputs
-from reportgen.tables.dataset import load, read_table
+from reportgen.tables import load, read_table
 from reportgen.tables.spec import DataSpec
 
 R = json.loads(Path(__file__).with_name("effects.json").read_text())

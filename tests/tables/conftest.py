@@ -40,9 +40,9 @@ def read(tmp_path):
         names = {"np": np, "pd": pd}
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(tmp_path)
-            exec(dataset.reading["python"], names)
+            exec(dataset.reading("python"), names)
         pd.testing.assert_frame_equal(names["data"], dataset.as_read, check_exact=True)
-        exec(dataset.steps["python"], names)
+        exec(dataset.steps("python"), names)
         pd.testing.assert_frame_equal(names["data"], dataset.frame, check_dtype=False)
         return dataset
 
@@ -79,14 +79,14 @@ def assert_same_in_r(rscript, tmp_path):
     def check(datasets, locales=("C.UTF-8", "en_US.UTF-8", "C")):
         (tmp_path / "describe.R").write_text(DESCRIBE_IN_R)
         for i, dataset in enumerate(datasets.values()):
-            (tmp_path / f"{i}-reading.R").write_text(dataset.reading["r"], "utf-8")
-            (tmp_path / f"{i}-steps.R").write_text(dataset.steps["r"], "utf-8")
+            (tmp_path / f"{i}-reading.R").write_text(dataset.reading("r"), "utf-8")
+            (tmp_path / f"{i}-steps.R").write_text(dataset.steps("r"), "utf-8")
         for locale in locales:
             command = [rscript, "describe.R", *map(str, range(len(datasets)))]
             subprocess.run(command, cwd=tmp_path, env=os.environ | {"LC_ALL": locale}, check=True)
             found = map(json.loads, (tmp_path / "described.json").read_text("utf-8").splitlines())
             wrong = [
-                f"{name} in {locale}:\n{dataset.reading['r']}\n{dataset.steps['r']}\n{str(table)[:600]}"
+                f"{name} in {locale}:\n{dataset.reading('r')}\n{dataset.steps('r')}\n{str(table)[:600]}"
                 for (name, dataset), table in zip(datasets.items(), found, strict=True)
                 if table != describe(dataset.frame)
             ]

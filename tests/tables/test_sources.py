@@ -50,7 +50,7 @@ def server(monkeypatch):
 def test_a_url_is_downloaded_once(server, tmp_path):
     dataset = load(DataSpec(f"{server.url}/a.csv"), tmp_path, 1)
     assert dataset.frame["y"].tolist() == [2.5, 4.5]
-    assert (dataset.content(), dataset.file_name) == (CSV, "a.csv")
+    assert dataset.file_name == "a.csv"
     assert dataset.sha256 == hashlib.sha256(CSV).hexdigest()
     assert server.requests == ["/a.csv"]
 

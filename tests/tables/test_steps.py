@@ -63,7 +63,6 @@ def test_a_table_from_code_is_numbered_from_one_and_left_unchanged():
     dataset = prepare(frame, DataSpec(derive={"y": "2 * x"}), 1)
     assert dataset.frame["y"].to_dict() == {1: 2, 2: 4}
     assert (list(frame.columns), list(frame.index)) == (["x"], [0, 1])
-    assert dataset.content() == b"x\n1.0\n2.0\n"
 
 
 def test_r_takes_the_same_steps_in_any_locale(read, assert_same_in_r):

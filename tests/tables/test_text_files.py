@@ -123,10 +123,6 @@ OTHER_TABLES = {
         "g,x,y\na,,\nb,2,3\nc,4,5\n",
         {"g": list("abc"), "x": [None, 2, 4], "y": [None, 3, 5]},
     ),
-    "a label called Total": (
-        "g,x\nCorn,1\nOats,2\nTotal,9\n",
-        {"g": ["Corn", "Oats", "Total"], "x": [1, 2, 9]},
-    ),
     "a level called Average": (
         "g,x\nAverage,2\nGood,2\nAverage,2\n",
         {"g": ["Average", "Good", "Average"], "x": [2, 2, 2]},
@@ -200,11 +196,10 @@ REFUSED = {
 
 def test_a_clean_file_shows_the_bare_call(read):
     dataset = read("x,y\n1,NA\n2,3\n")
-    assert dataset.reading == {
+    assert {language: dataset.code(language) for language in ("python", "r")} == {
         "python": 'data = pd.read_csv("table.csv")\ndata.index += 1',
         "r": 'data <- read.csv("table.csv")',
     }
-    assert dataset.steps == {"python": "", "r": ""}
     assert dataset.how == "2 rows, 2 columns, separated by commas"
 
 

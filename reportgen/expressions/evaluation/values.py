@@ -19,9 +19,16 @@ Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Kind: TypeAlias = Literal["number", "logical", "text", "factor", "date"]
 
-# Unicode's collation, which R follows, puts these before the digits, so "<10" comes before "10-20".
+# Unicode's collation, which R follows, puts these before the digits, and so do we.
 _SIGNS = {ord(sign): rank for rank, sign in enumerate(" _-–—,;:!?.'\"()[]{}@*/\\&#%`^°+±<=>|~≤≥$£€")}
 _NUMBER = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
+_AMOUNT = re.compile(
+    r"(?:[(\[]|([<>≤≥]?)=? ?[$£€]?)(-?(?:(?<![(\[])[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)"
+)
+_BAND = re.compile(
+    r"(?i)[<>≤≥]=? ?[0-9]+|[0-9]+ ?(\+|[-–] ?[0-9]+|(or|and) (more|over|above|less|fewer|under))"
+)
+_MOST_COUNTS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +88,7 @@ class Value:
 
     def refuse_stray_word(self) -> None:
         """Text that is mostly numbers is a column of numbers with a slip in it."""
-        if self.kind != "text" or self.rows is None:
+        if self.kind != "text" or self.rows is None or _are_counts_and_bands(self.levels):
             return
         is_word = self.per_level([not is_number(level) for level in self.levels])
         words = np.flatnonzero(is_word == 1)
@@ -161,21 +168,32 @@ def levels_of(series: pd.Series) -> tuple[Any, ...]:
 
 
 def in_order(labels: Sequence[str]) -> list[str]:
-    """By value if all are numbers; else signs, digits, letters, with case and accents only breaking ties."""
+    """Signs, then numbers by value, then letters, with case and accents only breaking ties."""
     if all(map(is_number, labels)):
         return sorted(labels, key=lambda label: (float(label), label))
-    return sorted(
-        labels,
-        key=lambda label: (
-            _unaccented(label.casefold()).translate(_SIGNS),
-            label.casefold(),
-            label.swapcase(),
-        ),
-    )
+    return sorted(labels, key=_place)
+
+
+def _place(label: str) -> tuple[str, float, str, str, str]:
+    """A label that begins with an amount goes by its value: <5, 5 mg, 10 mg, 10+, >10."""
+    letters = _unaccented(label.casefold()).translate(_SIGNS)
+    if amount := _AMOUNT.match(label):
+        side = -1 if amount[1] in ("<", "≤") else amount[1] in (">", "≥")
+        value = float(amount[2].replace(",", ""))
+        return "0", value, f"{side + 1}{letters}", label.casefold(), label.swapcase()
+    return letters, 0, "", label.casefold(), label.swapcase()
 
 
 def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
+
+
+def _are_counts_and_bands(labels: Sequence[str]) -> bool:
+    """Such as 0, 1, 2, 3+, unlike measurements among which <5 marks the limit of detection."""
+    counts = [int(label) for label in labels if label.isdecimal() and len(label) < 10]
+    if len(labels) > 2 * _MOST_COUNTS or not counts or max(counts) - min(counts) > _MOST_COUNTS:
+        return False
+    return len(counts) + sum(bool(_BAND.fullmatch(label)) for label in labels) == len(labels)
 
 
 def name_rows(labels: pd.Index) -> str:

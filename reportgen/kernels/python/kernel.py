@@ -140,6 +140,9 @@ class PythonKernel(Kernel):
     def keeping_random_state(self) -> AbstractContextManager[None]:
         return self._seeds.kept(list(self._namespace.values()))
 
+    def reseed(self, seed: int, forget: bool) -> list[str]:
+        return self._seeds.restart(seed, forget)
+
     def versions(self) -> dict[str, str]:
         libraries = sorted(self._libraries - sys.stdlib_module_names)
         found = {name: getattr(sys.modules.get(name), "__version__", None) for name in libraries}

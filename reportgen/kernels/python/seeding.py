@@ -14,6 +14,9 @@ _SCRIPT_LINES = {
     "default_rng": "_new_rng, _rng = np.random.default_rng, np.random.default_rng({})\n"
     "np.random.default_rng = lambda seed=None: _rng if seed is None else _new_rng(seed)",
 }
+_RESTART_LINES = _SCRIPT_LINES | {
+    "default_rng": "_rng.bit_generator.state = _new_rng({}).bit_generator.state"
+}
 
 
 class Seeds:
@@ -48,6 +51,24 @@ class Seeds:
                 _restore(source, states.get(name, self._fresh[name]))
             for generator, state in own:
                 _restore(generator, state)
+
+    def restart(self, seed: int, forget: bool) -> list[str]:
+        """Go on from another seed. Returns the lines that do so in a script.
+
+        With `forget`, a script needs none: it starts from here, and has no trace of the draws so far.
+        """
+        self._note_draws()
+        for name, source in self._sources.items():
+            if name == "default_rng":
+                _restore(source, type(source.bit_generator)(seed).state)
+            else:
+                source.seed(seed)
+            self._watch(name, source)
+        if forget:
+            self._seed, self._drawn = seed, set()
+            return []
+        self._drawn.update(self._sources)
+        return [line.format(seed) for name, line in _RESTART_LINES.items() if name in self._sources]
 
     def script_lines(self) -> list[str]:
         """Seeds for just the sources that were drawn from. They need `random` and `np` imported."""

@@ -11,6 +11,7 @@ from typing import TypeAlias
 from reportgen import resources
 from reportgen.errors import ReportError
 from reportgen.folders import LISTING, listing_digest
+from reportgen.tables.fetch import Downloads, fetch, input_name, is_url
 
 # A file, a folder, a URL or R_INSTALLATION, with its hash: None for one that is absent.
 Inputs: TypeAlias = Mapping[str, str | None]
@@ -91,6 +92,7 @@ class Digests:
     def __init__(self, output: Path) -> None:
         self._output = output
         self._known: dict[str, str | None] = {}
+        self._downloads: dict[str, bytes | ReportError] = {}
 
     def __getitem__(self, name: str) -> str | None:
         if name not in self._known:
@@ -109,8 +111,19 @@ class Digests:
                 from reportgen.kernels.r.process import find_rscript
 
                 return file_digest(find_rscript())  # the program holds R's version
-            from reportgen.tables.fetch import fetch
-
-            return digest(fetch(name))
         except ReportError:
             return None  # the document then runs, and reports the fault at its line
+        # An address with a secret is stored as a hash, so it is known only once its document has been read.
+        return self._known.get(name) if self.download([name]) else None
+
+    def download(self, sources: Iterable[str]) -> Downloads:
+        """What the URLs among `sources` serve. Each is fetched once, however many pages read it."""
+        urls = list(filter(is_url, sources))
+        for url in urls:
+            if url not in self._downloads:
+                try:
+                    content = self._downloads[url] = fetch(url)
+                    self._known[input_name(url)] = digest(content)
+                except ReportError as error:
+                    self._downloads[url] = error
+        return {url: self._downloads[url] for url in urls}

@@ -8,6 +8,7 @@ from reportgen.document import Document, Run
 from reportgen.errors import Location
 from reportgen.publish.cache.digests import Inputs
 from reportgen.publish.cache.store import Cache
+from reportgen.tables.fetch import Downloads
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,12 @@ class Job:
 
 
 def run_job(
-    job: Job, solutions: bool, store: Cache, environment: str, progress: Callable[[Location], None]
+    job: Job,
+    solutions: bool,
+    downloads: Downloads,
+    store: Cache,
+    environment: str,
+    progress: Callable[[Location], None],
 ) -> Run:
     from reportgen.runner import run
 
@@ -31,4 +37,4 @@ def run_job(
         from reportgen.publish.cache.compiled_lessons import reuse_compiled_lessons
 
         reuse_compiled_lessons(job.document, store, environment)
-    return run(job.document, solutions=solutions, variant=job.variant, progress=progress)
+    return run(job.document, solutions=solutions, variant=job.variant, downloads=downloads, progress=progress)

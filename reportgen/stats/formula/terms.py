@@ -240,6 +240,12 @@ def _joined(op: str, left: _Terms, right: _Terms) -> _Terms:
 def _power(terms: _Terms, node: Binary) -> _Terms:
     if not isinstance(node.right, Number) or node.right.value < 1 or node.right.value % 1 != 0:
         raise _arithmetic(node)
+    if len(terms) == 1 and node.right.value > 1 and _DOT not in walk(node.left):
+        power = deparse(node)
+        raise ReportError(
+            f"in a formula, {power} is just {deparse(node.left)}, since ^ crosses terms",
+            f"For the power, write I({power}).",
+        )
     crossed = terms
     for _ in range(int(min(node.right.value, len(terms))) - 1):
         crossed, before = _joined(":", terms, crossed), crossed

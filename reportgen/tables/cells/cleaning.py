@@ -1,4 +1,4 @@
-"""Mend columns that a reader left as text: numbers in dress, truth values, untidy labels."""
+"""Mend columns that a reader left as text: numbers with signs and separators, truth values, untidy labels."""
 
 import re
 import unicodedata
@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen.expressions import level_text
 from reportgen.tables.cells.notation import (
     MISSING,
+    MISSING_BY_MACHINE,
     MISSING_NUMBERS,
     PLAIN,
     is_number,
@@ -54,15 +55,19 @@ def missing_words(spec: DataSpec) -> list[str]:
     return list(dict.fromkeys([*MISSING, *map(level_text, spec.missing or ())]))
 
 
-def clean_text(script: Script, spec: DataSpec, decimal: str | None) -> None:
+def clean_text(
+    script: Script, spec: DataSpec, decimal: str | None, only: Sequence[str] | None = None
+) -> None:
     """Give each column of text its proper type. A column of numbers with a stray word in it stays text."""
     for name, column in list(text_columns(script.frame)):
+        if only is not None and name not in only:
+            continue
         if column.dtype == object:
             kind = "boolean" if pd.api.types.infer_dtype(column) == "boolean" else "str"
             script.assign(name, f"{python_column(name)}.astype({python(kind)})")
         _respell(script, name)
         numbers = holds_numbers(script.frame[name], spec)
-        absent = [*missing_words(spec), *(MISSING_NUMBERS if numbers else ())]
+        absent = [*missing_words(spec), *(MISSING_NUMBERS if numbers else MISSING_BY_MACHINE)]
         blank_out(script, name, sorted(set(absent).intersection(words(script.frame[name]))))
         cells = words(script.frame[name])
         if numbers:
@@ -113,10 +118,11 @@ def blank_out(script: Script, name: str, values: Sequence[object]) -> None:
     """Make `values` missing in one column."""
     if values:
         ours, theirs = python_column(name), r_column(name)
-        script.run(
-            f"{ours} = {ours}.mask({ours}.isin({python(values)}))",
-            f"{theirs}[{theirs} %in% {r(values)}] <- NA",
-        )
+        with script.changing(name):
+            script.run(
+                f"{ours} = {ours}.mask({ours}.isin({python(values)}))",
+                f"{theirs}[{theirs} %in% {r(values)}] <- NA",
+            )
 
 
 def _read_numbers(script: Script, name: str, cells: Sequence[str], decimal: str | None) -> None:

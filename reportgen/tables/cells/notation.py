@@ -7,7 +7,20 @@ from dataclasses import dataclass
 from reportgen.errors import ReportError
 
 MISSING = ("", "NA")
-MISSING_NUMBERS = ("?", ".", "*", "N/A", "#N/A", "n/a", "na", "NaN", "nan", "<NA>")
+# Spreadsheets and libraries write these, and nobody means one as a label.
+MISSING_BY_MACHINE = (
+    "#N/A",
+    "#DIV/0!",
+    "#VALUE!",
+    "#REF!",
+    "#NUM!",
+    "#NAME?",
+    "#NULL!",
+    "NaN",
+    "nan",
+    "<NA>",
+)
+MISSING_NUMBERS = ("?", ".", "*", "N/A", "n/a", "na", *MISSING_BY_MACHINE)
 
 _UNITS = "%$€£¥"
 _GAPS = " \u00a0\u202f\u2009'’"
@@ -68,6 +81,13 @@ def refuse_lone_points(cells: Collection[str]) -> None:
             f"the point of {example} could be a decimal mark or a thousands separator",
             'Set the data key `decimal: "."` for a decimal mark, or `decimal: ","` for thousands.',
         )
+
+
+def mixes_points_and_hundreds(cells: Collection[str]) -> bool:
+    """Whether a column is like 1.018 beside 430, which a thousands separator would explain."""
+    return any("." in cell for cell in cells) and any(
+        re.fullmatch("-?[1-9][0-9]{1,2}", cell) for cell in cells
+    )
 
 
 @dataclass(frozen=True)

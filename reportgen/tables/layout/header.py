@@ -8,7 +8,7 @@ from reportgen.errors import ReportError
 from reportgen.tables.cells.cleaning import missing_words
 from reportgen.tables.cells.notation import PLAIN, decimal_mark, is_number, is_word, mostly_numbers
 from reportgen.tables.layout.model import Layout
-from reportgen.tables.layout.rows import Row, usual_width
+from reportgen.tables.layout.splitting import Row, usual_width
 from reportgen.tables.spec import DataSpec
 
 HEAD = 300  # the rows from which the layout is decided

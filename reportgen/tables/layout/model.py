@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from reportgen.errors import Location, ReportError
 from reportgen.tables.cells.notation import is_number, is_word
-from reportgen.tables.layout.rows import Row
+from reportgen.tables.layout.splitting import Row
 
 
 @dataclass

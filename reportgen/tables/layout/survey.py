@@ -1,17 +1,15 @@
 """Walk a table's rows, to find those that are not data and to refuse those that are broken."""
 
-import math
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from reportgen.numbers import counted
-from reportgen.tables.cells.notation import PLAIN, is_number
+from reportgen.tables.cells.notation import is_number
 from reportgen.tables.layout.model import Layout
-from reportgen.tables.layout.rows import Row
+from reportgen.tables.layout.splitting import Row
 from reportgen.tables.script import span
 
-TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 _NOTE = re.compile(r"(?i)[*†(\[]|(sources?|notes?)\b|.*: |(\S+\s+){4}")
 
 
@@ -72,21 +70,12 @@ def survey(
             if pending:
                 settle(len(pending))
             accept(row)
-    totals = [row for row in pending if _is_called_total(layout, row)]
-    if totals and not all(_sums_up(layout, row, rows()) for row in totals):
-        settle(pending.index(totals[-1]) + 1)
     layout.footer = pending
     layout.used = [i for i in range(layout.width) if i not in unused]
 
 
-def _is_called_total(layout: Layout, row: Row) -> bool:
-    return bool(TOTAL.fullmatch(row.first)) and layout.fits(row)
-
-
 def _may_be_footer(layout: Layout, row: Row, set_apart: bool) -> bool:
     """Whether `row` is no part of the table, should no row of data follow it."""
-    if _is_called_total(layout, row):
-        return True
     if layout.width > 1 and layout.fits(row) and row.cells[1] and not set_apart:
         has_number = any(is_number(row.cells[i]) for i in layout.numeric)
         return not has_number and layout.words_in(row) > 0 and bool(_NOTE.match(row.first))
@@ -99,33 +88,6 @@ def _may_be_footer(layout: Layout, row: Row, set_apart: bool) -> bool:
     if layout.words_in(row):
         return not whole or prose or set_apart or row.filled == 1
     return not whole or (prose and row.filled == 1)
-
-
-def _sums_up(layout: Layout, total: Row, rows: Iterable[Row]) -> bool:
-    """Whether a row called Total or Mean is the first so called, and holds the sums or means of the data."""
-
-    def value(row: Row, column: int) -> float:
-        text = row.cells[column] if column < len(row.cells) else ""
-        text = text.replace(".", "").replace(",", ".") if layout.decimal == "," else text.replace(",", "")
-        return float(text) if PLAIN.fullmatch(text) else math.nan
-
-    assert layout.last
-    columns = [i for i in layout.numeric if not math.isnan(value(total, i))]
-    sums, counts = dict.fromkeys(columns, 0.0), dict.fromkeys(columns, 0)
-    for row in rows:
-        if row.first == total.first:
-            if row.number != total.number:
-                return False
-            break
-        if layout.first.number <= row.number <= layout.last.number:
-            for i in columns:
-                if not math.isnan(number := value(row, i)):
-                    sums[i] += number
-                    counts[i] += 1
-    if total.first.lower().startswith(("mean", "average")):
-        sums = {i: sums[i] / max(counts[i], 1) for i in columns}
-    agreed = [math.isclose(value(total, i), sums[i], rel_tol=0.005) for i in columns]
-    return layout.count > 1 and bool(agreed) and all(agreed)
 
 
 def _check_quotes(layout: Layout, row: Row) -> None:

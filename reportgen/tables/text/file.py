@@ -10,8 +10,8 @@ from itertools import chain, islice
 import pandas as pd
 
 from reportgen.errors import ReportError
-from reportgen.tables.layout.rows import SPACES, Row, find_separator, split
-from reportgen.tables.source import ENCODING_FIX, Source, encoding_of
+from reportgen.tables.layout.splitting import SPACES, Row, find_separator, split
+from reportgen.tables.sources.files import ENCODING_FIX, Source, encoding_of
 from reportgen.tables.spec import DataSpec
 
 FIRST_LINES = 2000  # of a longer file, the rest is walked only if the table that pandas returns is in doubt

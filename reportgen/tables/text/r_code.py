@@ -10,7 +10,7 @@ from reportgen.expressions import r_name
 from reportgen.tables.cells.cleaning import text_columns, words
 from reportgen.tables.layout.model import Layout
 from reportgen.tables.layout.naming import are_row_names
-from reportgen.tables.layout.rows import GAPS, SPACES
+from reportgen.tables.layout.splitting import GAPS, SPACES
 from reportgen.tables.script import DATA, FILE, Raw, Script, r, r_call, r_column, span
 from reportgen.tables.text.file import Text
 
@@ -21,7 +21,7 @@ _ENCODINGS = {
     "mac-roman": "macintosh",
 }
 # R would turn a column of nothing but these into truth values, or hexadecimal or complex numbers.
-_CONVERTIBLE = re.compile(r"(?i)t|f|true|false|nan|inf(inity)?|[-+]?(0x.*|[\d.,]+([de][-+]?\d*)?|.*[\d.]i)|")
+CONVERTIBLE = re.compile(r"(?i)t|f|true|false|nan|inf(inity)?|[-+]?(0x.*|[\d.,]+([de][-+]?\d*)?|.*[\d.]i)|")
 
 
 def r_reading(
@@ -83,8 +83,9 @@ def r_truth_values(script: Script, text: Text) -> None:
     """R's reader knows TRUE but not True or true, though as.logical() does."""
     truths = [name for name, column in script.frame.items() if pd.api.types.infer_dtype(column) == "boolean"]
     if truths and any(re.search("rue|alse", block) for block in text.blocks()):
-        for column in map(r_column, truths):
-            script.show(r_code=f"{column} <- as.logical({column})")
+        for name in truths:
+            with script.changing(name):
+                script.show(r_code=f"{r_column(name)} <- as.logical({r_column(name)})")
 
 
 def _text(frame: pd.DataFrame) -> list[str]:
@@ -139,6 +140,6 @@ def _classes(frame: pd.DataFrame, layout: Layout) -> Raw | None:
     columns = [frame.index] * layout.labelled + [column for _, column in frame.items()]
     classes = [Raw("NA")] * layout.widest
     for position, column in zip(layout.used, columns, strict=True):
-        if (cells := words(column)) and all(_CONVERTIBLE.fullmatch(cell.strip()) for cell in cells):
+        if (cells := words(column)) and all(CONVERTIBLE.fullmatch(cell.strip()) for cell in cells):
             classes[position] = Raw('"character"')
     return Raw(r(classes)) if set(classes) != {"NA"} else None

@@ -4,21 +4,28 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import pandas as pd
 
 from reportgen.tables.cells import cleaning
 from reportgen.tables.cells.cleaning import PANDAS_MISSING, missing_words, text_columns, words
-from reportgen.tables.cells.notation import MISSING_NUMBERS, PLAIN, is_word, refuse_lone_points
+from reportgen.tables.cells.notation import (
+    MISSING_NUMBERS,
+    PLAIN,
+    decimal_marks,
+    is_word,
+    mixes_points_and_hundreds,
+    refuse_lone_points,
+)
 from reportgen.tables.layout import naming
 from reportgen.tables.layout.header import find_layout
 from reportgen.tables.layout.model import Layout
-from reportgen.tables.layout.rows import GAPS, NAMES, SPACES, Row
-from reportgen.tables.layout.survey import TOTAL, describe, placement, survey
+from reportgen.tables.layout.splitting import GAPS, NAMES, SPACES, Row
+from reportgen.tables.layout.survey import describe, placement, survey
 from reportgen.tables.script import DATA, FILE, Raw, Script, python_call
-from reportgen.tables.source import COMPRESSIONS, Source
+from reportgen.tables.sources.files import COMPRESSIONS, Source
 from reportgen.tables.spec import DataSpec
 from reportgen.tables.text.file import FIRST_LINES, Text, open_text, readable
 from reportgen.tables.text.r_code import r_reading, r_truth_values
@@ -33,9 +40,12 @@ def read_delimited(script: Script, source: Source, spec: DataSpec) -> None:
 
 def _read(script: Script, text: Text, spec: DataSpec) -> None:
     layout = find_layout(text.rows(), text.source.shown_as, spec)
-    if text.sep == ";" and not layout.decimal:
-        rows = (row for row in islice(text.rows(), layout.first.number, FIRST_LINES) if layout.fits(row))
-        refuse_lone_points([row.cells[i] for row in rows for i in layout.numeric])
+    if not layout.decimal:
+        rows = [row for row in islice(text.rows(), layout.first.number, FIRST_LINES) if layout.fits(row)]
+        columns = [[row.cells[i] for row in rows] for i in layout.numeric]
+        doubtful = [cells for cells in columns if text.sep == ";" or mixes_points_and_hundreds(cells)]
+        if doubtful and not decimal_marks(chain(*columns)):
+            refuse_lone_points([*chain(*doubtful)])
     arguments = _first_reading(script, text, layout, spec)
     final = _refined(arguments, script.frame, spec)
     if final != arguments:
@@ -91,11 +101,11 @@ def _skimmed(text: Text, layout: Layout) -> Iterator[Row] | None:
 
 
 def _in_doubt(frame: pd.DataFrame, text: Text, layout: Layout) -> bool:
-    """Whether some row may be short, blank, a comment, a second header, a total or a footnote."""
+    """Whether some row may be short, blank, a comment, a second header or a footnote."""
     suspects = [frame.index, *(column for _, column in text_columns(frame))]
     names = set(filter(None, layout.names))
     for word in (word for column in suspects for word in words(column)):
-        if word.startswith("#") or "\n" in word or word.strip() in names or TOTAL.fullmatch(word):
+        if word.startswith("#") or "\n" in word or word.strip() in names:
             return True
     last = frame.iloc[-1:]
     numeric = [i - layout.labelled for i in layout.numeric if i >= layout.labelled]
@@ -120,7 +130,7 @@ def _arguments(text: Text, layout: Layout, spec: DataSpec) -> dict[str, Any]:
     source = text.source
     arguments: dict[str, Any] = {}
     extension = COMPRESSIONS[source.compression][1] if source.compression else ""
-    named = source.shown_as.lower()
+    named = source.address.lower()
     if not named.endswith(extension) or (not extension and named.endswith((".gz", ".bz2", ".xz", ".zip"))):
         arguments["compression"] = source.compression
     if text.sep != ",":

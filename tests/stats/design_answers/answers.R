@@ -26,6 +26,10 @@ random_terms <- function(depth) {
 cases <- read.delim("cases.tsv", quote = "", colClasses = "character", encoding = "UTF-8")
 random <- replicate(100, paste("y ~", random_terms(3), sample(c("", "", "- 1", "+ 0"), 1)))
 random <- Filter(function(formula) length(labels(terms(as.formula(formula)))) > 0, random)
+# A power of one term, which R takes for that term, is an error to us.
+lone_power <- function(e) is.call(e) && (any(vapply(as.list(e)[-1], lone_power, NA)) ||
+  identical(e[[1]], quote(`^`)) && length(labels(terms(as.formula(call("~", e[[2]]))))) == 1)
+random <- Filter(function(formula) !lone_power(str2lang(formula)), random)
 
 answer <- function(formula, weights = "", subset = "", contrasts = "", family = "") {
   options(contrasts = c(if (contrasts == "sum") "contr.sum" else "contr.treatment", "contr.poly"))

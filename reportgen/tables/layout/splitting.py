@@ -13,6 +13,7 @@ NO_SEPARATOR = ("\t", ";", "|")  # for one column that holds commas, the first o
 NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", SPACES: "spaces", GAPS: "runs of spaces"}
 
 _WORD = re.compile(r'"((?:[^"]|"")*)"|([^ \t\n]+)')
+_QUOTED = re.compile(r'(?<![^\s,;|])"((?:[^"]|"")*)"(?![^\s,;|])')
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 
 
@@ -57,6 +58,8 @@ def usual_width(rows: Iterable[Row]) -> int:
 def find_separator(lines: Sequence[str]) -> str:
     """The separator that makes the most regular table of `lines`. Spaces count only if no other does."""
     lines = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
+    # What stands between quotation marks separates nothing.
+    lines = [_QUOTED.sub(lambda cell: cell[0] if is_number(cell[1]) else '"a"', line) for line in lines]
     text = "".join(lines)
     if not text:
         return ","

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.errors import ReportError, suggest
 from reportgen.tables.cells import cleaning
@@ -11,18 +11,26 @@ from reportgen.tables.cells.notation import MISSING, decimal_mark, is_number, re
 from reportgen.tables.layout import naming
 from reportgen.tables.layout.header import find_layout
 from reportgen.tables.layout.model import Layout
-from reportgen.tables.layout.rows import Row
+from reportgen.tables.layout.splitting import Row
 from reportgen.tables.layout.survey import describe, placement, survey
 from reportgen.tables.script import DATA, FILE, Script, python_call, r, r_call, r_column
-from reportgen.tables.source import Source
+from reportgen.tables.sources.files import Source
+from reportgen.tables.sources.merged import fill_merged, merged_cells
 from reportgen.tables.spec import DataSpec
 
 Grid = Sequence[Sequence[Any]]
 _R_GUESSES_FROM = 1000  # rows
 
 
+class Sheet(NamedTuple):
+    name: str
+    grid: Grid
+    alone: bool  # whether the workbook has no other sheet
+    merged: list[tuple[int, range]]  # the column and the rows of each merged cell
+
+
 def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
-    sheet, grid, alone = chosen_sheet(source, spec)
+    sheet, grid, alone, merged = chosen_sheet(source, spec)
     rows = text_rows(grid)
     layout = find_layout(rows, source.shown_as, spec)
     survey(layout, lambda: rows)
@@ -51,7 +59,9 @@ def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
     named = _read_in_r(script, layout, names, grid, {} if alone else {"sheet": sheet})
     naming.shape(script, layout, names, r_labelled=False, r_named=named)
     for name, i in zip(names, layout.used[layout.labelled :], strict=True):
-        _convert_in_r(script, name, columns[i])
+        with script.changing(name):
+            _convert_in_r(script, name, columns[i])
+            fill_merged(script, name, layout, [rows for column, rows in merged if column == i])
     cleaning.clean_text(script, spec, decimal)
 
 
@@ -60,7 +70,7 @@ def _points_only_in_text(cells: Sequence[Any]) -> bool:
 
 
 def _quietly() -> AbstractContextManager[None]:
-    """calamine warns on every sheet of a coming change to merged cells, which we do not read."""
+    """calamine warns on every sheet of a coming change to merged cells."""
     return warnings.catch_warnings(action="ignore", category=DeprecationWarning)
 
 
@@ -72,8 +82,7 @@ def _text(cell: Any) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
 
 
-def chosen_sheet(source: Source, spec: DataSpec) -> tuple[str, Grid, bool]:
-    """The chosen sheet's name and cells, and whether it is the only sheet."""
+def chosen_sheet(source: Source, spec: DataSpec) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -83,7 +92,8 @@ def chosen_sheet(source: Source, spec: DataSpec) -> tuple[str, Grid, bool]:
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         wanted = visible if spec.sheet is None else [_named(spec, names)]
         with _quietly():
-            grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in wanted}
+            sheets = {name: book.get_sheet_by_name(name) for name in wanted}
+            grids = {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
     except CalamineError as error:
         raise ReportError(
             f"cannot read {source.shown_as} as a workbook: {error}",
@@ -96,7 +106,8 @@ def chosen_sheet(source: Source, spec: DataSpec) -> tuple[str, Grid, bool]:
             f"{source.shown_as} has tables on several sheets: {', '.join(tables)}",
             f"Choose one with the data key `sheet`, as in `sheet: {names[0]}`.",
         )
-    return tables[0], grids[tables[0]], len(names) == 1
+    name = tables[0]
+    return Sheet(name, grids[name], len(names) == 1, merged_cells(source, name, sheets[name]))
 
 
 def _named(spec: DataSpec, names: Sequence[str]) -> str:

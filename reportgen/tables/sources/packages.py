@@ -2,6 +2,7 @@
 
 import hashlib
 import warnings
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from reportgen.tables.cells.cleaning import blank_out, missing_words, text_colum
 from reportgen.tables.script import (
     DATA,
     FILE,
+    Raw,
     Script,
     python,
     python_call,
@@ -22,6 +24,7 @@ from reportgen.tables.script import (
     r_column,
     require,
 )
+from reportgen.tables.sources.files import ENCODING_FIX
 from reportgen.tables.spec import DataSpec, Label
 
 _PROGRAMS = {"sav": "SPSS", "dta": "Stata", "sas7bdat": "SAS"}
@@ -32,30 +35,43 @@ def data_frame(columns, attributes):  # R's scale() leaves a matrix of one colum
     return rdata.conversion.dataframe_constructor(flat, attributes)
 
 classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "data.frame": data_frame}"""
+_RECODING = """recode <- function(x) ifelse(validUTF8(x), x, iconv(x, {1}, "UTF-8"))
+dimnames({0}) <- lapply(dimnames({0}), recode)
+for (i in which(sapply({0}, is.factor))) levels({0}[[i]]) <- recode(levels({0}[[i]]))
+for (i in which(sapply({0}, is.character))) {0}[[i]] <- recode({0}[[i]])"""
 
 
 def read_r_file(script: Script, spec: DataSpec, *, single: bool) -> None:
     """An rds file if `single`, which holds one object; otherwise an RData file."""
     require("rdata", "R's files")
     script.download("python", "r")
-    call = f"rdata.read_{'rds' if single else 'rda'}({FILE})"
-    imports = "import rdata"
-    try:
-        contents, remarks = _attempt(script, f"{imports}\n{DATA} = {call}")
-    except ReportError:
-        imports += _FLATTENING
-        call = f"{call.removesuffix(')')}, constructor_dict=classes)"
-        contents, remarks = _attempt(script, f"{imports}\n{DATA} = {call}")
+    function = f"rdata.read_{'rds' if single else 'rda'}"
+    # Older files do not record the encoding of their text.
+    encodings = [spec.encoding] if spec.encoding else [None, "utf-8", "cp1252"]
+    for encoding, flatten in product(encodings, (False, True)):
+        arguments: dict[str, Any] = {"default_encoding": encoding} if encoding else {}
+        arguments |= {"constructor_dict": Raw("classes")} if flatten else {}
+        imports, call = "import rdata" + _FLATTENING * flatten, python_call(function, FILE, arguments)
+        try:
+            contents, remarks = _attempt(script, f"{imports}\n{DATA} = {call}")
+        except ReportError as error:
+            failure = error
+            continue
+        if not any("decoding" in remark for remark in remarks):
+            break
+        failure = ReportError(f"cannot read the text in {_name(script, spec)}", ENCODING_FIX)
+    else:
+        raise failure
     if single:
         table, r_code = contents, f"readRDS({FILE})"
     else:
-        name = _object(contents, spec)
+        name = _object(script, contents, spec)
         table, call = contents[name], f"{call}[{python(name)}]"
         r_code = f"local({{load({FILE}); {r_name(name)}}})"
         script.notes.append(f"the object {name}")
     if not isinstance(table, pd.DataFrame):
         raise ReportError(
-            f"{spec.path} does not hold a data frame", "In R, save as.data.frame() of the object."
+            f"{_name(script, spec)} does not hold a data frame", "In R, save as.data.frame() of the object."
         )
     script.frame = table
     reading = f"{DATA} = {call}"
@@ -68,6 +84,8 @@ def read_r_file(script: Script, spec: DataSpec, *, single: bool) -> None:
     else:
         script.show(f"{imports}\n\n{reading}", f"{DATA} <- {r_code}")
     script.notes.append("saved by R")
+    if encoding not in (None, "utf-8"):
+        script.show(r_code=_RECODING.format(DATA, r(encoding.upper())))
     if types := {str(name): plain for name, column in table.items() if (plain := _plain_type(column))}:
         script.run(f"{DATA} = {DATA}.astype({python(types)})")
     if any(type(name) is not str for name in script.frame.columns):
@@ -75,20 +93,22 @@ def read_r_file(script: Script, spec: DataSpec, *, single: bool) -> None:
     _finish(script, spec)
 
 
-def _object(contents: dict[str, Any], spec: DataSpec) -> str:
+def _object(script: Script, contents: dict[str, Any], spec: DataSpec) -> str:
     tables = [str(name) for name, value in contents.items() if isinstance(value, pd.DataFrame)]
     if spec.object in tables or (spec.object is None and len(tables) == 1):
         return spec.object or tables[0]
     if not tables:
-        raise ReportError(f"{spec.path} holds no data frame", "In R, save as.data.frame() of the object.")
+        raise ReportError(
+            f"{_name(script, spec)} holds no data frame", "In R, save as.data.frame() of the object."
+        )
     if spec.object is None:
         raise ReportError(
-            f"{spec.path} holds several data frames: {', '.join(tables)}",
+            f"{_name(script, spec)} holds several data frames: {', '.join(tables)}",
             f"Choose one with the data key `object`, as in `object: {tables[0]}`.",
         )
     with spec.at("object"):
         fix = suggest(spec.object, tables, "data frames")
-        raise ReportError(f"{spec.path} holds no data frame called '{spec.object}'", fix)
+        raise ReportError(f"{_name(script, spec)} holds no data frame called '{spec.object}'", fix)
 
 
 def _plain_type(column: pd.Series) -> str | None:
@@ -174,12 +194,12 @@ def read_bundled(script: Script, spec: DataSpec) -> tuple[str, str]:
     return f"{name}.csv", hashlib.sha256(content).hexdigest()
 
 
-def _attempt(script: Script, code: str) -> tuple[Any, bool]:
-    """What a library's reader returns, and whether it warned."""
+def _attempt(script: Script, code: str) -> tuple[Any, list[str]]:
+    """What a library's reader returns, and its warnings."""
     assert script.source
     with warnings.catch_warnings(record=True, action="always") as remarks:
         try:
-            return script.attempt(code), bool(remarks)
+            return script.attempt(code), [str(remark.message) for remark in remarks]
         except Exception as error:  # These readers have no error class of their own for a damaged file.
             raise ReportError(
                 f"cannot read {script.source.shown_as}: {str(error) or 'it is damaged'}",
@@ -189,7 +209,11 @@ def _attempt(script: Script, code: str) -> tuple[Any, bool]:
 
 def _finish(script: Script, spec: DataSpec) -> None:
     if script.frame.empty:
-        raise ReportError(f"{spec.path} holds an empty table")
+        raise ReportError(f"{_name(script, spec)} holds an empty table")
     listed = [word for word in missing_words(spec) if word != "NA" or "NA" in (spec.missing or ())]
     for name, column in list(text_columns(script.frame)):
         blank_out(script, name, sorted(set(listed).intersection(words(column))))
+
+
+def _name(script: Script, spec: DataSpec) -> str:
+    return script.source.shown_as if script.source else str(spec.path)

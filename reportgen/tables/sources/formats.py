@@ -4,21 +4,22 @@ import re
 from pathlib import PurePath
 
 from reportgen.errors import ReportError
-from reportgen.tables.layout.rows import Row
-from reportgen.tables.packages import read_labelled, read_r_file
+from reportgen.tables.layout.splitting import Row
 from reportgen.tables.script import Script
-from reportgen.tables.source import Source
+from reportgen.tables.sources.files import Source
+from reportgen.tables.sources.packages import read_labelled, read_r_file
+from reportgen.tables.sources.workbook import chosen_sheet, read_workbook, text_rows
 from reportgen.tables.spec import DataSpec
 from reportgen.tables.text.file import open_text, readable
 from reportgen.tables.text.reading import read_delimited
-from reportgen.tables.workbook import chosen_sheet, read_workbook, text_rows
 
 _WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 # The keys that some formats take and others do not.
 _KEYS = {
     "a text file": {"sep", "decimal", "encoding", "skip", "columns"},
     "a workbook": {"sheet", "decimal", "skip", "columns"},
-    "an RData file": {"object"},
+    "an RData file": {"object", "encoding"},
+    "an rds file": {"encoding"},
     "an SPSS, Stata or SAS file": {"encoding"},
 }
 
@@ -47,7 +48,7 @@ def read(script: Script, source: Source, spec: DataSpec) -> None:
 def rows_of(source: Source) -> list[Row]:
     """The cells of a text file or a workbook, as text."""
     if source.start.startswith(_WORKBOOKS):
-        return text_rows(chosen_sheet(source, DataSpec())[1])
+        return text_rows(chosen_sheet(source, DataSpec()).grid)
     with readable(source, DataSpec()):
         return list(open_text(source, DataSpec()).rows())
 

@@ -1,0 +1,1 @@
+"""Finding a file, and reading each format other than text."""
