@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from reportgen.document.settings import ChunkOptions
@@ -61,7 +62,7 @@ def honoured(options: Mapping[str, Any], passed_over: set[str]) -> dict[str, Any
         if _CLASS_OPTION.fullmatch(key):
             overriding |= (meaning := _meaning_of_classes(key, str(value)))
             passed_over.update([] if meaning else [name])
-        elif key in COSMETIC:
+        elif key in COSMETIC or _is_slip_for_a_size(name):
             passed_over.add(name)
         elif key == "fig-keep" and value in ("none", "high"):
             overriding |= {"fig-show": "hide"} if value == "none" else {}
@@ -69,6 +70,8 @@ def honoured(options: Mapping[str, Any], passed_over: set[str]) -> dict[str, Any
             overriding["fig-width"], overriding["fig-height"] = value
         elif key == "results" and str(value).lower() in _RESULTS:
             ours[key] = _RESULTS[str(value).lower()]
+        elif key == "fig-show" and str(value).lower() in ("true", "show", "markup"):
+            ours[key] = "asis"
         elif key == "echo" and value == "fenced":
             ours[key] = True
         elif value is not None:
@@ -88,6 +91,15 @@ def _meaning_of_classes(key: str, classes: str) -> Mapping[str, Any]:
         return hidden
     fold = re.search(r"\bfold-(hide|show)\b", classes)
     return {"code-fold": fold[1] == "hide" or "show"} if fold else {}
+
+
+def _is_slip_for_a_size(name: str) -> bool:
+    """Such as `fig.hieght`, which is common in R Markdown since knitr says nothing of it."""
+    key = our_name(name)
+    if not name.startswith(("fig.", "out.")) or key in OURS | KNITRS | {"fig-dim"}:
+        return False
+    nearest = get_close_matches(key, OURS | KNITRS | COSMETIC, n=1)
+    return bool(nearest) and nearest[0] in COSMETIC | {"fig-width", "fig-height", "out-width"}
 
 
 def unknown_among(options: Mapping[str, Any]) -> list[str]:

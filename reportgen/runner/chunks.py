@@ -56,6 +56,9 @@ class ChunkRunner:
         return bool((knitr := vars(self).get("_knitr")) and knitr.ended)
 
     def run(self, chunk: Chunk) -> ChunkResult:
+        if not self._settings.enabled:
+            computed = {name: code for name, code in chunk.computed.items() if name != "eval"}
+            chunk = replace(chunk, options={**chunk.options, "eval": False}, computed=computed)
         self._chunk = chunk
         return self._knit(chunk, self._knitr) if self._knitr else self._run_without_knitr(chunk)
 
@@ -78,7 +81,6 @@ class ChunkRunner:
 
     def options(self, chunk: Chunk, defaults: Mapping[str, Any]) -> ChunkOptions:
         given = {"code-fold": self._settings.code_fold, **defaults, **chunk.options}
-        given |= {} if self._settings.enabled else {"eval": False}
         return validate(ChunkOptions, given, Places(chunk.where))
 
     @cached_property

@@ -103,6 +103,7 @@ CASES = {
     + "`r toupper(readLines('word.txt'))`\n",
     "R.options": chunk("R.options=list(word='a')", "say(getOption('word'))")
     + chunk("", "say(getOption('word', 'b'))"),
+    "slip for a size": chunk("fig.hieght=3, fig.algin='left', fig.show=TRUE", "say('a')"),
     "hold": chunk("results='hold'", "say('a') # FIRST\nsay('b') # SECOND"),
     "knit_child": chunk("echo=FALSE, results='asis'", "cat(knitr::knit_child('child.Rmd', quiet = TRUE))"),
 }
