@@ -54,7 +54,8 @@ def without_paths(text: str, folder: Path) -> str:
     """`text` with paths under `folder` made relative, and this computer's other paths cut to a name."""
     if folder.name:
         text = re.sub(re.escape(str(folder)) + r"[/\\]+", "", text).replace(str(folder), ".")
-    roots = (sys.prefix, sys.base_prefix, tempfile.gettempdir(), Path.home(), Path(__file__).parents[2])
+    temporary = Path(tempfile.gettempdir())  # in a worker, a folder of its own inside the system's
+    roots = (sys.prefix, sys.base_prefix, temporary, temporary.parent, Path.home(), Path(__file__).parents[2])
     start = "|".join(re.escape(str(root)) for root in roots if Path(root).name)
     return re.sub(rf"(?<![\w.:/])(?:{start})[/\\](?:[^\s'\"/\\]+[/\\])*", "", text)
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -39,6 +40,11 @@ class Project:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text, encoding="utf-8")
 
+    def save(self, name, text):
+        """Write a file in one step, so that a watcher never finds it half written."""
+        self.write(".draft", text)
+        os.replace(self.folder / ".draft", self.folder / name)
+
     def read(self, name):
         return (self.folder / name).read_text(encoding="utf-8")
 
@@ -56,6 +62,7 @@ class Project:
         return result.stderr if status else result.stdout
 
     def start(self, *arguments):
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a test run in the background ignores it
         command = [sys.executable, "-m", "reportgen", *arguments]
         self.started.append(psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
         return self.started[-1]

@@ -164,3 +164,29 @@ def test_lessons_in_r_run_again_for_another_r(project, rscript, monkeypatch):
     monkeypatch.setenv("REPORTGEN_RSCRIPT", os.path.abspath("other-r"))
     project.build("a.yaml")
     assert project.runs == 1
+
+
+def test_what_r_reads_at_start_is_an_input(project, rscript):
+    project.write("a.yaml", project.spec + "language: r\n")
+    project.build("a.yaml")
+    project.write("setup.R", "options(show.signif.stars = FALSE)\n")
+    project.write(".Rprofile", 'source("setup.R")\n')
+    project.build("a.yaml")
+    assert project.runs == 1
+    assert "up to date" in project.build("a.yaml")
+    project.edit("setup.R", "FALSE", "TRUE")
+    project.build("a.yaml")
+    assert project.runs == 1
+
+
+@pytest.mark.parametrize("name", [".note", ".parts/note.html"])
+def test_a_hidden_file_that_a_template_includes_is_an_input(project, name):
+    footer = '{% block footer %}{% include "footer.html" %}{% endblock %}'
+    project.write("mine/page.html.jinja", '{% extends "builtin/page.html.jinja" %}' + footer)
+    project.write("mine/footer.html", f"{{%- include '{name}' ignore missing %}}")
+    project.write("a.md", "---\ntemplates: mine\n---\nWords.")
+    project.build("a.md")
+    for word in ["aardvark", "zebra"]:
+        project.write(f"mine/{name}", word)
+        project.build("a.md")
+        assert word in project.read("build/a.html")

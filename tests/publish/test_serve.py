@@ -1,9 +1,18 @@
 import os
 import re
+import socket
+import sys
 import time
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
+
+from reportgen.publish.builder import Builder
+from reportgen.publish.options import Options
+from reportgen.publish.serve import preview
+from reportgen.publish.serve.server import Server
+from reportgen.publish.serve.watch import Watcher
 
 LONG = "\n\n".join(f"Paragraph {n}." for n in range(200))
 
@@ -14,6 +23,7 @@ def serve(project):
         server = project.start("serve", *arguments, "--port", "0")
         line = next(line for line in server.stdout if line.startswith("Serving"))
         server.port = int(re.search(r"http://127\.0\.0\.1:(\d+)/", line)[1])
+        server.address = line.split()[1]
         return server
 
     return start
@@ -69,11 +79,11 @@ def test_a_course_reruns_only_the_chapter_that_was_edited(project, serve, method
     project.write("one.md", "```{python}\nprint('ran', file=open('log', 'a'), flush=True)\n```\n")
     project.write("two.md", "Before.")
     server = serve("course.yaml")
-    project.write("two.md", "After.")
+    project.save("two.md", "After.")
     assert shows(project, server, "/two.html", "After.")
     assert project.read("log") == "ran\n"
     project.write("three.md", "Third.")
-    project.write("course.yaml", "title: T\nchapters: [one.md, two.md, three.md]\n")
+    project.save("course.yaml", "title: T\nchapters: [one.md, two.md, three.md]\n")
     assert shows(project, server, "/three.html", "Third.")
 
 
@@ -90,11 +100,60 @@ def test_a_document_that_writes_its_own_input_does_not_rebuild_for_ever(project,
 def test_the_browser_reloads_where_it_was_and_shows_errors(project, serve, browser):
     project.write("a.yaml", project.spec.replace("First words.", f'"{LONG}"'.replace("\n", "\\n")))
     page = browser.new_page()
+    page.set_default_timeout(120_000)
     page.goto(f"http://127.0.0.1:{serve('a.yaml').port}/")
     page.evaluate("scrollTo({top: 2000, behavior: 'instant'})")
-    project.write("cars.csv", "mpg,wt\n1,1\n2,3\n4,4\n3,7\n")
+    project.save("cars.csv", "mpg,wt\n1,1\n2,3\n4,4\n3,7\n")
     page.get_by_text("on 2 degrees of freedom").first.wait_for()
     page.wait_for_function("scrollY === 2000")
-    project.write("cars.csv", "mpg,<b>\n1,1\n2,3\n4,4\n")
+    project.save("cars.csv", "mpg,<b>\n1,1\n2,3\n4,4\n")
     assert "a.yaml:4: " in page.locator("#reportgen-error").inner_text()
     assert page.get_by_text("Paragraph 199.").count() == 1
+
+
+def test_no_error_is_shown_over_the_page_that_mends_it(project, monkeypatch):
+    """The page is asked for in the moment after it is written, and before the build has ended."""
+    project.write("a.md", "$\\nosuch$")
+    server, build, pages = Server(Path("build"), 0), Builder.build, []
+    server.port = server.server_port
+
+    def mend(*_):
+        pages.append(get(server, "/a.html")[1])
+        project.write("a.md", "Mended.")
+        return {os.path.abspath("a.md")}
+
+    def build_and_look(*arguments):
+        result = build(*arguments)
+        if pages:
+            pages.append(get(server, "/a.html")[1])
+            raise KeyboardInterrupt
+        return result
+
+    monkeypatch.setattr(preview, "_listen", lambda *_: server)
+    monkeypatch.setattr(Watcher, "wait", mend)
+    monkeypatch.setattr(Builder, "build", build_and_look)
+    preview.preview(Path("a.md"), Options(Path("build")), 0)
+    server.shutdown()
+    assert [("reportgen-error" in page, "Mended." in page) for page in pages] == [
+        (True, False),
+        (False, True),
+    ]
+
+
+def test_a_chapter_is_served_in_its_course(project, serve):
+    project.write("course.yaml", "title: T\nchapters: [a/notes.md, b/notes.md]\n")
+    project.write("a/notes.md", "```{python}\nopen('../log', 'a').write('ran')\n```\n\n$$y$$ {#eq-y}\n")
+    project.write("b/notes.md", "Before.")
+    server = serve("b/notes.md")
+    assert server.address.endswith("/b/notes.html")
+    assert get(server, "/a/notes.html")[0] == 200
+    project.save("b/notes.md", "See @eq-y.")
+    assert shows(project, server, "/b/notes.html", "../a/notes.html#eq-y")
+    assert project.read("log") == "ran"
+
+
+@pytest.mark.parametrize(("system", "reused"), [("win32", False), ("linux", True)])
+def test_an_address_is_reused_only_where_that_cannot_share_a_port(tmp_path, monkeypatch, system, reused):
+    monkeypatch.setattr(sys, "platform", system)
+    with Server(tmp_path, 0) as server:
+        assert bool(server.socket.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)) == reused

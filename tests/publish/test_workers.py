@@ -1,11 +1,20 @@
+import os
+import queue
 import signal
+import subprocess
+import tempfile
+from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from reportgen.publish.workers import process, worker
+
 STARTS_A_PROCESS = """\
-import os, pathlib, subprocess, sys
+import os, pathlib, subprocess, sys, tempfile
+tempfile.mkdtemp()
 child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
 pathlib.Path("pids").write_text(f"{os.getpid()} {child.pid}")
 """
@@ -14,6 +23,29 @@ pathlib.Path("pids").write_text(f"{os.getpid()} {child.pid}")
 @pytest.fixture(params=["fork", "spawn"])
 def either_method(request, monkeypatch):
     monkeypatch.setenv("REPORTGEN_START_METHOD", request.param)
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """No step times out until the one under test has begun, however slowly a busy machine gets there."""
+
+    class Replies(queue.SimpleQueue):
+        def get(self, timeout):
+            while not (Path("pids").exists() and Path("pids").read_text()):
+                with suppress(queue.Empty):
+                    return super().get(timeout=timeout)
+            return super().get(timeout=timeout)
+
+    monkeypatch.setattr(worker, "queue", SimpleNamespace(SimpleQueue=Replies, Empty=queue.Empty))
+
+
+@pytest.fixture
+def temporary(tmp_path_factory, monkeypatch):
+    """The system's temporary folder, empty."""
+    folder = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    return folder
 
 
 def document(code, language="python", timeout=60):
@@ -59,12 +91,13 @@ def test_a_page_is_the_same_built_alone_or_among_many(project, monkeypatch):
     assert project.files() == project.files("alone")
 
 
-def test_an_endless_loop_is_stopped_at_its_line(project, either_method):
-    project.write("loop.md", document(STARTS_A_PROCESS + "while True: pass", timeout=3))
+def test_an_endless_loop_is_stopped_at_its_line(project, either_method, patient, temporary):
+    project.write("loop.md", document(STARTS_A_PROCESS + "while True: pass", timeout=1))
     project.write("good.md", "Words.")
     said = project.build("loop.md", "good.md", status=1)
     assert said.startswith(("loop.md:5: this step timed out", "loop.md:6: this step timed out"))
     assert list(project.files()) == ["good.html"]
+    assert not os.listdir(temporary)
     assert_all_end(project)
 
 
@@ -83,7 +116,7 @@ def test_low_level_input_and_output_cannot_disturb_a_worker(project):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_build_leaves_no_process(project, either_method, stop):
+def test_a_stopped_build_leaves_no_process_and_no_folder(project, either_method, temporary, stop):
     project.write("loop.md", document(STARTS_A_PROCESS + "while True: pass"))
     build = project.start("build", "loop.md")
     project.until(lambda: Path("pids").exists() and project.read("pids"))
@@ -93,11 +126,29 @@ def test_a_stopped_build_leaves_no_process(project, either_method, stop):
     assert build.returncode != 0
     assert_all_end(project, *descendants)
     assert not project.files()
+    assert stop == signal.SIGKILL or not os.listdir(temporary)
 
 
-def test_a_time_out_ends_r(project, rscript):
-    project.write("loop.Rmd", document('cat(Sys.getpid(), file = "pids")\nrepeat {}', "r", timeout=5))
+def test_a_time_out_ends_r(project, rscript, patient, temporary):
+    project.write("loop.Rmd", document('cat(Sys.getpid(), file = "pids")\nrepeat {}', "r", timeout=1))
     assert "timed out" in project.build("loop.Rmd", status=1)
+    assert_all_end(project)
+    assert not os.listdir(temporary)
+
+
+@pytest.mark.parametrize("failure", [None, FileNotFoundError(), subprocess.TimeoutExpired("taskkill", 10)])
+def test_a_time_out_ends_the_worker_though_taskkill_does_not(project, monkeypatch, patient, failure):
+    def taskkill(command, **_):
+        if failure:
+            raise failure
+
+    monkeypatch.setenv("REPORTGEN_START_METHOD", "spawn")
+    monkeypatch.setattr(process, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(subprocess, "run", taskkill)
+    project.write(
+        "a.md", document("import os\nopen('pids', 'w').write(str(os.getpid()))\nwhile 1: pass", timeout=1)
+    )
+    assert "timed out" in project.build("a.md", status=1)
     assert_all_end(project)
 
 

@@ -82,7 +82,7 @@ class OutputFolder:
         notes = [f"removed {self._listed(removed)}, which {_was(removed)} out of date"] if removed else []
         if edited := [name for name in outdated if name not in untouched]:
             notes.append(f"left {self._listed(edited)}, which {_was(edited)} edited and may be out of date")
-        if old.files and old.source not in ([], new.source) and old.made_from != new.made_from:
+        if old.files and _is_another_document(old, new):
             notes.append("replaced the files of a document of this name that was built from another place")
         return notes
 
@@ -137,8 +137,7 @@ class OutputFolder:
 
     def _refuse_namesake(self, manifest: Manifest, old: Entry, new: Entry, source: Path) -> None:
         """A document takes the place of another with its stem only once that one is gone, as after a move."""
-        # A course decides for itself which document has which page.
-        if old.source == new.source or old.made_from == new.made_from or old.kind == new.kind == "course":
+        if not _is_another_document(old, new):
             return
         other = manifest.follow(old.source, source)
         if other and not is_same_path(other, source) and (found := manifest.present(old)):
@@ -201,6 +200,12 @@ def _drop_former_chapters(manifest: Manifest, delivery: Delivery, index: Entry) 
     return {
         name: entry.files[code(name)] for entry in former for name in manifest.present(entry, index.files)
     }
+
+
+def _is_another_document(old: Entry, new: Entry) -> bool:
+    """Within a course it does not matter: that decides for itself which document has which page."""
+    elsewhere = old.source not in ([], new.source)
+    return elsewhere and old.made_from != new.made_from and not old.kind == new.kind == "course"
 
 
 def _same_readers(old: Entry, new: Entry) -> bool:

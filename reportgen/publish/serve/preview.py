@@ -1,5 +1,6 @@
 """`reportgen serve`: build, serve, wait for an edit, and build again."""
 
+import os
 import threading
 from collections.abc import Set
 from contextlib import suppress
@@ -29,9 +30,10 @@ def preview(path: Path, options: Options, port: int | None) -> None:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         edited: Set[str] | None = None
         while True:
+            server.forget_error()
             result = builder.build([path], edited)
             server.announce(
-                _home(path, result) or server.home or f"{stem_of(path)}.html",
+                _home(path, options.folder, result) or server.home or f"{stem_of(path)}.html",
                 "\n".join(map(str, result.errors.values())),
             )
             if edited is None:
@@ -52,7 +54,10 @@ def _listen(folder: Path, port: int | None) -> Server:
         ) from error
 
 
-def _home(path: Path, result: BuildResult) -> str | None:
+def _home(path: Path, folder: Path, result: BuildResult) -> str | None:
     """The document's page or, where it has variants, the first of those."""
-    pages = sorted(file.name for file in result.files if file.suffix == ".html")
-    return next((name for name in [f"{stem_of(path)}.html", *pages] if name in pages), None)
+    pages = sorted(file.relative_to(folder).as_posix() for file in result.files if file.suffix == ".html")
+    # A chapter's page may be in a subfolder, as its source is, and other chapters may have its name.
+    wanted = Path(os.path.abspath(path)).with_name(f"{stem_of(path)}.html").as_posix()
+    own = sorted((name for name in pages if wanted.endswith(f"/{name}")), key=len, reverse=True)
+    return next(iter([*own, *pages]), None)

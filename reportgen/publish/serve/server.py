@@ -2,6 +2,7 @@
 
 import html
 import mimetypes
+import sys
 import threading
 import time
 from http import HTTPStatus
@@ -42,6 +43,7 @@ _NO_PAGE = b"""<!doctype html><html lang="en"><meta charset="utf-8"><title>No pa
 
 class Server(ThreadingHTTPServer):
     daemon_threads = True
+    allow_reuse_port = False
 
     def __init__(self, folder: Path, port: int) -> None:
         self.folder = folder.resolve()
@@ -52,11 +54,18 @@ class Server(ThreadingHTTPServer):
         super().__init__((HOST, port), _Handler)
 
     def server_bind(self) -> None:
+        # On Windows, reusing an address would let a second server take the port of one that is running.
+        self.allow_reuse_address = sys.platform != "win32"
         TCPServer.server_bind(self)  # HTTPServer's own looks the host's name up, which can take seconds
         self.server_port = self.socket.getsockname()[1]
 
     def handle_error(self, *_: object) -> None:
         """A browser that goes away mid-reply is no fault."""
+
+    def forget_error(self) -> None:
+        """Before a build, which may mend the page at any moment from now on."""
+        with self.news:
+            self.error = ""
 
     def announce(self, home: str, error: str) -> None:
         """Tell open pages that a build has ended. `home` is the page that `/` leads to."""
@@ -78,17 +87,18 @@ class _Handler(BaseHTTPRequestHandler):
         with self.server.news:
             self.server.news.wait_for(lambda: self.server.build != after, _PATIENCE if after else None)
             build, error = self.server.build, self.server.error
+            # Read before another build can begin, so that no error is shown over the page that mends it.
+            content = self._content(name := unquote(url.path).lstrip("/"))
         if url.path == _NEXT_BUILD:
             self._reply(HTTPStatus.OK, build.encode(), "text/plain")
         elif url.path == "/":
             self._reply(HTTPStatus.FOUND, b"", "text/plain", Location="/" + quote(self.server.home))
         else:
-            self._send_file(unquote(url.path).lstrip("/"), build, error)
+            self._send_file(name, content, build, error)
 
     do_HEAD = do_GET
 
-    def _send_file(self, name: str, build: str, error: str) -> None:
-        content = self._content(name)
+    def _send_file(self, name: str, content: bytes | None, build: str, error: str) -> None:
         if name.endswith(".html"):
             found = content is not None or (name == self.server.home and error)
             extra = _RELOAD % {"url": _NEXT_BUILD, "build": build} + (error and _BANNER % html.escape(error))

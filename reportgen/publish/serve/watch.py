@@ -49,7 +49,9 @@ class Watcher:
         return {path for path in paths if now[path] != seen[path]}
 
     def _is_newer(self, path: str) -> bool:
-        return any(stamp and self._since <= stamp[0] <= time.time_ns() for _, stamp in self._stamp(path))
+        # A file that is renamed into place keeps its time of modification, so its time of change counts too.
+        times = (moment for _, stamp in self._stamp(path) if stamp for moment in stamp[:2])
+        return any(self._since <= moment <= time.time_ns() for moment in times)
 
     def _stamps(self, paths: Iterable[str]) -> Stamps:
         return {path: self._stamp(path) for path in paths}

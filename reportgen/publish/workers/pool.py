@@ -66,7 +66,9 @@ class Pool:
         with self._lock:
             if self._closed:
                 raise ReportError("the build was stopped", where=where)
-            self._idle = [worker for worker in self._idle if worker.usable]
+            for ended in [worker for worker in self._idle if not worker.usable]:
+                self._idle.remove(ended)
+                ended.stop()
             worker = self._idle.pop() if self._idle else self._start()
             self._busy.add(worker)
         try:
@@ -76,5 +78,7 @@ class Pool:
                 self._busy.remove(worker)
                 if worker.usable:
                     self._idle.append(worker)
-                elif self.lasting and not self._closed:
-                    self._idle.append(self._start())
+                else:
+                    worker.stop()
+                    if self.lasting and not self._closed:
+                        self._idle.append(self._start())

@@ -22,6 +22,7 @@ from typing import BinaryIO, NoReturn
 from reportgen.errors import Location
 from reportgen.publish.failures import explained
 
+_TASKKILL_SECONDS = 10
 _NUMERICS = (
     "reportgen.runner.analysis",
     "reportgen.runner.teaching",
@@ -50,9 +51,12 @@ def main(forks: bool) -> NoReturn:
 
 
 def kill_tree(pid: int) -> None:
-    """End the leader of a process group, and everything that it started."""
+    """End the leader of a process group, and everything that it started. On Windows this can fail."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
+        with suppress(OSError, subprocess.TimeoutExpired):
+            nowhere = subprocess.DEVNULL
+            command = ["taskkill", "/F", "/T", "/PID", str(pid)]
+            subprocess.run(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, timeout=_TASKKILL_SECONDS)
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
@@ -147,3 +151,4 @@ def _call_in_fork(request: bytes, requests: BinaryIO, replies: BinaryIO) -> int:
 def _end_with_parent(requests: BinaryIO) -> None:
     os.read(requests.fileno(), 1)
     kill_tree(os.getpid())
+    os._exit(1)

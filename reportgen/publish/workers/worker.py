@@ -6,6 +6,7 @@ import queue
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Set
 from contextlib import suppress
@@ -24,6 +25,7 @@ sys.path[:] = sys.argv[2:]
 from reportgen.publish.workers.process import main
 main(forks=sys.argv[1] == "fork")
 """
+_TEMPORARY = "TMPDIR", "TEMP", "TMP"
 # The order of a printed set and the rounding of a matrix product must not differ from build to build.
 _REPEATABLE = {
     "PYTHONHASHSEED": "0",
@@ -39,6 +41,9 @@ class Worker:
 
     def __init__(self, forks: bool) -> None:
         self._forks = forks
+        # A process that is killed cannot tidy up, so its temporary files go in a folder that we remove.
+        # The name is short because that of a socket in it may have only about 100 letters.
+        self._temporary = tempfile.TemporaryDirectory(prefix="rg", ignore_cleanup_errors=True)
         self._process = subprocess.Popen(
             [
                 sys.executable,
@@ -50,7 +55,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if debugging() else subprocess.DEVNULL,
-            env=_REPEATABLE | dict(os.environ),
+            env=_REPEATABLE | dict(os.environ) | dict.fromkeys(_TEMPORARY, self._temporary.name),
             start_new_session=True,
         )
         self._requests = cast(IO[bytes], self._process.stdin)
@@ -105,9 +110,12 @@ class Worker:
                     self._requests.close()
                     self._process.wait(2)
             kill_tree(self._process.pid)
-            self._process.wait()
+            self._process.kill()  # in case that failed
+            # Something that it started may live on and hold the pipe open, so `_listen` may never say this.
+            self._replies.put(("closed", self._process.wait()))
             with suppress(OSError):
                 self._requests.close()
+            self._temporary.cleanup()
 
     def _send(self, kind: str, request: object) -> None:
         with suppress(OSError, ValueError):  # a worker that has ended says so through `_listen`
