@@ -132,7 +132,7 @@ def new(data: str | None) -> None:
 @click.option("--templates", type=click.Path(exists=True, file_okay=False, path_type=Path), metavar="DIR",
               help="Include the lessons of your own templates folder.")  # fmt: skip
 def lessons(name: str | None, templates: Path | None) -> None:
-    """List the lessons, or the options of one."""
+    """List the lessons, or the options and parts of one."""
     from reportgen.document import lesson_catalog
 
     catalog = lesson_catalog(templates)
@@ -150,6 +150,9 @@ def lessons(name: str | None, templates: Path | None) -> None:
         if options:
             with formatter.section("Options"):
                 formatter.write_dl(options)
+        if parts := [(part.name, part.kind) for part in catalog[name].parts]:
+            with formatter.section("Parts, and their kinds"):
+                formatter.write_dl(parts)
     click.echo(formatter.getvalue(), nl=False)
 
 

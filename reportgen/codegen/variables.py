@@ -1,8 +1,9 @@
-"""Code for one variable of a model on the rows used, for a lesson that plots or groups by it."""
+"""Code for the variables of a model on the rows used, for a lesson that needs no matrix."""
 
 from reportgen.codegen.python_matrices import PythonMatrices
 from reportgen.codegen.r_matrices import RMatrices
-from reportgen.codegen.rows import without_level_order
+from reportgen.codegen.rows import selection_of, without_level_order
+from reportgen.codegen.wrapping import listed
 from reportgen.expressions import r_string
 from reportgen.expressions.writing.python_syntax import literals
 from reportgen.stats.formula.design import Design, Variable
@@ -17,3 +18,23 @@ def variable_code(design: Design, variable: Variable, language: str, source: str
     if isinstance(writer, RMatrices):
         return f"match(as.character({writer.column(node)}), c({', '.join(map(r_string, variable.levels))}))"
     return f"pd.Index({literals(variable.source.levels)}).get_indexer({writer.column(node).text})"
+
+
+def variables_code(design: Design, language: str, source: str) -> str:
+    """The rows used and the response, with a lone predictor as `x` or, if it is a factor, as `group`."""
+    writer = (RMatrices if language == "r" else PythonMatrices)(design, source)
+    lines, assign = writer.vectors(), "<-" if language == "r" else "="
+    for variable in design.variables.values() if len(design.variables) == 1 else ():
+        if variable.kind == "numeric":
+            lines.append(f"x {assign} {writer.vector(variable.node)}")
+        elif variable.kind == "factor":
+            lines.append(f"group {assign} {_group(writer, variable)}")
+    return "\n".join([*writer.rows(selection_of(design)), *lines])
+
+
+def _group(writer: PythonMatrices | RMatrices, variable: Variable) -> str:
+    node = without_level_order(writer.design, variable.node)
+    if isinstance(writer, RMatrices):
+        levels = listed("levels = c(", list(map(r_string, variable.levels)), ")", fill=True)
+        return listed("factor(", [writer.column(node), levels], ")")
+    return listed("pd.Categorical(", [writer.column(node).text, literals(variable.source.levels)], ")")

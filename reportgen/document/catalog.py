@@ -1,22 +1,30 @@
-"""Finds lessons, reads their front matter, and checks the options that a document gives them."""
+"""Finds lessons, reads what they say of themselves, and checks the options that a document gives them.
+
+A lesson is a folder, NAME/, with lesson.yaml, its words and its code; or one file, NAME.md.jinja, with front
+matter and inline chunks. A user's folder may hold only some of the files of a built-in lesson.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
 from reportgen.document import yaml_text
 from reportgen.document.files import Files, shown
-from reportgen.document.settings import FamilyName, Keys
-from reportgen.document.validation import validate
+from reportgen.document.parts import Part, leaves_out, mistakes
+from reportgen.document.settings import FamilyName, Keys, PartChoices
+from reportgen.document.validation import keys_of, validate
 from reportgen.document.yaml_text import Places, typed
 from reportgen.errors import Faults, Location, ReportError, suggest
 from reportgen.resources import TEMPLATES
 
 SUFFIX = ".md.jinja"
+TEXT, ABOUT = f"text{SUFFIX}", "lesson.yaml"
+
+_PART = re.compile(r"""<%-?\s*(part|include)\s+["']([^"']+)["'](?:[^%]*?\bkind\s*=\s*["']([\w-]+))?""")
 
 _TYPES: dict[str, Any] = {"integer": int, "number": int | float, "boolean": bool, "mapping": dict}
 
@@ -47,15 +55,33 @@ class Option(Keys):
         return value
 
 
+def _families(given: Any) -> Any:
+    """`any` and `generalized` stand for their lists."""
+    names = list(get_args(FamilyName))
+    return {"any": names, "generalized": [name for name in names if name != "gaussian"]}.get(
+        str(given), given
+    )
+
+
 class Lesson(Keys):
     name: str
     title: str = ""
     summary: str = ""
-    families: list[FamilyName] = Field(["gaussian"], min_length=1)
+    families: Annotated[list[FamilyName], BeforeValidator(_families)] = Field(
+        default=["gaussian"], min_length=1
+    )
     supports: list[Literal["links", "vcov", "instruments"]] = []
     model: Literal["required", "optional"] = "required"
     tests: list[Literal["t", "F", "z", "chisq"]] = []  # the kinds of hypothesis that it can show
     options: dict[str, Option] = {}
+    facts: str = ""  # its class, under reportgen.lessons
+    template: str  # its text, as the loader names it
+    parts: tuple[Part, ...] = ()
+
+    def choices(self, options: Mapping[str, Any], places: Places) -> PartChoices:
+        """The choice of parts among the options that a document gives. An option of the lesson's own wins."""
+        given = {key: options[key] for key in keys_of(PartChoices) if key in options.keys() - self.options}
+        return validate(PartChoices, given, places)
 
     def accept(self, given: Mapping[str, Any], places: Places) -> dict[str, Any]:
         """A value for every option."""
@@ -63,10 +89,22 @@ class Lesson(Keys):
         values = {name: option.default for name, option in self.options.items()}
         for name, value in given.items():
             with faults.at(places.of(name)):
-                if name not in self.options:
-                    fix = suggest(name, self.options, "options")
+                if name in self.options:
+                    values[name] = self.options[name].accept(name, value)
+                elif name not in keys_of(PartChoices):
+                    fix = suggest(name, [*self.options, *keys_of(PartChoices)], "options")
                     raise ReportError(f"the lesson '{self.name}' has no option '{name}'", fix)
-                values[name] = self.options[name].accept(name, value)
+        with faults.at(places.start):
+            choices = self.choices(given, places)
+            values |= choices.model_dump(by_alias=True, exclude_unset=True)
+            if leaves_out(choices) and not self.parts:
+                fix = "Mark its parts with <% part %>, or leave out 'show', 'hide' and 'replace'."
+                raise ReportError(f"the lesson '{self.name}' has no parts to choose among", fix)
+            for key, error in mistakes(
+                choices, [part.name for part in self.parts], f"the lesson '{self.name}'"
+            ):
+                error.where = places.of(key)
+                faults.add(error)
         faults.raise_any()
         return values
 
@@ -91,12 +129,18 @@ def lesson_folders(folder: Path | None) -> list[Path]:
     return [*([folder / "lessons", folder] if folder else []), TEMPLATES / "lessons"]
 
 
-def _lesson_files(folder: Path | None) -> dict[str, Path]:
-    """By name. A file whose name starts with an underscore is a shared part, not a lesson."""
-    paths = (
-        path for home in reversed(lesson_folders(folder)) for path in sorted(home.glob(f"[!_]*{SUFFIX}"))
-    )
-    return {path.name.removesuffix(SUFFIX): path for path in paths}
+def lesson_file(name: str, folder: Path | None) -> Path | None:
+    """A file of the lessons, by its path from their folder: the user's if there is one, or else ours."""
+    return next((path for home in lesson_folders(folder) if (path := home / name).is_file()), None)
+
+
+def _templates(folder: Path | None) -> dict[str, str]:
+    """Each lesson's text, by the lesson's name. Names that start with an underscore are shared files."""
+    templates: dict[str, str] = {}
+    for home in reversed(lesson_folders(folder)):
+        templates |= {path.name.removesuffix(SUFFIX): path.name for path in home.glob(f"[!_]*{SUFFIX}")}
+        templates |= {path.parent.name: f"{path.parent.name}/{TEXT}" for path in home.glob(f"[!_]*/{TEXT}")}
+    return dict(sorted(templates.items()))
 
 
 def find_lesson(name: str, folder: Path | None) -> Lesson:
@@ -110,26 +154,46 @@ def _built_in(name: str) -> Lesson:
 
 
 def _found(name: str, folder: Path | None) -> Lesson:
-    paths = _lesson_files(folder)
-    if name not in paths:
-        raise ReportError(f"there is no lesson '{name}'", suggest(name, paths, "lessons"))
-    return _read(name, split_front_matter(Files().text(paths[name]))[0], shown(paths[name]))
+    templates = _templates(folder)
+    if name not in templates:
+        raise ReportError(f"there is no lesson '{name}'", suggest(name, templates, "lessons"))
+    template = templates[name]
+    in_folder = template.endswith(f"/{TEXT}")
+    about = lesson_file(f"{name}/{ABOUT}" if in_folder else template, folder)
+    text = Files().text(about) if about else ""
+    parts = tuple(dict.fromkeys(_parts(template, folder, [])))
+    return _read(
+        name,
+        text if in_folder else split_front_matter(text)[0],
+        shown(about) if about else name,
+        template,
+        parts,
+    )
+
+
+def _parts(template: str, folder: Path | None, seen: list[str]) -> Iterator[Part]:
+    """The parts of a text, and of the texts that it includes."""
+    path = lesson_file(template, folder)
+    if path and template not in seen:
+        for tag, name, kind in _PART.findall(Files().text(path)):
+            yield from (
+                [Part(name, kind or name)] if tag == "part" else _parts(name, folder, [*seen, template])
+            )
 
 
 def lesson_catalog(folder: Path | None = None) -> dict[str, Lesson]:
-    return {name: find_lesson(name, folder) for name in _lesson_files(folder)}
+    return {name: find_lesson(name, folder) for name in _templates(folder)}
 
 
 @cache
-def _read(name: str, front_matter: str, file: str) -> Lesson:
-    keys, places = yaml_text.load(front_matter, Location(file))
+def _read(name: str, about: str, file: str, template: str, parts: tuple[Part, ...]) -> Lesson:
+    keys, places = yaml_text.load(about, Location(file))
     keys = keys if isinstance(keys, dict) else {}
     common = {"model": {"description": "The model; by default the first that suits."}}
     if keys.get("tests"):
         common["hypothesis"] = {"description": "The hypothesis; by default the first that suits."}
     options = keys.get("options") or {}
+    options = common | options if isinstance(options, dict) else options
     return validate(
-        Lesson,
-        keys | {"name": name, "options": common | options if isinstance(options, dict) else options},
-        places,
+        Lesson, keys | {"name": name, "options": options, "template": template, "parts": parts}, places
     )

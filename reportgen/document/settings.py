@@ -170,12 +170,33 @@ class Notation(Keys):
     regression_ss: Literal["RegSS", "SSR", "SSReg", "SSM", "ESS", "MSS"] = "RegSS"
     total_ss: Literal["TSS", "SST", "SSTO", "SYY"] = "TSS"
     p_counts_intercept: bool = False
+    matrices: bool = _about("False teaches with sums and means.", True)
+    estimates: Literal["beta-hat", "b"] = "beta-hat"
+    error_variance: Literal["sigma-hat", "s", "MSE"] = "sigma-hat"
 
     @model_validator(mode="after")
     def distinct(self) -> Self:
         if self.residual_ss == self.regression_ss:
             raise ValueError("the residual and regression sums of squares need different names")
         return self
+
+
+def _comma_separated(value: Any) -> Any:
+    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+
+_PartNames: TypeAlias = Annotated[list[str], _converted(_comma_separated, str | list[str])]
+
+
+class PartChoices(Keys):
+    """Each list holds kinds of part, or parts' names."""
+
+    show: _PartNames | None = _about("Shows only these kinds or parts.")
+    hide: _PartNames = _about("Leaves out these kinds or parts.", [])
+    add: _PartNames = _about("Shows these kinds or parts as well.", [])
+    replace: dict[str, Text] = _about("A part's name → Markdown to stand in its place.", {})
+    echo: bool | None = _about("False leaves out the code.")
+    code_fold: Fold | None = _about("True folds the code.")
 
 
 class ChunkOptions(Keys):
@@ -246,6 +267,9 @@ class Settings(Keys):
     notation: Notation = Field(default_factory=Notation)
     macros: str = _about("LaTeX definitions, or a .tex file of them.", "")
     language: Annotated[Literal["python", "r"], _ANY_CASE] = _about("Of the lessons' code.", "python")
+    library: Literal["reportgen", "statsmodels"] = _about("Whose calls Python lessons show.", "reportgen")
+    lessons: PartChoices = Field(default_factory=PartChoices, description="Defaults for every lesson.")
+    checks: bool = _about("False leaves the marks and the list of checks off the page.", True)
     toc: bool = True
     number_sections: bool = True
     code_fold: Fold = False

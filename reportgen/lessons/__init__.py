@@ -1,1 +1,1 @@
-"""Renders a lesson's template for a fit: the names it can use, its set-up code and its notation."""
+"""The facts that each lesson's words and code are chosen by, and what all lessons share."""

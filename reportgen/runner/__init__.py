@@ -109,17 +109,17 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None) 
     notices = [f"passed over, as they mean nothing here: {passed_over}"] if passed_over else []
     about_data: dict[str, Any] = {"results": {"models": {}, "hypotheses": {}}}
     if analysis := workspace.analysis:
-        teacher, tables = session.teacher, [table for table in workspace.tables if table.origin.origin]
-        whole = solutions or not _has_solutions(document)
+        lessons, tables = session.lessons, [table for table in workspace.tables if table.origin.origin]
+        whole = solutions or not (_has_solutions(document) or lessons.left_parts_out)
         listed = (
             (analysis.models, analysis.hypotheses)
             if whole
-            else (teacher.models_used, teacher.hypotheses_used)
+            else (lessons.models_reported, lessons.hypotheses_reported)
         )
         published = "data" in document.settings.downloads
         notices = [*analysis.notices(), *notices]
         about_data = {
-            "checks": tuple(teacher.checks),
+            "checks": tuple(lessons.checks),
             "results": analysis.results(*listed),
             "sources": tuple(
                 Source(data.shown_as, data.sha256, data.file_name, table.handed_out if published else None)

@@ -7,16 +7,26 @@ next code. The lines that do so are part of the script, but not of the page.
 
 import builtins
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from reportgen.errors import Location
 from reportgen.kernels import Kernel
 from reportgen.report import Block
 from reportgen.runner.cells import script_only
 
+T = TypeVar("T")
+
 _ASSIGNED = re.compile(r"^(\w+)\s*(?:<-|=(?!=))", re.MULTILINE)
 _STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|#.*""")
+_FORMULA = re.compile(r"[\w.]+\s*~[^,)\n]*|\baes\([^()]*\)")  # in R these name columns, not variables
+_LOOP_VARIABLE = re.compile(r"\bfor\s*\(?\s*(\w+)")
+
+
+def _braced(string: str) -> str:
+    """What an f-string would evaluate."""
+    return " ".join(re.findall(r"\{([^{}:!=]*)", string)) if string[0] != "#" else ""
 
 
 def without_comments(code: str) -> str:
@@ -40,9 +50,15 @@ class Ownership:
         """What the code that made a table has assigned is the author's too."""
         self._own |= set(_ASSIGNED.findall(code)) - self._tables
 
-    def lesson(self, teach: Callable[[], tuple[Block, ...]], indent: int) -> tuple[Block, ...]:
+    def foreign_names(self, code: str) -> set[str]:
+        """The names that an author's code seems to read, and that none of their code assigns."""
+        code = _FORMULA.sub("", _STRING_OR_COMMENT.sub(lambda found: _braced(found[0]), code))
+        names = set(re.findall(r"(?<![\w.$])[A-Za-z_]\w*(?![\w(]|\s*=(?!=))", code))
+        return names - self._own - set(_ASSIGNED.findall(code)) - set(_LOOP_VARIABLE.findall(code))
+
+    def lesson(self, teach: Callable[[], Sequence[T]], indent: int) -> tuple[Block | T, ...]:
         if not self._own:
-            return teach()
+            return tuple(teach())
         self._own &= set(self._kernel.snapshot())
         exposed = self._own.difference(self._aside)
         masking = sorted(exposed & vars(builtins).keys()) if self._kernel.language == "python" else []

@@ -19,7 +19,7 @@ from reportgen.runner.ownership import Ownership
 from reportgen.runner.workspace import Workspace
 
 if TYPE_CHECKING:
-    from reportgen.runner.teaching import Teacher
+    from reportgen.runner.lessons.runner import LessonRunner
 
 
 class Session:
@@ -43,11 +43,11 @@ class Session:
         self._solutions: list[ExitStack] = []
 
     @cached_property
-    def teacher(self) -> "Teacher":
+    def lessons(self) -> "LessonRunner":
         # A document without data loads no numerical library.
-        from reportgen.runner.teaching import Teacher
+        from reportgen.runner.lessons.runner import LessonRunner
 
-        return Teacher(self)
+        return LessonRunner(self)
 
     def perform(self, step: Step) -> Any:
         self.progress(step.where)
@@ -56,27 +56,29 @@ class Session:
             match step:
                 case Live():
                     self._kernel(step.language)
+                    self._provide(step.code, step.language, step.where, seen=False)
                     with self._ownership[step.language].expression(effects.replay(step)):
                         value = self.chunks.value(step)
                     return live.formatted(value, digits, step.in_math, step.language)
                 case Claim():
                     self._kernel("python")
+                    self._provide(step.condition, "python", step.where, seen=False)
                     with self._ownership["python"].expression():
                         live.verify(step, self.workspace.python, digits)
                 case Chunk():
                     self._kernel(step.language)
+                    set_up = self._provide(step.code, step.language, step.where, self._echoes(step))
                     if self.workspace.analysis:
-                        self.teacher.setup.disturb()
+                        self.lessons.state.disturb()
                         self.workspace.disturb()
                     ownership = self._ownership[step.language]
-                    return ownership.chunk(step.code, lambda: self._chunk(step), step.indent)
+                    return (*set_up, *ownership.chunk(step.code, lambda: self._chunk(step), step.indent))
                 case LessonCall() | Mark(kind="outline") if not self.workspace.analysis:
                     raise ReportError("a lesson needs data", "Add `data:` and `models:` to the spec.")
                 case LessonCall():
-                    ownership = self._ownership[self.document.settings.language]
-                    return ownership.lesson(lambda: self.teacher.teach(step), step.indent)
+                    return self._lesson(step)
                 case Mark(kind="outline"):
-                    return self.teacher.outline(step.where)
+                    return self.lessons.outline(step.where)
                 case Mark(kind="solution"):
                     self._solutions.append(self._isolation())
                     return self._for_script(effects.KEEP_RANDOM_STATE, step, len(self._solutions) == 1)
@@ -84,6 +86,43 @@ class Session:
                     self._solutions.pop().close()
                     return self._for_script(effects.RESTORE_RANDOM_STATE, step, not self._solutions)
         return ()
+
+    def _lesson(self, call: LessonCall) -> tuple[Block, ...]:
+        ownership = self._ownership[self.document.settings.language]
+        blocks: list[Block] = []
+        for block in ownership.lesson(lambda: self.lessons.run(call), call.indent):
+            blocks += self._replacement(block, call) if isinstance(block, str) else [block]
+        return tuple(blocks)
+
+    def _replacement(self, markdown: str, call: LessonCall) -> tuple[Block, ...]:
+        """The author's text in place of a lesson's part. It runs after the lesson, with their variables."""
+        parser = Parser(self.document.path, self.document.template_folder)
+        drafts = parser.blocks(markdown, Pinned(call.where.file, call.where.line))
+        parser.faults.raise_any()
+
+        def perform(step: Step) -> Any:
+            if isinstance(step, Chunk | LessonCall):
+                fix = "Hide the part, and put the chunk or lesson in a section of its own."
+                raise ReportError(
+                    "'replace' takes text, with live values and claims, but no chunk or lesson", fix
+                )
+            return self.perform(step)
+
+        return Weaver(perform, self.weaver.solutions).blocks(drafts)
+
+    def _echoes(self, chunk: Chunk) -> bool:
+        options = self.document.settings.execute.model_dump() | dict(chunk.options)
+        return all(str(options[key]).lower() != "false" for key in ("echo", "include"))
+
+    def _provide(self, code: str, language: Language, where: Location, seen: bool) -> tuple[Block, ...]:
+        """Set-up for the lessons' variables that an author's code uses and no code on the page defines."""
+        if "lessons" not in vars(self):
+            return ()
+        ownership = self._ownership[language]
+        names = ownership.foreign_names(code)
+        if not self.lessons.lacking(names, language, seen):
+            return ()
+        return ownership.lesson(lambda: self.lessons.provide(names, language, where, seen), 0)
 
     def _for_script(self, lines: Mapping[str, str], edge: Mark, outermost: bool) -> tuple[Block, ...]:
         languages = self._drawing if outermost else []
@@ -105,7 +144,7 @@ class Session:
             for kernel in self.workspace.kernels.values():
                 stack.enter_context(kernel.keeping_random_state())
         if self.workspace.analysis:
-            stack.enter_context(self.teacher.setup.aside())
+            stack.enter_context(self.lessons.state.aside())
             stack.callback(self.workspace.disturb)
         return stack
 
@@ -113,9 +152,6 @@ class Session:
         ran = self.chunks.run(chunk)
         parser = Parser(self.document.path, self.document.template_folder)
         return self.display(ran.outputs, chunk, ran.options, parser)
-
-    def options(self, chunk: Chunk, defaults: Mapping[str, Any]) -> ChunkOptions:
-        return self.chunks.options(chunk, defaults)
 
     def display(
         self, outputs: tuple[Output, ...], chunk: Chunk, options: ChunkOptions, parser: Parser

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.lessons.context import Refusal
+from reportgen.lessons.subject import Refusal
 
 LESSONS = ["hat-matrix", "diagnostics", "influence", "box-cox"]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.lessons.context import Refusal
+from reportgen.lessons.subject import Refusal
 
 MODELS = {"log": "log(mpg) ~ wt", "a": "mpg ~ wt", "b": "mpg ~ wt + hp", "c": "mpg ~ 0 + qsec"}
 

@@ -3,7 +3,7 @@
 from jinja2.bccache import Bucket, BytecodeCache
 
 from reportgen.document import Document
-from reportgen.lessons import templating
+from reportgen.lessons.writing import templating
 from reportgen.publish.cache.store import Cache
 
 

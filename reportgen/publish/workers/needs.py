@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from reportgen.document import Document
-from reportgen.document.catalog import SUFFIX
 from reportgen.document.steps import Chunk, LessonCall, Mark
 from reportgen.resources import TEMPLATES
 
 _SIGNS = {
     "libraries": re.compile(r"(import|from) +(numpy|pandas|scipy|matplotlib|reportgen|seaborn|statsmodels)"),
-    "distributions": re.compile(r"scipy import stats|scipy\.stats|seaborn|statsmodels"),
+    "distributions": re.compile(r"scipy import stats|\bstats\.|seaborn|statsmodels"),
 }
 
 
@@ -35,5 +34,5 @@ def _code(document: Document) -> Iterator[str]:
 
 @cache
 def _built_in(lesson: str) -> str:
-    path = TEMPLATES / "lessons" / (lesson + SUFFIX)
+    path = TEMPLATES / "lessons" / lesson / "code.py.jinja"
     return path.read_text(encoding="utf-8") if path.is_file() else ""

@@ -25,7 +25,7 @@ from reportgen.publish.failures import explained
 _TASKKILL_SECONDS = 10
 _NUMERICS = (
     "reportgen.runner.analysis",
-    "reportgen.runner.teaching",
+    "reportgen.runner.lessons.runner",
     "reportgen.publish.cache.compiled_lessons",
 )
 

@@ -25,6 +25,7 @@ class Precision:
     centred: bool  # the response's mean has to be taken out first
     shortcut_digits: int  # that y'y − β̂'X'y and y'y − nȳ² keep
     digits: int  # that the chosen route keeps
+    uncentred_digits: int  # that QR keeps without taking out the mean, as in lm()
     beta_scale: Array  # the size against which each coefficient's digits are counted
 
     @staticmethod
@@ -42,9 +43,8 @@ def precision_of(fit: Fit) -> Precision:
     if not isinstance(fit, LinearFit):
         qr = badly_scaled or _digits(inverse_error) < ENOUGH_DIGITS
         digits = _digits(math.sqrt(rounding * inverse_error) if qr else inverse_error)
-        return Precision(
-            qr, False, 0, digits, np.sqrt(np.diag(fit.V) * (fit.dispersion if fit.dispersion > 0 else 1))
-        )
+        errors = np.sqrt(np.diag(fit.V) * (fit.dispersion if fit.dispersion > 0 else 1))
+        return Precision(qr, False, 0, digits, digits, errors)
 
     length, beta = float(np.linalg.norm(fit.y)), fit.beta.copy()
     cancellation = rounding * float(length + norms @ np.abs(beta)) ** 2
@@ -78,7 +78,8 @@ def precision_of(fit: Fit) -> Precision:
     )
     # One digit is the least that is ever reported, so a tie there may hide that QR keeps far more.
     qr = badly_scaled or by_normal_equations < min(ENOUGH_DIGITS, max(by_qr, 2))
-    return Precision(qr, centred, shortcut_digits, by_qr if qr else by_normal_equations, scale)
+    uncentred = min(by_qr, _digits(rounding * float(np.linalg.norm(fit.y)) * math.sqrt(fit.n) / residual))
+    return Precision(qr, centred, shortcut_digits, by_qr if qr else by_normal_equations, uncentred, scale)
 
 
 def _digits(*relative_errors: float) -> int:

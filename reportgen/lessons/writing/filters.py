@@ -7,6 +7,7 @@ from typing import Any
 
 from reportgen.codegen.literals import literal
 from reportgen.expressions.quoting import python_string, r_name, tex_text
+from reportgen.lessons.writing.arithmetic import Rounded
 from reportgen.numbers import bracketed_matrix, counted, number, p_value
 from reportgen.report import Language
 
@@ -37,7 +38,7 @@ def _plain_number(x: Any) -> float:
 
 
 def tex_number(x: Any, digits: int = PROSE_DIGITS) -> str:
-    return number(_plain_number(x), digits, tex=True)
+    return number(_plain_number(x), x.digits if isinstance(x, Rounded) else digits, tex=True)
 
 
 def tex_factor(x: Any, digits: int = PROSE_DIGITS) -> str:
@@ -50,6 +51,12 @@ def tex_p_value(p: float, alpha: float = 0.05) -> str:
     """With its relation, and with digits enough to show on which side of `alpha` it lies."""
     digits = next((d for d in range(3, 15) if number(float(p), d) != number(alpha, d)), 3)
     return p_value(float(p), digits, tex=True)
+
+
+def p_value_in_words(p: float, alpha: float = 0.05) -> str:
+    """What can follow "the p-value is": a formula, or "less than" and a formula."""
+    relation, _, value = tex_p_value(p, alpha).partition(" ")
+    return f"{'less than ' * (relation == '<')}${value}$"
 
 
 def tex_sum(multipliers: Iterable[float], symbols: Iterable[str], digits: int = PROSE_DIGITS) -> list[str]:
@@ -71,11 +78,11 @@ def tex_matrix(rows: Iterable[Iterable[float]], digits: int = PROSE_DIGITS) -> s
     return bracketed_matrix((tex_number(x, digits) for x in row) for row in rows)
 
 
-def in_words(items: Iterable[object], last: str = "and") -> str:
+def in_words(items: Iterable[object], last: str = "and", most: int = MOST_LISTED) -> str:
     """ "a, b and c", or the first few of a long list."""
     words = list(map(str, items))
-    if len(words) > MOST_LISTED:
-        words = [*words[: MOST_LISTED - 2], f"{len(words) - MOST_LISTED + 2} more"]
+    if len(words) > most:
+        words = [*words[: most - 2], f"{len(words) - most + 2} more"]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
@@ -103,6 +110,8 @@ def filters(language: Language) -> dict[str, Callable[..., Any]]:
         "terms": tex_sum,
         "matrix": tex_matrix,
         "pvalue": tex_p_value,
+        "p_in_words": p_value_in_words,
+        "capital": lambda text: text[:1].upper() + text[1:],
         "plain": lambda x, digits=PROSE_DIGITS: number(_plain_number(x), digits),
         "percent": percent,
         "words": in_words,

@@ -13,10 +13,13 @@ from reportgen.numbers import SMALLEST_P, number
 
 
 class Disagreement(Exception):
-    """Reads "is A by hand, but B by the engine"."""
+    """A lesson's code has failed a check."""
 
-    def __init__(self, by_hand: str, engine: str, place: str = "") -> None:
-        super().__init__(f"{place}is {by_hand} by hand, but {engine} by the engine")
+    place = ""  # of the code, if it is a named chunk
+
+
+def _differs(by_hand: str, engine: str, entry: str = "") -> Disagreement:
+    return Disagreement(f"{entry}is {by_hand} by hand, but {engine} by the engine")
 
 
 def to_digits(by_hand: NDArray[Any], expected: Any, digits: int, scale: Any = 0.0) -> str:
@@ -41,7 +44,7 @@ def on_log_scale(by_hand: NDArray[Any], log_p: Any, digits: int) -> str:
         gap = abs((math.log(p) if p > SMALLEST_P else floor) - max(log, floor))
         both_undefined = math.isnan(p) and math.isnan(log)
         if not both_undefined and (math.isnan(p) or not gap <= 10.0**-digits * (3 + 3 * abs(log))):
-            raise Disagreement(
+            raise _differs(
                 number(p, digits), number(math.exp(log), digits) if log > floor else "below 1e-300"
             )
     return f"to {digits} digit{'s' * (digits != 1)} on a log scale"
@@ -49,7 +52,7 @@ def on_log_scale(by_hand: NDArray[Any], log_p: Any, digits: int) -> str:
 
 def _same_size(by_hand: NDArray[Any], wanted: NDArray[Any]) -> None:
     if by_hand.squeeze().shape != wanted.squeeze().shape and (by_hand.size or wanted.size):
-        raise Disagreement(f"of shape {by_hand.shape}", f"of shape {wanted.shape}")
+        raise _differs(f"of shape {by_hand.shape}", f"of shape {wanted.shape}")
 
 
 def _compare(by_hand: NDArray[Any], wanted: NDArray[Any], tolerance: Any, digits: int) -> None:
@@ -60,4 +63,4 @@ def _compare(by_hand: NDArray[Any], wanted: NDArray[Any], tolerance: Any, digits
     if not agree.all():
         first = np.unravel_index(np.argmin(agree), agree.shape)
         place = f"at entry {', '.join(str(i + 1) for i in first)} " if wanted.size > 1 else ""
-        raise Disagreement(number(float(got[first]), digits), number(float(wanted[first]), digits), place)
+        raise _differs(number(float(got[first]), digits), number(float(wanted[first]), digits), place)

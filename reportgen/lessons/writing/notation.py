@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 from reportgen.document.settings import Notation
 
+NEW = re.compile(r"\\new(?![A-Za-z]) ?")  # stands before a symbol that the text defines there
 _TRANSPOSES = {"top": r"^{\top}", "T": "^{T}", "prime": r"^{\prime}"}
 _COMMAND = re.compile(r"\\\\|\\(vv|mm)\{([^{}]+)\}|\\([A-Za-z]+)")
+_ESTIMATE = re.compile(r"\\hat\\beta(?![A-Za-z])|(\\hat\\sigma(?![A-Za-z]))(_\{[^{}]*\}|_\w)?(\^2)?")
 _ENDS_IN_COMMAND = re.compile(r"\\([A-Za-z]+|vv\{\\\w+\}|mm\{\\\w+\})$")
 
 
@@ -32,7 +34,7 @@ def speller(notation: Notation, intercept: bool) -> Callable[[str], str]:
         "e": vector("e"),
         "yhat": rf"\hat{{{vector('y')}}}",
         "bvec": beta,
-        "bhat": rf"\hat{{{beta}}}",
+        "bhat": vector("b") if notation.estimates == "b" else rf"\hat{{{beta}}}",
         "RSS": rf"\mathrm{{{notation.residual_ss}}}",
         "RegSS": rf"\mathrm{{{notation.regression_ss}}}",
         "TSS": rf"\mathrm{{{notation.total_ss}}}",
@@ -41,6 +43,14 @@ def speller(notation: Notation, intercept: bool) -> Callable[[str], str]:
         "dfe": "n - p - 1" if apart else "n - p",
         "dfm": "p - 1" if intercept and not apart else "p",
     }
+
+    def estimate(match: re.Match[str]) -> str:
+        subscript, squared = match[2] or "", match[3] or ""
+        if not match[1]:
+            return " b" if notation.estimates == "b" else match[0]
+        if notation.error_variance == "MSE":
+            return rf"\mathrm{{MSE}}{subscript}" if squared else rf"\sqrt{{\mathrm{{MSE}}{subscript}}}"
+        return f" s{subscript}{squared}" if notation.error_variance == "s" else match[0]
 
     def spell(match: re.Match[str]) -> str:
         if match[1]:
@@ -53,7 +63,7 @@ def speller(notation: Notation, intercept: bool) -> Callable[[str], str]:
         right = after[:1].isalpha() and _ENDS_IN_COMMAND.search(spelled)
         return " " * bool(left) + spelled + " " * bool(right)
 
-    return lambda tex: _COMMAND.sub(spell, tex)
+    return lambda tex: _COMMAND.sub(spell, _ESTIMATE.sub(estimate, NEW.sub("", tex)))
 
 
 def counts_intercept_apart(notation: Notation, intercept: bool) -> bool:

@@ -1,0 +1,55 @@
+"""All the code that a lesson can ask for about one model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from reportgen.codegen.matrices import lm_code, matrix_code
+from reportgen.codegen.new_rows import NewRowCode
+from reportgen.codegen.r_matrices import r_libraries
+from reportgen.codegen.statsmodels_fit import StatsmodelsFit
+from reportgen.codegen.variables import variable_code, variables_code
+from reportgen.report import Language
+from reportgen.stats import Fit
+from reportgen.stats.formula.design import Variable
+
+
+@dataclass(frozen=True)
+class ModelCode:
+    fit: Fit
+    language: Language
+    source: str  # the table's name in the code
+    by_statsmodels: bool
+
+    @property
+    def matrices(self) -> str:
+        """Defines `rows`, `X` and `y`; `w` and `offset` if the model has them; and in Python `names`."""
+        return matrix_code(self.fit.design, self.fit.kept, self.language, self.source).strip()
+
+    @property
+    def variables(self) -> str:
+        """Defines `rows`, `y`, `w` and `offset` and, for a lone predictor, `x` or `group`."""
+        return variables_code(self.fit.design, self.language, self.source)
+
+    def variable(self, variable: Variable) -> str:
+        """An expression for one variable on the rows used: its numbers, or positions among its levels."""
+        return variable_code(self.fit.design, variable, self.language, self.source)
+
+    def new_rows(self, rows: Any) -> NewRowCode:
+        return NewRowCode(self.fit.design, self.fit.kept, self.language, self.source, rows)
+
+    @cached_property
+    def statsmodels(self) -> StatsmodelsFit:
+        return StatsmodelsFit(self.fit, self.source)
+
+    def library_fit(self, name: str = "fit") -> str:
+        """Statements that fit the model with the usual call, and give it that name."""
+        if self.by_statsmodels:
+            return self.statsmodels.code(name)
+        call = lm_code(self.fit, self.language, self.source)
+        if self.language == "python":
+            return f"from reportgen import {call.partition('(')[0]}\n\n{name} = {call}"
+        # At its default tolerance, R would take a nearly dependent column for an aliased one.
+        if self.fit.linear and not self.fit.instrumented and self.fit.condition > 1e6:
+            call = f"{call[:-1].rstrip()}, tol = 1e-13)"
+        return f"{r_libraries(self.fit.design)}\n{name} <- {call}".strip()

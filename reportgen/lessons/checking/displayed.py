@@ -1,0 +1,55 @@
+"""Whether the numbers that a chunk displays are the ones that were checked."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reportgen.report import Code, Output, Printed, Table
+
+# Whole numbers and short decimals are counts, row labels and levels as often as they are results.
+_DECIMAL = re.compile(r"(?<![\w.^)\]])-?(\d+\.\d+|\d+(?=e[-+]\d))(?:e([-+]\d+))?(?![\w.]| ?%)")
+LEAST_DIGITS = 3
+
+
+@dataclass(frozen=True)
+class Shown:
+    text: str
+    unit: float  # of its last digit
+    statement: str  # the code that displayed it
+
+
+@dataclass(frozen=True)
+class Vouched:
+    """Checked values, and how far from each a printed number may lie, besides its rounding."""
+
+    values: Any
+    slack: Any = 0.0
+
+    def covers(self, shown: Shown) -> bool:
+        x = float(shown.text)
+        with np.errstate(invalid="ignore"):
+            return bool(np.any(np.abs(self.values - x) <= self.slack + shown.unit + 1e-13 * abs(x)))
+
+
+def numbers_shown(outputs: Iterable[Output], labels: str) -> Iterator[Shown]:
+    """The results among the outputs. A number that is part of `labels`, as 2.25 is of I(x^2.25), is none."""
+    statement = ""
+    for output in outputs:
+        if isinstance(output, Code):
+            statement = re.split(r"\n(?=[^\s)\]}])", output.source)[-1]
+        for found in _DECIMAL.finditer(_text(output)):
+            whole, _, decimals = found[1].partition(".")
+            digits = (whole + decimals).lstrip("0")
+            if len(digits) >= LEAST_DIGITS and found[0].lstrip("-") not in labels:
+                # Zeros at the end may only pad a number that was rounded to fewer digits.
+                padding = min(len(digits) - len(digits.rstrip("0")), len(digits) - LEAST_DIGITS)
+                yield Shown(found[0], 10.0 ** (int(found[2] or 0) - len(decimals) + padding), statement)
+
+
+def _text(output: Output) -> str:
+    if isinstance(output, Table):
+        return "  ".join(cell for row in output.rows for cell in row[output.stub :])
+    return output.text if isinstance(output, Printed) else ""

@@ -1,0 +1,235 @@
+"""What every lesson knows about its document and its model. A lesson's own class adds to it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Any, Generic, TypeVar, cast
+
+import numpy as np
+
+from reportgen.codegen.literals import literal
+from reportgen.codegen.model_code import ModelCode
+from reportgen.codegen.printing import show_code, show_p_code
+from reportgen.document.catalog import Lesson
+from reportgen.document.settings import Settings
+from reportgen.errors import ReportError
+from reportgen.expressions import Name, tex_text, to_tex
+from reportgen.lessons.subject import Subject
+from reportgen.lessons.writing.filters import markdown_text
+from reportgen.lessons.writing.naming import Naming
+from reportgen.lessons.writing.notation import counts_intercept_apart
+from reportgen.stats import Design, Fit, Hypothesis
+from reportgen.stats.fitting.precision import ENOUGH_DIGITS, Precision, precision_of
+from reportgen.tables.dataset import Dataset
+
+F = TypeVar("F", bound=Fit)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Situation:
+    """Where a lesson stands in its document."""
+
+    settings: Settings
+    options: Mapping[str, Any]
+    subject: Subject
+    dataset: Dataset
+    source: str  # the table's name in the page's code
+    simulated: bool
+    models: Mapping[str, Fit]
+    hypotheses: Mapping[str, Hypothesis]
+    tested: Mapping[str, str]  # each hypothesis's model
+    sources: Mapping[str, str]  # the name in code of each model's table
+    use_model: Callable[[str], Fit]  # another model, if the lesson suits it; the results file then lists it
+    computed: Callable[[str, str], Any]  # a value from the code, by the name of its chunk and an expression
+
+
+class Option(Generic[T]):
+    """Declares an option of lesson.yaml as a typed attribute: `rows = Option[int]()`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._key = name.rstrip("_").replace("_", "-")
+
+    def __get__(self, facts: "Facts[Any]", owner: type | None = None) -> T:
+        return cast(T, self if facts is None else facts.options[self._key])
+
+
+class Facts(Generic[F]):
+    """Each attribute is a name in the lesson's text and code. A method `check_NAME` checks the chunk NAME."""
+
+    def __init__(self, situation: Situation) -> None:
+        settings, subject = situation.settings, situation.subject
+        self.situation = situation
+        self.options = situation.options
+        self.language = settings.language
+        self.alpha, self.seed, self.notation = settings.alpha, settings.seed, settings.notation
+        self.RSS, self.RegSS = self.notation.residual_ss, self.notation.regression_ss
+        self.TSS = self.notation.total_ss
+        self.statsmodels = settings.library == "statsmodels" and self.language == "python"
+        self.dataset, self.source, self.simulated = situation.dataset, situation.source, situation.simulated
+        self.naming = Naming(self.dataset.labels)
+        self.observation, self.observations = map(markdown_text, self.dataset.observation)
+        self.model, self.hypothesis, self.h = subject.model, subject.hypothesis, subject.test
+        self.has_model = subject.fit is not None
+        self.fit = cast(F, subject.fit)  # None only in a lesson whose model is optional
+        self.use_model = situation.use_model
+
+    def require(self) -> None:
+        """Call `refuse` if the lesson cannot apply to this model or these options."""
+
+    def value(self, chunk: str, expression: str) -> Any:
+        """A number or an array that the code has computed by the end of `chunk`."""
+        return self.situation.computed(chunk, expression)
+
+    @property
+    def design(self) -> Design:
+        return self.fit.design
+
+    @property
+    def linear(self) -> bool:
+        return self.fit.linear
+
+    @property
+    def intercept(self) -> bool:
+        return self.design.intercept
+
+    @property
+    def weighted(self) -> bool:
+        return self.design.weights is not None
+
+    @property
+    def has_offset(self) -> bool:
+        return self.design.offset is not None
+
+    @property
+    def response(self) -> str:
+        node = self.design.response_node
+        return node.name if isinstance(node, Name) else self.design.response
+
+    @property
+    def response_tex(self) -> str:
+        return to_tex(self.design.response_node)
+
+    @property
+    def slopes(self) -> list[int]:
+        """Positions in `fit.names`."""
+        return list(range(self.intercept, self.fit.rank))
+
+    def _has_one_variable(self, kind: str) -> bool:
+        kinds = [variable.kind for variable in self.design.variables.values()]
+        return self.linear and self.intercept and kinds == [kind] and self.fit.rank > 1
+
+    @property
+    def is_line(self) -> bool:
+        """A linear model with an intercept and one numeric predictor."""
+        return self._has_one_variable("numeric")
+
+    @property
+    def is_one_way(self) -> bool:
+        """A linear model with an intercept and one factor."""
+        return self._has_one_variable("factor")
+
+    @property
+    def by_sums(self) -> bool:
+        """The course does without matrices, and this model allows it."""
+        plain = self.has_model and not (
+            self.weighted or self.has_offset or self.fit.vcov or self.fit.instrumented
+        )
+        return not self.notation.matrices and plain and (self.is_line or self.is_one_way)
+
+    def route(self, stage: str) -> str:
+        """`residuals`, `totals` or `variance`, or that stage's twin which uses sums and means."""
+        return f"sums-{stage}" if self.by_sums else stage
+
+    @property
+    def b0(self) -> str:
+        """The variable that holds the intercept in the stage `line`."""
+        return "b0" if self.notation.estimates == "b" else "intercept"
+
+    @property
+    def b1(self) -> str:
+        return "b1" if self.notation.estimates == "b" else "slope"
+
+    @property
+    def sigma(self) -> str:
+        """Code for the estimate of σ, after the stage `route("variance")`."""
+        spellings = {"s": "s", "MSE": "sqrt(MSE)" if self.language == "r" else "np.sqrt(MSE)"}
+        return spellings.get(self.notation.error_variance, "sigma_hat") if self.by_sums else "sigma_hat"
+
+    @cached_property
+    def precision(self) -> Precision:
+        return precision_of(self.fit)
+
+    @property
+    def digits(self) -> int:
+        """How many digits the code prints."""
+        wanted = self.situation.settings.digits
+        return min(wanted, self.precision.digits) if self.has_model else wanted
+
+    @property
+    def shortcuts(self) -> bool:
+        """Formulas that subtract from y'y keep the digits that are printed."""
+        return self.precision.shortcut_digits >= max(self.digits, ENOUGH_DIGITS)
+
+    @property
+    def apart(self) -> bool:
+        """The model has p + 1 coefficients, and not p."""
+        return counts_intercept_apart(self.notation, self.intercept)
+
+    @property
+    def k(self) -> str:
+        """Code for the number of coefficients."""
+        return "(p + 1)" if self.apart else "p"
+
+    @property
+    def y(self) -> str:
+        """The variable that the estimates are computed from."""
+        return "y_c" if self.precision.centred else "y"
+
+    def beta(self, j: int, hat: bool = False) -> str:
+        return (r"\hat\beta" if hat else r"\beta") + f"_{{{j + (not self.intercept)}}}"
+
+    def column_tex(self, name: str) -> str:
+        """A column of X in a formula: nothing for the intercept, mathematics for plain numeric terms."""
+        design = self.design
+        if design.intercept and name == design.names[0]:
+            return ""
+        term = next((term for term in design.terms if term.label == name), None)
+        if term and all(design.variables[label].kind == "numeric" for label in term.variables):
+            return r" \cdot ".join(to_tex(design.variables[label].node) for label in term.variables)
+        return rf"\text{{{tex_text(name)}}}"
+
+    @cached_property
+    def model_code(self) -> ModelCode:
+        return self.code_of(self.fit)
+
+    def code_of(self, fit: Fit, source: str = "") -> ModelCode:
+        """Code about another model, by default on the same table."""
+        return ModelCode(fit, self.language, source or self.source, self.statsmodels)
+
+    def show(self, *expressions: str | Mapping[str, str], digits: int | None = None) -> str:
+        """One statement that prints numbers, each under its expression or, from a mapping, under a label."""
+        return show_code(expressions, self.language, digits or self.digits)
+
+    def show_p(self, p_value: float, *expressions: str | Mapping[str, str]) -> str:
+        """Prints these numbers and then the variable `p_value`, which is never shown as 0."""
+        return show_p_code(p_value, expressions, self.language, self.digits)
+
+    def at(self, positions: Sequence[int] | int) -> str:
+        """Positions counted from 0, as the language counts them."""
+        return literal(np.asarray(positions, dtype=int) + (self.language == "r"), self.language)
+
+
+def facts_of(lesson: Lesson, situation: Situation) -> Facts[Any]:
+    if not lesson.facts:
+        return Facts(situation)
+    module, _, name = lesson.facts.rpartition(".")
+    try:
+        kind = getattr(import_module(f"reportgen.lessons.{module}"), name)
+    except (ModuleNotFoundError, AttributeError):
+        fix = "Copy the line `facts` from the built-in lesson, or leave it out."
+        raise ReportError(
+            f"the lesson '{lesson.name}' names facts that do not exist: {lesson.facts}", fix
+        ) from None
+    return kind(situation)

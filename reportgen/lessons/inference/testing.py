@@ -1,0 +1,55 @@
+"""What the lessons that test a hypothesis share."""
+
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.lessons.checking.checks import Checks
+from reportgen.lessons.facts import F, Facts, Situation
+from reportgen.lessons.inference.null_plot import NullPlot
+from reportgen.lessons.writing.filters import tex_sum
+from reportgen.stats import Hypothesis
+from reportgen.stats.fitting.compensated import Array
+
+
+class TestFacts(Facts[F]):
+    h: Hypothesis
+
+    def __init__(self, situation: Situation) -> None:
+        super().__init__(situation)
+        self.h = situation.subject.test or self.default_test()
+
+    def default_test(self) -> Hypothesis:
+        """The test to show when the document has none that suits."""
+        raise NotImplementedError
+
+    @property
+    def can_be_tested(self) -> bool:
+        return self.h.rejected is not None
+
+    @property
+    def relation(self) -> str:
+        """The sign in H₁."""
+        return {"less": "<", "greater": ">"}.get(self.h.alternative, r"\ne")
+
+    @property
+    def points_the_other_way(self) -> bool:
+        """The test is one-sided, and the estimate is on the side of H₀."""
+        return {"less": self.h.statistic > 0, "greater": self.h.statistic < 0}.get(self.h.alternative, False)
+
+    @property
+    def involved(self) -> list[int]:
+        """The positions of the coefficients that the hypothesis names."""
+        assert self.h.L is not None
+        return np.flatnonzero(self.h.L.any(axis=0)).tolist()
+
+    def combination_tex(self, multipliers: Array, hat: bool = False) -> str:
+        return " ".join(tex_sum(multipliers, [self.beta(j, hat) for j in range(len(multipliers))], 7))
+
+    @cached_property
+    def null_plot(self) -> NullPlot:
+        h = self.h
+        return NullPlot(h.kind, h.df, h.statistic, h.critical, h.alternative, h.alpha)
+
+    def check_null_plot(self) -> Checks:
+        yield from self.null_plot.checks()

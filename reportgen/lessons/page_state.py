@@ -1,0 +1,61 @@
+"""What the lessons of one document have run so far, and which of it the reader has seen."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field
+
+from reportgen.document.settings import Notation
+
+
+def stage_variables(notation: Notation, linear: bool) -> dict[str, tuple[str, ...]]:
+    """The variables that an author's code may rely on, by the stage that defines them."""
+    matrices = {"matrices": ("rows", "X", "y", "n", "p", "names", "w", "offset")}
+    if not linear:
+        return matrices | {"irls": ("irls", "deviance_of", "beta_hat", "eta_hat", "mu_hat", "v_hat", "V")}
+    return matrices | {
+        "estimate": ("beta_hat",),
+        "residuals": ("y_hat", "e", notation.residual_ss, "df_residual"),
+        "totals": (notation.regression_ss, notation.total_ss, "y_bar"),
+        "variance": ("V", "sigma_hat"),
+    }
+
+
+class Done:
+    """Pieces of code that have run. One that the reader has not seen runs again if shown code needs it."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, bool] = {}
+
+    def has(self, name: str, seen: bool) -> bool:
+        return self._seen.get(name, False) if seen else name in self._seen
+
+    def add(self, name: str, seen: bool) -> None:
+        self._seen[name] = seen or self.has(name, True)
+
+
+@dataclass
+class PageState:
+    model: object = None  # the fit or table that `stages` are about
+    stages: Done = field(default_factory=Done)
+    imports: Done = field(default_factory=Done)
+    tables: Done = field(default_factory=Done)
+    offered: Done = field(default_factory=Done)  # stages whose variables the author's code has been left
+    taught: set[str] = field(default_factory=set)  # stages that a lesson has shown as its own
+    symbols: set[str] = field(default_factory=set)  # that the page has defined
+
+    def turn_to(self, model: object) -> None:
+        if model is not self.model:
+            self.model, self.stages, self.offered = model, Done(), Done()
+
+    def disturb(self) -> None:
+        """Other code may have changed any variable."""
+        self.stages, self.imports, self.tables = Done(), Done(), Done()
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Around a solution: what follows must not depend on whether it was shown."""
+        before = self.model, deepcopy(self.offered), set(self.taught), set(self.symbols)
+        yield
+        self.model, self.offered, self.taught, self.symbols = before
+        self.disturb()

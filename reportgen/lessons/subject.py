@@ -1,0 +1,81 @@
+"""Which model and hypothesis a lesson is about, and its refusal of one that it cannot apply to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from reportgen.document.catalog import Lesson
+from reportgen.errors import ReportError, suggest
+from reportgen.lessons.suitability import mismatch
+from reportgen.stats import Fit, Hypothesis
+
+_TEST_NAMES = {"t": "a t-test", "F": "an F-test", "z": "a Wald test", "chisq": "a likelihood-ratio test"}
+
+
+@dataclass(frozen=True)
+class Subject:
+    model: str | None = None
+    fit: Fit | None = None
+    hypothesis: str | None = None
+    test: Hypothesis | None = None
+
+
+def choose(
+    lesson: Lesson,
+    options: Mapping[str, Any],
+    models: Mapping[str, Fit],
+    tests: Mapping[str, Hypothesis],
+    tested: Mapping[str, str],
+) -> Subject:
+    """What the options name, or else the first that suits. `tested` gives each test's model."""
+    model = options["model"] or next(iter(options.get("models") or ()), None)
+    name = options.get("hypothesis")
+    if model is not None:
+        _require_known(model, models)
+    if name is None:
+        kinds = lesson.tests if options.get("test", True) and not options.get("term") else []
+        suited = (key for key, test in tests.items() if test.kind in kinds and model in (None, tested[key]))
+        name = next(suited, None)
+    elif name not in tests:
+        raise ReportError(f"there is no hypothesis '{name}'", suggest(name, tests, "hypotheses"))
+    elif tests[name].kind not in lesson.tests:
+        fix = "One restriction gives a t-test; several, 'all slopes' and 'against' give an F-test."
+        raise ReportError(
+            f"'{name}' is {_TEST_NAMES[tests[name].kind]}, which '{lesson.name}' cannot show", fix
+        )
+    if name is not None:
+        if model not in (None, tested[name]):
+            raise ReportError(
+                f"'{name}' is about the model '{tested[name]}', not '{model}'", "Leave out 'model'."
+            )
+        suited_fit(lesson, tested[name], models)
+        return Subject(tested[name], tests[name].fit, name, tests[name])
+    if not models:
+        if lesson.model == "optional":
+            return Subject()
+        raise ReportError(f"the lesson '{lesson.name}' needs a model", "Add one under `models:`.")
+    model = model or next(
+        (key for key, fit in models.items() if not mismatch(lesson, key, fit)), next(iter(models))
+    )
+    return Subject(model, suited_fit(lesson, model, models))
+
+
+def _require_known(model: str, models: Mapping[str, Fit]) -> None:
+    if model not in models:
+        raise ReportError(f"there is no model '{model}'", suggest(model, models, "models"))
+
+
+def suited_fit(lesson: Lesson, model: str, models: Mapping[str, Fit]) -> Fit:
+    """The fit of that name, if the lesson can apply to it."""
+    _require_known(model, models)
+    if error := mismatch(lesson, model, models[model]):
+        raise error
+    return models[model]
+
+
+class Refusal(ReportError):
+    """A lesson's own word that it cannot apply to a model."""
+
+
+def refuse(reason: str, fix: str = "") -> NoReturn:
+    raise Refusal(reason, fix)

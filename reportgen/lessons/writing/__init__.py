@@ -1,0 +1,1 @@
+"""The template language of lessons: its tags, filters, notation and symbols."""

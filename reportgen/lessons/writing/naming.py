@@ -1,0 +1,69 @@
+"""The data's own words: a column's label and unit, as sentences, axes and formulas need them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from reportgen.errors import ReportError
+from reportgen.expressions import Call, Name, parse
+from reportgen.expressions.nodes import Node, ungrouped
+from reportgen.lessons.writing.filters import PROSE_DIGITS, code_span, markdown_text, tex_number
+from reportgen.tables import Label
+
+_SAME_QUANTITY = {"factor", "as.factor", "ordered", "relevel", "I"}
+_TRANSFORMATIONS = {"log", "log2", "log10", "sqrt"}
+
+
+class Naming:
+    """Each method takes a column's name, or an expression such as `factor(cyl)` or `log(wt)`."""
+
+    def __init__(self, labels: Mapping[str, Label]) -> None:
+        self._labels = labels
+
+    def _label(self, expression: str) -> Label | None:
+        if expression in self._labels or not self._labels:
+            return self._labels.get(expression)
+        try:
+            return self._label_of(parse(expression))
+        except ReportError:
+            return None  # the name of a coefficient, such as factor(cyl)6, is no expression
+
+    def _label_of(self, node: Node) -> Label | None:
+        match ungrouped(node):
+            case Name(name):
+                return self._labels.get(name)
+            case Call(function, (inner, *_)) if function in _SAME_QUANTITY:
+                return self._label_of(inner)
+            case Call(function, (inner,), ()) if function in _TRANSFORMATIONS:
+                return (label := self._label_of(inner)) and Label(f"{function}({label.text})", "")
+        return None
+
+    def name(self, expression: str) -> str:
+        """For a sentence or a caption: the label or, without one, the expression as code."""
+        label = self._label(expression)
+        return markdown_text(label.text) if label else code_span(expression)
+
+    def unit(self, expression: str) -> str:
+        label = self._label(expression)
+        return label.unit if label else ""
+
+    def axis(self, expression: str) -> str:
+        """Plain text for a plot: the label with its unit."""
+        label, unit = self._label(expression), self.unit(expression)
+        return (label.text if label else expression) + f" ({unit})" * bool(unit)
+
+    def amount(self, x: Any, expression: str, digits: int = PROSE_DIGITS) -> str:
+        """A value with its unit, for a sentence."""
+        return _with_unit(tex_number(x, digits), self.unit(expression))
+
+    def change(self, x: Any, expression: str, digits: int = PROSE_DIGITS) -> str:
+        """The difference between two values, for a sentence. It always has a unit, if only "units"."""
+        value, unit = tex_number(x, digits), self.unit(expression)
+        if unit.lower() in ("", "%", "percent", "per cent"):
+            unit = ("percentage point" if unit else "unit") + "s" * (value != "1")
+        return _with_unit(value, unit)
+
+
+def _with_unit(value: str, unit: str) -> str:
+    if unit[:1].isdigit():  # such as "1000 lb"
+        return markdown_text(unit) if value == "1" else rf"${value} \times$ {markdown_text(unit)}"
+    return f"${value}${' ' * (unit not in ('', '%'))}{markdown_text(unit)}"

@@ -1,0 +1,1 @@
+"""Runs lessons: their text, their code and their checks."""

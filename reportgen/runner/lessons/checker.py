@@ -1,0 +1,129 @@
+"""Holds a lesson's code to its checks, and what the code displays to what was checked."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from reportgen.kernels import Kernel
+from reportgen.lessons.checking import comparing
+from reportgen.lessons.checking.checks import Close, Equal, Holds, Prints, PValue, Requirement
+from reportgen.lessons.checking.comparing import Disagreement
+from reportgen.lessons.checking.displayed import Shown, Vouched, numbers_shown
+from reportgen.numbers import SMALLEST_P
+from reportgen.report import Check, Output
+from reportgen.runner.ownership import uses
+from reportgen.stats.fitting.precision import ENOUGH_DIGITS
+
+if TYPE_CHECKING:
+    from reportgen.runner.lessons.text import LessonText
+ITERATED_DIGITS = 3
+
+
+def _finite(arrays: Sequence[Any]) -> Any:
+    values = np.concatenate([[], *(np.ravel(np.asarray(each, dtype=float)) for each in arrays)])
+    return values[np.isfinite(values)]
+
+
+class Checker:
+    def __init__(self, text: "LessonText", kernel: Kernel) -> None:
+        self._text, self._facts, self._kernel = text, text.facts, kernel
+        self._vouched: list[Vouched] = []  # in this lesson so far
+
+    def verify(
+        self, requirements: Iterable[Requirement], outputs: Sequence[Output] | None
+    ) -> tuple[str, ...]:
+        """The labels of the checks, which cover every number that the chunk displays, if it displays any."""
+        shown = list(numbers_shown(outputs or (), self._labels))
+        wanted = [each for each in requirements if outputs is not None or not isinstance(each, Prints)]
+        labels = tuple(self.meet(requirement, shown) for requirement in wanted)
+        if labels and (stray := self._unchecked(shown)):
+            raise Disagreement(f"the code displays {stray[0].text}, which is not a value that was checked")
+        return labels
+
+    def covers(self, outputs: Sequence[Output], checked: Sequence[str]) -> bool:
+        """For an inline chunk: whether all that it displays was checked. It may also display other things."""
+        shown = list(numbers_shown(outputs, self._labels))
+        stray = self._unchecked(shown)
+        for statement in dict.fromkeys(number.statement for number in stray):
+            all_stray = all(number in stray for number in shown if number.statement == statement)
+            if all_stray and any(name.isidentifier() and uses(statement, name) for name in checked):
+                raise Disagreement(f"`{statement}` displays something other than the value that is checked")
+        return not stray
+
+    def _unchecked(self, shown: list[Shown]) -> list[Shown]:
+        return [
+            number for number in shown if not any(each.covers(number) for each in reversed(self._vouched))
+        ]
+
+    @cached_property
+    def _labels(self) -> str:
+        """The text that output may quote."""
+        situation = self._text.situation
+        designs = [fit.design for fit in situation.models.values()]
+        levels = [
+            level
+            for design in designs
+            for v in design.variables.values()
+            if v.kind == "factor"
+            for level in v.levels
+        ]
+        texts = [
+            text for design in designs for text in (design.formula, design.subset_text, design.weights_text)
+        ]
+        index = situation.dataset.frame.index
+        rows = [] if index.dtype.kind in "iu" else map(str, index)
+        statements = [test.statement for test in situation.hypotheses.values()]
+        return " ".join(filter(None, [*texts, *levels, *statements, *rows]))
+
+    def meet(self, requirement: Requirement, shown: Sequence[Shown] = ()) -> str:
+        """Raise Disagreement, or list the check and return its label."""
+        match requirement:
+            case Holds(label, true):
+                if not true:
+                    raise Disagreement(f"it is not true that {label}")
+                rule = "holds"
+            case Prints(label):
+                rule = self._printed(requirement, shown)
+            case _:
+                label = requirement.expression
+                rule = self._compare(requirement)
+        subject = self._facts.hypothesis or self._facts.model or self._text.table.name
+        self._text.runner.checks.append(Check(label, self._text.call.name, subject, rule))
+        return label
+
+    def _compare(self, check: Close | Equal | PValue) -> str:
+        got = self._kernel.numbers(check.expression)
+        self._vouched.append(Vouched(got))
+        try:
+            if isinstance(check, Equal):
+                return comparing.exactly(got, check.expected)
+            if isinstance(check, PValue):
+                return comparing.on_log_scale(got, check.log_p, self._digits(check))
+            return comparing.to_digits(got, check.expected, self._digits(check), check.scale)
+        except Disagreement as disagreement:
+            raise Disagreement(f"{check.expression} {disagreement}") from None
+
+    def _printed(self, check: Prints, shown: Sequence[Shown]) -> str:
+        values, p = _finite(check.values), _finite(check.p_values)
+        sizes = [np.maximum(np.abs(values), check.scale), 3 * p * (1 - np.log(np.maximum(p, SMALLEST_P)))]
+        vouched = Vouched(
+            np.concatenate([values, p]), 10.0 ** -self._library_digits(check) * np.concatenate(sizes)
+        )
+        self._vouched.append(vouched)
+        if shown and not any(map(vouched.covers, shown)):
+            raise Disagreement(f"the code displays {shown[0].text}, which is not a value of the engine's")
+        return "to the digits printed"
+
+    def _library_digits(self, check: Prints) -> int:
+        """A library does not take out a large mean first, and stops iterating sooner than the engine."""
+        facts, digits = self._facts, self._digits(check)
+        if facts.has_model and not facts.linear:
+            return min(digits, ITERATED_DIGITS)
+        return min(digits, max(1, facts.precision.uncentred_digits)) if facts.has_model else digits
+
+    def _digits(self, check: Close | PValue | Prints) -> int:
+        kept = self._facts.precision.digits if self._facts.has_model else ENOUGH_DIGITS
+        wanted = max(self._text.settings.digits, ENOUGH_DIGITS)
+        return min(max(1, min(kept - check.lost, wanted)), check.digits or 15)

@@ -1,0 +1,195 @@
+"""Runs one lesson's chunks. Whatever a shown chunk needs and the page lacks runs first, in a fold."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from reportgen.document.settings import ChunkOptions
+from reportgen.document.steps import Chunk
+from reportgen.errors import ReportError
+from reportgen.lessons.checking.checks import Requirement
+from reportgen.lessons.checking.comparing import Disagreement
+from reportgen.lessons.facts import Facts
+from reportgen.lessons.page_state import Done
+from reportgen.report import Block, Cell, Code, Output
+from reportgen.runner import cells
+from reportgen.runner.lessons.checker import Checker
+from reportgen.runner.lessons.imports import imports_in, usual_imports, with_imports
+from reportgen.runner.lessons.listings import Listing, Listings
+
+if TYPE_CHECKING:
+    from reportgen.runner.lessons.text import LessonText
+
+SET_UP = "Set-up, which the code below needs"
+PLOT_CODE = "Code for the figure"
+
+# Both define y, and only the first takes weights and an offset out of it.
+_ROOTS = ("matrices", "variables")
+
+
+class LessonCode:
+    def __init__(self, text: "LessonText") -> None:
+        self._text, self._facts = text, text.facts
+        self._session, self._state = text.runner.session, text.runner.state
+        self._language = text.settings.language
+        self._kernel = self._session.workspace.kernels[self._language]
+        self._own = Done()
+        self._listings = Listings(text.env, text.lesson.name, text.folder, self._language)
+        self.checker = Checker(text, self._kernel)
+        self._defaults = text.settings.execute.model_dump(
+            by_alias=True, exclude_unset=True, include={"echo", "code_fold"}
+        )
+        for choice in text.choices:
+            self._defaults |= choice.model_dump(
+                by_alias=True, exclude_none=True, include={"echo", "code_fold"}
+            )
+        self.echo: bool = self._defaults.get("echo", True)
+
+    @cached_property
+    def _for_stages(self) -> Facts[Any]:
+        """A stage is the same code in every lesson, so it sees none of a lesson's own facts."""
+        return Facts(self._text.situation)
+
+    def _done(self, name: str) -> Done:
+        self._state.turn_to(self._facts.fit or self._text.table)
+        return self._own if self._listings.is_own(name) else self._state.stages
+
+    def has_run(self, name: str) -> bool:
+        return self._own.has(name, False) or self._done(name).has(name, False)
+
+    def numbers(self, expression: str) -> Any:
+        values = self._kernel.numbers(expression)
+        return values.item() if values.size == 1 else values
+
+    def _render(self, name: str, seen: bool, as_stage: bool = False) -> Listing:
+        facts = self._for_stages if as_stage and not self._listings.is_own(name) else self._facts
+        return self._listings.render(
+            name, facts, self._for_stages, lambda stage: self._done(stage).has(stage, seen)
+        )
+
+    def _missing(self, names: Iterable[str], seen: bool) -> Iterator[Listing]:
+        """The chunks to run, in order, before these have run. Each counts as done once it is yielded."""
+        for name in names:
+            if name == "matrices" and seen:
+                self._text.require_matrices()
+            if not self._done(name).has(name, seen):
+                listing = self._render(name, seen, as_stage=True)
+                yield from self._missing(listing.needs, seen)
+                self._mark(listing, seen)
+                yield listing
+
+    def _mark(self, listing: Listing, seen: bool) -> None:
+        for name in (*listing.includes, listing.name):
+            if name in _ROOTS and (self._facts.weighted or self._facts.has_offset):
+                self._forget_stages()
+            self._done(name).add(name, seen)
+            self._state.offered.add(name, seen)
+        if listing.overwrites:
+            self._forget_stages()
+
+    def _forget_stages(self) -> None:
+        seen = self._state.stages.has("data", True)
+        self._state.stages, self._state.offered = Done(), Done()
+        self._state.stages.add("data", seen)
+
+    def set_up(self, names: Iterable[str], seen: bool) -> list[Block]:
+        """Run whichever of these chunks, and of those that they need, have not run. They print nothing."""
+        outputs: list[Output] = []
+        for listing in self._missing(names, seen):
+            outputs += self._execute(listing, listing.calculation, ChunkOptions(), seen)
+            self._check(listing, None)
+        pieces = [output for output in outputs if isinstance(output, Code)]
+        if not pieces:
+            return []
+        source, script = (
+            "\n\n".join(getattr(piece, key) for piece in pieces) for key in ("source", "script")
+        )
+        joined = replace(pieces[0], source=source, script=script, shown=seen)
+        return [Cell((joined,), self._text.where, self._text.call.indent, fold="closed", summary=SET_UP)]
+
+    def show(self, name: str, captions: Mapping[str, str]) -> list[Block]:
+        """Run a named chunk for the page, and check it."""
+        listing = self._render(name, self.echo)
+        if "matrices" in listing.includes:
+            self._text.require_matrices()
+        blocks = self.set_up(listing.needs, self.echo)
+        is_figure = "fig-alt" in captions
+        fold = {"code-fold": True, "code-summary": PLOT_CODE} if is_figure else {}
+        chunk = self._chunk("", {**listing.options, **captions})
+        options = self._session.chunks.options(chunk, fold | self._defaults | fold)
+        # A reader may skip a figure's code, so nothing that follows relies on it.
+        relied_on = self.echo and not is_figure
+        outputs = self._execute(
+            listing, f"{listing.calculation}\n{listing.printing}", options, self.echo, relied_on
+        )
+        self._mark(listing, relied_on)
+        self._own.add(name, relied_on)
+        self._state.taught.update(listing.includes)
+        checked = self._check(listing, outputs)
+        shown = self._session.display(outputs, chunk, options, self._text.parser)
+        return [
+            *blocks,
+            *(replace(block, checked=checked) if isinstance(block, Cell) else block for block in shown),
+        ]
+
+    def _check(self, listing: Listing, outputs: tuple[Output, ...] | None) -> tuple[str, ...]:
+        method = getattr(self._facts, f"check_{listing.name.replace('-', '_')}", None)
+        requirements: Iterable[Requirement] = method() if method else ()
+        try:
+            return self.checker.verify(requirements, outputs)
+        except Disagreement as disagreement:
+            disagreement.place = f"of the chunk '{listing.name}' in {listing.file}"
+            raise
+
+    def _chunk(self, code: str, options: Mapping[str, Any]) -> Chunk:
+        return Chunk(self._language, code, options, self._text.where, self._text.call.indent)
+
+    def _execute(
+        self, listing: Listing, code: str, options: ChunkOptions, seen: bool, relied_on: bool | None = None
+    ) -> tuple[Output, ...]:
+        reading = self._reading(seen) if "data" in (listing.name, *listing.includes) else ()
+        implied = usual_imports(code) if self._language == "python" else []
+        code = with_imports(code, implied, self._state.imports, seen)
+        self._note_imports(code, seen if relied_on is None else relied_on)
+        return (*reading, *(self._run(self._chunk(code, {}), options) if code else ()))
+
+    def _reading(self, seen: bool) -> tuple[Code, ...]:
+        """The code that reads the table, unless it is in place. The engine has already done the reading."""
+        table, workspace = self._text.table, self._session.workspace
+        if self._state.tables.has(table.name, seen):
+            return ()
+        workspace.disturb()
+        self._state.tables.add(table.name, seen)
+        reading = workspace.for_lesson(table)
+        self._note_imports(reading.source, seen)
+        return (reading,) if reading.source else ()
+
+    def _note_imports(self, code: str, seen: bool) -> None:
+        for line in imports_in(code):
+            self._state.imports.add(line, seen)
+
+    def _run(self, chunk: Chunk, options: ChunkOptions) -> tuple[Output, ...]:
+        try:
+            return cells.execute(chunk, options, self._kernel, self._facts.digits)
+        except ReportError as error:
+            raise ReportError(
+                f"in the lesson '{self._text.call.name}', {error.message}", error.fix
+            ) from error
+
+    def run_inline(self, chunk: Chunk) -> tuple[Block, ...]:
+        """Run a chunk that stands in the lesson's text. Its checks follow it there."""
+        options = self._session.chunks.options(chunk, self._defaults)
+        lines = usual_imports(chunk.code, ["pd"]) if self._language == "python" else []
+        lacking = [
+            line for line in lines if not self._state.imports.has(line, False) and line not in chunk.code
+        ]
+        outputs = self._run(replace(chunk, code="\n".join([*lacking, chunk.code])), options)
+        return self._session.display(outputs, chunk, options, self._text.parser)
+
+    def stage(self, name: str) -> str:
+        """The code of a stage, for a lesson that teaches it in an inline chunk."""
+        listing = self._render(name, self.echo, as_stage=True)
+        self._mark(listing, self.echo)
+        self._state.taught.add(name)
+        return listing.calculation

@@ -1,0 +1,104 @@
+"""The names with which a one-file lesson sets up, prints and checks the chunks that stand in its text."""
+
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from reportgen.errors import suggest
+from reportgen.lessons.checking.checks import Close, Equal, PValue
+from reportgen.lessons.subject import refuse
+from reportgen.report import Cell
+from reportgen.stats import anova, compare, hypothesis
+
+if TYPE_CHECKING:
+    from reportgen.runner.lessons.text import LessonText
+
+
+def inline_names(text: "LessonText") -> dict[str, Any]:
+    def set_up(*stages: str) -> str:
+        text.flush()
+        text.done += text.code.set_up(stages, text.code.echo)
+        return ""
+
+    def computed(expression: str) -> Any:
+        text.flush(chunks_only=True)
+        return text.code.numbers(expression)
+
+    def check(requirement: Close | Equal | PValue) -> str:
+        text.flush(chunks_only=True)
+        label = text.code.checker.meet(requirement)
+        for i, block in reversed(list(enumerate(text.done))):
+            if isinstance(block, Cell):
+                text.done[i] = replace(block, checked=(*block.checked, label))
+                break
+        return ""
+
+    return {
+        "setup": set_up,
+        "stage": text.code.stage,
+        "computed": computed,
+        "check": lambda *given, **named: check(Close(*given, **named)),
+        "check_equal": lambda *given, **named: check(Equal(*given, **named)),
+        "check_p": lambda *given, **named: check(PValue(*given, **named)),
+        "refuse": refuse,
+        "figure": _figure,
+        "table": lambda caption: f"#| tbl-cap: {_single_quoted(caption)}",
+        "np": np,
+        "zip": zip,
+        "anova": anova,
+        "compare": compare,
+        "test": hypothesis,
+        **_names_of_unmoved_templates(text, set_up),
+    }
+
+
+def confirm_marks(text: "LessonText") -> None:
+    """Once all its checks are known, an inline chunk keeps its mark only if they cover what it displays."""
+    for i, block in enumerate(text.done):
+        if (
+            isinstance(block, Cell)
+            and block.checked
+            and not text.code.checker.covers(block.outputs, block.checked)
+        ):
+            text.done[i] = replace(block, checked=())
+
+
+def _figure(caption: str, alt: str, width: float | None = None, height: float | None = None) -> str:
+    options = {"fig-cap": caption, "fig-alt": alt, "fig-width": width, "fig-height": height}
+    return "\n".join(f"#| {key}: {_single_quoted(value)}" for key, value in options.items() if value)
+
+
+def _single_quoted(value: object) -> str:
+    return "'" + " ".join(str(value).split()).replace("'", "''") + "'"
+
+
+def _names_of_unmoved_templates(text: "LessonText", set_up: Any) -> dict[str, Any]:
+    """Goes when the last built-in lesson has become a folder."""
+    from reportgen.codegen.r_matrices import r_libraries
+    from reportgen.lessons.facts import Facts
+
+    facts = text.facts
+
+    def matrices_of(other: Any) -> str:
+        situation = replace(text.situation, subject=replace(text.situation.subject, fit=other))
+        text.code._forget_stages()
+        other_facts: Any = Facts(situation)
+        return text.code._listings.render("matrices", other_facts, other_facts, lambda _: False).calculation
+
+    def library(other: Any = None, data: str = "") -> str:
+        code = replace(facts.code_of(other or facts.fit, data), by_statsmodels=False).library_fit("@")
+        return code.partition("@ ")[2].partition(" ")[2]
+
+    return {
+        "engine": lambda name: import_module(f"reportgen.{name}"),
+        "analysis": text.runner.analysis,
+        "suggest": suggest,
+        "borrow": set_up,
+        "matrices_of": matrices_of,
+        "library": library,
+        "new_row_code": lambda rows: facts.model_code.new_rows(rows),
+        "variable_code": lambda variable: facts.model_code.variable(variable),
+        "r_libraries": r_libraries,
+    }

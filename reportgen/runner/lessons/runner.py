@@ -1,0 +1,75 @@
+"""Runs the lessons of one document, and keeps what they share."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from reportgen.document.catalog import Lesson, find_lesson
+from reportgen.document.steps import LessonCall
+from reportgen.errors import Location
+from reportgen.lessons.page_state import PageState, stage_variables
+from reportgen.lessons.subject import Subject, choose
+from reportgen.report import Block, Check, Language
+from reportgen.runner.lessons.text import LessonText, Replacement
+
+if TYPE_CHECKING:
+    from reportgen.runner.session import Session
+
+_OUTLINE = Lesson(name="outline", template="_outline.md.jinja")
+
+
+class LessonRunner:
+    def __init__(self, session: "Session") -> None:
+        assert session.workspace.analysis
+        self.session = session
+        self.analysis = session.workspace.analysis
+        self.state = PageState()
+        self.checks: list[Check] = []
+        self.models_reported: set[str] = set()
+        self.hypotheses_reported: set[str] = set()
+        self.left_parts_out = False
+        self._subjects: list[Subject] = []
+
+    def run(self, call: LessonCall) -> list[Block | Replacement]:
+        analysis = self.analysis
+        lesson = find_lesson(call.name, self.session.document.template_folder)
+        subject = choose(lesson, call.options, analysis.models, analysis.hypotheses, analysis.tested)
+        self._subjects.append(subject)
+        if subject.fit:
+            self.state.turn_to(subject.fit)
+        text = LessonText(self, lesson, call, subject)
+        blocks = text.blocks()
+        self._note_results(text, subject)
+        return blocks
+
+    def _note_results(self, text: LessonText, subject: Subject) -> None:
+        """The results file may list what the page has printed, and no more."""
+        self.left_parts_out |= text.left_parts_out
+        if text.left_parts_out and not text.printed_results:
+            return
+        if subject.hypothesis:
+            self.hypotheses_reported.add(subject.hypothesis)
+        if not (subject.hypothesis and text.left_parts_out):
+            tested = (
+                self.session.document.settings.models_of(subject.hypothesis) if subject.hypothesis else []
+            )
+            self.models_reported.update(filter(None, [subject.model, *tested, *text.other_models]))
+
+    def outline(self, where: Location) -> list[Block | Replacement]:
+        return LessonText(self, _OUTLINE, LessonCall("outline", {}, where), Subject()).blocks()
+
+    @property
+    def _last_subject(self) -> Subject:
+        return next((each for each in reversed(self._subjects) if each.fit is self.state.model), Subject())
+
+    def lacking(self, names: Collection[str], language: Language, seen: bool) -> list[str]:
+        """The stages of the last lesson's model that define some of these names, and that have not run."""
+        settings, fit = self.session.document.settings, self._last_subject.fit
+        if not fit or language != settings.language:
+            return []
+        stages = stage_variables(settings.notation, fit.linear)
+        wanted = [stage for stage, variables in stages.items() if any(name in variables for name in names)]
+        return [stage for stage in wanted if not self.state.offered.has(stage, seen)]
+
+    def provide(self, names: Collection[str], language: Language, where: Location, seen: bool) -> list[Block]:
+        text = LessonText(self, _OUTLINE, LessonCall("set-up", {}, where), self._last_subject)
+        return text.code.set_up(self.lacking(names, language, seen), seen)

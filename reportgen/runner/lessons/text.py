@@ -1,0 +1,237 @@
+"""Renders one lesson's text, keeping the parts that were chosen.
+
+The text is rendered a piece at a time. At the end of a part, and when a sentence needs a value from the code,
+the text so far is parsed and its chunks are run. So later sentences can follow from what the code gave.
+"""
+
+import re
+import traceback
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from jinja2 import Environment, Template, TemplateSyntaxError
+
+from reportgen.document.catalog import Lesson, lesson_file
+from reportgen.document.files import Files, shown
+from reportgen.document.parser import Parser
+from reportgen.document.parts import KINDS, Part, is_shown
+from reportgen.document.steps import Chunk, LessonCall, Step
+from reportgen.document.weave import Weaver
+from reportgen.document.yaml_text import Places
+from reportgen.errors import Pinned, ReportError, suggest
+from reportgen.lessons.checking.comparing import Disagreement
+from reportgen.lessons.facts import Situation, facts_of
+from reportgen.lessons.subject import Subject, refuse, suited_fit
+from reportgen.lessons.writing.notation import speller
+from reportgen.lessons.writing.symbols import Glossary, has_matrices, read_meanings
+from reportgen.lessons.writing.tags import DIVIDER
+from reportgen.lessons.writing.templating import FACTS, environment
+from reportgen.report import Block
+from reportgen.runner.lessons.code import LessonCode
+from reportgen.runner.lessons.inline import confirm_marks, inline_names
+from reportgen.stats import Fit
+
+if TYPE_CHECKING:
+    from reportgen.runner.lessons.runner import LessonRunner
+
+_CLOSING_FENCE = re.compile(r"^`{3,}\n", re.MULTILINE)
+_QUEUED = re.compile(r"@(\d+)")
+
+
+Replacement: TypeAlias = str
+"""The author's Markdown in place of a part."""
+
+
+class LessonText:
+    def __init__(self, runner: "LessonRunner", lesson: Lesson, call: LessonCall, subject: Subject) -> None:
+        self.runner, self.lesson, self.call = runner, lesson, call
+        self.where = Pinned(call.where.file, call.where.line)
+        self.done: list[Block | Replacement] = []
+        self.other_models: list[str] = []
+        self.left_parts_out = self.printed_results = False
+        self.part: Part | None = None
+        document, analysis = runner.session.document, runner.analysis
+        self.settings, self.folder = document.settings, document.template_folder
+        self.choices = [self.settings.lessons, lesson.choices(call.options, Places(call.where))]
+        self.table = (
+            analysis.table_of[subject.model] if subject.model else next(iter(analysis.tables.values()))
+        )
+        self.situation = Situation(
+            self.settings,
+            call.options,
+            subject,
+            self.table.dataset,
+            self.table.variable,
+            bool(self.table.simulation),
+            analysis.models,
+            analysis.hypotheses,
+            analysis.tested,
+            {name: table.variable for name, table in analysis.table_of.items()},
+            self._use_model,
+            self._computed,
+        )
+        self.facts = facts_of(lesson, self.situation)
+        self.env = environment(self.folder, self.settings.language)
+        respell = speller(self.settings.notation, subject.fit.design.intercept if subject.fit else True)
+        self.parser = Parser(document.path, self.folder, respell=respell)
+        self.code = LessonCode(self)
+        self._pending: list[str] = []
+        self._queue: list[Callable[[], list[Block]]] = []
+        self._ran_inline = self._skipped_inline = False
+
+    def blocks(self) -> list[Block | Replacement]:
+        try:
+            self.facts.require()
+            for piece in self.env.get_template(self.lesson.template).generate(self._names()):
+                self._pending.append(piece)
+            self.flush()
+            if self._ran_inline and self.folder:
+                confirm_marks(self)
+        except Exception as error:
+            raise self._explained(error) from error
+        if self._skipped_inline and not self._ran_inline:
+            fix = f"Add {{{self.settings.language}}} chunks to its template."
+            raise ReportError(f"the lesson '{self.call.name}' has no code in {self.settings.language}", fix)
+        return self.done
+
+    def _names(self) -> dict[str, Any]:
+        return {
+            FACTS: self.facts,
+            "_part": self._begin_part,
+            "_end_part": self._end_part,
+            "_code": self._queued,
+            "_figure": partial(self._captioned, "fig-cap"),
+            "_table": partial(self._captioned, "tbl-cap"),
+            "shown": self._shown,
+            "echo": self.code.echo,
+            "taught": lambda stage: stage in self.runner.state.taught,
+            "defined": lambda symbol: symbol in self.runner.state.symbols,
+            **({} if self.lesson.facts else inline_names(self)),
+        }
+
+    def _shown(self, word: str) -> bool:
+        """Whether a part of this name or kind is on the page in the lesson's own words."""
+        parts = [part for part in self.lesson.parts if word in (part.name, part.kind)]
+        return any(is_shown(part, self.choices) and self._replacement(part) is None for part in parts)
+
+    def _replacement(self, part: Part) -> str | None:
+        return (self.choices[0].replace | self.choices[1].replace).get(part.name)
+
+    def _begin_part(self, name: str, kind: str = "", results: bool = False) -> bool:
+        """Whether to render the part. One with `results` prints the estimates or the test's statistic."""
+        part = Part(name, kind or name)
+        if part.kind not in KINDS:
+            raise ReportError(f"'{part.kind}' is not a kind of part", suggest(part.kind, KINDS, "kinds"))
+        self.flush()
+        wanted, replacement = is_shown(part, self.choices), self._replacement(part)
+        if wanted and replacement is None:
+            self.part = part
+            self.printed_results |= results
+            return True
+        self.left_parts_out |= is_shown(part, [])
+        if wanted and replacement:
+            self.done.append(replacement)
+        return False
+
+    def _end_part(self) -> None:
+        self.flush()
+        self.part = None
+
+    def _queued(self, chunk: str, options: dict[str, str] | None = None) -> str:
+        """A fence that stands for the named chunk until the text is parsed."""
+        self._queue.append(partial(self.code.show, chunk, options or {}))
+        return f"\n```{{{self.settings.language}}}\n@{len(self._queue) - 1}\n```\n\n"
+
+    def _captioned(self, option: str, chunk: str, caller: Callable[[], str]) -> str:
+        words = [" ".join(text.split()) for text in caller().split(DIVIDER)]
+        return self._queued(chunk, dict(zip([option, "fig-alt"], words, strict=False)))
+
+    def flush(self, chunks_only: bool = False) -> None:
+        """Run the text so far or, leaving a paragraph that may be unfinished, as far as its last chunk."""
+        text = "".join(self._pending)
+        end = (
+            max((fence.end() for fence in _CLOSING_FENCE.finditer(text)), default=0)
+            if chunks_only
+            else len(text)
+        )
+        self._pending[:] = [text[end:]]
+        other = "r" if self.settings.language == "python" else "python"
+        text, skipped = re.subn(rf"(?ms)^(`{{3,}})\{{{other}\b.*?^\1$", "", text[:end])
+        self._skipped_inline |= bool(skipped)
+        if not text.strip():
+            return
+        if self.part and self.lesson.facts:
+            text = self._glossary().explained(text)
+            if has_matrices(text):
+                self.require_matrices()
+        text = "\n".join(" " * self.call.indent + line for line in text.split("\n"))
+        drafts = self.parser.blocks(text, self.where)
+        self.parser.faults.raise_any()
+        for draft in drafts:
+            self.done += Weaver(self._perform, self.runner.session.weaver.solutions).blocks([draft])
+
+    def require_matrices(self) -> None:
+        if self.part and self.lesson.facts and not self.settings.notation.matrices:
+            refuse(
+                f"the part '{self.part.name}' of the lesson '{self.lesson.name}' needs matrices for this"
+                " model, but the notation says `matrices: false`",
+                "Sums and means serve for one predictor or one factor. Hide the part, show only others,"
+                " as with `show: [library]`, or set `matrices: true`.",
+            )
+
+    def _glossary(self) -> Glossary:
+        names, path = {FACTS: self.facts}, lesson_file("_shared/symbols.md.jinja", self.folder)
+        assert path
+        return Glossary(
+            _meanings(Files().text(path)),
+            self.runner.state.symbols,
+            lambda line: _compiled(self.env, line).render(names) if re.search("<[<%]", line) else line,
+            lambda lines: self.env.get_template("_shared/definitions.md.jinja").render(meanings=lines),
+        )
+
+    def _perform(self, step: Step) -> Any:
+        if not isinstance(step, Chunk):
+            return self.runner.session.perform(step)
+        if queued := _QUEUED.fullmatch(step.code):
+            return self._queue[int(queued[1])]()
+        self._ran_inline = True
+        return self.code.run_inline(step)
+
+    def _computed(self, chunk: str, expression: str) -> Any:
+        if not self.code.has_run(chunk):
+            self.flush(chunks_only=True)
+            self.done += self.code.set_up([chunk], seen=False)
+        return self.code.numbers(expression)
+
+    def _use_model(self, name: str) -> Fit:
+        self.other_models.append(name)
+        return suited_fit(self.lesson, name, self.runner.analysis.models)
+
+    def _explained(self, error: Exception) -> ReportError:
+        """The error at the document's line, naming the template's line too if that is where to look."""
+        if isinstance(error, ReportError):
+            error.where = self.call.where
+            return error
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".jinja")
+        ]
+        place = f"{shown(Path(frames[-1].filename))}:{frames[-1].lineno}" if frames else ""
+        if isinstance(error, Disagreement):
+            fix = f"Mend the code {error.place or f'before the check at {place}'}."
+            return ReportError(f"in the lesson '{self.call.name}', {error}", fix, self.call.where)
+        problem = (
+            error.message if isinstance(error, TemplateSyntaxError) else f"{type(error).__name__}: {error}"
+        )
+        return ReportError(
+            f"the lesson '{self.call.name}' fails: {problem}", place and f"See {place}.", self.call.where
+        )
+
+
+_meanings = cache(read_meanings)
+
+
+@cache
+def _compiled(env: Environment, line: str) -> Template:
+    return env.from_string(line)

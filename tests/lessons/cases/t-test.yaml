@@ -1,0 +1,11 @@
+example:
+  data: {path: mtcars.csv, labels: {wt: {label: weight, unit: 1000 lb}}, observation: car}
+  models: {m: mpg ~ wt + hp}
+  hypotheses: {weight: wt = -3}
+without-matrices: [mpg ~ wt, mpg ~ factor(cyl)]
+slips:
+  python:
+    - ["2 * stats.t.sf", "stats.t.sf"]
+    - ['"estimate", "std_error"', '{"estimate": "2 * estimate"}, "std_error"']
+  r:
+    - ["sqrt(v)", "v"]
