@@ -12,11 +12,11 @@ MOST_DIGITS = 15
 class Rounded(float):
     """A number that the filters `num` and `factor` write with exactly the digits that it was rounded to."""
 
-    digits: int
+    tex: str
 
     def __new__(cls, value: float, digits: int) -> Self:
         rounded = super().__new__(cls, number(float(value), digits).replace("NA", "nan"))
-        rounded.digits = digits
+        rounded.tex = number(float(value), digits, tex=True)
         return rounded
 
 

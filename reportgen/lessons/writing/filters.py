@@ -38,7 +38,7 @@ def _plain_number(x: Any) -> float:
 
 
 def tex_number(x: Any, digits: int = PROSE_DIGITS) -> str:
-    return number(_plain_number(x), x.digits if isinstance(x, Rounded) else digits, tex=True)
+    return x.tex if isinstance(x, Rounded) else number(_plain_number(x), digits, tex=True)
 
 
 def tex_factor(x: Any, digits: int = PROSE_DIGITS) -> str:

@@ -58,7 +58,7 @@ class _LookUpWhereUsed(NodeTransformer):
 class _LessonEnvironment(Environment):
     context_class = _FactsContext
 
-    def compile(self, source: Any, name: Any = None, filename: Any = None, *more: Any) -> Any:  # type: ignore[override]
+    def compile(self, source: Any, name: Any = None, filename: Any = None, *more: Any) -> Any:
         tree = self.parse(source, name, filename)
         tree = _LookUpWhereUsed(tree).visit(tree).set_environment(self)
         return super().compile(tree, name, filename, *more)
