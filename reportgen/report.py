@@ -1,64 +1,48 @@
 """The records of a finished report: plain, immutable values that every format is rendered from."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from reportgen.errors import Location
 
 Language: TypeAlias = Literal["python", "r"]
 
 
-@dataclass(frozen=True)
-class Markup:
-    """Markdown source, with math, references, images and live values already taken out."""
+class Node:
+    """A part of a document's tree. The kinds that are typed in Markdown are in `markup/nodes.py`."""
 
-    text: str
+    branches: ClassVar[tuple[str, ...]] = ()  # the fields that hold other nodes, in reading order
+
+    def inside(self) -> Iterator["Node"]:
+        for name in self.branches:
+            yield from getattr(self, name)
+
+    def map(self, change: Callable[[tuple["Node", ...]], Iterable["Node"]]) -> Self:
+        """A copy with `change` applied to each of its sequences of nodes."""
+        changed = {name: tuple(change(getattr(self, name))) for name in self.branches}
+        return replace(self, **changed) if changed else self  # type: ignore[type-var]
 
 
-@dataclass(frozen=True)
-class Text:
-    """Characters to show as they are, whatever they would mean in Markdown or HTML."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class Math:
-    """LaTeX without its dollar signs. A bare environment keeps its `\\begin` and `\\end`."""
-
-    tex: str
-    display: bool
-    where: Location
-    label: str | None = None
+Block: TypeAlias = Node
+Inline: TypeAlias = tuple[Node, ...]
 
 
 @dataclass(frozen=True)
-class Reference:
-    """`@eq-name`, or its `fig-`, `tbl-`, `sec-` and theorem-like kin; `label` is all after the `@`."""
-
-    label: str
-    where: Location
-
-
-@dataclass(frozen=True)
-class Figure:
+class Figure(Node):
     """A plot or a local image. One with a caption or a label is numbered."""
 
+    branches = ("caption",)
     media_type: str
     data: bytes
     alt: str = ""
-    caption: "Inline" = ()
+    caption: Inline = ()
     label: str | None = None
     width: str | None = None  # a CSS length
 
 
-Span: TypeAlias = Markup | Text | Math | Reference | Figure
-Inline: TypeAlias = tuple[Span, ...]
-
-
 @dataclass(frozen=True)
-class Code:
+class Code(Node):
     """Whole statements of a chunk, up to one that gave output."""
 
     language: Language
@@ -73,20 +57,21 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Printed:
+class Printed(Node):
     text: str
 
 
 @dataclass(frozen=True)
-class Condition:
+class Condition(Node):
     kind: Literal["message", "warning", "error"]
     text: str
 
 
 @dataclass(frozen=True)
-class Table:
+class Table(Node):
     """Cells as finished text. The first `stub` columns label the rows."""
 
+    branches = ("caption",)
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
     numeric: tuple[bool, ...]
@@ -97,66 +82,40 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Html:
+class Html(Node):
     """An object's own notebook representation, with plain text for formats that hold no HTML."""
 
+    branches = ("content",)
     html: str
     text: str
+    content: Inline = ()  # the same HTML cut at its formulas, if it has any
 
 
 @dataclass(frozen=True)
-class Verbatim:
+class Verbatim(Node):
     """Markdown that code wrote. The runner parses it into blocks, so no finished report holds one."""
 
     markdown: str
 
 
-Output: TypeAlias = Code | Printed | Condition | Table | Figure | Html | Verbatim
+@dataclass(frozen=True)
+class Gap(Node):
+    """Stands for code that ran, but that this reader may not have."""
+
+
+Output: TypeAlias = Code | Gap | Printed | Condition | Table | Figure | Html | Verbatim
 
 
 @dataclass(frozen=True)
-class Prose:
-    """Lines of Markdown as typed, indentation included. A list may run on across other blocks."""
-
-    spans: Inline
-    where: Location
-
-
-@dataclass(frozen=True)
-class Heading:
-    level: int
-    spans: Inline
-    where: Location
-    label: str | None = None
-    numbered: bool = True
-
-
-@dataclass(frozen=True)
-class Cell:
+class Cell(Node):
     """A chunk's code and output, in the order they happened."""
 
+    branches = ("outputs",)
     outputs: tuple[Output, ...]
     where: Location
-    indent: int = 0  # above 0 inside a list item
     fold: Literal["closed", "open"] | None = None
     summary: str = "Code"
     checked: tuple[str, ...] = ()  # the results of this cell that agreed with the engine
-
-
-@dataclass(frozen=True)
-class Box:
-    """A `:::` block. `kind` is `callout-note` or its kin, `exercise`, `solution`, `theorem`, … or a class."""
-
-    kind: str
-    blocks: "tuple[Block, ...]"
-    where: Location
-    title: Inline = ()
-    label: str | None = None
-    fold: Literal["closed", "open"] | None = None
-    indent: int = 0
-
-
-Block: TypeAlias = Prose | Heading | Cell | Box
 
 
 @dataclass(frozen=True)
@@ -201,7 +160,9 @@ class Report:
     embed_resources: bool = True
     css: str = ""
     templates: str | None = None  # a folder searched before the built-in one
-    macros: Math | None = None
+    macros: str = ""  # LaTeX definitions
+    profiles: frozenset[str] = frozenset()  # these two settle `when-profile` and `when-meta`
+    metadata: Mapping[str, Any] = field(default_factory=dict)
     language: Language = "python"  # of the script and the notebook
     preamble: Mapping[Language, str] = field(default_factory=dict)  # a script's first lines
     downloads: tuple[str, ...] = ()
@@ -213,9 +174,9 @@ class Report:
     results: Mapping[str, Any] = field(default_factory=dict)  # "models" and "hypotheses", ready for JSON
 
 
-def walk(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Every block in reading order, each box before its contents."""
-    for block in blocks:
-        yield block
-        if isinstance(block, Box):
-            yield from walk(block.blocks)
+def walk(nodes: Iterable[Node]) -> Iterator[Node]:
+    """Every node in reading order, each before those inside it."""
+    for node in nodes:
+        yield node
+        if node.branches:
+            yield from walk(node.inside())

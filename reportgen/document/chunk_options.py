@@ -6,10 +6,10 @@ from difflib import get_close_matches
 from typing import Any
 
 from reportgen.document.settings import ChunkOptions
-from reportgen.document.solutions import names_a_solution, resembles_a_solution, stray_solution
-from reportgen.document.steps import Chunk
 from reportgen.document.validation import keys_of
 from reportgen.errors import Faults, Location, ReportError, suggest
+from reportgen.markup.solutions import names_a_solution, resembles_a_solution, stray_solution
+from reportgen.markup.steps import Chunk
 
 OURS = frozenset(keys_of(ChunkOptions))
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from reportgen.document import yaml_text
-from reportgen.document.attributes import QUOTED, unquote
 from reportgen.document.chunk_options import OURS, honoured, our_name
 from reportgen.document.settings import ChunkOptions, listed
-from reportgen.document.solutions import names_a_solution, stray_solution
-from reportgen.document.steps import Chunk
 from reportgen.document.validation import validate
 from reportgen.document.yaml_text import Bare, Places, RCode
 from reportgen.errors import Location, ReportError
+from reportgen.markup.attributes import QUOTED, unquote
+from reportgen.markup.solutions import names_a_solution, stray_solution
+from reportgen.markup.steps import Chunk
 from reportgen.report import Language
 
 _R_CONSTANTS = {

@@ -5,31 +5,22 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from reportgen.document.files import beside
 from reportgen.document.settings import Settings
-from reportgen.document.steps import Chunk, Claim, Draft, DraftInline, LessonCall, Live, Mark, Step
-from reportgen.document.weave import Weaver
 from reportgen.document.yaml_text import Places
 from reportgen.errors import Location
+from reportgen.markup.boxes import paired
+from reportgen.markup.conditions import Audience
 from reportgen.markup.context import Context
-from reportgen.report import (
-    Author,
-    Block,
-    Cell,
-    Check,
-    Figure,
-    Inline,
-    Language,
-    Markup,
-    Math,
-    Report,
-    Source,
-    Table,
-    Text,
-)
+from reportgen.markup.nodes import Paragraph, Text
+from reportgen.markup.select import select
+from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step, steps_in
+from reportgen.markup.weave import Weaver
+from reportgen.report import Author, Cell, Check, Figure, Inline, Language, Node, Report, Source, Table, walk
 
 _COMPUTING_KEYS = {
     *("data", "datasets", "models", "hypotheses", "alpha", "digits", "seed", "params"),
@@ -77,12 +68,12 @@ class Document:
     path: Path
     settings: Settings
     places: Places
-    title: DraftInline
-    subtitle: DraftInline
-    date: DraftInline
-    blocks: tuple[Draft, ...]
+    title: Inline
+    subtitle: Inline
+    date: Inline
+    blocks: tuple[Node, ...]
     css: str
-    macros: Math | None
+    macros: str
     template_folder: Path | None
     inputs: Mapping[str, str | None]
     notices: tuple[str, ...]
@@ -96,20 +87,32 @@ class Document:
     def where(self, *key_path: str | int) -> Location:
         return self.places.of(*key_path)
 
-    def weave(self, weaver: Weaver) -> tuple[tuple[Block, ...], Inline, Inline, Inline]:
-        """The body, then the title, subtitle and date, whose live values may use what the body computed."""
-        body = weaver.blocks(self.blocks)
-        return body, weaver.inline(self.title), weaver.inline(self.subtitle), weaver.inline(self.date)
+    def audience(self, solutions: bool, format: str | None = None) -> Audience:
+        return Audience(solutions, self.context.profiles, self.context.metadata, format)
+
+    def tree(self, solutions: bool) -> tuple[Node, ...]:
+        """What runs: the body, then a paragraph each for the title, the subtitle and the date.
+
+        Those come last, as their live values may use what the body computed.
+        """
+        if solutions not in self._trees:
+            front = [Paragraph(words, self.where()) for words in (self.title, self.subtitle, self.date)]
+            audience = self.audience(solutions)
+            self._trees[solutions] = select(self.blocks, audience) + select(front, audience)
+        return self._trees[solutions]
+
+    @cached_property
+    def _trees(self) -> dict[bool, tuple[Node, ...]]:
+        return {}
 
     def steps(self, solutions: bool = True) -> list[Step]:
-        steps: list[Step] = []
+        return steps_in(self.tree(solutions))
 
-        def note(step: Step) -> str:
-            steps.append(step)
-            return ""
-
-        self.weave(Weaver(note, solutions))
-        return steps
+    @property
+    def hides_steps(self) -> bool:
+        """Whether any code or lesson is kept from students, in some format."""
+        shown = (select(self.blocks, self.audience(False, format)) for format in ("html", "pdf"))
+        return any(len(steps_in(blocks)) < len(steps_in(self.blocks)) for blocks in shown)
 
     def languages(self, solutions: bool = True) -> set[Language]:
         """Those that any step is run in."""
@@ -151,7 +154,7 @@ class Document:
         if simulated or not lessons_are_ours or not all(map(_reads_only_inputs, steps)):
             return None
         keys = self.settings.model_dump(include=_COMPUTING_KEYS, exclude_unset=True)
-        described = repr((str(self.path), str(self.folder), solutions, keys, steps))
+        described = repr((str(self.path), str(self.folder), solutions, keys, steps, self.hides_steps))
         return hashlib.sha256(described.encode()).hexdigest()
 
 
@@ -184,7 +187,10 @@ def _reads_only_inputs(step: Step) -> bool:
 def assemble(document: Document, run: Run) -> Report:
     """Join the document's prose to a run of the same program."""
     outcomes = iter(run.outcomes)
-    blocks, title, subtitle, date = document.weave(Weaver(lambda _: next(outcomes), run.solutions))
+    weaver, tree = Weaver(lambda _: next(outcomes)), document.tree(run.solutions)
+    blocks = paired(weaver.filled(tree[:-3]))
+    title, subtitle, date = (weaver.filled(paragraph.inside()) for paragraph in tree[-3:])
+    date = select(date, document.audience(run.solutions, "html"))
     settings = document.settings
     chunk_languages = {step.language for step in document.steps(run.solutions) if isinstance(step, Chunk)}
     only_r = chunk_languages == {"r"} and not run.checks
@@ -194,7 +200,7 @@ def assemble(document: Document, run: Run) -> Report:
         subtitle=subtitle,
         blocks=blocks,
         authors=tuple(Author(author.name, author.affiliation) for author in settings.author),
-        date="".join(span.text for span in date if isinstance(span, Markup | Text)),
+        date="".join(node.text for node in walk(date) if isinstance(node, Text)),
         lang=settings.lang,
         appendix=settings.appendix and settings.appendix.upper(),
         toc=settings.toc,
@@ -203,6 +209,8 @@ def assemble(document: Document, run: Run) -> Report:
         css=document.css,
         templates=str(document.template_folder) if document.template_folder else None,
         macros=document.macros,
+        profiles=document.context.profiles,
+        metadata=document.context.metadata,
         language="r" if only_r else settings.language,
         preamble=run.preamble,
         downloads=tuple(settings.downloads),

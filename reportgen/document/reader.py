@@ -9,17 +9,20 @@ from reportgen.document.catalog import find_lesson
 from reportgen.document.chunk_options import honoured, refuse, unknown_among
 from reportgen.document.chunks import read_chunk
 from reportgen.document.course import Course
+from reportgen.document.fences import chunk_node
 from reportgen.document.files import Files, beside, shown
 from reportgen.document.gathering import SPEC_SUFFIXES, Request, gather
 from reportgen.document.model import Document
 from reportgen.document.parser import Parser
 from reportgen.document.settings import ChunkOptions, Section, Settings
 from reportgen.document.spec import names_a_file
-from reportgen.document.steps import Chunk, Draft, DraftBox, DraftHeading, DraftProse, LessonCall, Mark
 from reportgen.document.validation import keys_of, validate
 from reportgen.document.yaml_text import Places
 from reportgen.errors import Faults, Location, ReportError, located, suggest
-from reportgen.report import Math, Text
+from reportgen.markup.conditions import HIDES, may_hide
+from reportgen.markup.nodes import Box, Colons, Heading, Text
+from reportgen.markup.steps import Chunk, LessonCall, Live, Mark
+from reportgen.report import Node, walk
 
 _LITERATE = (".md", ".qmd", ".rmd", ".markdown")
 _DATES = dict.fromkeys(
@@ -52,7 +55,7 @@ def read_despite(faults: Faults, path: Path, request: Request, course: Course | 
     spec = gather(path, request, course, files, faults)
     notices = spec.notices
     settings, places = spec.settings(faults), spec.places
-    parser = Parser(path, _template_folder(settings, path, places, faults), files, faults)
+    parser = Parser(path, _template_folder(settings, path, places, faults), files, faults, spec.context)
 
     blocks = [
         block for i, section in enumerate(settings.sections) for block in _section(section, i, places, parser)
@@ -67,18 +70,20 @@ def read_despite(faults: Faults, path: Path, request: Request, course: Course | 
     title = parser.inline(settings.title, places.of_text("title")) if settings.title else (Text(path.stem),)
     subtitle = parser.inline(settings.subtitle, places.of_text("subtitle"))
     date = parser.inline(_DATES.get(settings.date, settings.date), places.of("date"))
-    css, macros = "", None
+    css = macros = ""
     with faults.at(places.of("css")):
         css = "\n".join(files.text(beside(path, name)) for name in settings.css)
     with faults.at(places.of("macros")):
-        macros = _macros(settings.macros, path, places, files)
+        macros = _macros(settings.macros, path, files)
     abstract = parser.blocks(settings.abstract, places.of_text("abstract"))
     if passed_over := [*spec.passed_over, *sorted(parser.passed_over)]:
         notices.append(f"passed over, as they mean nothing here: {', '.join(passed_over)}")
     if (variants := settings.variants) and variants.roster:
         variants = variants.model_copy(update={"roster": str(beside(path, variants.roster))})
         settings = settings.model_copy(update={"variants": variants})
-    arranged = _arranged(blocks or [Mark("outline", places.of("models"))], parser)
+    if not blocks and settings.tables:
+        blocks = [Mark("outline", places.of("models"))]
+    arranged = _arranged(blocks, parser)
     inputs = {**(course.inputs if course else {}), **files.checksums}
     document = Document(
         path,
@@ -111,19 +116,16 @@ def _template_folder(settings: Settings, path: Path, places: Places, faults: Fau
     return folder
 
 
-def _macros(macros: str, path: Path, places: Places, files: Files) -> Math | None:
-    if names_a_file(macros):
-        file = beside(path, macros.strip())
-        return Math(files.text(file), False, Location(shown(file)))
-    return Math(macros, False, places.of_text("macros")) if macros else None
+def _macros(macros: str, path: Path, files: Files) -> str:
+    return files.text(beside(path, macros.strip())) if names_a_file(macros) else macros
 
 
-def _section(section: Section, index: int, all_places: Places, parser: Parser) -> list[Draft]:
+def _section(section: Section, index: int, all_places: Places, parser: Parser) -> list[Node]:
     """The blocks of one item of `sections`, in the order its keys were typed."""
     here = ("sections", index)
     extra = (section.model_extra or {}) | ({"level": section.level} if section.level_is_option else {})
     places = Places(all_places.of(*here, "lesson"), {(key,): all_places.of(*here, key) for key in extra})
-    blocks: list[Draft] = []
+    blocks: list[Node] = []
     if not section.lesson and not section.code:
         for key in extra:
             fix = suggest(key, keys_of(Section), "keys")
@@ -144,21 +146,28 @@ def _section(section: Section, index: int, all_places: Places, parser: Parser) -
                 options = {} if section.lesson else honoured(extra, parser.passed_over)
                 validate(ChunkOptions, options, places)
                 chunk = read_chunk("python", "", value.rstrip("\n").split("\n"), where, parser.passed_over)
-                blocks.append(parser.chunk(replace(chunk, options={**options, **chunk.options})))
-    return [DraftBox("solution", tuple(blocks), all_places.of(*here))] if section.solution else blocks
+                blocks.append(chunk_node(replace(chunk, options={**options, **chunk.options})))
+    return [Box(tuple(blocks), "solution", all_places.of(*here))] if section.solution else blocks
 
 
-def _arranged(blocks: list[Draft], parser: Parser) -> tuple[Draft, ...]:
+def _arranged(blocks: list[Node], parser: Parser) -> tuple[Node, ...]:
     """With the prologue before the first code, and a heading for each lesson of a document that has none."""
 
-    def headed(block: Draft) -> Iterator[Draft]:
+    def headed(block: Node) -> Iterator[Node]:
         if isinstance(block, LessonCall) and (title := find_lesson(block.name, parser.templates).title):
             yield parser.heading(1, title, block.where)
         yield block
 
     if all(isinstance(block, LessonCall) for block in blocks):
         blocks = [part for block in blocks for part in headed(block)]
-    first = next((i for i, block in enumerate(blocks) if not isinstance(block, DraftProse | DraftHeading)), 0)
-    if first and getattr(blocks[first], "indent", 0):
-        first -= 1  # out of the list that it would split
-    return (*blocks[:first], Mark("prologue", blocks[first].where), *blocks[first:])
+    first = next((i for i, block in enumerate(blocks) if any(map(_needs_prologue, walk([block])))), 0)
+    return (*blocks[:first], Mark("prologue", Location(shown(parser.path))), *blocks[first:])
+
+
+def _needs_prologue(node: Node) -> bool:
+    """It goes before any code, and before anything that could hide it."""
+    if isinstance(node, Live):
+        return bool(HIDES.search(node.code))
+    return isinstance(node, Chunk | LessonCall | Mark | Box | Colons) or (
+        isinstance(node, Heading) and may_hide(node.attributes)
+    )

@@ -1,1 +1,1 @@
-"""Markdown as a tree."""
+"""Markdown → a tree (`parsing`), with the results of its code (`weave`), as one reader sees it (`select`)."""

@@ -8,11 +8,11 @@ if TYPE_CHECKING:
     from reportgen.report import Report
 
 _WRITERS = {
-    "html": "page",
-    "md": "github",
+    "html": "html.page",
+    "md": "markdown.page",
     "json": "results",
     "script": "script",
-    "ipynb": "notebook",
+    "ipynb": "markdown.notebook",
     "pdf": "pdf",
 }
 FORMATS = tuple(_WRITERS)
@@ -25,15 +25,16 @@ def render(report: "Report", format: str, stem: str, site: "Site | None" = None)
     """
     from reportgen.render.edition import prepare
 
-    return import_module(f"{__name__}.{_WRITERS[format]}").files(prepare(report, stem, site))
+    return import_module(f"{__name__}.{_WRITERS[format]}").files(prepare(report, stem, site, format))
 
 
 def warm_up() -> None:
     """Load and compile what a page needs, so that processes forked from this one need not."""
     from reportgen.errors import Location
-    from reportgen.report import Cell, Code, Markup, Math, Prose, Report
+    from reportgen.markup.nodes import Math, Paragraph
+    from reportgen.report import Cell, Code, Report
 
     where = Location("")
-    prose = Prose((Markup("1. *a* "), Math("x", False, where)), where)
+    prose = Paragraph((Math("x", False, where),), where)
     cell = Cell((Code("python", "x", ""), Code("r", "x", "")), where)
     render(Report(where, (), (prose, cell)), "html", "")

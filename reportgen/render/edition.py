@@ -1,16 +1,18 @@
-"""A report made ready for any format: numbered, its references resolved and its math checked."""
+"""A report made ready for one format: selected, numbered, its references resolved and its math checked."""
 
 import re
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
 from reportgen.errors import Faults, ReportError, suggest
-from reportgen.render.manuscript import Manuscript
+from reportgen.markup.nodes import Footnote, Heading, Link, Math, Reference, Text
 from reportgen.render.math.mathml import to_mathml
-from reportgen.render.numbering import Numbering, Target, label_key
-from reportgen.render.pieces import BareReference, Footnote, Piece, Pieces
+from reportgen.render.numbering import Numbering, label_key
+from reportgen.render.places import Place, Target
 from reportgen.render.plain import plain_text
 from reportgen.render.site import Site
-from reportgen.report import Heading, Math, Reference, Report
+from reportgen.report import Inline, Node, Report
 
 _REFERENCE_IN_MATH = re.compile(r"\\(eq)?ref\s*\{([^{}]*)\}")
 
@@ -20,15 +22,28 @@ class Edition:
     report: Report
     stem: str
     site: Site | None
-    title: str  # Markdown with holes, as are the next two
-    subtitle: str
-    body: str
-    pieces: Pieces
-    order: list[Piece]  # the pieces that a reader meets
+    title: Inline
+    subtitle: Inline
+    body: tuple[Node, ...]  # all that a writer may show; `report.blocks` still holds what is hidden
+    numbering: Numbering
+
+    def __getitem__(self, node: Node) -> Place:
+        return self.numbering[node]
+
+    @property
+    def order(self) -> list[Place]:
+        return self.numbering.order
+
+    def plain(self, nodes: Iterable[Node]) -> str:
+        return plain_text(nodes, self.numbering)
+
+    def address(self, link: Link, suffix: str) -> str:
+        """Where a link leads, from a file with that suffix."""
+        return self.plain(link.address)
 
     @property
     def plain_title(self) -> str:
-        return plain_text(self.title, self.pieces)
+        return self.plain(self.title)
 
     @property
     def labels(self) -> list[str]:
@@ -37,62 +52,61 @@ class Edition:
         return key + ([f"Variant {self.report.variant}"] if self.report.variant is not None else [])
 
     @property
-    def contents(self) -> list[Piece]:
+    def contents(self) -> list[Place]:
         """The headings for a table of contents, if one is wanted and there is something to list."""
         headings = [
-            p for p in self.order if isinstance(p.record, Heading) and not p.solution and p.level <= 2
+            place
+            for place in self.order
+            if isinstance(place.node, Heading) and "unlisted" not in place.node.attributes.words
+            if not place.solution and place.level <= 2
         ]
         return headings if self.report.toc and len(headings) > 1 else []
 
     @property
-    def footnotes(self) -> list[Piece]:
-        notes = [piece for piece in self.order if isinstance(piece.record, Footnote)]
+    def footnotes(self) -> list[Place]:
+        notes = [place for place in self.order if isinstance(place.node, Footnote)]
         return sorted(notes, key=lambda note: note.solution)
 
 
-def prepare(report: Report, stem: str, site: Site | None) -> Edition:
+def prepare(report: Report, stem: str, site: Site | None, format: str = "html") -> Edition:
     faults = Faults()
-    manuscript = Manuscript(report)
-    numbering = Numbering(report, manuscript, faults)
-    for piece in numbering.order:
-        with faults.at(piece.where):
-            _resolve(piece, numbering, stem, site)
+    numbering = Numbering(report, format, faults)
+    for place in numbering.order:
+        if isinstance(place.node, Reference | Math):
+            with faults.at(place.where):
+                _resolve(place, numbering, stem, site)
     faults.errors.sort(key=lambda error: (error.where.file, error.where.line) if error.where else ("", 0))
     faults.raise_any()
-    title = manuscript.title
+    title = numbering.title
     if report.appendix:
-        title = f"Appendix {report.appendix} — {title}"
+        title = (Text(f"Appendix {report.appendix} — "), *title)
     elif report.chapter:
-        title = f"Chapter {report.chapter} — {title}"
-    return Edition(
-        report, stem, site, title, manuscript.subtitle, manuscript.body, manuscript.pieces, numbering.order
-    )
+        title = (Text(f"Chapter {report.chapter} — "), *title)
+    return Edition(report, stem, site, title, numbering.subtitle, numbering.body, numbering)
 
 
-def _resolve(piece: Piece, numbering: Numbering, stem: str, site: Site | None) -> None:
+def _resolve(place: Place, numbering: Numbering, stem: str, site: Site | None) -> None:
     def find(label: str) -> Target:
-        piece.page, target = _find(label, piece.solution, numbering, stem, site)
+        place.page, target = _find(label, place.solution, numbering, stem, site)
         return target
 
     def in_math(match: re.Match[str]) -> str:
         number = find(match[2].strip()).number
         return rf"\text{{({number})}}" if match[1] else rf"\text{{{number}}}"
 
-    match record := piece.record:
+    match node := place.node:
         case Reference():
-            target = find(record.label)
-            piece.name, piece.anchor = target.name, target.anchor
-        case BareReference():
-            target = find(record.label)
-            piece.name, piece.anchor = (
-                f"({target.number})" if record.parenthesised else target.number,
-                target.anchor,
-            )
-        case Math() if piece.formula:
-            for row in piece.formula.rows:
+            target = find(node.label)
+            place.anchor = target.anchor
+            place.name = {"name": target.name, "ref": target.number, "eqref": f"({target.number})"}[
+                node.style
+            ]
+        case Math() if place.formula:
+            for row in place.formula.rows:
                 row.tex = _REFERENCE_IN_MATH.sub(in_math, row.tex)
-            if piece.formula.tex.strip():
-                piece.mathml = to_mathml(piece.formula.tex, record.display, piece.where)
+            with suppress(ReportError) if node.otherwise else nullcontext():
+                if place.formula.tex.strip():
+                    place.mathml = to_mathml(place.formula.tex, node.display, place.where)
 
 
 def _find(

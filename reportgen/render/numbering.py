@@ -2,40 +2,38 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext, suppress
 
 from reportgen.errors import Faults, Location, ReportError
-from reportgen.render.manuscript import Manuscript
+from reportgen.markup.boxes import THEOREMS, tabbed
+from reportgen.markup.conditions import Audience
+from reportgen.markup.linking import linked
+from reportgen.markup.nodes import (
+    Box,
+    Definitions,
+    Fault,
+    Footnote,
+    Heading,
+    Item,
+    ItemList,
+    Math,
+    Paragraph,
+    Raw,
+    Reference,
+    TypedTable,
+)
+from reportgen.markup.select import is_key_only, select
 from reportgen.render.math.formula import read_formula
 from reportgen.render.math.macros import Macros
-from reportgen.render.pieces import Footnote, Piece, PipeTable
+from reportgen.render.places import Place, Places, Target
 from reportgen.render.plain import plain_text
-from reportgen.report import Box, Figure, Heading, Math, Report, Table
+from reportgen.report import Cell, Figure, Html, Node, Report, Table
 
-COUNTED_BOXES = frozenset(
-    [
-        "exercise",
-        "theorem",
-        "lemma",
-        "corollary",
-        "proposition",
-        "conjecture",
-        "definition",
-        "example",
-        "algorithm",
-    ]
+_NAMED_BOXES = ("solution", "notes", "proof", "remark")
+_PLACED = (
+    Box | Cell | Figure | Footnote | Heading | Html | ItemList | Math | Raw | Reference | Table | TypedTable
 )
-NAMED_BOXES = frozenset(["solution", "proof", "remark"])
-
-
-@dataclass(frozen=True)
-class Target:
-    """What a reference points at."""
-
-    name: str  # "Figure 2"
-    number: str
-    anchor: str
 
 
 def label_key(label: str) -> str:
@@ -43,123 +41,144 @@ def label_key(label: str) -> str:
     return label.replace(":", "-")
 
 
-class Numbering:
-    """Numbers the pieces that a reader meets, and lists them in `order`."""
+class Numbering(Places):
+    """Selects what the reader of one format meets, and numbers it."""
 
-    def __init__(self, report: Report, manuscript: Manuscript, faults: Faults) -> None:
-        self.pieces, self.faults = manuscript.pieces, faults
+    def __init__(self, report: Report, format: str, faults: Faults) -> None:
+        super().__init__()
+        self.faults = faults
         self.prefix = report.appendix or str(report.chapter or "")
-        self.order: list[Piece] = []
         self.targets: dict[str, Target] = {}
         self.solution_targets: dict[str, Target] = {}
         self._labelled: dict[str, Location] = {}
-        self._seen: set[Piece] = set()
         self._counts: Counter[tuple[str, bool]] = Counter()
+        self._solutions: dict[Place, Macros] = {}
+        audience = Audience(report.solutions, report.profiles, report.metadata, format)
+        front = [Paragraph(words, report.where) for words in (report.title, report.subtitle)]
+        tree = linked(tabbed(select([*front, *report.blocks], audience)))
+        self.title, self.subtitle, self.body = tuple(tree[0].inside()), tuple(tree[1].inside()), tree[2:]
         macros = Macros()
-        if report.macros:
-            macros.read(report.macros.tex)
-        self._solutions: dict[Piece, Macros] = {}
-        outside = list(self._visit(manuscript.title + manuscript.subtitle + manuscript.body, macros, False))
+        macros.read(report.macros)
         # Solutions come last, and with their own copy of the macros, so that they can change nothing outside.
-        for piece in outside:
-            self.order.append(piece)
-            if piece in self._solutions:
-                piece.solution = True
-                with faults.at(piece.where):
-                    self._number(piece, macros)
-                self.order += self._visit(piece.title + piece.body, self._solutions[piece], True)
+        for place in list(self._visit(tree, report.where, macros, False)):
+            self.order.append(place)
+            if place in self._solutions:
+                place.solution = True
+                with faults.at(place.where):
+                    self._number(place, macros)
+                self.order += self._visit(place.node.inside(), place.where, self._solutions[place], True)
         self._number_headings(report.number_sections)
 
-    def _visit(self, markdown: str, macros: Macros, solution: bool) -> Iterator[Piece]:
-        for piece in self.pieces.within(markdown):
-            if piece in self._seen:  # a footnote that is cited again
+    def _visit(
+        self, nodes: Iterable[Node], where: Location, macros: Macros, solution: bool
+    ) -> Iterator[Place]:
+        for node in nodes:
+            if isinstance(node, Definitions):
+                macros.read(node.tex)
+            elif isinstance(node, Fault):
+                self.faults.add(ReportError(node.message, node.fix, node.where))
+            elif isinstance(node, Footnote) and node in self:  # it is cited again
                 continue
-            self._seen.add(piece)
-            yield piece
-            if isinstance(piece.record, Box) and piece.record.kind == "solution" and not solution:
-                self._solutions[piece] = macros.copy()
-                continue
-            piece.solution = solution
-            with self.faults.at(piece.where):
-                self._number(piece, macros)
-            yield from self._visit(piece.title + piece.body, macros, solution)
+            where = getattr(node, "where", None) or where
+            if isinstance(node, _PLACED):
+                yield (place := self.add(Place(node, where, _label(node), solution)))
+                if is_key_only(node) and not solution:
+                    self._solutions[place] = macros.copy()
+                    continue
+                with self.faults.at(where):
+                    self._number(place, macros)
+            if node.branches:
+                yield from self._visit(node.inside(), where, macros, solution)
 
-    def _number(self, piece: Piece, macros: Macros) -> None:
-        match record := piece.record:
+    def _number(self, place: Place, macros: Macros) -> None:
+        match node := place.node:
             case Math():
-                piece.formula = read_formula(record.tex, record.label, macros)
-                for row in piece.formula.rows:
+                with suppress(ReportError) if node.otherwise else nullcontext():
+                    place.formula = read_formula(node.tex, node.label, macros)
+                for row in place.formula.rows if place.formula else ():
                     if row.counted and not row.tag:
-                        row.tag = self._next("equation", piece)
+                        row.tag = self._next("equation", place)
                     for label in row.labels:
-                        self._register(label, piece, f"Equation {row.tag}", row.tag or "")
+                        self._register(label, place, f"Equation {row.tag}", row.tag or "")
             case Footnote():
-                piece.number = self._next("footnote", piece, prefixed=False)
-                piece.anchor = f"fn:{piece.number}"
-            case Figure() | Table() | PipeTable() if piece.title or piece.label:
-                self._count("figure" if isinstance(record, Figure) else "table", piece)
-            case Box(kind=kind) if kind in COUNTED_BOXES:
-                self._count(kind, piece)
+                place.number = self._next("footnote", place, prefixed=False)
+                place.anchor = f"fn:{place.number}"
+            case ItemList(style="@"):
+                numbers = [self._next("(@)", place, prefixed=False) for _ in node.children]
+                place.number = numbers[0].lstrip("S")
+                for item, number in zip(node.children, numbers, strict=True):
+                    if isinstance(item, Item) and item.label:
+                        self.examples.setdefault(item.label, number.lstrip("S"))
+            case Figure() | Table() | TypedTable() if node.caption or node.label:
+                self._count("figure" if isinstance(node, Figure) else "table", place)
+            case Box(kind=kind) if kind in THEOREMS or (kind in ("figure", "table") and node.label):
+                self._count(kind, place)
             case Box(kind=kind):
-                if kind in NAMED_BOXES or kind.startswith("callout"):
-                    piece.name = (kind.removeprefix("callout").lstrip("-") or "note").capitalize()
-                self._anchor(piece, plain_text(piece.title, self.pieces) or piece.name or "this block")
+                if kind in _NAMED_BOXES or kind.startswith("callout"):
+                    place.name = (kind.removeprefix("callout").lstrip("-") or "note").capitalize()
+                self._anchor(place, plain_text(node.title, self) or place.name or "this block")
 
-    def _next(self, kind: str, piece: Piece, prefixed: bool = True) -> str:
-        self._counts[kind, piece.solution] += 1
-        count = self._counts[kind, piece.solution]
-        if piece.solution:
+    def _next(self, kind: str, place: Place, prefixed: bool = True) -> str:
+        self._counts[kind, place.solution] += 1
+        count = self._counts[kind, place.solution]
+        if place.solution:
             return f"S{count}"
         return f"{self.prefix}.{count}" if self.prefix and prefixed else str(count)
 
-    def _count(self, kind: str, piece: Piece) -> None:
-        piece.number = self._next(kind, piece)
-        piece.name = f"{kind.capitalize()} {piece.number}"
-        self._anchor(piece, piece.name)
+    def _count(self, kind: str, place: Place) -> None:
+        place.number = self._next(kind, place)
+        place.name = f"{kind.capitalize()} {place.number}"
+        self._anchor(place, place.name)
 
-    def _anchor(self, piece: Piece, name: str) -> None:
-        if piece.label:
-            piece.anchor = label_key(piece.label)
-            self._register(piece.label, piece, name, piece.number or name)
+    def _anchor(self, place: Place, name: str) -> None:
+        if place.label:
+            place.anchor = label_key(place.label)
+            self._register(place.label, place, name, place.number or name)
 
-    def _register(self, label: str, piece: Piece, name: str, number: str) -> None:
+    def _register(self, label: str, place: Place, name: str, number: str) -> None:
         key = label_key(label)
         if key in self._labelled:
             raise ReportError(
                 f"the label '{label}' is used twice",
                 f"It is also at {self._labelled[key]}. Rename one of them.",
             )
-        self._labelled[key] = piece.where
-        (self.solution_targets if piece.solution else self.targets)[key] = Target(name, number, key)
+        self._labelled[key] = place.where
+        (self.solution_targets if place.solution else self.targets)[key] = Target(name, number, key)
 
     def _number_headings(self, number_sections: bool) -> None:
-        headings = [(piece, piece.record) for piece in self.order if isinstance(piece.record, Heading)]
+        headings = [(place, place.node) for place in self.order if isinstance(place.node, Heading)]
         open_levels: list[int] = []  # as typed, of the sections that we are in; a skipped level closes up
         counts: list[int] = []
         taken = {*self.targets, *(label_key(p.label) for p, _ in headings if p.label and not p.solution)}
         repeats: Counter[str] = Counter()
-        for piece, heading in headings:
-            text = plain_text(piece.title, self.pieces)
-            if piece.solution:
-                piece.level = len(open_levels) + 1
+        for place, heading in headings:
+            text = plain_text(heading.children, self)
+            if place.solution:
+                place.level = len(open_levels) + 1
             else:
                 open_levels = [*(level for level in open_levels if level < heading.level), heading.level]
-                piece.level = len(open_levels)
-                if heading.numbered and number_sections:
-                    counts = [*counts, *[0] * piece.level][: piece.level]
+                place.level = len(open_levels)
+                if number_sections and not {"-", "unnumbered"} & set(heading.attributes.words):
+                    counts = [*counts, *[0] * place.level][: place.level]
                     counts[-1] += 1
-                    piece.number = ".".join([self.prefix, *map(str, counts)]).lstrip(".")
-                if not piece.label:
-                    piece.anchor = slug = _slug(text)
-                    while piece.anchor in taken:
+                    place.number = ".".join([self.prefix, *map(str, counts)]).lstrip(".")
+                if not place.label:
+                    place.anchor = slug = _slug(text)
+                    while place.anchor in taken:
                         repeats[slug] += 1
-                        piece.anchor = f"{slug}-{repeats[slug]}"
-                    taken.add(piece.anchor)
-            with self.faults.at(piece.where):
-                self._anchor(piece, f"Section {piece.number}" if piece.number else text)
+                        place.anchor = f"{slug}-{repeats[slug]}"
+                    taken.add(place.anchor)
+            with self.faults.at(place.where):
+                self._anchor(place, f"Section {place.number}" if place.number else text)
 
 
 def _slug(text: str) -> str:
     """Pandoc's identifier for a heading, so that typed links to it hold."""
     words = re.sub(r"[^\w\s.-]", "", text.lower()).split()
     return re.sub(r"^[\W\d_]+", "", "-".join(words)) or "section"
+
+
+def _label(node: Node) -> str | None:
+    if isinstance(node, Heading):
+        return node.attributes.label
+    return None if isinstance(node, Reference) else getattr(node, "label", None)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reportgen.errors import ReportError, located
 from reportgen.render.edition import Edition
-from reportgen.render.page import page_html
+from reportgen.render.html.page import page_html
 
 LONGEST_PRINT = 180  # seconds
 

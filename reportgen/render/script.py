@@ -2,11 +2,12 @@
 
 import re
 
+from reportgen.markup.nodes import Box, Heading
 from reportgen.render.edition import Edition
-from reportgen.render.plain import plain_text
-from reportgen.report import Box, Cell, Code, Heading
+from reportgen.report import Cell, Code, Gap
 
 LANGUAGE_NAMES = {"python": "Python", "r": "R"}
+GAP = "# (Code that this version hides is left out here.)"
 _SUFFIXES = {"python": "py", "r": "R"}
 
 
@@ -15,14 +16,14 @@ def files(edition: Edition, data_beside: bool = False) -> dict[str, bytes]:
     # Python takes "coding: x" on the first two lines for the file's encoding.
     title = re.sub(r"coding(?=[:=])", "coding ", " — ".join([edition.plain_title, *edition.labels]))
     parts = [_comment(title), report.preamble.get(report.language, "")]
-    for piece in edition.order:
-        match record := piece.record:
+    for place in edition.order:
+        match node := place.node:
             case Heading():
-                parts.append(_comment(f"{piece.number} {plain_text(piece.title, edition.pieces)} ----"))
+                parts.append(_comment(f"{place.number} {edition.plain(node.children)} ----"))
             case Box(kind="exercise" | "solution"):
-                parts.append(_comment(piece.name))
+                parts.append(_comment(place.name))
             case Cell():
-                codes = [code for code in record.outputs if isinstance(code, Code) and code.script]
+                codes = [code for code in node.outputs if isinstance(code, Code) and code.script]
                 own = [
                     code.runnable(False, data_beside).removesuffix("\n")
                     for code in codes
@@ -32,6 +33,8 @@ def files(edition: Edition, data_beside: bool = False) -> dict[str, bytes]:
                 if len(own) < len(codes):
                     other = next(code.language for code in codes if code.language != report.language)
                     parts.append(_comment(f"({LANGUAGE_NAMES[other]} code is left out here.)"))
+                if Gap() in node.outputs and next(filter(None, reversed(parts))) != GAP:
+                    parts.append(GAP)
     script = "\n\n".join(part.strip("\n") for part in parts if part.strip())
     return {f"{edition.stem}.{_SUFFIXES[report.language]}": f"{script}\n".encode()}
 

@@ -3,17 +3,18 @@
 import hashlib
 import json
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
 from reportgen.errors import Faults, Location
-from reportgen.render.manuscript import Manuscript
-from reportgen.render.numbering import Numbering, Target
-from reportgen.render.pieces import Listing, Piece, Pieces
-from reportgen.render.plain import plain_text
-from reportgen.report import Heading, Report
+from reportgen.markup.nodes import Heading, Link, Listing, Text
+from reportgen.markup.select import is_key_only
+from reportgen.render.numbering import Numbering
+from reportgen.render.places import Target
+from reportgen.render.plain import RUNNING_TEXT, characters_of, plain_text
+from reportgen.report import Code, Node, Report
 
 SEARCH_INDEX = "search-index.js"
 
@@ -78,36 +79,33 @@ class Site:
 
 def summarise(report: Report, stem: str) -> Page:
     """What the site needs of one report. Solutions are left out, and faults are left for `render`."""
-    manuscript = Manuscript(report)
-    numbering = Numbering(report, manuscript, Faults())
-    entries = _entries(manuscript.body, manuscript.pieces)
-    title = plain_text(manuscript.title, manuscript.pieces)
-    return Page(stem, title, numbering.prefix, bool(report.appendix), numbering.targets, entries)
+    numbering = Numbering(report, "html", Faults())
+    title = plain_text(numbering.title, numbering)
+    return Page(stem, title, numbering.prefix, bool(report.appendix), numbering.targets, _entries(numbering))
 
 
-def _entries(body: str, pieces: Pieces) -> tuple[Entry, ...]:
+def _entries(numbering: Numbering) -> tuple[Entry, ...]:
     sections: list[tuple[str, str, list[str]]] = [("", "", [])]
-    seen: set[Piece] = set()
 
-    def read(markdown: str) -> None:
-        for line in markdown.split("\n"):
-            sections[-1][2].append(plain_text(line, pieces))
-            for piece in pieces.within(line):
-                if piece.solution or piece in seen:
-                    continue
-                seen.add(piece)
-                if isinstance(piece.record, Heading):
-                    sections.append(
-                        (piece.anchor, f"{piece.number} {plain_text(piece.title, pieces)}".strip(), [])
-                    )
-                elif isinstance(piece.record, Listing):
-                    sections[-1][2].append(piece.record.source)
-                else:
-                    read(f"{piece.title}\n{piece.body}")
+    def read(nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            if isinstance(node, Heading):
+                heading = f"{numbering[node].number} {plain_text(node.children, numbering)}"
+                sections.append((numbering[node].anchor, heading.strip(), []))
+            elif isinstance(node, Listing) or (isinstance(node, Code) and node.shown):
+                sections[-1][2].append(f" {node.source} ")
+            elif not node.branches:
+                sections[-1][2].append(characters_of(node, numbering))
+            elif not is_key_only(node):
+                gap = "" if isinstance(node, RUNNING_TEXT) else " "
+                for branch in ("children",) if isinstance(node, Link) else node.branches:
+                    sections[-1][2].append(gap)
+                    read(getattr(node, branch))
+                sections[-1][2].append(gap)
 
-    read(body)
+    read(numbering.body)
     return tuple(
-        Entry(anchor, heading, " ".join(" ".join(text).split())) for anchor, heading, text in sections
+        Entry(anchor, heading, " ".join("".join(text).split())) for anchor, heading, text in sections
     )
 
 
@@ -123,8 +121,7 @@ def searchable_text(search_index: bytes) -> dict[str, tuple[Entry, ...]]:
 def site_files(site: Site, front: Report | None = None) -> dict[str, bytes]:
     """`index.html` and the search index. `front` gives the index its authors, style and any text."""
     from reportgen.render.edition import prepare
-    from reportgen.render.page import page_html
-    from reportgen.report import Text
+    from reportgen.render.html.page import page_html
 
     front = front or Report(Location("course.yaml"), (Text(site.title),), ())
     html = page_html(prepare(front, "index", site))

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen import __version__
 from reportgen.document import Document, Run
-from reportgen.document.steps import Mark, Step
-from reportgen.document.weave import Weaver
 from reportgen.errors import Location, located
+from reportgen.markup.steps import Mark, steps_in
 from reportgen.report import Cell, Source
 from reportgen.runner.key import checked_key
 from reportgen.runner.prologue import prologue
@@ -87,20 +86,17 @@ def _run(
                 workspace.reseeding = workspace.python.reseed(_seed(seed, "later"), forget=not solutions)
             workspace.analysis = analyse(document, tables)
         session = Session(document, workspace, solutions, progress)
-        outcomes: list[Any] = []
-
-        def record(step: Step) -> Any:
-            outcomes.append(session.perform(step))
-            return outcomes[-1]
-
-        document.weave(Weaver(record, solutions))
+        tree = document.tree(solutions)
+        outcomes = [session.perform(step) for step in steps_in(tree[:-3])]
+        cut_short, session.ended = session.ended, False
+        outcomes += [session.perform(step) for step in steps_in(tree[-3:])]
         if definitions := tuple(prologue(workspace, solutions)):
             at = [isinstance(step, Mark) and step.kind == "prologue" for step in document.steps(solutions)]
             outcomes[at.index(True)] = (Cell(definitions, document.where("data")),)
-        return _finished(session, tuple(outcomes), variant)
+        return _finished(session, tuple(outcomes), variant, cut_short)
 
 
-def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None) -> Run:
+def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, cut_short: bool) -> Run:
     document, workspace, solutions = session.document, session.workspace, session.weaver.solutions
     versions = {"reportgen": __version__}
     for kernel in reversed(workspace.kernels.values()):
@@ -108,9 +104,12 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None) 
     passed_over = ", ".join(sorted(session.chunks.passed_over))
     notices = [f"passed over, as they mean nothing here: {passed_over}"] if passed_over else []
     about_data: dict[str, Any] = {"results": {"models": {}, "hypotheses": {}}}
+    inputs = {path: checksum for path, checksum in session.files.checksums.items() if checksum}
     if analysis := workspace.analysis:
         lessons, tables = session.lessons, [table for table in workspace.tables if table.origin.origin]
-        whole = solutions or not (_has_solutions(document) or lessons.left_parts_out)
+        whole = solutions or not (
+            cut_short or document.hides_steps or _has_solutions(document) or lessons.left_parts_out
+        )
         listed = (
             (analysis.models, analysis.hypotheses)
             if whole
@@ -118,6 +117,7 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None) 
         )
         published = "data" in document.settings.downloads
         notices = [*analysis.notices(), *notices]
+        inputs |= {table.origin.origin: table.origin.sha256 for table in tables}
         about_data = {
             "checks": tuple(lessons.checks),
             "results": analysis.results(*listed),
@@ -126,13 +126,13 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None) 
                 for table in workspace.tables
                 if (data := table.dataset).shown_as
             ),
-            "inputs": {table.origin.origin: table.origin.sha256 for table in tables},
             "files": {table.page_file: table.handed_out for table in workspace.tables if table.personal},
         }
     preamble = {language: kernel.preamble for language, kernel in workspace.kernels.items()}
     return Run(
         outcomes,
         versions=versions,
+        inputs=inputs,
         preamble=preamble,
         notices=tuple(notices),
         solutions=solutions,

@@ -1,30 +1,31 @@
 """Runs a chunk, and shows of it what its options say."""
 
-import html
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
 from reportgen.document.settings import ChunkOptions
-from reportgen.document.spans import css_length
-from reportgen.document.steps import Chunk
 from reportgen.errors import Location
 from reportgen.kernels import Kernel
+from reportgen.markup.attributes import css_length
+from reportgen.markup.nodes import InlineCode, Math, Text
+from reportgen.markup.parsing.inline import formulas_in
+from reportgen.markup.steps import Chunk
 from reportgen.report import (
     Block,
     Cell,
     Code,
     Condition,
     Figure,
+    Gap,
+    Html,
     Inline,
     Language,
-    Markup,
-    Math,
     Output,
     Table,
-    Text,
     Verbatim,
+    walk,
 )
 
 _CAPTION_LINE = re.compile(r"^(Table)?: .*", re.MULTILINE)
@@ -46,8 +47,8 @@ def execute(
     )
 
 
-def script_only(language: Language, code: str, where: Location, indent: int = 0) -> tuple[Block, ...]:
-    return (Cell((Code(language, code, code, shown=False),), where, indent),) if code else ()
+def script_only(language: Language, code: str, where: Location) -> tuple[Block, ...]:
+    return (Cell((Code(language, code, code, shown=False),), where),) if code else ()
 
 
 def display(
@@ -72,9 +73,9 @@ def display(
     ):
         if is_markdown:
             text = "\n".join(out.markdown for out in run if isinstance(out, Verbatim))
-            blocks += markdown("\n".join(" " * chunk.indent + line for line in text.split("\n")))
+            blocks += markdown(text)
         else:
-            cell = Cell(tuple(run), chunk.where, chunk.indent, summary=options.code_summary)
+            cell = Cell(tuple(run), chunk.where, summary=options.code_summary)
             blocks.append(
                 replace(cell, fold="open" if options.code_fold == "show" else "closed")
                 if options.code_fold
@@ -84,7 +85,7 @@ def display(
 
 
 def wanted(output: Output, options: ChunkOptions) -> bool:
-    if isinstance(output, Code):
+    if isinstance(output, Code | Gap):
         return True
     if not (options.include and options.output):
         return False
@@ -117,6 +118,8 @@ def _captioned(
             yield replace(output, caption=inline(next(titles, "")), label=next(table_label, None))
         elif isinstance(output, Verbatim) and re.search(r"^\|[-:| ]+$", output.markdown, re.MULTILINE):
             yield Verbatim(_with_caption(output.markdown, next(titles, ""), next(table_label, "")))
+        elif isinstance(output, Html):
+            yield replace(output, content=formulas_in(output.html, chunk.where))
         else:
             yield output
 
@@ -128,9 +131,6 @@ def _with_caption(table: str, caption: str, label: str) -> str:
     return f"\n{_CAPTION_LINE.sub('', table).strip()}{line}\n"
 
 
-def _plain(spans: Inline) -> str:
-    return "".join(
-        span.tex if isinstance(span, Math) else html.unescape(span.text)
-        for span in spans
-        if isinstance(span, Markup | Text | Math)
-    )
+def _plain(words: Inline) -> str:
+    nodes = (node for node in walk(words) if isinstance(node, InlineCode | Math | Text))
+    return "".join(node.tex if isinstance(node, Math) else node.text for node in nodes)

@@ -13,13 +13,13 @@ from typing import Any, cast
 
 from reportgen.document.chunk_options import KNITRS, OURS, honoured, our_name, refuse, unknown_among
 from reportgen.document.settings import ChunkOptions, listed
-from reportgen.document.steps import Chunk, Live
 from reportgen.document.validation import validate
 from reportgen.document.yaml_text import Places, RCode
 from reportgen.errors import Location, ReportError
 from reportgen.kernels import Kernel, RKernel
 from reportgen.kernels.r.kernel import WIDTH
 from reportgen.kernels.r.knitr import Knitr, Request
+from reportgen.markup.steps import Chunk, Live
 from reportgen.numbers import Value
 from reportgen.report import Code, Language, Output
 from reportgen.runner import cells

@@ -2,7 +2,7 @@
 
 import re
 
-from reportgen.document.steps import Chunk, Live, Step
+from reportgen.markup.steps import Chunk, Live, Step
 from reportgen.report import Language
 
 # These err towards a match, which costs only a needless line of script.

@@ -7,9 +7,10 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from reportgen.document import Document, Run
-from reportgen.document.steps import Mark, Step
 from reportgen.errors import Location, ReportError
-from reportgen.report import Block, Box, Cell, Code, Condition, Figure, Inline, Math, Reference, Table
+from reportgen.markup.nodes import Box, Heading, InlineCode, Listing, Math, Paragraph, Raw, Text
+from reportgen.markup.steps import Mark, Step
+from reportgen.report import Code, Condition, Figure, Html, Node, Printed, Table
 
 
 class _Difference(NamedTuple):
@@ -66,40 +67,31 @@ def _outside(steps: list[Step], outcomes: Sequence[Any]) -> Iterator[tuple[Step,
             yield step, last, outcome
 
 
-def _lines(outcome: str | Iterable[Block]) -> Iterator[str]:
+def _lines(outcome: str | Iterable[Node]) -> Iterator[str]:
     """What a reader sees of it."""
     if isinstance(outcome, str):
         yield outcome
         return
-    for block in outcome:
-        if isinstance(block, Cell):
-            for output in block.outputs:
-                yield from _output_lines(output)
-        elif not isinstance(block, Box):
-            yield from _text(block.spans).splitlines()
-        elif block.kind != "solution":
-            yield from (_text(block.title), *_lines(block.blocks))
-
-
-def _output_lines(output: Any) -> list[str]:
-    match output:
-        # R greets only the first library() call for a package, which may be a solution's.
-        case Code(shown=False) | Condition(kind="message"):
-            return []
-        case Code():
-            return output.source.splitlines()
-        case Table():
-            return [_text(output.caption), *map("  ".join, (output.header, *output.rows))]
-        case Figure():
-            return [_text((output,))]
-    return str(getattr(output, "html", output.text)).splitlines()
-
-
-def _text(spans: Inline) -> str:
-    words = []
-    for span in spans:
-        if isinstance(span, Figure):
-            words.append(f"the picture {zlib.crc32(span.data):08x} {_text(span.caption)}")
-        elif not isinstance(span, Reference):
-            words.append(span.tex if isinstance(span, Math) else span.text)
-    return "".join(words)
+    for node in outcome:
+        match node:
+            # R greets only the first library() call for a package, which may be a solution's.
+            case Code(shown=False) | Condition(kind="message") | Box(kind="solution"):
+                continue
+            case Paragraph() | Heading():
+                yield from "".join(_lines(node.children)).splitlines()
+                continue
+            case Code() | Listing():
+                yield from node.source.splitlines()
+            case Text() | InlineCode():
+                yield node.text
+            case Math():
+                yield node.tex
+            case Printed() | Condition():
+                yield from node.text.splitlines()
+            case Html() | Raw():
+                yield from node.html.splitlines()
+            case Table():
+                yield from map("  ".join, (node.header, *node.rows))
+            case Figure():
+                yield f"the picture {zlib.crc32(node.data):08x}"
+        yield from _lines(node.inside())

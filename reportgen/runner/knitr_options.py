@@ -7,11 +7,11 @@ from typing import Any
 from reportgen.document import Document
 from reportgen.document.chunk_options import OURS, our_name
 from reportgen.document.settings import ChunkOptions
-from reportgen.document.steps import Chunk
 from reportgen.document.yaml_text import Bare, RCode, typed
 from reportgen.errors import Location, Pinned
 from reportgen.kernels.r.knitr import Knitr
 from reportgen.kernels.r.process import literal
+from reportgen.markup.steps import Chunk
 
 CHILD = "reportgen.child"
 """The name under which knitr evaluates `child`, so that it leaves the reading of the child to us."""

@@ -2,10 +2,10 @@
 
 import re
 
-from reportgen.document.steps import Claim
 from reportgen.errors import ReportError
 from reportgen.expressions.quoting import tex_text
 from reportgen.kernels import PythonKernel
+from reportgen.markup.steps import Claim
 from reportgen.numbers import Value, bracketed_matrix, number
 from reportgen.report import Language
 

@@ -56,7 +56,7 @@ class Ownership:
         names = set(re.findall(r"(?<![\w.$])[A-Za-z_]\w*(?![\w(]|\s*=(?!=))", code))
         return names - self._own - set(_ASSIGNED.findall(code)) - set(_LOOP_VARIABLE.findall(code))
 
-    def lesson(self, teach: Callable[[], Sequence[T]], indent: int) -> tuple[Block | T, ...]:
+    def lesson(self, teach: Callable[[], Sequence[T]]) -> tuple[Block | T, ...]:
         if not self._own:
             return tuple(teach())
         self._own &= set(self._kernel.snapshot())
@@ -68,21 +68,21 @@ class Ownership:
         for name in taken:
             self._kernel.recover(name, f"own_{name}")
         self._aside += taken
-        return (*self._script(f"{self._code('own_{0} = {0}', taken)}\n{unmask}".strip(), indent), *blocks)
+        return (*self._script(f"{self._code('own_{0} = {0}', taken)}\n{unmask}".strip()), *blocks)
 
-    def chunk(self, code: str, run: Callable[[], tuple[Block, ...]], indent: int) -> tuple[Block, ...]:
+    def chunk(self, code: str, run: Callable[[], tuple[Block, ...]]) -> tuple[Block, ...]:
         restoring = self._run(self._code("{0} = own_{0}", self._aside))
         before = "\n".join(filter(None, [restoring, *self._replays]))
         self._aside, self._replays = [], []
         if not self._tables:  # and so no lessons
-            return (*self._script(before, indent), *run())
+            return (*self._script(before), *run())
         self._kernel.snapshot()
         blocks = run()
         # Neither a change in place nor an assignment of the value that a name had shows as a change.
         code = without_comments(code)
         tables = [name for name in self._tables if uses(code, name)]
         self._own.update(self._kernel.changed(), _ASSIGNED.findall(code), tables)
-        return (*self._script(before, indent), *blocks)
+        return (*self._script(before), *blocks)
 
     @contextmanager
     def expression(self, replay: str = "") -> Iterator[None]:
@@ -101,5 +101,5 @@ class Ownership:
             self._kernel.run(code, self._where)
         return code
 
-    def _script(self, code: str, indent: int) -> tuple[Block, ...]:
-        return script_only(self._kernel.language, code, self._where, indent)
+    def _script(self, code: str) -> tuple[Block, ...]:
+        return script_only(self._kernel.language, code, self._where)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from reportgen.codegen.literals import literal
-from reportgen.document.steps import Chunk, Live
 from reportgen.expressions.quoting import python_string
+from reportgen.markup.steps import Chunk, Live
 from reportgen.report import Code, Language, Output
 from reportgen.runner.effects import replay
 from reportgen.runner.ownership import uses, without_comments

@@ -3,16 +3,22 @@
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.document import Document
+from reportgen.document.catalog import split_front_matter
+from reportgen.document.files import Files, shown
 from reportgen.document.parser import Parser
 from reportgen.document.settings import ChunkOptions
-from reportgen.document.steps import Chunk, Claim, LessonCall, Live, Mark, Step
-from reportgen.document.weave import Weaver
 from reportgen.errors import Location, Pinned, ReportError, located
 from reportgen.kernels import Kernel
-from reportgen.report import Block, Inline, Language, Output
+from reportgen.markup.conditions import HIDES
+from reportgen.markup.nodes import End, Paragraph
+from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step
+from reportgen.markup.weave import Weaver
+from reportgen.report import Block, Gap, Inline, Language, Output, walk
 from reportgen.runner import cells, effects, live
 from reportgen.runner.chunks import ChunkRunner
 from reportgen.runner.ownership import Ownership
@@ -30,7 +36,8 @@ class Session:
         self.workspace = workspace
         self.progress = progress
         self.chunks = ChunkRunner(workspace, self._kernel)
-        self.weaver = Weaver(self.perform, solutions)
+        self.weaver = Weaver(self.perform, solutions, document.context)
+        self.ended = False  # by knit_exit(), after which nothing more of the body runs
         variables = [table.variable for table in workspace.tables]
         self._ownership = {
             language: Ownership(kernel, document.where(), variables)
@@ -40,6 +47,8 @@ class Session:
             for data in document.settings.tables.values():
                 self._ownership["python"].simulated(data.code or "")
         self._drawing = effects.drawing(document.steps()) if solutions else []
+        self.files = Files()  # that the run has read
+        self._open_children: list[Path] = []
         self._solutions: list[ExitStack] = []
 
     @cached_property
@@ -50,29 +59,21 @@ class Session:
         return LessonRunner(self)
 
     def perform(self, step: Step) -> Any:
+        if self.ended and not (isinstance(step, Mark) and step.kind != "outline"):
+            return "" if isinstance(step, Live) else ()
         self.progress(step.where)
         digits = self.document.settings.digits
         with located(step.where):
             match step:
                 case Live():
-                    self._kernel(step.language)
-                    self._provide(step.code, step.language, step.where, seen=False)
-                    with self._ownership[step.language].expression(effects.replay(step)):
-                        value = self.chunks.value(step)
-                    return live.formatted(value, digits, step.in_math, step.language)
+                    return self._live(step)
                 case Claim():
                     self._kernel("python")
                     self._provide(step.condition, "python", step.where, seen=False)
                     with self._ownership["python"].expression():
                         live.verify(step, self.workspace.python, digits)
                 case Chunk():
-                    self._kernel(step.language)
-                    set_up = self._provide(step.code, step.language, step.where, self._echoes(step))
-                    if self.workspace.analysis:
-                        self.lessons.state.disturb()
-                        self.workspace.disturb()
-                    ownership = self._ownership[step.language]
-                    return (*set_up, *ownership.chunk(step.code, lambda: self._chunk(step), step.indent))
+                    return self._chunk(step)
                 case LessonCall() | Mark(kind="outline") if not self.workspace.analysis:
                     raise ReportError("a lesson needs data", "Add `data:` and `models:` to the spec.")
                 case LessonCall():
@@ -90,7 +91,7 @@ class Session:
     def _lesson(self, call: LessonCall) -> tuple[Block, ...]:
         ownership = self._ownership[self.document.settings.language]
         blocks: list[Block] = []
-        for block in ownership.lesson(lambda: self.lessons.run(call), call.indent):
+        for block in ownership.lesson(lambda: self.lessons.run(call)):
             blocks += self._replacement(block, call) if isinstance(block, str) else [block]
         return tuple(blocks)
 
@@ -122,15 +123,11 @@ class Session:
         names = ownership.foreign_names(code)
         if not self.lessons.lacking(names, language, seen):
             return ()
-        return ownership.lesson(lambda: self.lessons.provide(names, language, where, seen), 0)
+        return ownership.lesson(lambda: self.lessons.provide(names, language, where, seen))
 
     def _for_script(self, lines: Mapping[str, str], edge: Mark, outermost: bool) -> tuple[Block, ...]:
         languages = self._drawing if outermost else []
-        return tuple(
-            cell
-            for each in languages
-            for cell in cells.script_only(each, lines[each], edge.where, edge.indent)
-        )
+        return tuple(cell for each in languages for cell in cells.script_only(each, lines[each], edge.where))
 
     def _kernel(self, language: Language) -> Kernel:
         if language not in self.workspace.kernels:
@@ -148,10 +145,66 @@ class Session:
             stack.callback(self.workspace.disturb)
         return stack
 
+    def _live(self, step: Live) -> str | tuple[Block, ...]:
+        self._kernel(step.language)
+        self._provide(step.code, step.language, step.where, seen=False)
+        had_ended = self.chunks.ended
+        with self._ownership[step.language].expression(effects.replay(step)):
+            value = self.chunks.value(step)
+        text = live.formatted(value, self.document.settings.digits, step.in_math, step.language)
+        if step.in_math:
+            return text
+        if self.chunks.ended and not had_ended:
+            self.ended = True
+            return (Paragraph((End(),), step.where),)
+        # A value is text, but text that was meant to hide something must not be shown instead.
+        if HIDES.search(text):
+            return self._read(self._parser(), text, Pinned(step.where.file, step.where.line))
+        return text
+
     def _chunk(self, chunk: Chunk) -> tuple[Block, ...]:
-        ran = self.chunks.run(chunk)
-        parser = Parser(self.document.path, self.document.template_folder)
-        return self.display(ran.outputs, chunk, ran.options, parser)
+        self._kernel(chunk.language)
+        set_up = self._provide(chunk.code, chunk.language, chunk.where, self._echoes(chunk))
+        if self.workspace.analysis:
+            self.lessons.state.disturb()
+            self.workspace.disturb()
+        children: list[Path] = []
+
+        def run() -> tuple[Block, ...]:
+            ran = self.chunks.run(chunk)
+            children.extend(ran.children)
+            outputs = (*ran.outputs, Gap()) if ran.withheld else ran.outputs
+            return self.display(outputs, chunk, ran.options, self._parser())
+
+        blocks = (*set_up, *self._ownership[chunk.language].chunk(chunk.code, run))
+        for path in children:
+            blocks += () if self.chunks.ended else self._child(path)
+        self.ended = self.chunks.ended
+        return (*blocks, End()) if self.ended else blocks
+
+    def _child(self, path: Path) -> tuple[Block, ...]:
+        """One of knitr's child documents. Its knit_exit() ends it, and perhaps its parent too."""
+        if path in self._open_children:
+            raise ReportError(f"{shown(path)} is a child of itself", "Remove one of the `child` options.")
+        text = split_front_matter(self.files.text(path))[1]
+        self._open_children.append(path)
+        with self.chunks.child(path):
+            blocks = self._read(self._parser(), text, Location(shown(path)))
+        self._open_children.pop()
+        self.ended = False
+        return tuple(takewhile(lambda block: End() not in walk([block]), blocks))
+
+    def _parser(self) -> Parser:
+        """For Markdown that code wrote."""
+        document = self.document
+        return Parser(
+            document.path, document.template_folder, self.files, context=document.context, written=True
+        )
+
+    def _read(self, parser: Parser, text: str, where: Location) -> tuple[Block, ...]:
+        blocks = parser.blocks(text, where)
+        parser.faults.raise_any()
+        return self.weaver.blocks(blocks)
 
     def display(
         self, outputs: tuple[Output, ...], chunk: Chunk, options: ChunkOptions, parser: Parser
@@ -161,11 +214,6 @@ class Session:
         def inline(text: str) -> Inline:
             spans = parser.inline(text, where)
             parser.faults.raise_any()
-            return self.weaver.inline(spans)
+            return self.weaver.blocks(spans)
 
-        def markdown(text: str) -> tuple[Block, ...]:
-            blocks = parser.blocks(text, where)
-            parser.faults.raise_any()
-            return self.weaver.blocks(blocks)
-
-        return cells.display(outputs, chunk, options, inline, markdown)
+        return cells.display(outputs, chunk, options, inline, lambda text: self._read(parser, text, where))

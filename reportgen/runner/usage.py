@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from reportgen.document import Document
-from reportgen.document.steps import Chunk, LessonCall, Live
 from reportgen.expressions import columns_in
+from reportgen.markup.steps import Chunk, LessonCall, Live
 from reportgen.runner.ownership import without_comments
 from reportgen.stats import Fit
 from reportgen.tables import Dataset

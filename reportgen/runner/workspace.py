@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, cast
 from reportgen import kernels
 from reportgen.codegen.literals import literal, mapping_code
 from reportgen.document import Document
-from reportgen.document.steps import Chunk, Mark
 from reportgen.document.yaml_text import RCode
 from reportgen.expressions.quoting import python_string
 from reportgen.kernels import Kernel, PythonKernel
+from reportgen.markup.steps import Chunk, Mark
 from reportgen.report import Code, Language
 
 if TYPE_CHECKING:

@@ -136,7 +136,7 @@ def test_course_defaults_keep_their_own_folder(tmp_path, monkeypatch):
     course = document.read_course(tmp_path / "course.yaml")
     doc = document.read(course.pages[0].path, course=course)
     assert (doc.settings.data.path, doc.settings.params) == ("../d.csv", {"a": 1, "b": 3})
-    assert "mathbb" in doc.macros.tex
+    assert "mathbb" in doc.macros
 
 
 def test_schema_accepts_our_specs_and_refuses_a_misspelt_key(root):

@@ -1,31 +1,27 @@
-import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from reportgen.document.parser import Parser
 from reportgen.errors import Location
+from reportgen.markup.attributes import Attributes
+from reportgen.markup.nodes import Box, Heading, Item, ItemList
 from reportgen.render import render
 from reportgen.report import (
     Author,
-    Box,
     Cell,
     Check,
     Code,
     Condition,
     Figure,
-    Heading,
-    Markup,
-    Math,
     Printed,
-    Prose,
-    Reference,
     Report,
     Source,
     Table,
 )
 
 WHERE = Location("notes.md")
-LIFTED = re.compile(r"\$\$(.+?)\$\$(?: \{#(\S+)\})?|\$(\S[^$\n]*)\$|@((?:eq|fig|tbl|sec|exr|thm)-\w+)", re.S)
 SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" width="400" height="120"><path d="M20 5v100h370" fill="none" '
     'stroke="#222"/><path d="M30 20 380 90" stroke="{}" stroke-width="2"/></svg>'
@@ -33,27 +29,30 @@ SVG = (
 
 
 class Make:
-    """Builds records from a little Markdown, so that these tests need no parser."""
+    """Builds reports from Markdown and finished nodes, so that these tests run no code."""
 
     where = WHERE
 
+    def _read(self, method, text):
+        parser = Parser(Path(WHERE.file))
+        nodes = getattr(parser, method)(text, WHERE)
+        parser.faults.raise_any()
+        return nodes
+
     def spans(self, text):
-        spans, start = [], 0
-        for match in LIFTED.finditer(text):
-            where = WHERE.below(text.count("\n", 0, match.start()))
-            math = None if match[4] else Math(match[1] or match[3], bool(match[1]), where, match[2])
-            spans += [Markup(text[start : match.start()]), math or Reference(match[4], where)]
-            start = match.end()
-        return (*spans, Markup(text[start:]))
+        return self._read("inline", text)
 
     def blocks(self, blocks):
-        return tuple(Prose(self.spans(b), WHERE) if isinstance(b, str) else b for b in blocks)
+        return tuple(n for b in blocks for n in (self._read("blocks", b) if isinstance(b, str) else [b]))
 
-    def heading(self, text, level=2, **fields):
-        return Heading(level, self.spans(text), WHERE, **fields)
+    def heading(self, text, level=2, label=None, numbered=True):
+        return Heading(self.spans(text), level, WHERE, Attributes(label, [] if numbered else ["-"]))
 
     def box(self, kind, *blocks, title="", **fields):
-        return Box(kind, self.blocks(blocks), WHERE, self.spans(title) if title else (), **fields)
+        return Box(self.blocks(blocks), kind, WHERE, self.spans(title), **fields)
+
+    def items(self, style, *items):
+        return ItemList(tuple(Item(self.blocks(item), WHERE) for item in items), style, WHERE, tight=False)
 
     def cell(self, *outputs, **fields):
         return Cell(

@@ -10,8 +10,9 @@ import pytest
 from nbclient import NotebookClient
 
 from reportgen.errors import ReportError
+from reportgen.markup.nodes import Paragraph, Text
 from reportgen.render import render
-from reportgen.report import Code, Condition, Printed, Prose, Source, Table, Text
+from reportgen.report import Code, Condition, Printed, Source, Table
 
 
 @pytest.mark.parametrize("format", ["html", "md", "json", "script", "ipynb"])
@@ -35,7 +36,7 @@ def test_results_are_strict_json_at_full_precision(make):
 def test_the_script_runs_whatever_the_headings_hold(make):
     script = make.text(
         "script",
-        replace(make.heading(""), spans=(Text("a\nraise SystemExit(1)\r\0"),)),
+        replace(make.heading(""), children=(Text("a\nraise SystemExit(1)\r\0"),)),
         make.cell(
             Code("python", "x = 2", "x = 2", shown=False), Code("python", "x", "print(math.sqrt(x * 8))")
         ),
@@ -53,9 +54,15 @@ def test_the_notebook_is_valid_and_gives_its_own_outputs_again(make, specimen):
     nbformat.validate(nbformat.reads(render(specimen, "ipynb", "a")["a.ipynb"].decode(), 4))
     text = make.text(
         "ipynb",
-        "1. First",
-        make.cell(Code("python", "x = 3", "x = 3", shown=False), "print(x)", Printed("3\n"), indent=3),
-        "   then\n2. Second",
+        make.items(
+            "1",
+            [
+                "First",
+                make.cell(Code("python", "x = 3", "x = 3", shown=False), "print(x)", Printed("3\n")),
+                "then",
+            ],
+            ["Second"],
+        ),
         make.cell("1 / 0", Condition("error", "ZeroDivisionError")),
         make.cell(Code("python", "never()", "")),
         make.box("exercise", make.cell("print(math.factorial(x))", Printed("6\n"))),
@@ -101,9 +108,14 @@ def test_figures_go_inside_the_file_or_beside_it(make, format):
 def test_markdown_keeps_code_math_and_names_from_githubs_parser(make):
     text = make.text(
         "md",
-        "a. With $$x$$ then $\\{y\\}$",
-        make.cell("s = '''\n\n\n```'''", Table(("a|b",), (("<b>",),), (False,)), indent=3),
-        Prose((Text("$10-$20 *x*"),), make.where),
+        make.items(
+            "a",
+            [
+                "With $$x$$ then $\\{y\\}$",
+                make.cell("s = '''\n\n\n```'''", Table(("a|b",), (("<b>",),), (False,))),
+            ],
+        ),
+        Paragraph((Text("$10-$20 *x*"),), make.where),
         "| a |\n|---|\n| $|t|$ -- b |",
     )
     assert "- (a) With\n\n    $$\n    x\n    $$\n\n    then $`\\{y\\}`$\n" in text

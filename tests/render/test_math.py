@@ -6,7 +6,6 @@ import pytest
 
 from reportgen.errors import ReportError
 from reportgen.render import FORMATS
-from reportgen.report import Math
 
 PREAMBLE = r"""
 \documentclass{article} % \newcommand{\commented}{x}
@@ -92,7 +91,7 @@ def test_a_line_break_outside_any_environment_breaks_the_line(mathml):
     ],
 )
 def test_macros_of_a_course_preamble(make, mathml, typed, plain):
-    assert mathml(typed, macros=Math(PREAMBLE, False, make.where)) == mathml(plain)
+    assert mathml(typed, macros=PREAMBLE) == mathml(plain)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +113,7 @@ def test_macros_of_a_course_preamble(make, mathml, typed, plain):
 )
 def test_what_cannot_be_set_is_an_error_at_its_line(make, typed, cause):
     with pytest.raises(ReportError, match=f"(?s)^notes.md:2: .*{re.escape(cause)}"):
-        make.body(f"Text\n$${typed}$$", macros=Math(PREAMBLE, False, make.where))
+        make.body(f"Text\n$${typed}$$", macros=PREAMBLE)
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -69,7 +69,7 @@ def test_a_solution_changes_nothing_outside_it(make):
         r"$$\def\v{z}\v$$ {#eq-s} by @eq-a and @eq-s^[Own.] and[^n]",
         make.cell(make.figure("G")),
     )
-    key = make.text("md", *before, solution, *after)
+    key = make.text("md", *before, solution, *after, solutions=True).replace("**Solutions key**\n\n", "")
     inside = "".join(re.findall("^>.*\n", key, re.M))
     assert all(text in inside for text in [r"z \tag{S1}", "[Equation S1]", "Figure S1", "[^S1]", "### More"])
     assert re.sub(r"(^>.*\n)+\n|\n\[\^S1\]:.*\n", "", key, flags=re.M) == make.text("md", *before, *after)
@@ -77,7 +77,7 @@ def test_a_solution_changes_nothing_outside_it(make):
 
 def test_a_reference_into_a_solution_dangles(make):
     with pytest.raises(ReportError, match="inside a solution"):
-        make.body(make.box("solution", "$$x$$ {#eq-s}"), "@eq-s")
+        make.body(make.box("solution", "$$x$$ {#eq-s}"), "@eq-s", solutions=True)
 
 
 def test_a_dangling_reference_names_the_nearest_label(make):

@@ -171,7 +171,7 @@ def test_a_script_simulates_and_derives_as_the_page_did(make, tmp_path):
 
 
 def test_quotations_have_a_greatest_depth(make):
-    with pytest.raises(ReportError, match=r"doc\.md:3: quotations are nested"):
+    with pytest.raises(ReportError, match=r"doc\.md:3: blocks are nested"):
         make("A\n\n" + "> " * 2000 + "B", "doc.md").text()
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from reportgen.document.catalog import split_front_matter
 from reportgen.document.files import Files
 from reportgen.document.layers import Layer
-from reportgen.document.solutions import names_a_solution
 from reportgen.errors import ReportError
+from reportgen.markup.solutions import names_a_solution
 
 # A chapter's heading stands at the margin, so only comments and fenced code can look like one.
 _HEADING = re.compile(

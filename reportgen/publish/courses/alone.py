@@ -13,6 +13,7 @@ from pathlib import Path
 from reportgen.document import Course
 from reportgen.document.model import sketch
 from reportgen.errors import Faults, ReportError
+from reportgen.markup.nodes import Text
 from reportgen.publish.batch import Batch
 from reportgen.publish.cache.digests import Inputs, merged
 from reportgen.publish.cache.history import PastBuild
@@ -21,7 +22,7 @@ from reportgen.publish.names import is_same_path
 from reportgen.publish.output.manifest import code
 from reportgen.render import render
 from reportgen.render.site import SEARCH_INDEX, Site, searchable_text
-from reportgen.report import Report, Text
+from reportgen.report import Report
 
 
 class ChaptersAlone:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from reportgen.document import Document
-from reportgen.document.steps import Chunk, LessonCall, Mark
+from reportgen.markup.steps import Chunk, LessonCall, Mark
 from reportgen.resources import TEMPLATES
 
 _SIGNS = {

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from reportgen.document.settings import ChunkOptions
-from reportgen.document.steps import Chunk
 from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Requirement
 from reportgen.lessons.checking.comparing import Disagreement
 from reportgen.lessons.facts import Facts
 from reportgen.lessons.page_state import Done
+from reportgen.markup.steps import Chunk
 from reportgen.report import Block, Cell, Code, Output
 from reportgen.runner import cells
 from reportgen.runner.lessons.checker import Checker
@@ -106,7 +106,7 @@ class LessonCode:
             "\n\n".join(getattr(piece, key) for piece in pieces) for key in ("source", "script")
         )
         joined = replace(pieces[0], source=source, script=script, shown=seen)
-        return [Cell((joined,), self._text.where, self._text.call.indent, fold="closed", summary=SET_UP)]
+        return [Cell((joined,), self._text.where, fold="closed", summary=SET_UP)]
 
     def show(self, name: str, captions: Mapping[str, str]) -> list[Block]:
         """Run a named chunk for the page, and check it."""
@@ -143,7 +143,7 @@ class LessonCode:
             raise
 
     def _chunk(self, code: str, options: Mapping[str, Any]) -> Chunk:
-        return Chunk(self._language, code, options, self._text.where, self._text.call.indent)
+        return Chunk(self._language, code, options, self._text.where)
 
     def _execute(
         self, listing: Listing, code: str, options: ChunkOptions, seen: bool, relied_on: bool | None = None

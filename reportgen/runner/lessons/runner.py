@@ -4,10 +4,10 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from reportgen.document.catalog import Lesson, find_lesson
-from reportgen.document.steps import LessonCall
 from reportgen.errors import Location
 from reportgen.lessons.page_state import PageState, stage_variables
 from reportgen.lessons.subject import Subject, choose
+from reportgen.markup.steps import LessonCall
 from reportgen.report import Block, Check, Language
 from reportgen.runner.lessons.text import LessonText, Replacement
 

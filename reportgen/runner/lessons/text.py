@@ -17,8 +17,6 @@ from reportgen.document.catalog import Lesson, lesson_file
 from reportgen.document.files import Files, shown
 from reportgen.document.parser import Parser
 from reportgen.document.parts import KINDS, Part, is_shown
-from reportgen.document.steps import Chunk, LessonCall, Step
-from reportgen.document.weave import Weaver
 from reportgen.document.yaml_text import Places
 from reportgen.errors import Pinned, ReportError, suggest
 from reportgen.lessons.checking.comparing import Disagreement
@@ -28,6 +26,8 @@ from reportgen.lessons.writing.notation import speller
 from reportgen.lessons.writing.symbols import Glossary, has_matrices, read_meanings
 from reportgen.lessons.writing.tags import DIVIDER
 from reportgen.lessons.writing.templating import FACTS, environment
+from reportgen.markup.steps import Chunk, LessonCall, Step
+from reportgen.markup.weave import Weaver
 from reportgen.report import Block
 from reportgen.runner.lessons.code import LessonCode
 from reportgen.runner.lessons.inline import confirm_marks, inline_names
@@ -166,7 +166,6 @@ class LessonText:
             text = self._glossary().explained(text)
             if has_matrices(text):
                 self.require_matrices()
-        text = "\n".join(" " * self.call.indent + line for line in text.split("\n"))
         drafts = self.parser.blocks(text, self.where)
         self.parser.faults.raise_any()
         for draft in drafts:

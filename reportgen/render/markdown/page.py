@@ -5,8 +5,7 @@ from textwrap import indent
 from reportgen.render.colophon import group_checks
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
-from reportgen.render.gfm import MarkdownWriter, escape_markdown
-from reportgen.render.plain import plain_text
+from reportgen.render.markdown.writer import MarkdownWriter, escape_markdown
 from reportgen.render.templating import fill
 
 
@@ -22,9 +21,9 @@ def files(edition: Edition) -> dict[str, bytes]:
         title=writer.inline(edition.title),
         subtitle=writer.inline(edition.subtitle),
         labels=edition.labels,
-        contents=[(p, escape_markdown(plain_text(p.title, edition.pieces))) for p in edition.contents],
-        body=writer.flow(edition.body),
-        footnotes=[(p, indent(writer.flow(p.body), "    ").lstrip()) for p in edition.footnotes],
+        contents=[(p, escape_markdown(edition.plain(p.node.inside()))) for p in edition.contents],
+        body=writer.blocks(edition.body),
+        footnotes=[(p, indent(writer.blocks(p.node.inside()), "    ").lstrip()) for p in edition.footnotes],
         checks=group_checks(report.checks),
         images=writer.images,
     )

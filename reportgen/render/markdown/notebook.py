@@ -3,14 +3,18 @@
 import hashlib
 import json
 from base64 import b64encode
+from collections.abc import Iterable
+from itertools import groupby, takewhile
 from typing import Any
 
+from reportgen.markup.nodes import Box, Heading, ItemList
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
-from reportgen.render.gfm import MarkdownWriter, escape_markdown, pipe_table
-from reportgen.render.html_table import table_html
-from reportgen.render.pieces import HOLE, Piece
-from reportgen.report import Box, Cell, Code, Condition, Figure, Heading, Html, Output, Printed, Table
+from reportgen.render.html.table import table_html
+from reportgen.render.markdown.writer import MarkdownWriter, escape_markdown, pipe_table
+from reportgen.render.places import Place
+from reportgen.render.script import GAP
+from reportgen.report import Cell, Code, Condition, Figure, Gap, Html, Node, Output, Printed, Table, walk
 
 Json = dict[str, Any]
 
@@ -35,8 +39,8 @@ class _JupyterWriter(MarkdownWriter):
         self.attachments[name] = {figure.media_type: b64encode(figure.data).decode()}
         return f"![{alt}](attachment:{name})"
 
-    def footnote_mark(self, piece: Piece) -> str:
-        return f"<sup>{piece.number}</sup>"
+    def footnote_mark(self, place: Place) -> str:
+        return f"<sup>{place.number}</sup>"
 
     def math(self, tex: str, display: bool) -> str:
         return f"$$\n{tex}\n$$" if display else f"${tex}$"
@@ -44,9 +48,10 @@ class _JupyterWriter(MarkdownWriter):
 
 class _Notebook:
     def __init__(self, edition: Edition, data_beside: bool) -> None:
-        self.report, self.pieces, self.data_beside = edition.report, edition.pieces, data_beside
+        self.report, self.data_beside = edition.report, data_beside
         self.writer = _JupyterWriter(edition)
         self.cells: list[Json] = []
+        self.text: list[str] = []  # for the next Markdown cell
         self.runs = 0
 
     def markdown(self, text: str) -> None:
@@ -68,52 +73,69 @@ class _Notebook:
             }
         )
 
-    def flow(self, markdown: str) -> None:
-        """Cut the text at each heading, and at each chunk and each box that holds one."""
-        lines: list[str] = []
-        for line in markdown.split("\n"):
-            hole = HOLE.fullmatch(line.strip())
-            piece = self.pieces[hole] if hole else None
-            if piece and (isinstance(piece.record, Heading) or self._holds_code(piece)):
-                self._prose(lines)
-                lines = []
-            if piece and self._holds_code(piece):
-                self._block(piece)
+    def flow(self, nodes: Iterable[Node]) -> None:
+        """Cut the text at each heading and at each chunk, and open whatever holds a chunk."""
+        for is_cut, run in groupby(nodes, lambda node: isinstance(node, Heading) or self._holds_code(node)):
+            if is_cut:
+                for node in run:
+                    self._open(node)
             else:
-                lines.append(line)
-        self._prose(lines)
+                self.text.append(self.writer.blocks(run))
 
-    def _prose(self, lines: list[str]) -> None:
-        """What is left of a list after a chunk must not start indented, or it would read as code."""
-        margin, dedented = 1_000, []
-        for line in lines:
-            margin = min(margin, len(line) - len(line.lstrip())) if line else margin
-            dedented.append(line[margin:])
-        self.markdown(self.writer.flow("\n".join(dedented)))
+    def end_text(self) -> None:
+        self.markdown("\n\n".join(filter(None, self.text)))
+        self.text = []
 
-    def _holds_code(self, piece: Piece) -> bool:
-        if isinstance(piece.record, Box):
-            return any(map(self._holds_code, self.pieces.within(piece.body)))
-        return isinstance(piece.record, Cell) and any(map(self._runs, piece.record.outputs))
+    def _holds_code(self, node: Node) -> bool:
+        return any(
+            isinstance(part, Gap)
+            or (isinstance(part, Code) and part.script and part.language == self.report.language)
+            for part in walk([node])
+        )
 
-    def _runs(self, output: Output) -> bool:
-        return isinstance(output, Code) and bool(output.script) and output.language == self.report.language
-
-    def _block(self, piece: Piece) -> None:
-        if isinstance(piece.record, Box):
-            self.markdown(self.writer.box_title(piece, piece.record))
-            self.flow(piece.body)
-        elif isinstance(piece.record, Cell):
-            self._chunk(piece.record)
-            self.markdown("\n\n".join(filter(None, map(self.writer.caption, self.pieces.within(piece.body)))))
+    def _open(self, node: Node) -> None:
+        match node:
+            case Heading():
+                self.end_text()
+                self.text.append(self.writer.node(node))
+            case Cell():
+                self.end_text()
+                self._chunk(node)
+                self.markdown(
+                    "\n\n".join(
+                        filter(
+                            None,
+                            (
+                                self.writer.caption(out)
+                                for out in node.outputs
+                                if isinstance(out, Figure | Table)
+                            ),
+                        )
+                    )
+                )
+            case Box():
+                self.end_text()
+                self.markdown(self.writer.box_title(node))
+                self.flow(node.children)
+                self.end_text()
+            case ItemList():
+                for index, item in enumerate(node.children):
+                    blocks = tuple(item.inside())
+                    first = tuple(takewhile(lambda block: not self._holds_code(block), blocks))
+                    self.text.append(self.writer.item(node, index, first))
+                    self.flow(blocks[len(first) :])
+            case _:
+                self.flow(node.inside())
 
     def _chunk(self, cell: Cell) -> None:
         """One notebook cell for each statement that gave output, since Jupyter shows only a last value."""
         groups: list[tuple[list[str], list[Output]]] = []
         for output in cell.outputs:
-            if not groups or (isinstance(output, Code) and groups[-1][1]):
+            if not groups or (isinstance(output, Code | Gap) and groups[-1][1]):
                 groups.append(([], []))
-            if isinstance(output, Code):
+            if isinstance(output, Gap):
+                groups[-1][0].append(GAP)
+            elif isinstance(output, Code):
                 groups[-1][0].append(output.runnable(True, self.data_beside).removesuffix("\n"))
             else:
                 groups[-1][1].append(output)
@@ -131,8 +153,9 @@ def files(edition: Edition, data_beside: bool = False) -> dict[str, bytes]:
     if preamble := report.preamble.get(report.language, "").strip():
         notebook.code(preamble, [])
     notebook.flow(edition.body)
+    notebook.end_text()
     notebook.markdown(
-        "\n\n".join(f"{writer.footnote_mark(n)} {writer.flow(n.body)}" for n in edition.footnotes)
+        "\n\n".join(f"{writer.footnote_mark(n)} {writer.blocks(n.node.inside())}" for n in edition.footnotes)
     )
     kernel = _KERNELS[report.language]
     content = {

@@ -8,7 +8,7 @@ from reportgen.render import script
 from reportgen.render.colophon import group_checks
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources, data_address
-from reportgen.render.html import HtmlWriter
+from reportgen.render.html.writer import HtmlWriter
 from reportgen.render.site import SEARCH_INDEX
 from reportgen.render.templating import fill
 from reportgen.resources import TEMPLATES
@@ -36,9 +36,7 @@ def page_html(
     report, site = edition.report, edition.site
     resources = resources or Resources(edition.stem, embedded=True)
     writer = HtmlWriter(edition, resources, for_pdf)
-    has_math = any(piece.mathml for piece in edition.order) or any(
-        "<math" in getattr(piece.record, "html", "") for piece in edition.order
-    )
+    has_math = any(place.mathml or "<math" in getattr(place.node, "html", "") for place in edition.order)
     return fill(
         "index.html.jinja" if site and site.root + edition.stem == "index" else "page.html.jinja",
         report.templates,
@@ -48,9 +46,9 @@ def page_html(
         title=Markup(writer.inline(edition.title)),
         subtitle=Markup(writer.inline(edition.subtitle)),
         labels=edition.labels,
-        contents=[(piece, Markup(writer.link_text(piece.title))) for piece in edition.contents],
-        body=Markup(writer.flow(edition.body)),
-        footnotes=[(piece, Markup(writer.flow(piece.body))) for piece in edition.footnotes],
+        contents=[(place, Markup(writer.link_text(place.node.inside()))) for place in edition.contents],
+        body=Markup(writer.blocks(edition.body)),
+        footnotes=[(place, Markup(writer.blocks(place.node.inside()))) for place in edition.footnotes],
         checks=group_checks(report.checks),
         downloads=_downloads(edition),
         math_font=resources.address("font/woff2", _MATH_FONT.read_bytes()) if has_math else None,
@@ -67,7 +65,7 @@ def _downloads(edition: Edition) -> list[Download]:
     if "script" in wanted:
         offered.append(("Script", script.files(edition, data_beside=True)))
     if "notebook" in wanted:
-        from reportgen.render import notebook
+        from reportgen.render.markdown import notebook
 
         offered.append(("Notebook", notebook.files(edition, data_beside=True)))
     if "data" in wanted:

@@ -47,3 +47,8 @@ def parse_attributes(text: str) -> Attributes:
 
 def unquote(text: str) -> str:
     return re.sub(r"""\\(["'\\])""", r"\1", text[1:-1]) if re.fullmatch(QUOTED, text, re.DOTALL) else text
+
+
+def css_length(width: str | None) -> str | None:
+    length = re.fullmatch(r"(\d+(?:\.\d+)?)\s*(%|px|in|cm|mm|pt|em)?", width or "")
+    return f"{length[1]}{length[2] or 'px'}" if length else None

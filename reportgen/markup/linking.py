@@ -1,0 +1,58 @@
+"""Footnotes and named links. A definition reaches a reader only through something that cites it."""
+
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from reportgen.markup.nodes import Footnote, FootnoteMark, Link, LinkAddress, NamedLink, Text
+from reportgen.markup.select import is_key_only
+from reportgen.report import Node
+
+
+def linked(nodes: Iterable[Node]) -> tuple[Node, ...]:
+    """Without definitions, and with each in the places that cite it. A footnote cited twice is one object."""
+    nodes = tuple(nodes)
+    return tuple(_Scope(nodes, None).link(nodes))
+
+
+class _Scope:
+    """The document, or a solution, whose definitions are its own."""
+
+    def __init__(self, nodes: Iterable[Node], outer: "_Scope | None") -> None:
+        self.outer = outer
+        self.addresses: ChainMap[str, LinkAddress] = outer.addresses.new_child() if outer else ChainMap()
+        self.waiting: dict[str, Footnote] = {}
+        self.notes: dict[str, Footnote] = {}
+        self._collect(nodes)
+
+    def _collect(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            if isinstance(node, LinkAddress):
+                self.addresses.maps[0].setdefault(_key(node.name), node)
+            elif isinstance(node, Footnote) and node.name:
+                self.waiting.setdefault(node.name, node)
+            if node.branches and not is_key_only(node):
+                self._collect(node.inside())
+
+    def link(self, nodes: Iterable[Node]) -> Iterator[Node]:
+        for node in nodes:
+            match node:
+                case FootnoteMark():
+                    yield self._note(node.name) or Text(f"[^{node.name}]")
+                case NamedLink() if found := self.addresses.get(_key(node.name)):
+                    yield Link(tuple(self.link(node.children)), (Text(found.address),), found.title)
+                case NamedLink():
+                    yield from self.link((Text("[", "["), *node.children, Text("]", "]"), *node.suffix))
+                case _ if is_key_only(node):
+                    yield node.map(_Scope(node.inside(), self).link)
+                case _ if not (isinstance(node, LinkAddress) or (isinstance(node, Footnote) and node.name)):
+                    yield node.map(self.link)
+
+    def _note(self, name: str) -> Footnote | None:
+        if note := self.waiting.pop(name, None):  # and so a note that cites itself finds nothing
+            self.notes[name] = replace(note, name="").map(self.link)
+        return self.notes.get(name) or (self.outer._note(name) if self.outer else None)
+
+
+def _key(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -1,0 +1,309 @@
+"""The block rules, in the order in which markdown-it-py tries them.
+
+A rule is given the lines, the one to start at and the end of the container. With `silent` it only says
+whether its block would start there, in the middle of a paragraph.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.ruler import Ruler
+
+from reportgen.errors import Faults, Location, ReportError
+from reportgen.markup import nodes
+from reportgen.markup.attributes import BRACES, Attributes, parse_attributes
+from reportgen.markup.boxes import box_attributes, make_box, never_closed, stray_colons
+from reportgen.markup.conditions import depends_on_format, may_hide
+from reportgen.markup.parsing import lists, tables
+from reportgen.markup.parsing.inline import read_attributes, read_inline, with_live_values
+from reportgen.markup.parsing.lines import FENCE, Lines, TooDeep
+from reportgen.markup.parsing.source import Source
+from reportgen.markup.parsing.tokens import LIVE, PRINT_ONLY, TAG
+from reportgen.markup.solutions import refuse_claims
+from reportgen.report import Node
+
+Rule = Callable[[Lines, int, int, bool], bool]
+
+_CHUNK = re.compile(r"(?:```|~~~)[`~]*\s*\{ *(?i:python|r)\b")
+_SHORTCODE = re.compile(r"\{\{<\s*+(?!(?:pagebreak|var|meta)\b)([^\s>]++)(.*)>\}\}")
+_HEADING = re.compile(r"(#{1,6})(?:\s++|$)(.*?)(?:(?<!\S)#++)?")
+_HEADING_ATTRIBUTES = re.compile(rf"(?<![\]`])(?=\{{\s*(?:[#.-]|[\w-]+=[\"'\w]))({BRACES})$")
+_UNDERLINE = re.compile(r"=+|-+")
+_LINK_ADDRESS = re.compile(r"""\[[^\]^][^\]]*\]: *(?:<[^>]*>|\S+)(?: +(?:".*"|'.*'|\(.*\)))?""")
+_INVISIBLE = re.compile(rf"(?:\s|<!--(?:(?!-->).)*+-->|{PRINT_ONLY})++", re.DOTALL)
+_OPAQUE = re.compile(r"<(script|style|pre|textarea|svg)\b", re.I)
+_BLOCK_TAG = re.compile(
+    r"</?(?:(?:address|article|aside|blockquote|caption|center|col|colgroup|d[dlt]|details|div|figcaption|figure"
+    r"|footer|form|h[1-6r]|header|iframe|li|nav|[ou]l|p|section|summary|table|t[dhr]|tbody|tfoot|thead|video)"
+    r"(?:\s|/?>|$)|(?:del|ins|button|object)\b[^<>]*>$)",
+    re.I,
+)
+_HTML_BOX = re.compile(r"<(div|aside)\s([^<>]*class[^<>]*)>", re.I)
+
+
+def read_blocks(text: str, start: Location, source: Source) -> tuple[Node, ...]:
+    lines = Lines(text, start, source, _parser(), 0)
+    with source.faults.at(start):
+        return lines.contents(0, lines.lineMax, 0, 0)
+    return ()
+
+
+def read_heading(level: int, text: str, where: Location, source: Source) -> nodes.Heading:
+    braces = _HEADING_ATTRIBUTES.search(text)
+    attributes = read_attributes(braces[1] if braces else "")
+    refuse_claims(attributes)
+    words = read_inline(text[: braces.start()] if braces else text, where, source)
+    return nodes.Heading(words, level, where, attributes)
+
+
+def _fence(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    text = lines.text(line)
+    # As in knitr, a chunk runs however deep it is indented.
+    if not (fence := FENCE.fullmatch(text)) or (
+        lines.is_code_block(line) and not silent and not _is_ours(lines, line)
+    ):
+        return False
+    if silent:
+        return True
+    marks, info = fence.groups()
+    for last in range(line + 1, end):
+        text = lines.text(last)
+        if text.startswith(marks) and not text.strip(marks[0]):
+            lines.line = last + 1
+            code = lines.getLines(line + 1, last, lines.sCount[line], False).split("\n")
+            return lines.take(last + 1, *lines.source.fence(info, code, lines.where(line)))
+        # Were another block's opening taken for code, so would be any solution above it.
+        opens = text.startswith(marks) and marks[0] not in text[len(marks) :]
+        if opens and lines.sCount[last] <= lines.sCount[line] and (info or ":::" in lines.joined(line, last)):
+            break
+    else:
+        last = end
+    lines.line = last
+    raise ReportError("this code block is never closed", f"End it with a line {marks}.")
+
+
+def _is_ours(lines: Lines, line: int) -> bool:
+    """Whether the line means the same at any indentation."""
+    text = lines.text(line)
+    return bool(text.startswith(":::") or _CHUNK.match(text) or _SHORTCODE.fullmatch(text))
+
+
+def _box(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    text, where = lines.text(line), lines.where(line)
+    if lines.box_scope == end and lines.box_closer == (text.lower() if text.strip(":") else text[:3]):
+        if not silent:
+            lines.closed_at, lines.line = line, end  # every container in between stops too
+        return True
+    if text.startswith(":::"):
+        closer, opening = ":::", text.strip(": \t")
+    elif (tag := _HTML_BOX.fullmatch(text)) and _hides(parse_attributes(tag[2]), tag[1]):
+        closer, opening = f"</{tag[1].lower()}>", tag[2]
+    elif lines.box_closer == "</div>" and re.fullmatch(r"<div\b[^<>]*>", text, re.I):
+        closer, opening = "</div>", text[4:-1] or "div"  # or its end would be taken for the hidden one's
+    else:
+        return False
+    if silent:
+        return True
+    if not opening:
+        if not lines.source.written:
+            raise stray_colons(where)
+        return lines.take(line + 1, nodes.Colons((), where))
+    attributes = Attributes()
+    if not (is_live := re.search(LIVE, opening)):
+        with lines.source.faults.at(where):
+            attributes = box_attributes(lines.source.expanded(opening))
+    children, is_closed = _box_contents(lines, line, end, closer, depends_on_format(attributes))
+    if not is_closed and not (lines.source.written and closer == ":::"):
+        raise never_closed(where)
+    if is_live or not is_closed:
+        parts = (
+            nodes.Text(part) if isinstance(part, str) else part for part in with_live_values(opening, where)
+        )
+        closing = [nodes.Colons((), where)] * is_closed
+        return lines.take(lines.line, nodes.Colons(tuple(parts), where), *children, *closing)
+    return lines.take(
+        lines.line, make_box(attributes, children, where, lambda text: lines.inline(text, line))
+    )
+
+
+def _hides(attributes: Attributes, tag: str) -> bool:
+    return may_hide(attributes) or (tag.lower() == "aside" and "notes" in attributes.words)
+
+
+def _box_contents(
+    lines: Lines, line: int, end: int, closer: str, some_formats: bool
+) -> tuple[tuple[Node, ...], bool]:
+    """Its blocks, and whether it is closed. Text for other formats may well hold what a page cannot show."""
+    source, outer = lines.source, lines.source.faults
+    source.faults = faults = Faults() if some_formats else outer
+    try:
+        with lines.setting(box_scope=end, box_closer=closer, closed_at=None, in_html=False):
+            children = lines.contents(line + 1, end, lines.sCount[line], 0)
+            closed_at = lines.closed_at
+    finally:
+        source.faults = outer
+    if closed_at is not None:
+        lines.line = closed_at + 1
+    kept = (nodes.Fault(error.message, error.fix, error.where) for error in faults.errors if some_formats)
+    return (*children, *kept), closed_at is not None
+
+
+def _shortcode(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    if not (match := _SHORTCODE.fullmatch(lines.text(line))) or silent:
+        return bool(match)
+    return lines.take(line + 1, *lines.source.shortcode(match[1], match[2].strip(), lines.where(line)))
+
+
+def _indented_code(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    if not lines.is_code_block(line) or lines.in_html:
+        return False
+    stop = line + 1
+    while stop < end and (lines.isEmpty(stop) or lines.is_code_block(stop)) and not _is_ours(lines, stop):
+        stop += 1
+    rules_block.code(lines, line, stop, False)
+    return lines.take(lines.line, nodes.Listing("", lines.tokens.pop().content[:-1], lines.where(line)))
+
+
+def _quotation(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    if not lines.text(line).startswith(">") or lines.is_code_block(line):
+        return False
+    if silent:
+        return lines.text(line - 1).endswith(":")
+    with lines.setting(box_scope=None):
+        children = lines.nested(line, lambda: rules_block.blockquote(lines, line, end, False))
+    return lines.take(min(lines.line, end), nodes.Quotation(children, lines.where(line)))
+
+
+def _heading(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    if lines.is_code_block(line) or not (match := _HEADING.fullmatch(lines.text(line))):
+        return False
+    return silent or lines.take(
+        line + 1, read_heading(len(match[1]), match[2].rstrip(), lines.where(line), lines.source)
+    )
+
+
+def _underlined(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    text, below = lines.text(line), lines.within(line + 1, end)
+    if not _UNDERLINE.fullmatch(below) or lines.is_code_block(line + 1) or lines.left_open(text)[0]:
+        return False
+    lines.line = line + 2
+    return lines.take(line + 2, read_heading(1 if "=" in below else 2, text, lines.where(line), lines.source))
+
+
+def _rule(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    if lines.is_code_block(line) or not lists.RULE.fullmatch(lines.text(line)):
+        return False
+    return silent or lines.take(line + 1, nodes.Rule(lines.where(line)))
+
+
+def _link_address(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    if silent:
+        return bool(_LINK_ADDRESS.fullmatch(lines.text(line)))
+    if not lines.text(line).startswith("[") or not rules_block.reference(lines, line, end, False):
+        return False
+    found = lines.tokens.pop().meta
+    return lines.take(lines.line, nodes.LinkAddress(found["label"], found["url"], found["title"]))
+
+
+def _html(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    """As in pandoc, the text between block-level tags is Markdown."""
+    text, where = lines.text(line), lines.where(line)
+    opaque = _OPAQUE.match(text)
+    if not (opaque or _BLOCK_TAG.match(text)) or silent:
+        return bool(opaque or _BLOCK_TAG.match(text))
+    if opaque:
+        closer = f"</{opaque[1].lower()}>"
+        stop = next((at + 1 for at in range(line, end) if closer in lines.text(at).lower()), end)
+        html = lines.getLines(line, stop, lines.sCount[line], False)
+        parts = (nodes.Raw(part) if isinstance(part, str) else part for part in with_live_values(html, where))
+        return lines.take(stop, nodes.HtmlBlock(tuple(parts), where))
+    stop = lines.paragraph_end(line, end)
+    text = lines.joined(line, stop)
+    if tags := re.match(rf"(?:{TAG}[ \t]*+)++(?=\n)", text):
+        text, stop = tags[0], line + 1 + tags[0].count("\n")
+    lines.in_html = not re.search(
+        r"</(?:div|table|details|center|[ou]l|figure|iframe|video|p)>\s*$", text, re.I
+    )
+    return lines.take(stop, nodes.HtmlBlock(lines.inline(text, line), where))
+
+
+def _line_block(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    rows: list[tuple[int, str]] = []
+    stop = line
+    while text := lines.within(stop, end):
+        if text == "|" or text.startswith("| "):
+            rows.append((stop, text[2:]))
+        elif rows and lines.sCount[stop] > lines.sCount[line]:
+            rows[-1] = rows[-1][0], f"{rows[-1][1]} {text}"
+        else:
+            break
+        stop += 1
+    found: list[Node] = []
+    for at, text in rows:
+        found += [
+            nodes.LineBreak(),
+            *lines.inline("&nbsp;" * (len(text) - len(text.lstrip())) + text.lstrip(), at),
+        ]
+    return bool(rows) and lines.take(stop, nodes.LineBlock(tuple(found[1:]), lines.where(line)))
+
+
+def _paragraph(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    stop = lines.paragraph_end(line, end)
+    text = lines.joined(line, stop)
+    # Any block may follow a comment or a page break on the next line.
+    if (invisible := _INVISIBLE.match(text)) and "\n" in (
+        after := invisible[0][len(invisible[0].rstrip()) :]
+    ):
+        return lines.take(line + invisible[0].count("\n") - after.count("\n") + 1)
+    words = lines.inline(text, line)
+    return lines.take(stop, *([nodes.Paragraph(words, lines.where(line))] if words else []))
+
+
+# Each with whether it may interrupt a paragraph. markdown-it-py looks for the name "code".
+_RULES: list[tuple[str, Rule, bool]] = [
+    ("fence", _fence, True),
+    ("box", _box, True),
+    ("shortcode", _shortcode, True),
+    ("list", lists.item_list, True),
+    ("code", _indented_code, False),
+    ("quotation", _quotation, True),
+    ("heading", _heading, True),
+    ("html", _html, True),
+    ("footnote", lists.footnote, True),
+    ("link address", _link_address, True),
+    ("table", tables.table, True),
+    ("rule", _rule, True),
+    ("underlined heading", _underlined, False),
+    ("line block", _line_block, False),
+    ("definitions", lists.definition_list, True),
+    ("paragraph", _paragraph, False),
+]
+
+
+def _noting_faults(rule: Rule) -> Rule:
+    """A fault is noted at its line and the parse goes on, so that one pass finds them all."""
+
+    def noting(lines: Lines, line: int, end: int, silent: bool) -> bool:
+        try:
+            return rule(lines, line, end, silent)
+        except TooDeep:
+            raise
+        except ReportError as error:
+            if not silent:
+                lines.line = max(lines.line, line + 1)
+                with lines.source.faults.at(lines.where(line)):
+                    raise error
+            return True
+
+    return noting
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("zero", {"inline_definitions": True, "maxNesting": 100})
+    parser.block.ruler = ruler = Ruler()  # type: ignore[var-annotated]
+    for name, rule, interrupts in _RULES:
+        ruler.push(name, _noting_faults(rule), {"alt": ["paragraph", "blockquote", "reference"] * interrupts})
+    return parser

@@ -1,0 +1,28 @@
+"""What the parser needs from the document whose text it reads."""
+
+from typing import Protocol
+
+from reportgen.errors import Faults, Location
+from reportgen.markup.context import Context
+from reportgen.report import Figure, Node
+
+
+class Source(Protocol):
+    context: Context
+    faults: Faults
+    written: bool  # by code, which may open a box in one place and close it in another
+
+    def respell(self, tex: str, /) -> str:
+        """A formula in the document's notation."""
+
+    def fence(self, info: str, lines: list[str], where: Location) -> tuple[Node, ...]:
+        """What a fenced block that opens at `where` stands for."""
+
+    def shortcode(self, name: str, arguments: str, where: Location) -> tuple[Node, ...]:
+        """What a shortcode on a line of its own stands for."""
+
+    def expanded(self, text: str, includes: bool = False) -> str:
+        """The text with `var` and `meta` written out and, for a listing or a formula, its includes."""
+
+    def image(self, name: str) -> Figure:
+        """The picture in a file."""

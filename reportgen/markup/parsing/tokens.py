@@ -1,0 +1,63 @@
+"""What pandoc and we add to running text, as one regular expression whose groups name the kinds."""
+
+import re
+from functools import cache
+
+from reportgen.markup.attributes import BRACES
+
+LIVE = r"`(?:\{ ?(?P<braced>(?i:python|r)) ?\}|r\s)\s*+(?P<code>[^`]+)`"
+TAG = r"""</?[a-zA-Z][\w-]*+(?:\s++[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'<>]++))?+)*+\s*+/?>"""
+PRINT_ONLY = (
+    r"\\(?:newpage|pagebreak|clearpage|noindent|(?:big|med|small)skip|vfill)\b|\{\{<\s*pagebreak\s*>\}\}"
+    r"|\\(?:begin|end)\{center\}|\\[vh]space\*?\{[^{}]*\}"
+)
+STYLES = {"textbf": "strong", "emph": "em", "textit": "em", "texttt": "code", "underline": "u"}
+
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
+_MATH_PIECE = rf"(?>\\(?:text\w*|mbox|tag\*?)\s*{_GROUP}|`[^`\n]+`|\\.|[^$\\])"
+_IN_BRACKETS = r"\\.|`[^`]*`|\$[^$\n\[\]]*[\[\]][^$\n\[\]{]*\$(?!\d)|[^\[\]]"
+_BRACKETED = rf"(?>\[(?>\[[^\[\]]*\]|{_IN_BRACKETS})*+\]|{_IN_BRACKETS})*+"
+_ENVIRONMENTS = "align|alignat|aligned|equation|eqnarray|gather|multline|flalign|displaymath"
+_LABEL = r"(?i:eq|fig|tbl|sec|thm|lem|cor|prp|cnj|def|exm|exr|alg)-\w(?:[\w-]*\w)?"
+_DEFINER = r"\\(?:(?:new|renew|provide)command|DeclareMathOperator|def(?![a-zA-Z]))\*?"
+# A search for the end of anything stops at the next such opening, which keeps the cost linear.
+_PATTERNS = {
+    "live": LIVE + "(?!`)",
+    "verbatim": rf"(?P<ticks>`++)(?P<text>.+?)(?<!`)(?P=ticks)(?!`)(?P<marks>(?=\{{[.#=]){BRACES})?",
+    "opaque": r"<(?P<element>script|style|pre|code)[\s>](?:(?!<(?P=element)[\s>]).)*?</(?P=element)>",
+    "comment": rf"<!--.*?-->|{PRINT_ONLY}",
+    "styled": rf"\\(?P<style>{'|'.join(STYLES)})(?P<words>{_GROUP})",
+    "display": r"\$\$(?P<dollars>(?:`[^`\n]+`|\\.|[^\\])+?)\$\$",
+    "latex": r"\\\[(?P<brackets>(?:\\[^\[]|[^\\])+?)\\\]|\\\((?P<parens>(?:\\[^(]|[^\\])+?)\\\)",
+    "environment": rf"\\begin\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}}"
+    r"(?:(?!\\begin\{(?P=name)\}).)*?\\end\{(?P=name)\}",
+    "definition": rf"{_DEFINER} *(?:\{{ *\\\w+ *\}}|\\\w+) *(?:\[[^\[\]]*\] *|#\d)*{_GROUP}",
+    "inline": rf"\$(?![\s$])(?P<dollar>{_MATH_PIECE}++)(?<!\s)\$(?!\d)",
+    "unclosed": r"\$\$(?!\$)|<!--|\\begin\{\w+\*?\}",
+    "unclosed_latex": r"\\\[",
+    "number": rf"\\@ref\((?P<bookdown>[\w:/.-]+)\)|\[-@(?P<unnamed>{_LABEL})\]"
+    r"|\\(?P<command>eqref|ref)\{(?P<key>[^{}]+)\}",
+    "image": rf"!\[(?P<caption>{_BRACKETED})\]\(\s*(?P<target>(?:[^()\n]|\([^()\n]*\))+)\)"
+    rf"(?P<size>{BRACES})?",
+    "span": rf"\[(?P<sentence>{_BRACKETED})\](?P<attributes>{BRACES})",
+    "dressed_link": rf"(?P<link>\[{_BRACKETED}\]\([^()]*\))(?P<dress>{BRACES})",
+    "note": rf"\^\[(?P<note_text>{_BRACKETED})\](?![(^])|\[\^(?P<note_name>[^\[\]\s]+)\]",
+    "reference": rf"\[@(?P<cited>{_LABEL})\]|(?<![\w/])@(?P<label>{_LABEL})",
+    "mention": r"(?<![\w/])@[^\W_](?:[\w-]*[^\W_])?",
+    "tag": TAG,
+    "escaped": r"\\[ \n!-/:-@\[-`{-~]",
+    "left": r"\]\((?:<[^<>`]*>|[^()\s`\\]*\))|<?https?://[^\s<>`\[\]\\]+|`+",
+    "shortcode": r"\{\{<(?:(?!\{\{<)[^\n])*?(?:>\}\}|$|(?=\n|\{\{<))",
+    "claim": r"\{\s*claim\s*=",
+    "condition": r"\{\s*\.(?:content-(?:hidden|visible)|hidden)\b",
+    "colons": r"(?<!:):{3,}+(?=[ \t]*\{|[ \t]+[.\w])|(?<![\w:]):{2,}+[ \t]*\{?\.?(?i:solution|answer)",
+}
+
+
+@cache
+def tokens(latex_brackets: bool = True) -> re.Pattern[str]:
+    """Without `latex_brackets`, as in Quarto, `\\[` and `\\(` are a bracket and a parenthesis."""
+    kinds = (
+        f"(?P<{kind}>{text})" for kind, text in _PATTERNS.items() if latex_brackets or "latex" not in kind
+    )
+    return re.compile(r"(?=[`<\\$!\[\]@{:h^])(?:" + "|".join(kinds) + ")", re.DOTALL)

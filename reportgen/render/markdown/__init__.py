@@ -1,0 +1,1 @@
+"""Markdown for GitHub, and the Jupyter notebook, whose text is Markdown too."""
