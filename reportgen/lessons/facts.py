@@ -15,11 +15,13 @@ from reportgen.document.catalog import Lesson
 from reportgen.document.settings import Settings
 from reportgen.errors import ReportError
 from reportgen.expressions import Name, tex_text, to_tex
+from reportgen.lessons.effects.readings import Reading
 from reportgen.lessons.subject import Subject
 from reportgen.lessons.writing.filters import markdown_text
 from reportgen.lessons.writing.naming import Naming
 from reportgen.lessons.writing.notation import counts_intercept_apart
 from reportgen.stats import Design, Fit, Hypothesis
+from reportgen.stats.effects import Effects
 from reportgen.stats.fitting.precision import ENOUGH_DIGITS, Precision, precision_of
 from reportgen.tables.dataset import Dataset
 
@@ -156,6 +158,15 @@ class Facts(Generic[F]):
         """Code for the estimate of σ, after the stage `route("variance")`."""
         spellings = {"s": "s", "MSE": "sqrt(MSE)" if self.language == "r" else "np.sqrt(MSE)"}
         return spellings.get(self.notation.error_variance, "sigma_hat") if self.by_sums else "sigma_hat"
+
+    @cached_property
+    def effects(self) -> Effects:
+        """What each variable does to the response."""
+        return Effects(self.fit, round(1 - self.alpha, 15))
+
+    def reading(self, variable: str) -> Reading:
+        """What `describe`, in _shared/effects.md.jinja, says about one of `effects.variables`."""
+        return Reading(self.effects, variable)
 
     @cached_property
     def precision(self) -> Precision:

@@ -1,6 +1,7 @@
 """What happens to the response when one variable moves, and the other variables stay as they are."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -174,11 +175,11 @@ class Effect:
         low, high = self.range
         return next((factor for factor in (2.0, 1.1) if high / low >= factor**1.5), 1.01)
 
-    def settings(self, at: Setting | None = None) -> list[dict[str, Any]]:
+    def settings(self, at: Setting | None = None) -> Iterator[dict[str, Any]]:
         """Each combination of values of what it interacts with: those in `at`, or the shown ones."""
         given = {name: each if isinstance(each, list) else [each] for name, each in (at or {}).items()}
         choices = [given.get(n) or Effect(n, self._surface).shown_values for n in self.interacts_with]
-        return [dict(zip(self.interacts_with, each, strict=True)) for each in product(*choices)]
+        return (dict(zip(self.interacts_with, each, strict=True)) for each in product(*choices))
 
     def _rows(self, values: Any, at: Setting | None) -> Array:
         return self._surface.rows({**(at or {}), self.name: list(values)})
@@ -203,9 +204,9 @@ class Effect:
             _tidied((after - before) * math.log(self._surface.response.log_base or math.e))
         )
 
-    def slope(self, value: float, at: Setting | None = None) -> Combination:
-        """The derivative at `value`."""
-        return self._surface.combine(self._slopes([value], at)[0])
+    def slope(self, value: float, at: Setting | None = None, step: float = 1.0) -> Combination:
+        """The derivative at `value`, times `step`."""
+        return self._surface.combine(step * self._slopes([value], at)[0])
 
     def _slopes(self, values: Any, at: Setting | None) -> Array:
         x, width = np.asarray(values, float), (self.range[1] - self.range[0]) or 1.0

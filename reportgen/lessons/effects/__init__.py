@@ -1,0 +1,1 @@
+"""What each variable does to the response: in sentences, in tables and in plots."""

@@ -1,0 +1,279 @@
+"""The comparisons that describe a variable, as `_shared/effects.md.jinja` puts them into words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, pairwise
+from typing import Any, Literal
+
+from reportgen.expressions import deparse, level_text
+from reportgen.stats.effects import Combination, Effect, Effects, Estimate, TurningPoint
+from reportgen.stats.formula.response import response_parts
+
+MOST_COMPARISONS = 24
+MOST_NAMED = 3
+
+Kind = Literal["step", "factor", "slope", "levels", "between"]
+
+
+@dataclass(frozen=True)
+class Held:
+    """A variable at one of its values."""
+
+    name: str
+    value: Any
+    is_level: bool
+
+    @property
+    def text(self) -> str:
+        return level_text(self.value) if self.is_level else f"{self.value:.7g}"
+
+
+def held(effects: Effects, name: str, value: Any) -> Held:
+    is_level = (
+        effects[name].compares_levels if name in effects.variables else name in effects.inputs.categories
+    )
+    return Held(name, value, is_level)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The variable goes from `start` to `end`, while those that it interacts with are at `where`.
+
+    A "step" or a "factor" has one effect wherever it starts. A "slope" is taken at `start`, times `step`.
+    """
+
+    effects: Effects
+    kind: Kind
+    start: Held
+    end: Held
+    step: float  # added, or for a "factor" multiplied
+    where: tuple[Held, ...]
+    others: Mapping[str, Any]  # the values chosen for the remaining variables
+    change: Combination
+
+    @property
+    def name(self) -> str:
+        return self.start.name
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        return {**self.others, **{each.name: each.value for each in self.where}}
+
+    @property
+    def is_doubling(self) -> bool:
+        return self.kind == "factor" and self.step == 2
+
+    @property
+    def percent_step(self) -> int:
+        return round(100 * (self.step - 1))
+
+    @property
+    def ratio(self) -> Estimate:
+        return self.effects.response.ratio(self.change)
+
+    @property
+    def is_told_as_ratio(self) -> bool:
+        """Odds, and changes so large that a percentage would be hard to read."""
+        response = self.effects.response
+        return response.multiplies and (response.multiplies_odds or not 0.05 < self.ratio.value < 2)
+
+    @property
+    def is_told_as_percent(self) -> bool:
+        return self.effects.response.multiplies and not self.is_told_as_ratio
+
+    @cached_property
+    def means(self) -> tuple[Estimate, Estimate]:
+        """The fitted values at `start` and at `end`."""
+        before, after = (
+            self.effects.mean(self.setting | {self.name: e.value}) for e in (self.start, self.end)
+        )
+        return before, after
+
+    @cached_property
+    def mean_change(self) -> Estimate:
+        return self.effects[self.name].mean_change(self.start.value, self.end.value, self.setting)
+
+    @property
+    def told(self) -> Estimate:
+        """The change as a sentence gives it: a ratio, a percentage or a difference."""
+        if self.effects.response.only_means:
+            return self.mean_change
+        if self.is_told_as_percent:
+            return self.effects.response.percent(self.change)
+        return self.ratio if self.is_told_as_ratio else self.change
+
+    @property
+    def falls(self) -> bool:
+        return self.told.value < 0
+
+    @property
+    def is_nil(self) -> bool:
+        """No change, to within rounding."""
+        scale = (
+            abs(self.change.weights) @ abs(self.effects.fit.beta) + abs(self.effects.fit.design.y).max() / 100
+        )
+        return bool(abs(self.change.value) <= 1e-13 * scale)
+
+    @property
+    def sign_is_clear(self) -> bool:
+        return self.told.excludes(1 if self.is_told_as_ratio else 0)
+
+    @property
+    def has_sensible_interval(self) -> bool:
+        """The delta method can suggest that a probability changes by more than 1."""
+        response, told = self.effects.response, self.told
+        is_bounded = response.only_means and response.is_probability
+        return told.has_interval and not (is_bounded and max(-told.lower, told.upper) > 1)
+
+    @property
+    def sizes(self) -> Estimate:
+        """`told` without its sign, where that is clear."""
+        return self.told.through(abs)
+
+
+class Reading:
+    """What a lesson can say about one variable. `at` lists values to use in place of the usual ones."""
+
+    def __init__(self, effects: Effects, name: str, at: Mapping[str, Sequence[Any]] | None = None) -> None:
+        self.effects, self.effect, self.response = effects, effects[name], effects.response
+        self.name, self._at = self.effect.name, {key: list(values) for key, values in (at or {}).items()}
+
+    @property
+    def step(self) -> float:
+        """One unit, unless the data span much less or a ratio for one unit would be too near 1 to read."""
+        return min(self.effect.step, 1.0) if self.response.adds else self.effect.step
+
+    @property
+    def values(self) -> list[Any]:
+        return self._at.get(self.name) or list(self.effect.shown_values)
+
+    @property
+    def ends(self) -> tuple[Any, Any]:
+        """Two values to go between: those given, or else the quartiles."""
+        values = self.values if len(set(self.values)) > 1 else self.effect.shown_values
+        return values[0], values[-1]
+
+    def _moves(self) -> list[tuple[Kind, Any, Any]]:
+        effect = self.effect
+        if effect.compares_levels:
+            return [("levels", effect.levels[0], level) for level in effect.levels[1:]]
+        if effect.has_corners or (self.response.only_means and effect.bends):
+            values = self.values if len(self._at.get(self.name, ())) > 1 else _spanning(effect)
+            return [("between", start, end) for start, end in pairwise(values)]
+        if self.response.only_means:
+            return [("between", *self.ends)]
+        if effect.bends:
+            return [("slope", value, value) for value in self.values]
+        start = self.ends[0]
+        return [
+            ("factor", start, start * effect.factor)
+            if effect.is_logged
+            else ("step", start, start + self.step)
+        ]
+
+    def compare(self, kind: Kind, start: Any, end: Any, setting: Mapping[str, Any]) -> Comparison:
+        effects, effect = self.effects, self.effect
+        step = effect.factor if kind == "factor" else self.step if kind in ("step", "slope") else 1.0
+        if kind == "step":
+            change = effect.per_step(step, setting)
+        elif kind == "slope":
+            change = effect.slope(start, setting, step)
+        else:
+            change = effect.change(start, end, setting)
+        where = tuple(held(effects, name, value) for name, value in setting.items())
+        others = {name: values[0] for name, values in self._at.items() if name != self.name}
+        ends = held(effects, self.name, start), held(effects, self.name, end)
+        return Comparison(effects, kind, *ends, step, where, others, change)
+
+    @cached_property
+    def settings(self) -> list[dict[str, Any]]:
+        return list(islice(self.effect.settings(self._at), MOST_COMPARISONS + 1))
+
+    def _all(self) -> Iterator[tuple[Kind, Any, Any, dict[str, Any]]]:
+        return ((*move, setting) for setting in self.settings for move in self._moves())
+
+    def _determined(self, moves: Any) -> list[Comparison]:
+        made = (self.compare(*each) for each in moves)
+        return [each for each in made if each.change.is_determined and each.told.is_determined]
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """Those that the data determine, up to a limit."""
+        return self._determined(islice(self._all(), MOST_COMPARISONS))
+
+    @property
+    def count(self) -> int:
+        return len(self.settings) * len(self._moves())
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.count > MOST_COMPARISONS
+
+    @property
+    def has_undetermined(self) -> bool:
+        return len(self.comparisons) < min(self.count, MOST_COMPARISONS)
+
+    @cached_property
+    def highlights(self) -> list[Comparison]:
+        """The one or two comparisons that a short description gives."""
+        found = self.comparisons
+        if self.effect.interacts_with and found:
+            middle = found[len(self._moves()) // 2 % len(found)] if self.effect.bends else found[0]
+            found = [each for each in found if (each.start, each.end) == (middle.start, middle.end)]
+        return found if len(found) < 3 else [found[0], found[-1]]
+
+    @cached_property
+    def turn(self) -> TurningPoint | None:
+        """The one turning point within the data, if there is one and it is the same for everybody."""
+        if self.effect.interacts_with or self.response.link == "inverse":
+            return None
+        inside = [point for point in self.effect.turning_points() if point.is_within_data]
+        return inside[0] if len(inside) == 1 else None
+
+    @property
+    def is_a_rate(self) -> bool:
+        """The mean is per unit of an exposure, which this variable is no part of."""
+        return self.response.exposure is not None and self.name not in self._in_offsets
+
+    @property
+    def _in_offsets(self) -> set[str]:
+        return {name for label in self.effects.fit.design.offset_labels for name in self.effects.reads[label]}
+
+    @property
+    def fixed(self) -> list[str]:
+        """The other variables whose values a sentence need not give."""
+        exposure = self._in_offsets - set(self.effects.variables) if self.is_a_rate else set()
+        return [
+            name for name in self.effect.held_fixed if name not in {*self.effect.interacts_with, *exposure}
+        ]
+
+    @property
+    def has_many_fixed(self) -> bool:
+        return len(self.fixed) > MOST_NAMED
+
+    @property
+    def fixed_at(self) -> list[Held]:
+        """The same, with the values that fitted means are taken at."""
+        values = self.effects.usual | {name: given[0] for name, given in self._at.items()}
+        return [held(self.effects, name, values[name]) for name in self.fixed]
+
+    @property
+    def event(self) -> Held | None:
+        """For a response of two values, the one that counts as a success."""
+        design = self.effects.fit.design
+        if design.response_levels:
+            return Held(self.response.name, design.response_levels[-1], True)
+        is_binary = design.trials is None and set(design.y.tolist()) <= {0, 1}
+        return Held(self.response.name, 1, True) if is_binary else None
+
+    @property
+    def successes(self) -> str:
+        """For grouped trials, the count or share that is modelled."""
+        return deparse(response_parts(self.effects.fit.design.response_node)[0]).strip("`")
+
+
+def _spanning(effect: Effect) -> list[float]:
+    """The least value, the middle one and the greatest, so that no corner is missed."""
+    shown = effect.shown_values
+    return sorted({*effect.range, shown[len(shown) // 2]})
