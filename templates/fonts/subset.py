@@ -4,10 +4,17 @@ Needs fonttools and brotli. The font is in Debian's fonts-lmodern and in TeX Liv
 """
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from fontTools import subset
+from fontTools.otlLib.builder import buildCoverage
+from fontTools.pens.boundsPen import BoundsPen
+from fontTools.pens.t2CharStringPen import T2CharStringPen
+from fontTools.pens.transformPen import TransformPen
 from fontTools.ttLib import TTFont
+from fontTools.ttLib.tables import otTables
 
 # The GUST licence asks that a changed font take another name.
 NAME = "Handout Math"
@@ -25,6 +32,10 @@ CHARACTERS = ",".join(
         "1D6A4-1D755,1D7CE-1D7E1",  # bold and italic Greek; bold and blackboard digits
     ]
 )
+ACCENTS = "ˆ˜ˇ¯˙¨˘´`˚"
+ACCENT_GAP = 70  # between an accent and what is under it, in thousandths of an em
+# Chromium reads no more than 20 sizes of a glyph. These reach 17 em, nearly a line of a phone.
+WIDTHS = [round(800 * 1.175**step) for step in range(20)]
 
 
 def adapt_to_browsers(font: TTFont) -> None:
@@ -42,9 +53,108 @@ def adapt_to_browsers(font: TTFont) -> None:
     constants.RadicalVerticalGap.Value = 110
 
 
+def lower_accents(font: TTFont) -> None:
+    """WebKit stands an accent's baseline on top of the letter, so the blank under the accent has to go."""
+    for name in map(font.getBestCmap().get, map(ord, ACCENTS)):
+        left, _, right, _ = bounds(font, name)
+        copy_glyph(font, name, name, left, right, font["hmtx"][name][0], ACCENT_GAP)
+
+
+def widen_accents(font: TTFont) -> None:
+    """Let hats, tildes and bars span a phrase. The font's own stop at 2 em, and Chromium misplaces them."""
+    hats, tildes = {}, {}
+    for step, width in enumerate(WIDTHS):
+        hats[draw_hat(font, width, rise=130 + 13 * step)] = width
+        model = f"tildecomb.h{min(step + 2, 7)}"
+        tildes[copy_glyph(font, model, f"tilde.w{width}", 40, width - 40, width, ACCENT_GAP)] = width
+    let_stretch(font, "circumflex", hats)
+    let_stretch(font, "tilde", tildes)
+    copy_glyph(font, "underscore", "overline", 0, 333, 333, ACCENT_GAP + 40)
+    for table in font["cmap"].tables:
+        if table.isUnicode():
+            table.cmap[ord("‾")] = "overline"
+    for name in ("overline", "underscore"):
+        bottom = round(bounds(font, name)[1])
+        short = {copy_glyph(font, name, f"{name}.w{w}", 0, w, w, bottom): w for w in range(400, 1000, 70)}
+        let_stretch(font, name, short).GlyphAssembly = repeating(name, 333)
+
+
+def bounds(font: TTFont, name: str) -> tuple[float, float, float, float]:
+    pen = BoundsPen(None)
+    font.getGlyphSet()[name].draw(pen)
+    return pen.bounds
+
+
+def copy_glyph(
+    font: TTFont, model: str, name: str, left: float, right: float, width: int, bottom: int
+) -> str:
+    """Make `name` from `model`, stretched and moved so that its ink has these three edges."""
+    old_left, old_bottom, old_right, _ = bounds(font, model)
+    scale = (right - left) / (old_right - old_left)
+    matrix = (scale, 0, 0, 1, left - scale * old_left, bottom - old_bottom)
+    with drawing(font, name, width, left) as pen:
+        font.getGlyphSet()[model].draw(TransformPen(pen, matrix))
+    return name
+
+
+def draw_hat(font: TTFont, width: int, rise: int) -> str:
+    """A longer hat rises higher, or it would pass for a bar, which means something else."""
+    name, left, middle, right = f"circumflex.w{width}", 40, width // 2, width - 40
+    with drawing(font, name, width, left) as pen:
+        pen.moveTo((left, ACCENT_GAP))
+        for x, y in [(middle, rise), (right, 0), (right, 28), (middle, rise + 58), (left, 28)]:
+            pen.lineTo((x, ACCENT_GAP + y))
+        pen.closePath()
+    return name
+
+
+@contextmanager
+def drawing(font: TTFont, name: str, width: int, left: float) -> Iterator[T2CharStringPen]:
+    """What the pen draws becomes the glyph `name`."""
+    top = font["CFF "].cff[0]
+    pen = T2CharStringPen(width - top.Private.nominalWidthX, None)
+    yield pen
+    if name not in top.CharStrings:
+        top.CharStrings.charStrings[name] = len(top.CharStrings.charStringsIndex)
+        top.CharStrings.charStringsIndex.append(None)
+        top.charset = [*top.charset, name]
+        font.setGlyphOrder(top.charset)
+    top.CharStrings[name] = pen.getCharString(top.Private, top.GlobalSubrs)
+    font["hmtx"][name] = (width, round(left))
+
+
+def let_stretch(font: TTFont, name: str, sizes: dict[str, int]) -> otTables.MathGlyphConstruction:
+    table = font["MATH"].table.MathVariants
+    by_glyph = dict(zip(table.HorizGlyphCoverage.glyphs, table.HorizGlyphConstruction, strict=True))
+    variants = [
+        record("MathGlyphVariantRecord", VariantGlyph=g, AdvanceMeasurement=w) for g, w in sizes.items()
+    ]
+    by_glyph[name] = record("MathGlyphConstruction", MathGlyphVariantRecord=variants, GlyphAssembly=None)
+    table.HorizGlyphCoverage = buildCoverage(by_glyph, font.getReverseGlyphMap())
+    table.HorizGlyphConstruction = [by_glyph[glyph] for glyph in table.HorizGlyphCoverage.glyphs]
+    return by_glyph[name]
+
+
+def repeating(name: str, width: int) -> otTables.GlyphAssembly:
+    """A line of any length: a start, a middle that repeats and an end, all the same glyph."""
+    lengths = {"StartConnectorLength": width, "EndConnectorLength": width, "FullAdvance": width}
+    parts = [record("GlyphPartRecord", glyph=name, PartFlags=repeats, **lengths) for repeats in (0, 1, 0)]
+    no_correction = record("MathValueRecord", Value=0, DeviceTable=None)
+    return record("GlyphAssembly", ItalicsCorrection=no_correction, PartRecords=parts)
+
+
+def record(kind: str, **fields: object) -> otTables.BaseTable:
+    made = getattr(otTables, kind)()
+    vars(made).update(fields)
+    return made
+
+
 def main(source: str) -> None:
     font = TTFont(source, recalcTimestamp=False)
+    font.ensureDecompiled()  # before any glyph is added
     adapt_to_browsers(font)
+    lower_accents(font)
+    widen_accents(font)
     subsetter = subset.Subsetter(subset.Options(layout_features=["dtls"], hinting=False, desubroutinize=True))
     subsetter.populate(unicodes=subset.parse_unicodes(CHARACTERS))
     subsetter.subset(font)

@@ -68,6 +68,19 @@ def test_nothing_typed_is_lost_or_added(mathml, typed, shown):
     assert glyphs(mathml(typed)) == shown
 
 
+@pytest.mark.parametrize(
+    ("typed", "marked_up"),
+    [
+        (r"\widehat{\text{fat}}", "<mover><mtext>fat</mtext><mo>ˆ</mo></mover>"),
+        (r"\overline{x}", "<mover><mi>x</mi><mo>‾</mo></mover>"),
+        (r"\underline{y}", "<munder><mi>y</mi><mo>_</mo></munder>"),
+        (r"\boxed{x}", "<menclose><mi>x</mi></menclose>"),
+    ],
+)
+def test_a_screen_reader_is_told_of_every_mark(mathml, typed, marked_up):
+    assert re.sub(r' \w+="[^"]*"', "", mathml(typed)) == f"<math>{marked_up}</math>"
+
+
 def test_colours_of_css(mathml):
     html = mathml(r"\overset{\color{steelblue}a}{\textcolor{#1b9e77}{b}}")
     assert re.findall("color:(.*?);", html) == ["#1b9e77", "steelblue"]
@@ -145,7 +158,7 @@ def test_equations_are_counted_as_latex_counts_them(make):
 
 def test_wrapping_a_long_formula_keeps_every_symbol_in_order(mathml):
     generator = random.Random(1)
-    terms = {"x_1": "x1", "(a+b)^2": "(a+b)2", r"\frac{u}{v}": "uv", r"\underline{y}": "y", r"\quad z": "z"}
+    terms = {"x_1": "x1", "(a+b)^2": "(a+b)2", r"\frac{u}{v}": "uv", r"\underline{y}": "y_", r"\quad z": "z"}
     for _ in range(30):
         chosen = [(generator.choice("+=<"), generator.choice(list(terms))) for _ in range(15)]
         html = mathml("y" + "".join(sign + term for sign, term in chosen))

@@ -20,9 +20,13 @@ _CSS_COLOUR = re.compile(r"(\\color)\s*\{(#[0-9a-fA-F]{3,8}|[a-z]+)\}")
 _ROW_TAG = re.compile(r"\\tag\{([^{}]*)\}")
 _TAG = re.compile("<[^>]*>")
 _INVISIBLE = re.compile("[\u2061-\u2064\ufe00\ufe01]")
-_NEEDS_MENDING = re.compile('<menclose|<msqrt|accent(?:under)?="true"')
-_LINE, _WIDE_HAT, _VECTOR = "\u0332", "\u0302", "\u20d7"
-_NARROW_ACCENTS = {_WIDE_HAT: "ˆ", _VECTOR: "→", "~": "˜"}
+_NEEDS_MENDING = re.compile('<msqrt|accent(?:under)?="true"|minsize|</mo></msu')
+_SCRIPTS = ("msub", "msup", "msubsup")
+# Browsers misplace a combining character that stands alone, so each gives way to one with a width of its own.
+_SPACING_ACCENTS = {
+    "mover": {"\u0302": "ˆ", "\u0332": "‾", "\u20d7": "→", "~": "˜"},
+    "munder": {"\u0332": "_"},
+}
 _RELATIONS = frozenset("=≈≠≤≥<>∼≡∝⇒⟹⇔⟺→")
 _COMMON_COMMANDS = """
     alpha beta gamma delta epsilon varepsilon theta lambda mu rho sigma tau phi chi omega Sigma
@@ -82,24 +86,26 @@ def _explained(message: str, tex: str, where: Location) -> ReportError:
 
 
 def _mend(element: Element) -> None:
-    """Replace what Chromium draws badly, or not at all."""
-    if element.tag == "menclose":
-        _as_row(element, element.get("notation", ""))
-    elif element.tag == "msqrt":  # or the sign hangs below the line when the letters under it are low
+    """Adjust what browsers draw badly. Every element keeps its meaning, for screen readers and for Word."""
+    if element.tag == "msqrt":  # or the sign hangs below the line when the letters under it are low
         element.append(Element("mspace", height="0.62em"))
-    elif element.tag in ("mover", "munder") and element.attrib and element[1].tag == "mo":
+    elif element.tag in _SCRIPTS:
+        if element[0].get("minsize"):  # or Chromium drops the bracket of \bigr]^2 below the line
+            bracket, element[0] = element[0], Element("mrow")
+            element[0].append(bracket)
+        for script in element[1:]:
+            if script.tag == "mo" and script.text != "′":  # or WebKit spaces the star of t^* as a product
+                script.attrib |= {"lspace": "0", "rspace": "0"}
+    elif element.tag in _SPACING_ACCENTS and element.attrib and element[1].tag == "mo":
         base, accent = element
-        if accent.text == _LINE:
-            element.remove(accent)
-            _as_row(element, "overline" if element.tag == "mover" else "underlined")
-        elif element.tag == "mover" and len(letter := "".join(base.itertext())) == 1:
-            accent.text = _NARROW_ACCENTS.get(accent.text or "", accent.text)
+        is_vector = accent.text == "\u20d7"
+        accent.text = _SPACING_ACCENTS[element.tag].get(accent.text or "", accent.text)
+        if element.tag == "mover" and accent.text != "‾" and len(letter := "".join(base.itertext())) == 1:
             accent.attrib = {"stretchy": "false", "class": _accent_style(accent.text, letter)}
-        elif accent.text == _WIDE_HAT:
-            element[1] = Element("mspace")
-            _as_row(element, "widehat")
-        elif accent.text == _VECTOR:
-            accent.text, accent.attrib = "→", {"stretchy": "true"}
+        elif is_vector:
+            accent.set("stretchy", "true")
+        elif accent.text in ("ˆ", "˜") and accent.get("stretchy") == "true":
+            accent.set("class", "over-many")
 
 
 def _accent_style(accent: str | None, letter: str) -> str:
@@ -111,10 +117,6 @@ def _accent_style(accent: str | None, letter: str) -> str:
     return f"over-{slant}" + " arrow" * (accent == "→")
 
 
-def _as_row(element: Element, style: str) -> None:
-    element.tag, element.attrib = "mrow", {"class": style}
-
-
 def _group(row: Element, level: int = 0) -> None:
     """Gather a row's children into parts: between wide spaces, those at relations, and those at signs."""
     if level > 2:
@@ -122,7 +124,8 @@ def _group(row: Element, level: int = 0) -> None:
     parts: list[list[Element]] = [[]]
     depth = 0
     for child in row:
-        base = child[0] if child.tag in ("msub", "msup", "msubsup") else child
+        base = child[0] if child.tag in _SCRIPTS else child
+        base = base[0] if base.tag == "mrow" and len(base) == 1 else base
         sign = base.text if base.tag == "mo" else None
         if parts[-1] and depth <= 0 and _breaks_before(child, parts[-1][-1], level):
             parts.append([])
