@@ -11,10 +11,10 @@ from pydantic import Field
 
 from reportgen.document.files import Files, beside, shown
 from reportgen.document.layers import Layer
-from reportgen.document.pages import CoursePage, is_document, listed_pages
 from reportgen.document.projects import website
 from reportgen.document.projects.bookdown import OF_THE_BOOK, Book
 from reportgen.document.projects.outline import Outline
+from reportgen.document.projects.pages import CoursePage, is_document, listed_pages
 from reportgen.document.projects.quarto import QuartoProject, project_file
 from reportgen.document.settings import Settings
 from reportgen.document.spec import Spec
@@ -41,6 +41,11 @@ class Course:
     page_inputs: Mapping[str, str | None]  # what else decided which pages there are, and their numbers
     is_book: bool = True
     notices: tuple[str, ...] = ()
+
+    @property
+    def is_project(self) -> bool:
+        """Whether it is Quarto's or bookdown's."""
+        return self.defaults is None
 
     @property
     def title(self) -> str:

@@ -42,7 +42,7 @@ def gather(path: Path, request: Request, course: Course | None, files: Files, fa
             None if book or (is_spec and path.stem != "_quarto") else _project(path, request, course, files)
         )
         root = project.root if project else None
-        own = with_metadata_files(own, files, root)
+        own = with_metadata_files(replace(own, in_project=bool(book or project)), files, root)
         layers = [*_defaults(path, book, project, course, files), _in_its_book(own, book, project)]
         spec = Spec.of(layers, files, faults, request.formats, root)
         spec.context = _context(spec, request, project, book, files)
@@ -53,6 +53,9 @@ def gather(path: Path, request: Request, course: Course | None, files: Files, fa
         with faults.at(where := own.places.of("listing")):
             spec.texts += [(text, Pinned(where.file, where.line)) for text in listings(own, project, files)]
     spec.texts += spec.includes.after
+    if book:
+        before, after = (book.scripts(f"{when}_chapter_script", files) for when in ("before", "after"))
+        spec.texts = [*before, *spec.texts, *after]
     for name, value in request.params.items():
         try:
             spec.override(name, value)
@@ -62,6 +65,8 @@ def gather(path: Path, request: Request, course: Course | None, files: Files, fa
                 spec.notices.append(error.message)
             else:
                 faults.add(error)
+    if course and not is_front:  # the course names its own keys, once
+        spec.passed_over = [key for key in spec.passed_over if key not in spec.passed_over_in_defaults]
     if spec.context.folder:
         spec.read_data_from(spec.context.folder)
     return spec
@@ -96,7 +101,7 @@ def _in_its_book(own: Layer, book: Book | None, project: QuartoProject | None) -
         )
     if project and project.is_book and own.path.with_suffix("") == project.root / "index":
         front = project.config.part("book").only(["author", "date", "abstract"])
-        return replace(front, path=own.path).beneath(own)
+        return replace(own, keys={}).beneath(front, own)
     return own
 
 
@@ -107,7 +112,9 @@ def _context(
     environment = {"QUARTO_PROFILE": ",".join(profiles)} if profiles else {}
     context = Context(frozenset(profiles), typed(spec.metadata), environment=environment)
     if book:
-        return replace(context, book=True, folder=book.config.path.parent)
+        return replace(
+            context, book=True, folder=book.config.path.parent, earlier=book.earlier(spec.path, files)
+        )
     if not project:
         return context
     return replace(

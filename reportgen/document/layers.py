@@ -17,6 +17,7 @@ class Layer:
     keys: dict[str, Any]
     places: Places
     shared: bool = False  # whether it holds the defaults of a Quarto or bookdown project
+    in_project: bool = False  # whether it is the front matter of a document in such a project
     arguments: bool = False  # whether its keys are the arguments of an R Markdown format
 
     @classmethod
@@ -36,7 +37,7 @@ class Layer:
     @property
     def is_foreign(self) -> bool:
         """Whether it was written for Quarto or R Markdown, which take any key as metadata."""
-        return self.shared or self.path.suffix.lower() in (".qmd", ".rmd")
+        return self.shared or self.in_project or self.path.suffix.lower() in (".qmd", ".rmd")
 
     def at(self, *path: str) -> Any:
         """The value of a nested key, or None."""

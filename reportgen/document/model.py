@@ -61,6 +61,7 @@ class Run:
     files: Mapping[str, bytes] = field(default_factory=dict)
     solutions: bool = False
     variant: str | None = None
+    cut_short: bool = False  # by knit_exit()
 
 
 @dataclass(frozen=True)

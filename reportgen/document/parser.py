@@ -120,7 +120,8 @@ class Parser:
     def _file(self, name: str) -> Path:
         """In Quarto an included file's paths start from the main document, and `/` is the project."""
         if not (project := self.context.project):
-            return beside(self.path, name)
+            # bookdown joins its chapters in the book's folder.
+            return beside(self.context.folder / "-" if self.context.folder else self.path, name)
         if name.startswith("/"):
             return beside(project / "-", name.lstrip("/"))
         return beside((*self.including, self.path)[0], name)

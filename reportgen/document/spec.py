@@ -20,6 +20,7 @@ from reportgen.errors import Faults, Location, ReportError, located, suggest
 from reportgen.markup.context import Context
 
 _OVERRIDABLE = ("alpha", "seed", "data", "language")
+_COURSE_STEMS = ("course", "_quarto")
 _MERGED = ("params", "notation", "execute", "datasets")
 
 
@@ -34,6 +35,7 @@ class Spec:
     metadata: dict[str, Any]  # every key, as it was typed
     includes: Includes = field(default_factory=Includes)
     passed_over: list[str] = field(default_factory=list)
+    passed_over_in_defaults: set[str] = field(default_factory=set)  # those of them that are not its own
     notices: list[str] = field(default_factory=list)
     context: Context = field(default_factory=Context)
     texts: list[tuple[str, Location]] = field(default_factory=list)  # the Markdown of its body, in order
@@ -84,6 +86,8 @@ class Spec:
         self.places.keys |= adopted.places.keys
         self.places.texts |= adopted.places.texts
         self.passed_over += adopted.passed_over
+        if layer.path != self.path and layer.path.stem in _COURSE_STEMS:
+            self.passed_over_in_defaults.update(adopted.passed_over)
 
     def override(self, name: str, value: str) -> None:
         params = self.keys.get("params")

@@ -16,3 +16,9 @@ class Context:
     book: bool = False  # a chapter of a Quarto or bookdown book, whose first heading is its title
     folder: Path | None = None  # where its code runs, if not in its own folder
     environment: Mapping[str, str] = field(default_factory=dict)  # the variables that are set for its code
+    earlier: tuple[Path, ...] = ()  # the chapters whose code runs before its own, in the same session
+
+    @property
+    def latex_brackets(self) -> bool:
+        r"""Whether \( and \[ open formulas. In Quarto they do so only on request."""
+        return self.project is None or "+tex_math_single_backslash" in str(self.metadata.get("from"))

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from reportgen.document import Course, Run
+from reportgen.document import Course, Document, Run
 from reportgen.document.gathering import Request
 from reportgen.document.model import sketch
 from reportgen.document.reader import read_despite
@@ -23,6 +24,7 @@ from reportgen.publish.output.folder import Delivery, OutputFolder
 from reportgen.publish.output.manifest import Kind
 from reportgen.publish.runs import run_all
 from reportgen.publish.tally import Tally
+from reportgen.publish.workers.books import run_together, sharing_a_session
 from reportgen.publish.workers.job import Job
 from reportgen.publish.workers.needs import needs_of
 from reportgen.publish.workers.pool import Pool
@@ -80,7 +82,14 @@ class Batch:
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Run | ReportError]]:
         self.tally.console.expect(len(jobs))
-        for job, run in run_all(jobs, self.history, self.pool):
+        books = sharing_a_session(jobs)
+        apart = [job for job in jobs if not any(job is other for book in books for other in book)]
+
+        def earlier(path: Path) -> Document:
+            return self.read_despite(Faults(), path).document
+
+        together = (run_together(book, earlier, self.options.solutions, self.pool) for book in books)
+        for job, run in chain(run_all(apart, self.history, self.pool), *together):
             yield job, run
             self.tally.console.advance()
 

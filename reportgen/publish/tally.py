@@ -20,9 +20,12 @@ class Tally:
         self._folder = options.folder
 
     def failed(self, path: Path, error: ReportError) -> None:
+        # A fault in a course's own file is every chapter's, and is worth saying once.
+        is_new = str(error) not in map(str, self.result.errors.values())
         self.result.errors[path] = error
         self.result.inputs.add(os.path.abspath(path))
-        self.console.error(error)
+        if is_new:
+            self.console.error(error)
 
     def unchanged(self, path: Path, built: PastBuild) -> None:
         self._add(path, built)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from reportgen.errors import Faults, ReportError, suggest
 from reportgen.markup.nodes import Footnote, Heading, Link, Math, Reference, Text
+from reportgen.render.links import resolved
 from reportgen.render.math.mathml import to_mathml
 from reportgen.render.numbering import Numbering, label_key
 from reportgen.render.places import Place, Target
@@ -39,7 +40,7 @@ class Edition:
 
     def address(self, link: Link, suffix: str) -> str:
         """Where a link leads, from a file with that suffix."""
-        return self.plain(link.address)
+        return resolved(self.plain(link.address), suffix, self.stem, self.numbering, self.site)
 
     @property
     def plain_title(self) -> str:
@@ -118,7 +119,9 @@ def _find(
         return "", numbering.targets[key]
     if in_solution and key in numbering.solution_targets:
         return "", numbering.solution_targets[key]
-    others = [page for page in site.pages if page.stem != stem or key in page.targets] if site else []
+    if key in numbering.sections:
+        return "", numbering.sections[key]
+    others = site.pages if site else ()
     homes = [page for page in others if key in page.targets]
     if len(homes) == 1:
         return homes[0].stem, homes[0].targets[key]

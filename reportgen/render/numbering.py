@@ -50,6 +50,8 @@ class Numbering(Places):
         self.prefix = report.appendix or str(report.chapter or "")
         self.targets: dict[str, Target] = {}
         self.solution_targets: dict[str, Target] = {}
+        self.sections: dict[str, Target] = {}  # by the identifiers that their headings imply
+        self._implies_labels = report.where.file.lower().endswith(".rmd")  # as bookdown does
         self._labelled: dict[str, Location] = {}
         self._counts: Counter[tuple[str, bool]] = Counter()
         self._solutions: dict[Place, Macros] = {}
@@ -163,16 +165,19 @@ class Numbering(Places):
                     counts[-1] += 1
                     place.number = ".".join([self.prefix, *map(str, counts)]).lstrip(".")
                 if not place.label:
-                    place.anchor = slug = _slug(text)
+                    place.anchor = first = slug(text)
                     while place.anchor in taken:
-                        repeats[slug] += 1
-                        place.anchor = f"{slug}-{repeats[slug]}"
+                        repeats[first] += 1
+                        place.anchor = f"{first}-{repeats[first]}"
                     taken.add(place.anchor)
+                    if self._implies_labels:
+                        name = f"Section {place.number}" if place.number else text
+                        self.sections[place.anchor] = Target(name, place.number or text, place.anchor)
             with self.faults.at(place.where):
                 self._anchor(place, f"Section {place.number}" if place.number else text)
 
 
-def _slug(text: str) -> str:
+def slug(text: str) -> str:
     """Pandoc's identifier for a heading, so that typed links to it hold."""
     words = re.sub(r"[^\w\s.-]", "", text.lower()).split()
     return re.sub(r"^[\W\d_]+", "", "-".join(words)) or "section"

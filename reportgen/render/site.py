@@ -3,6 +3,7 @@
 import hashlib
 import json
 import posixpath
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -14,7 +15,7 @@ from reportgen.markup.select import is_key_only
 from reportgen.render.numbering import Numbering
 from reportgen.render.places import Target
 from reportgen.render.plain import RUNNING_TEXT, characters_of, plain_text
-from reportgen.report import Code, Node, Report
+from reportgen.report import Code, Node, Report, walk
 
 SEARCH_INDEX = "search-index.js"
 
@@ -38,6 +39,7 @@ class Page:
     source: str = ""  # the document's absolute path
     part: str = ""
     in_sidebar: bool = True
+    links: tuple[str, ...] = ()  # the addresses of the local files that it links to
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,14 @@ class Site:
     failed: tuple[str, ...] = ()  # the documents that did not build, whose present labels are unknown
     subtitle: str = ""
     is_book: bool = True  # a website's front page keeps its own title, and lists no pages
+    mirrors_sources: bool = False  # its folders are those of the documents, as in a Quarto project
     root: str = ""  # the way to the site's top folder: `../`
 
     def fingerprint(self) -> str:
         """Changes only with something that one page shows of another."""
         shared = [
-            replace(page, entries=(), targets=dict(sorted(page.targets.items()))) for page in self.pages
+            replace(page, entries=(), links=(), targets=dict(sorted(page.targets.items())))
+            for page in self.pages
         ]
         return hashlib.sha256(repr((self.title, self.subtitle, self.is_book, shared)).encode()).hexdigest()
 
@@ -81,7 +85,14 @@ def summarise(report: Report, stem: str) -> Page:
     """What the site needs of one report. Solutions are left out, and faults are left for `render`."""
     numbering = Numbering(report, "html", Faults())
     title = plain_text(numbering.title, numbering)
-    return Page(stem, title, numbering.prefix, bool(report.appendix), numbering.targets, _entries(numbering))
+    addresses = (
+        plain_text(node.address, numbering) for node in walk(numbering.body) if isinstance(node, Link)
+    )
+    links = tuple(address for address in addresses if not re.match(r"[\w+.-]+:|//|[#?]|$", address))
+    targets = numbering.sections | numbering.targets
+    return Page(
+        stem, title, numbering.prefix, bool(report.appendix), targets, _entries(numbering), links=links
+    )
 
 
 def _entries(numbering: Numbering) -> tuple[Entry, ...]:

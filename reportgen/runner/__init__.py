@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 from reportgen import __version__
 from reportgen.document import Document, Run
 from reportgen.errors import Location, located
+from reportgen.kernels import Kernel
 from reportgen.markup.steps import Mark, steps_in
-from reportgen.report import Cell, Source
+from reportgen.report import Cell, Language, Source
 from reportgen.runner.key import checked_key
 from reportgen.runner.prologue import prologue
 from reportgen.runner.session import Session
@@ -32,12 +33,12 @@ def run(
     progress: Callable[[Location], None] = lambda where: None,
 ) -> Run:
     """`progress` hears of each step before it starts. `downloads` holds any URLs that are already fetched."""
-    if solutions and _has_solutions(document):
-        return checked_key(document, lambda key: _run(document, key, variant, downloads or {}, progress))
-    return _run(document, solutions, variant, downloads or {}, progress)
+    if solutions and has_solutions(document):
+        return checked_key(document, lambda key: run_once(document, key, variant, downloads or {}, progress))
+    return run_once(document, solutions, variant, downloads or {}, progress)
 
 
-def _has_solutions(document: Document) -> bool:
+def has_solutions(document: Document) -> bool:
     return any(isinstance(step, Mark) and step.kind == "solution" for step in document.steps())
 
 
@@ -60,19 +61,21 @@ def _environment(variables: Mapping[str, str]) -> Iterator[None]:
         os.environ.update(before)
 
 
-def _run(
+def run_once(
     document: Document,
     solutions: bool,
     variant: str | None,
     downloads: "Downloads",
     progress: Callable[[Location], None],
+    shared: tuple[dict[Language, Kernel], ExitStack] | None = None,
 ) -> Run:
+    """`shared` holds kernels that outlive this run, and the stack that will close them."""
     seed = _seed(document.settings.seed, variant)
     document = replace(document, settings=document.settings.model_copy(update={"seed": seed}))
     with ExitStack() as stack, located(document.where()):
         stack.enter_context(chdir(document.folder))
         stack.enter_context(_environment(document.context.environment))
-        workspace = Workspace(document, seed, solutions, stack)
+        workspace = Workspace(document, seed, solutions, *(shared or ({}, stack)))
         if document.settings.tables:
             from reportgen.runner.analysis import analyse
             from reportgen.runner.tables import TableReader
@@ -108,7 +111,7 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, 
     if analysis := workspace.analysis:
         lessons, tables = session.lessons, [table for table in workspace.tables if table.origin.origin]
         whole = solutions or not (
-            cut_short or document.hides_steps or _has_solutions(document) or lessons.left_parts_out
+            cut_short or document.hides_steps or has_solutions(document) or lessons.left_parts_out
         )
         listed = (
             (analysis.models, analysis.hypotheses)
@@ -137,5 +140,6 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, 
         notices=tuple(notices),
         solutions=solutions,
         variant=variant,
+        cut_short=cut_short,
         **about_data,
     )

@@ -23,7 +23,15 @@ IMPORTS = {"python": "import numpy as np\nimport pandas as pd", "r": ""}
 
 
 class Workspace:
-    def __init__(self, document: Document, seed: int, solutions: bool, stack: ExitStack) -> None:
+    def __init__(
+        self,
+        document: Document,
+        seed: int,
+        solutions: bool,
+        running: dict[Language, Kernel],
+        stack: ExitStack,
+    ) -> None:
+        """Kernels that are not among those `running` are started, and added to them."""
         self.document = document
         self.where = document.where("data")
         self.analysis: Analysis | None = None
@@ -36,10 +44,10 @@ class Workspace:
             for step in document.steps()
         )
         languages: set[Language] = {"python", *document.languages(solutions)}
-        self.kernels = {
-            language: stack.enter_context(kernels.start(language, seed=seed, digits=document.settings.digits))
-            for language in sorted(languages, reverse=True)  # R first, so that it boots meanwhile
-        }
+        for language in sorted(languages - running.keys(), reverse=True):  # R first, to boot meanwhile
+            kernel = kernels.start(language, seed=seed, digits=document.settings.digits)
+            running[language] = stack.enter_context(kernel)
+        self.kernels = {language: running[language] for language in sorted(languages, reverse=True)}
         self.python = cast(PythonKernel, self.kernels["python"])
 
     @property

@@ -1,15 +1,17 @@
 """An R Markdown document's surroundings: _output.yml, _site.yml, and a bookdown book."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reportgen.document.files import Files, beside
+from reportgen.document.files import Files, beside, shown
 from reportgen.document.layers import Layer
-from reportgen.document.pages import CoursePage
 from reportgen.document.projects.outline import Outline
+from reportgen.document.projects.pages import CoursePage
 from reportgen.document.projects.quarto import either
 from reportgen.document.yaml_text import Places
+from reportgen.errors import Location, located
 
 OF_THE_BOOK = ("title", "subtitle", "author", "date", "abstract")
 
@@ -47,6 +49,27 @@ class Book:
     def defaults(self, files: Files) -> Iterator[Layer]:
         yield from output_defaults(self.config.path.parent, files)
         yield self.front_matter.without(OF_THE_BOOK)
+
+    def earlier(self, chapter: Path, files: Files) -> tuple[Path, ...]:
+        """The chapters that have run before this one in its session. They are among its inputs."""
+        if str(self.config.at("new_session")).lower() in ("true", "yes"):
+            return ()
+        paths = tuple(filter(files.exists, self.chapters[: self.chapters.index(chapter)]))
+        for path in paths:
+            files.content(path)
+        return paths
+
+    def scripts(self, key: str, files: Files) -> Iterator[tuple[str, Location]]:
+        """A hidden chunk for each script under `before_chapter_script` or `after_chapter_script`."""
+        for name in self.config.items(key):
+            with located(self.config.places.of(key)):
+                path = beside(self.config.path, str(name))
+                code = files.text(path)
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+            yield (
+                f"{fence}{{r, include=FALSE}}\n{code}\n{fence}",
+                Location(shown(path), 0),
+            )  # its first line is the fence
 
     def pages(self, files: Files) -> Iterator[CoursePage]:
         """`# (PART) …` and `# (APPENDIX) …` may stand before a chapter, after one, or in a file alone."""

@@ -12,7 +12,14 @@ from typing import Any
 from reportgen.document.chunk_options import honoured
 from reportgen.document.layers import Layer
 from reportgen.document.projects import includes
-from reportgen.document.projects.known_keys import CITATIONS, OF_A_PROJECT, REFUSED, hyphenated, is_harmless
+from reportgen.document.projects.known_keys import (
+    CITATIONS,
+    OF_A_PROJECT,
+    REFUSED,
+    hyphenated,
+    is_as_here,
+    is_harmless,
+)
 from reportgen.document.settings import ChunkOptions, Settings, listed
 from reportgen.document.validation import keys_of
 from reportgen.document.yaml_text import Bare, KeyPath, Places, RCode, typed
@@ -136,7 +143,7 @@ class Adoption:
 
     def _refuse(self, key: str, value: Any) -> None:
         name = hyphenated(key)
-        if not value or (name, value) in (("template", "default"), ("runtime", "static")):
+        if not value or is_as_here(name, str(value)):
             return
         if self._is_ignored(key):
             self.passed_over.append(key)

@@ -51,6 +51,20 @@ _REFUSED = {
 }
 REFUSED = {key: reason for keys, reason in _REFUSED.items() for key in keys.split()}
 
+# The values with which such a key asks for what we do anyway.
+_EXTENSIONS = (
+    "tex_math_(dollars|single_backslash)|emoji|smart|autolink_bare_uris|fancy_lists|implicit_figures"
+)
+_AS_HERE = {
+    "template": "default",
+    "runtime": "static",
+    "ipynb-shell-interactivity": "all",
+    **dict.fromkeys(
+        ["from", "reader", "md-extensions"],
+        rf"(markdown)?(\+({_EXTENSIONS})|-(emoji|smart|autolink_bare_uris))*",
+    ),
+}
+
 _HARMLESS = re.compile("|".join(map(translate, f"{_LOOKS} {_SLIDES} {_ABOUT} {_TOOLS}".split())))
 OF_A_PROJECT = frozenset(_OF_A_PROJECT.split())
 CITATIONS = frozenset(["bibliography", "csl", "references", "nocite"])
@@ -58,6 +72,10 @@ CITATIONS = frozenset(["bibliography", "csl", "references", "nocite"])
 
 def hyphenated(key: str) -> str:
     return key.replace("_", "-").replace(".", "-")
+
+
+def is_as_here(key: str, value: str) -> bool:
+    return key in _AS_HERE and bool(re.fullmatch(_AS_HERE[key], value))
 
 
 def is_harmless(key: str) -> bool:

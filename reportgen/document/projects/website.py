@@ -8,8 +8,8 @@ from typing import Any
 
 from reportgen.document.files import Files, beside
 from reportgen.document.layers import Layer
-from reportgen.document.pages import CoursePage
 from reportgen.document.projects.outline import Outline
+from reportgen.document.projects.pages import CoursePage
 from reportgen.document.projects.quarto import QuartoProject
 from reportgen.document.yaml_text import typed
 

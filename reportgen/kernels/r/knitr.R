@@ -8,6 +8,7 @@ knitting <- new.env()
 # Returns whether a knitr that is new enough (it has sew) is installed.
 start_knitr <- function(document, defaults, settings) {
   if (!requireNamespace("knitr", quietly = TRUE) || !"sew" %in% getNamespaceExports("knitr")) return(FALSE)
+  if (!is.null(knitting$own)) return(TRUE)  # for an earlier chapter, whose options and hooks stay
   inside <- asNamespace("knitr")
   knitting$inside <- inside$.knitEnv
   knitting$inside$input.dir <- home

@@ -37,12 +37,12 @@ local(envir = new.env(parent = .BaseNamespaceEnv), {
   }
 
   # Returns what Python passes to resume(), if it ever does.
-  serve <- function() {
+  serve <- function(outermost = FALSE) {
     ours <- parent.env(environment())
     while (request_is_ready()) {
       request <- parse(file.path(exchange, "request.R"), keep.source = FALSE, encoding = "UTF-8")
       reply <- tryCatch(
-        list(value = eval(request, ours)),
+        list(value = if (outermost) withRestarts(eval(request, ours), abandon = list) else eval(request, ours)),
         error = function(error) list(error = error_event(error))
       )
       if (inherits(reply$value, "reportgen_answer")) return(reply$value$answer)
@@ -53,11 +53,14 @@ local(envir = new.env(parent = .BaseNamespaceEnv), {
 
   resume <- function(answer) structure(list(answer = answer), class = "reportgen_answer")
 
+  # Leaves the requests that are waiting for an answer which will not come.
+  abandon <- function() invokeRestart("abandon")
+
   # Python may make requests of its own before it answers.
   ask_python <- function(question) {
     send(list(question = question))
     serve()
   }
 
-  serve()
+  serve(outermost = TRUE)
 })

@@ -75,7 +75,7 @@ def formulas_in(html: str, where: Location) -> Inline:
 class _InlineReader:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.tokens = tokens(source.context.project is None)
+        self.tokens = tokens(source.context.latex_brackets)
 
     def read(self, text: str, start: Location) -> Inline:
         newlines = [match.start() for match in re.finditer("\n", text)]

@@ -29,7 +29,7 @@ class Lines(StateBlock):
     def __init__(self, text: str, start: Location, source: Source, parser: MarkdownIt, depth: int) -> None:
         super().__init__(text, parser, {}, [])
         self.start, self.source, self.depth = start, source, depth
-        self.tokens_of_text = tokens(source.context.project is None)
+        self.tokens_of_text = tokens(source.context.latex_brackets)
         self.found: list[Node] = []
         self.in_list = self.in_definition = self.in_html = False
         self.box_scope: int | None = None  # where the text that holds the innermost open box ends

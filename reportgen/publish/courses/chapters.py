@@ -8,16 +8,18 @@ from pathlib import Path
 
 from reportgen.document import Course, Run, assemble
 from reportgen.document.files import Files, shown
-from reportgen.document.pages import CoursePage
+from reportgen.document.projects.pages import CoursePage
 from reportgen.errors import Faults, ReportError, located
 from reportgen.markup.nodes import Text
 from reportgen.publish.batch import Batch, succeeded
 from reportgen.publish.cache.digests import Inputs, merged
 from reportgen.publish.cache.history import PastBuild
+from reportgen.publish.courses.resources import linked_files
 from reportgen.publish.names import INDEX, clashes
 from reportgen.publish.output.bundle import bundled
 from reportgen.publish.output.manifest import Kind
 from reportgen.publish.workers.job import Job
+from reportgen.render.numbering import label_key, slug
 from reportgen.render.places import Target
 from reportgen.render.site import SEARCH_INDEX, Page, Site, search_index, site_files, summarise
 from reportgen.report import Report
@@ -104,7 +106,14 @@ class Chapters:
         """A chapter that failed keeps its place, by its last good page."""
         pages = tuple(chapter.page for chapter in self.all if chapter.page)
         failed = tuple(str(chapter.path) for chapter in self.all if not (chapter.ran or chapter.built))
-        return Site(self.course.title, pages, failed, self.course.subtitle, self.course.is_book)
+        # The course itself knows the label and number of a chapter that has never built.
+        pages += tuple(
+            replace(_placed(Page(each.stem, each.stem, "", False, {}, ()), each.place), in_sidebar=False)
+            for each in self.all
+            if pages and not each.page and each.place.label and each.place.prefix and each.stem != INDEX
+        )
+        course = self.course
+        return Site(course.title, pages, failed, course.subtitle, course.is_book, course.is_project)
 
     def inputs(self) -> Inputs:
         """Those of the course, and of each chapter whose build is known."""
@@ -135,7 +144,8 @@ class Chapters:
         With `prune`, chapters that the course no longer lists are removed. Returns the index's build.
         """
         batch = self._batch
-        front, front_inputs = self._front()
+        front, job = self._front()
+        resources = Files()
         has_front_page = any(page.stem == INDEX for page in site.pages)
         stem = SEARCH_INDEX if has_front_page else INDEX
         with bundled() as bundle:
@@ -145,14 +155,20 @@ class Chapters:
             batch.output.check(batch.delivery(self.path, stem, "course", bundle, {}))
             for chapter in chapters:
                 self.write(chapter, site)
-            inputs = merged([front_inputs, self.inputs()])
+            if index and site.mirrors_sources:
+                ours = {name for chapter in self.all if chapter.built for name in chapter.built.outputs}
+                for name, content in linked_files(site, self.course.path.parent, resources):
+                    if name not in ours and name not in bundle.digests:
+                        bundle.add({name: content})
+            inputs = merged([job.inputs(Run(())), resources.checksums, self.inputs()])
             delivery = batch.delivery(self.path, stem, "course", bundle, inputs)
             notes = batch.write(replace(delivery, chapters=[c.stem for c in self.all] if prune else None))
         built = PastBuild(inputs, bundle.digests, complete=False)
-        batch.tally.wrote(self.path, built, [*self.course.notices, *notes])
+        passed_over = [notice for notice in job.document.notices if notice.startswith("passed over")]
+        batch.tally.wrote(self.path, built, [*self.course.notices, *passed_over, *notes])
         return built
 
-    def _front(self) -> tuple[Report, Inputs]:
+    def _front(self) -> tuple[Report, Job]:
         """The index's title, authors and style. Chapters inherit the same keys, and report their faults."""
         job = self._batch.read_despite(Faults(), self.path, self.course)
         bare = replace(job.document, title=(), subtitle=(), date=(), blocks=())
@@ -161,17 +177,17 @@ class Chapters:
         )
         nothing = Run((), solutions=self._batch.options.solutions)
         front = replace(assemble(bare, nothing), title=title, subtitle=subtitle, appendix=None, downloads=())
-        return front, job.inputs(nothing)
+        return front, job
 
 
 def _placed(page: Page, place: CoursePage) -> Page:
     """The page with what its course says of it."""
     targets = dict(page.targets)
-    if place.label:
+    if label := place.label or (slug(page.title) if place.path.suffix.lower() == ".rmd" else ""):
         name = (
             f"{'Appendix' if place.is_appendix else 'Chapter'} {place.prefix}" if place.prefix else page.title
         )
-        targets[place.label] = Target(name, place.prefix or page.title, ":main")
+        targets[label_key(label)] = Target(name, place.prefix or page.title, ":main")
     return replace(
         page,
         title=place.text or page.title,
