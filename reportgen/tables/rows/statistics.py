@@ -78,28 +78,32 @@ class Numbers:
                 return True
         return False
 
-    def explain(self, row: int, references: Sequence[Rows], by_chance: float) -> str | None:
-        """The statistic that the row holds, if an observation would match it less often than `by_chance`."""
-        cells = self._cells(row)
-        for rows in references:
-            for kind, statistic in _UNLABELLED.items():
-                if kind in ("medians", "minima", "maxima") and self._repeats_neighbour(row):
-                    break
-                chance, misses = 1.0, 0
-                # Beside sums there may be a year or a rate, which is no sum.
-                allowed = len(cells) // 2 if kind == "sums" else 0
-                for value, column in cells:
-                    others = _present(column[rows])
-                    found = _chance(value, statistic(others), others, kind) if len(others) > 2 else math.inf
-                    if found > 1 and len(others) > 2 and _counts_rows(others):
-                        continue
-                    if found > 1 and (misses := misses + 1) > allowed:
-                        break
-                    chance *= found if found <= 1 else 10
-                else:
-                    if chance < by_chance:
-                        return kind
-        return None
+    def explain(
+        self, row: int, references: Sequence[Rows], by_chance: float, in_sequence: bool
+    ) -> str | None:
+        """The statistic that the row holds, if an observation would match it less often than `by_chance`.
+
+        A row `in_sequence` looks like its neighbours, so it may well repeat one of them.
+        """
+        repeats = in_sequence and self._repeats_neighbour(row)
+        kinds = [kind for kind in _UNLABELLED if not (repeats and kind in ("medians", "minima", "maxima"))]
+        apt = (
+            kind for rows in references for kind in kinds if self._joint_chance(row, rows, kind) < by_chance
+        )
+        return next(apt, None)
+
+    def _joint_chance(self, row: int, rows: Rows, kind: str) -> float:
+        cells, chance = self._cells(row), 1.0
+        spare = len(cells) // 2 if kind == "sums" else 0  # Beside sums there may be a year or a rate.
+        for value, column in cells:
+            others = _present(column[rows])
+            found = _chance(value, _UNLABELLED[kind](others), others, kind) if len(others) > 2 else math.inf
+            if found > 1 and len(others) > 2 and _counts_rows(others):
+                continue
+            if found > 1 and (spare := spare - 1) < 0:
+                return math.inf
+            chance *= min(found, 10)
+        return chance
 
     def _cells(self, row: int) -> list[tuple[float, Floats]]:
         return [(float(column[row]), column) for column in self.columns if np.isfinite(column[row])]
@@ -137,18 +141,19 @@ def _labelled_chance(value: float, others: Floats, kind: str) -> float:
 
 def _chance(value: float, statistic: float, others: Floats, kind: str) -> float:
     """Roughly how often an observation would come this close to `statistic`. Infinite if it is not close."""
-    step = 10.0 ** min(int(Decimal(f"{value:.12g}").as_tuple().exponent), 0)  # the last digit that is written
-    miss = abs(value - statistic)
-    if not miss <= max(0.501 * step, abs(statistic) * (_ROUNDED_PARTS if kind == "sums" else 1e-9)):
+    decimals = max(-int(Decimal(f"{value:.12g}").as_tuple().exponent), 0)
+    step, miss = 10.0**-decimals, abs(value - statistic)
+    noise = 1e-10 * max(abs(others[0]), abs(others[-1]), abs(statistic))
+    if not miss <= max(0.501 * step, noise, abs(statistic) * _ROUNDED_PARTS * (kind == "sums")):
         return math.inf
-    mean, ties = others.mean(), np.mean(others == value)
+    mean, ordered = others.mean(), np.sort(others)
     scale = others.std() + abs(value - mean)
-    ordered = np.sort(others)
     # A design's centre point is the mean of the other runs because it was put there.
-    if not scale or (
-        miss < 1e-9 * scale > abs(value - mean) and np.allclose(ordered + ordered[::-1], 2 * mean)
-    ):
+    if not scale or (abs(value - mean) <= noise and np.allclose(ordered + ordered[::-1], 2 * mean)):
         return 1.0
-    if kind == "sums" and value > ordered[-1] and ordered[0] >= 0:
-        scale *= max(1.0, value / max(ordered[-1], step)) ** 2  # few observations dwarf all the others
-    return float(min(1.0, max(max(step, 2 * miss) / scale, ties)))
+    chance = max(step, 2 * miss) / scale
+    if kind == "sums" and 0 <= ordered[0] <= ordered[-1] < value:
+        chance *= (ordered[-1] / value) ** 2  # Few observations dwarf all the others.
+    if decimals and (others.round(decimals - 1) == others).all():
+        chance /= 20  # Few have more digits than all the others.
+    return float(min(1.0, max(chance, np.mean(others == value))))

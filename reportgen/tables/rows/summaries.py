@@ -21,7 +21,8 @@ _EDGE = 8  # so many rows at the foot of a table may be a block of summaries
 _MOST_GAPS = 500  # with more rows that lack a label, the lack means nothing
 _LONG = 50_000  # rows; a longer table's unlabelled summaries are sought only in its first and last row
 _CHANCE = 1e-4  # that an observation's values match a summary's
-_CHANCE_WITHOUT_LABEL = 0.02
+_CHANCE_WITHOUT_LABEL = 0.02  # the same, for a row whose label is empty
+_CHANCE_WITH_LABEL = 0.1  # and for one that is labelled as a summary
 
 
 def drop_summaries(script: Script, spec: DataSpec) -> None:
@@ -117,10 +118,15 @@ class _Table:
         summaries = {*dropped, *apart, *sure}
         doubts: dict[int, str] = {}
         for row, meaning in apart.items():
-            if len(doubts) < _MOST_GAPS and self.numbers.agree(row, meaning.kinds, summaries):
+            # Max, the last student, may happen to share the top score.
+            convincing = row in gaps or (meaning.plain and self._at_edge(row))
+            chance = 1.0 if convincing else _CHANCE_WITH_LABEL
+            if len(doubts) < _MOST_GAPS and self.numbers.agree(row, meaning.kinds, summaries, chance):
                 sure.add(row)
             else:
-                doubts[row] = "is labelled like a summary, but its values do not sum up the other rows"
+                doubts[row] = (
+                    "is labelled like a summary, but its values do not clearly sum up the other rows"
+                )
         settled = dropped | sure | set(doubts)
         for row, kind in self._unlabelled(settled, kept, _without(sorted(gaps), settled | kept)):
             doubts[row] = f"holds the {kind} of other rows, but is not labelled as a summary"
@@ -145,14 +151,14 @@ class _Table:
         """Whether the label can be taken at its word. Max may be a student, and Average a rating."""
         if meaning.plain and (len(rows) == 1 or "total" in meaning.kinds):
             return len(rows) <= self.size / 2
-        if gaps.issuperset(rows):
+        if gaps.issuperset(rows) and meaning.kinds != ("count",):
             return True
-        return len(rows) == 1 and (rows[0] in (0, self.size - 1) or self._in_last_block(rows[0]))
+        return len(rows) == 1 and self._at_edge(rows[0])
 
-    def _in_last_block(self, row: int) -> bool:
-        """Whether all the rows below this one are labelled like summaries too."""
+    def _at_edge(self, row: int) -> bool:
+        """Whether the row is the first, or all the rows below it are labelled like summaries too."""
         below = range(row + 1, self.size)
-        return len(below) < _EDGE and all(meanings(self._labels_of(other)) for other in below)
+        return not row or (len(below) < _EDGE and all(meanings(self._labels_of(other)) for other in below))
 
     def _labels_of(self, row: int) -> list[str]:
         return [cell for column in self.texts if isinstance(cell := column.iloc[row], str)]
@@ -168,7 +174,7 @@ class _Table:
             references = [self.numbers.all_but(left_out | {row})] if not long or row in (0, *foot) else []
             if row in gaps:
                 references += self.numbers.references(row, settled.union(gaps), whole=not long)
-            if kind := self.numbers.explain(row, references, chance):
+            if kind := self.numbers.explain(row, references, chance, in_sequence=row not in gaps):
                 settled = settled | {row}
                 yield row, kind
 

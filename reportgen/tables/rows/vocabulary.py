@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 # By the kind of summary. Those after the bar are also names and abbreviations: Max, SD for South Dakota.
 _WORDS = {
-    "total": "total totals subtotal subtotals totaal totale totaux gesamt insgesamt summe suma somme sum sums"
-    " | all overall",
+    "total": "total totals subtotal subtotals totaal totale totaux gesamt insgesamt summe suma sum sums"
+    " | all overall somme",
     "mean": "mean means average averages avg mittelwert durchschnitt moyenne promedio"
     " | ave overall all media",
-    "median": "median medians médiane mediana |",
+    "median": "median medians médiane | mediana",
     "spread": "stdev stddev deviation variance | sd std dev se sem stderr error var range iqr",
-    "minimum": "minimum minima | min lowest",
-    "maximum": "maximum maxima | max highest",
+    "minimum": "minimum | minima min lowest",
+    "maximum": "maximum | maxima max highest",
     "count": "| count n",
-    "limit": "possible | max maximum",
 }
 _KINDS: dict[str, tuple[str, ...]] = {}
 for _kind, _listed in _WORDS.items():
@@ -25,6 +24,10 @@ _PLAIN = {word for listed in _WORDS.values() for word in listed.partition("|")[0
 # Words that may stand beside those without making a name of them.
 _QUALIFIERS = {"grand", "sub", "class", "column", "group", "section", "course", "sample", "standard", "st"}
 _QUALIFIERS |= {"points", "pts", "marks", "score", "scores", "value", "of", "the", "for", "row", "students"}
+_LIMIT = re.compile(
+    r"(total )?(points|pts|marks|score) (possible|available)|(possible|max|maximum) (points|pts|marks?|score)"
+    r"|(max|maximum) possible( \w+)?|out of|full marks"
+)
 _MOST_WORDS = 5
 
 
@@ -41,7 +44,7 @@ def meanings(labels: Sequence[str]) -> dict[str, Meaning]:
     """Those of `labels` that sound like a summary's."""
     if len(labels) > 1000:  # A million IDs are searched as one text, which is far quicker.
         text = "\n".join(labels).lower()
-        present = [word for word in _KINDS if len(word) > 1 and word in text]
+        present = [word for word in (*_KINDS, "possible") if len(word) > 1 and word in text]
         found = re.compile(f"(?i)\\b({'|'.join(present)})\\b")
         labels = list(filter(found.search, labels)) if present else []
     return {label: meaning for label in labels if (meaning := _meaning(label))}
@@ -49,6 +52,8 @@ def meanings(labels: Sequence[str]) -> dict[str, Meaning]:
 
 def _meaning(label: str) -> Meaning | None:
     parts = re.findall(r"[^\W_]+", re.sub(r"\(.*\)$", "", label.casefold())) if len(label) < 60 else []
+    if _LIMIT.fullmatch(" ".join(parts)):
+        return Meaning(("limit", "maximum"), plain=True)
     known = [part for part in parts if part in _KINDS]
     if not known or len(parts) > _MOST_WORDS:
         return None
