@@ -36,6 +36,7 @@ _UNLABELLED: dict[str, Callable[[Floats], float]] = {
     "minima": np.min,
     "maxima": np.max,
 }
+_OF_ORDER = ("medians", "minima", "maxima")
 _ROUNDED_PARTS = 0.002  # how far, as a share, a published total may be from the sum of its rounded parts
 
 
@@ -64,8 +65,13 @@ class Numbers:
         below = slice(start, min((other for other in summaries if other >= start), default=self.size))
         return [above, below, *([self.all_but(summaries | {row})] if whole else [])]
 
-    def agree(self, row: int, kinds: Sequence[str], summaries: set[int], by_chance: float = 1.0) -> bool:
-        """Whether most of its numbers are what its label announces, and less likely than `by_chance`."""
+    def agree(
+        self, row: int, kinds: Sequence[str], summaries: set[int], by_chance: float, misses: bool = True
+    ) -> bool:
+        """Whether its numbers are what its label announces, and less likely so than `by_chance`.
+
+        With `misses`, it is enough that most of them are.
+        """
         cells = self._cells(row)
         for rows in self.references(row, summaries):
             chances = [
@@ -74,7 +80,8 @@ class Numbers:
                 if len(others := _present(column[rows])) > (0 if by_chance == 1 else 1)
             ]
             matches = [chance for chance in chances if chance <= 1]
-            if len(matches) > len(chances) / 2 and math.prod(matches) <= by_chance:
+            enough = len(matches) > len(chances) / 2 if misses else len(matches) == len(chances)
+            if enough and math.prod(matches) <= by_chance:
                 return True
         return False
 
@@ -86,7 +93,7 @@ class Numbers:
         A row `in_sequence` looks like its neighbours, so it may well repeat one of them.
         """
         repeats = in_sequence and self._repeats_neighbour(row)
-        kinds = [kind for kind in _UNLABELLED if not (repeats and kind in ("medians", "minima", "maxima"))]
+        kinds = [kind for kind in _UNLABELLED if not (repeats and kind in _OF_ORDER)]
         apt = (
             kind for rows in references for kind in kinds if self._joint_chance(row, rows, kind) < by_chance
         )
@@ -156,4 +163,6 @@ def _chance(value: float, statistic: float, others: Floats, kind: str) -> float:
         chance *= (ordered[-1] / value) ** 2  # Few observations dwarf all the others.
     if decimals and (others.round(decimals - 1) == others).all():
         chance /= 20  # Few have more digits than all the others.
+    if kind in _OF_ORDER:  # In a sorted or a bunched column, one of the last few values is often next.
+        chance = max(chance, 0.005)
     return float(min(1.0, max(chance, np.mean(others == value))))

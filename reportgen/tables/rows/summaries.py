@@ -113,7 +113,7 @@ class _Table:
         # A label that may be an observation's counts only if every row that bears it is clearly a summary.
         for rows, meaning in sorted(loose)[:_MOST_GAPS]:
             summaries = {*dropped, *apart, *sure, *rows}
-            if all(self.numbers.agree(row, meaning.kinds, summaries, by_chance=0.01) for row in rows):
+            if all(self.numbers.agree(row, meaning.kinds, summaries, 0.01, misses=False) for row in rows):
                 sure.update(rows)
         summaries = {*dropped, *apart, *sure}
         doubts: dict[int, str] = {}
