@@ -1,6 +1,7 @@
 """`reportgen new`: a first spec, fitted to the user's own columns so that it builds at once."""
 
 import io
+import json
 import re
 import shutil
 from pathlib import Path
@@ -19,11 +20,18 @@ _MOST_PREDICTORS = 3
 _MOST_LEVELS = 10
 _IDENTIFIER = re.compile(r"(.*[ ._])?(id|index|obs|case|row|rownames|subject|no)|unnamed.*", re.IGNORECASE)
 _RESPONSE = re.compile(r"y|response|outcome|target", re.IGNORECASE)
+_EXAMPLE_LABELS = {"mpg": ("fuel economy", "mpg"), "wt": ("weight", "1000 lb"), "hp": ("power", "hp")}
 
 _TEXT = """\
 # Build with `reportgen build spec.yaml`, or see each edit at once with `reportgen serve spec.yaml`.
 title: A first regression
-{data}
+
+data:
+  {path}
+  # Sentences, axes and captions use these words. Say what one row is: car, or [person, people].
+  observation: {observation}
+  labels:
+    {labels}
 
 # Formulas as in R: log(x), I(x^2), factor(g) and x:g all work.{guess}
 models:
@@ -116,11 +124,19 @@ def _spec(source: str, response: str, predictors: list[str], *, guessed: bool) -
     if len(terms) > 1:
         hypotheses["overall"] = "all slopes"
     return _TEXT.format(
-        data=_line("data", source),
+        path=_line("path", source),
+        observation="observation" if guessed else "car",
+        labels="\n    ".join(_label_line(name, guessed) for name in (response, *predictors)),
         guess="\n# This one is a guess from the columns: put your own response before the ~." * guessed,
         model=_line("main", f"{r_name(response)} ~ {' + '.join(terms) or 1}"),
         hypotheses="\n  ".join(_line(name, statement) for name, statement in hypotheses.items()),
     )
+
+
+def _label_line(column: str, blank: bool) -> str:
+    label, unit = ("", "") if blank else _EXAMPLE_LABELS[column]
+    key = column if column.isidentifier() else json.dumps(column, ensure_ascii=False)
+    return f'{key}: {{label: "{label}", unit: "{unit}"}}'
 
 
 def _line(key: str, value: str) -> str:

@@ -27,7 +27,7 @@ def labels_of(spec: DataSpec, columns: Collection[str], saved: Mapping[str, Labe
 
 def observation_of(given: Sequence[str] | None) -> tuple[str, str]:
     """What one row is called, and what several are."""
-    singular, *plural = given or ["observation"]
+    singular, *plural = [word for word in given or () if word.strip()] or ["observation"]
     return singular, plural[0] if plural else _plural(singular)
 
 

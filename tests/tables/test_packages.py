@@ -1,5 +1,6 @@
 """Files that R, SPSS and Stata save."""
 
+import os
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import pyreadstat
 import pytest
 
 from reportgen.errors import ReportError
+from reportgen.tables import Label
 
 SAVE_IN_R = """
 d <- data.frame(
@@ -100,3 +102,26 @@ def test_a_missing_library_is_named(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
     with pytest.raises(ReportError, match="pip install pyreadstat"):
         read(b"$FL2", "a.sav")
+
+
+def test_an_old_r_file_that_does_not_record_its_encoding(rscript, read, cells, assert_same_in_r, tmp_path):
+    (tmp_path / "save.R").write_text(
+        r"""
+        for (n in c("\xf1", "\xc3\xb1")) {
+          d <- data.frame(g = factor(c(1, 2), labels = c(paste0("ni", n, "o"), "b")), s = c(n, "c"), y = 1:2)
+          names(d)[3] <- paste0("a", n, "o")
+          save(d, file = paste0(nchar(n, "bytes"), ".RData"), version = 2)
+        }"""
+    )
+    subprocess.run([rscript, "save.R"], cwd=tmp_path, check=True, env=os.environ | {"LC_ALL": "C"})
+    datasets = {name: read(None, name) for name in ("1.RData", "2.RData")}
+    for dataset in datasets.values():
+        assert cells(dataset.frame) == {"g": ["niño", "b"], "s": ["ñ", "c"], "año": [1, 2]}
+    assert_same_in_r(datasets, ["C.UTF-8"])
+
+
+def test_an_spss_file_brings_its_labels(read, tmp_path):
+    table = pd.DataFrame({"w": [1.0, 2.0], "h": [3.0, 5.0], "z": [0.0, 1.0]})
+    pyreadstat.write_sav(table, tmp_path / "a.sav", column_labels=["Weight", "Height", None])
+    labels = read(None, "a.sav", labels={"h": Label("", "cm")}).labels
+    assert labels == {"w": ("Weight", ""), "h": ("Height", "cm")}

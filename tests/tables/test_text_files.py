@@ -318,3 +318,13 @@ def test_random_mixtures_of_habits(read, cells, assert_same_in_r):
         datasets[content] = read(content, f"{seed}.csv")
         assert cells(datasets[content].frame) == table, content
     assert_same_in_r(datasets, ["C"])
+
+
+@pytest.mark.parametrize("sep", [",", "\t"])
+def test_a_point_beside_hundreds_needs_the_decimal_key(read, sep):
+    content = "x,y\n2.125,1\n640,4\n1.500,2\n".replace(",", sep)
+    with pytest.raises(ReportError, match=r"(?s)2\.125.*decimal"):
+        read(content)
+    assert read(content, decimal=",").frame["x"].tolist() == [2125, 640, 1500]
+    assert read(content, decimal=".").frame["x"].tolist() == [2.125, 640, 1.5]
+    assert read(content.replace("4\n", "4.5\n")).frame["x"].tolist() == [2.125, 640, 1.5]

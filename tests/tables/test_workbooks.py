@@ -1,4 +1,5 @@
 import datetime
+import zipfile
 
 import openpyxl
 import pytest
@@ -82,3 +83,44 @@ def test_several_tables_need_a_sheet(workbook):
 def test_r_agrees(workbook, assert_same_in_r):
     cases = SAME_TABLE | {name: {"Data": rows} for name, (rows, _) in OTHER_TABLES.items()}
     assert_same_in_r({name: workbook(sheets, f"{name}.xlsx") for name, sheets in cases.items()}, ["C"])
+
+
+def test_a_merged_cell_applies_to_every_row_that_it_spans(read, cells, assert_same_in_r, tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["Trial"], [], ["plot", "dose", "y"], ["a", 5, 1], [None, None, 2], [None, None, 3], []]
+    for row in [*rows, ["b", 10, 4], [None, None, 5], ["c", 20, 6]]:
+        book.active.append(row)
+    for merged in ("A1:C1", "A4:A6", "A8:A9", "B4:B5", "B8:B9"):
+        book.active.merge_cells(merged)
+    book.save(tmp_path / "merged.xlsx")
+    dataset = read(None, "merged.xlsx")
+    assert cells(dataset.frame) == {
+        "plot": list("aaabbc"),
+        "dose": [5, 5, None, 10, 10, 20],
+        "y": [1, 2, 3, 4, 5, 6],
+    }
+    assert_same_in_r({"merged": dataset}, ["C"])
+
+
+def test_merged_cells_of_an_ods_file(read, cells, tmp_path):
+    def cell(value, more=""):
+        kind = f'office:value-type="float" office:value="{value}"'
+        kind = 'office:value-type="string"' if isinstance(value, str) else kind
+        return f"<table:table-cell {kind} {more}><text:p>{value}</text:p></table:table-cell>"
+
+    rows = [cell("y") + cell("g"), cell(1) + cell("a", 'table:number-rows-spanned="2"')]
+    rows += [cell(5) + "<table:covered-table-cell/>", cell(3) + cell("b")]
+    spaces = [
+        f'xmlns:{x}="urn:oasis:names:tc:opendocument:xmlns:{x}:1.0"' for x in ("office", "table", "text")
+    ]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "merged.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {' '.join(spaces)}><office:body><office:spreadsheet>"
+            f'<table:table table:name="S">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    assert cells(read(None, "merged.ods").frame) == {"y": [1, 5, 3], "g": ["a", "a", "b"]}
