@@ -111,3 +111,11 @@ def test_chapters_that_would_share_a_page_are_refused(project):
     project.write("One.qmd", "Other.")
     assert "same file" in project.build("course.yaml", status=1)
     assert not Path("build").exists()
+
+
+def test_a_failing_chapter_keeps_its_place_without_the_cache_too(course):
+    before = course.files()
+    course.lose_cache()
+    course.edit("more/extra.md", "Quaggas.", "```{python}\n1 / 0\n```")
+    course.build("course.yaml", status=1)
+    assert course.files() == before

@@ -6,12 +6,14 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from reportgen import resources
 from reportgen.errors import ReportError
 from reportgen.folders import LISTING, listing_digest
-from reportgen.tables.fetch import Downloads, fetch, input_name, is_url
+
+if TYPE_CHECKING:
+    from reportgen.tables.fetch import Downloads
 
 # A file, a folder, a URL or R_INSTALLATION, with its hash: None for one that is absent.
 Inputs: TypeAlias = Mapping[str, str | None]
@@ -35,8 +37,12 @@ def file_digest(path: str | Path) -> str | None:
     if not os.path.isfile(path):
         return None
     try:
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        # Most files are small, and hashlib.file_digest would first clear a large buffer for each.
+        with open(path, "rb", buffering=0) as file:
+            hashed = hashlib.sha256()
+            while block := file.read(2**16):
+                hashed.update(block)
+            return hashed.hexdigest()
     except OSError:
         return None
 
@@ -116,8 +122,10 @@ class Digests:
         # An address with a secret is stored as a hash, so it is known only once its document has been read.
         return self._known.get(name) if self.download([name]) else None
 
-    def download(self, sources: Iterable[str]) -> Downloads:
+    def download(self, sources: Iterable[str]) -> "Downloads":
         """What the URLs among `sources` serve. Each is fetched once, however many pages read it."""
+        from reportgen.tables.fetch import fetch, input_name, is_url
+
         urls = list(filter(is_url, sources))
         for url in urls:
             if url not in self._downloads:

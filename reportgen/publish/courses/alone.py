@@ -6,23 +6,18 @@ is not known, and are written only when a link would otherwise be dead or a numb
 
 import pickle
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from reportgen.document import Course
-from reportgen.document.model import sketch
-from reportgen.errors import Faults, ReportError
-from reportgen.markup.nodes import Text
+from reportgen.errors import ReportError
 from reportgen.publish.batch import Batch
 from reportgen.publish.cache.digests import Inputs, merged
 from reportgen.publish.cache.history import PastBuild
 from reportgen.publish.courses.chapters import Chapter, Chapters
+from reportgen.publish.courses.published import Published
 from reportgen.publish.names import is_same_path
-from reportgen.publish.output.manifest import code
 from reportgen.render import render
-from reportgen.render.site import SEARCH_INDEX, Site, searchable_text
-from reportgen.report import Report
+from reportgen.render.site import Site
 
 
 class ChaptersAlone:
@@ -37,19 +32,19 @@ class ChaptersAlone:
             chapter.asked_for = any(is_same_path(chapter.path, name) for name in named)
         self._ours = [chapter for chapter in chapters.all if chapter.asked_for]
         self._others = [chapter for chapter in chapters.all if not chapter.asked_for]
-        self._search_index = batch.options.folder / SEARCH_INDEX
-        self._published, self._has_index = self._in_folder()
+        self._published = Published(chapters, batch)
         for chapter in self._ours:
             chapters.read(chapter)
 
     def build(self) -> None:
         chapters, html = self._chapters, "html" in self._batch.options.formats
         chapters.run(self._ours)
-        for chapter in self._published:
+        for chapter in self._published.chapters:
             if not chapter.ran:
-                self._recall(chapter)
+                past = self._published.recall(chapter)
+                chapter.built = None if chapter.asked_for else past
         # A preview is for following links too, so it fills a folder that does not hold the course yet.
-        linked = (self._batch.pool.lasting and not self._published) or bool(self._faults())
+        linked = (self._batch.pool.lasting and not self._published.chapters) or bool(self._faults())
         if linked:
             self._learn_labels()
             for chapter, error in self._faults().items():
@@ -58,38 +53,12 @@ class ChaptersAlone:
         if not any(chapter.ran for chapter in self._ours):
             return
         index = None
-        if self._published or (html and linked):
+        if self._published.chapters or (html and linked):
             index = self._write_site(html)
         else:  # a page for a course platform, or a PDF
             for chapter in self._ours:
                 chapters.write(chapter, chapters.site() if linked else None, "document")
         self._remember(index)
-
-    def _in_folder(self) -> tuple[list[Chapter], bool]:
-        """The chapters that the output folder holds as part of this course, and whether it has the index."""
-        manifest = self._batch.output.manifest()
-        if not is_same_path(manifest.course(self.path) or self.path, self.path):
-            return [], False
-
-        def is_there(stem: str) -> bool:
-            entry = manifest.entries.get(code(stem))
-            return bool(entry and entry.kind == "course" and manifest.present(entry))
-
-        has_index = manifest.owner(SEARCH_INDEX) is not None and self._search_index.is_file()
-        return [chapter for chapter in self._chapters.all if is_there(chapter.stem)], has_index
-
-    def _recall(self, chapter: Chapter) -> None:
-        """Give a chapter that is in the folder its last build's page or, failing that, one without labels."""
-        past = self._batch.history.latest(chapter.path, self.path, written=True)
-        chapter.recall(past)
-        if past:
-            chapter.built = None if chapter.asked_for else past
-            return
-        report = Report(chapter.place.where, (Text(chapter.path.stem),), ())
-        with suppress(ReportError):
-            report = sketch(self._batch.read_despite(Faults(), chapter.path, self._chapters.course).document)
-        # Without a run, the numbers of its equations and figures could be wrong.
-        chapter.describe(chapter.numbered(replace(report, blocks=())))
 
     def _faults(self) -> dict[Chapter, ReportError]:
         """What keeps each of our chapters from being rendered, with the labels that are known so far."""
@@ -124,16 +93,19 @@ class ChaptersAlone:
         joining = self._needing_a_page(chapters.site()) if html else []
         chapters.redo([chapter for chapter in joining if not chapter.ran])
         writing = [chapter for chapter in chapters.all if chapter.ran and chapter in self._ours + joining]
-        # The search goes on showing what each page in the folder says, whatever its source says by now.
-        published = searchable_text(self._search_index.read_bytes()) if self._has_index else {}
-        for chapter in chapters.all:
-            if chapter.page and chapter not in writing:
-                chapter.page = replace(chapter.page, entries=published.get(chapter.stem, ()))
-        return chapters.write_site(chapters.site(), writing, index=html or self._has_index, prune=False)
+        self._published.keep_searchable(chapter for chapter in chapters.all if chapter not in writing)
+        site = chapters.site()
+        index = chapters.write_site(site, writing, index=html or self._published.has_index, prune=False)
+        fingerprint = site.fingerprint()
+        if any(not each.built or each.built.site != fingerprint for each in self._published.chapters):
+            self._batch.tally.console.say(
+                f"  other chapters may show old titles or numbers until you build {self.path}"
+            )
+        return index
 
     def _needing_a_page(self, site: Site) -> list[Chapter]:
         """Other chapters that the site links to but the folder lacks, or whose pages show old numbers."""
-        missing = [chapter for chapter in self._others if chapter.page and chapter not in self._published]
+        missing = [each for each in self._others if each.page and each not in self._published.chapters]
         if any(chapter.page and not (chapter.built or chapter.ran) for chapter in self._chapters.all):
             return missing  # some labels are unknown, so no other page could be rendered
         fingerprint, match = site.fingerprint(), self._batch.history.digests.match

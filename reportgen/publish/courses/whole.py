@@ -6,6 +6,7 @@ from pathlib import Path
 from reportgen.document import read_course
 from reportgen.publish.batch import Batch
 from reportgen.publish.courses.chapters import Chapters
+from reportgen.publish.courses.published import Published
 
 
 class WholeCourse:
@@ -18,15 +19,20 @@ class WholeCourse:
         for chapter in self._chapters.all:
             if (fresh := batch.history.fresh(chapter.path, path)) and chapter.has_its_number(fresh):
                 chapter.built = fresh
-            chapter.recall(chapter.built or batch.history.latest(chapter.path, path, written=True))
-            if chapter.built:
-                batch.tally.result.inputs.update(chapter.built.inputs)
+                chapter.recall(fresh)
+                batch.tally.result.inputs.update(fresh.inputs)
             else:
                 self._chapters.read(chapter)
 
     def build(self) -> None:
         batch, chapters = self._batch, self._chapters
         chapters.run(chapters.all)
+        if failed := [chapter for chapter in chapters.all if not chapter.page]:
+            published = Published(chapters, batch)
+            for chapter in failed:
+                if chapter in published.chapters:
+                    published.recall(chapter)
+            published.keep_searchable(failed)
         site = chapters.site()
         if not site.pages:
             return
