@@ -32,7 +32,7 @@ def test_only_what_an_edit_affects_is_done_again(project):
     assert "Other words" in project.read("build/a.html")
     assert project.runs == 0
 
-    project.edit("cars.csv", "33.9", "99.9")
+    project.edit("cars.csv", "33.9", "31.9")
     assert "model 'line': wt -5.344 ->" in project.build("a.yaml")
     assert project.runs == 1
 
@@ -97,7 +97,7 @@ def test_data_at_a_url_are_compared_by_content(project):
         project.write("a.yaml", project.spec.replace("cars.csv", url))
         project.build("a.yaml")
         assert "up to date" in project.build("a.yaml")
-        project.edit("cars.csv", "33.9", "99.9")
+        project.edit("cars.csv", "33.9", "31.9")
         assert "wt -5.344 ->" in project.build("a.yaml")
         server.shutdown()
     assert project.build("a.yaml", status=1).startswith("a.yaml:2: ")
