@@ -41,6 +41,8 @@ def lm_code(fit: Fit, language: str, source: str) -> str:
             "weights": design.weights_node and deparse(writer.for_each_row(design.weights_node), exact=True),
             "subset": subset and writer.spelt(subset),
             "contrasts": writer.contrasts(in_our_order=True),
+            # At its default tolerance, R would take a nearly dependent column for an aliased one.
+            "tol": "1e-13" if fit.linear and not fit.instrumented and fit.condition > 1e6 else None,
         }
         named = [f"{name} = {code}" for name, code in options.items() if code]
     else:

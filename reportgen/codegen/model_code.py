@@ -49,7 +49,4 @@ class ModelCode:
         call = lm_code(self.fit, self.language, self.source)
         if self.language == "python":
             return f"from reportgen import {call.partition('(')[0]}\n\n{name} = {call}"
-        # At its default tolerance, R would take a nearly dependent column for an aliased one.
-        if self.fit.linear and not self.fit.instrumented and self.fit.condition > 1e6:
-            call = f"{call[:-1].rstrip()}, tol = 1e-13)"
         return f"{r_libraries(self.fit.design)}\n{name} <- {call}".strip()

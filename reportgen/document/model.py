@@ -119,11 +119,9 @@ class Document:
         """Those that any step is run in."""
         languages: set[Language] = set()
         for step in self.steps(solutions):
-            if isinstance(step, Chunk | Live):
+            if isinstance(step, Chunk | Live | Claim):
                 languages.add("r" if isinstance(step, Chunk) and step.computed else step.language)
                 languages.add(step.language)
-            elif isinstance(step, Claim):
-                languages.add("python")
             elif isinstance(step, LessonCall) or step.kind == "outline":
                 languages.add(self.settings.language)
         return languages
@@ -172,7 +170,7 @@ def _reads_only_inputs(step: Step) -> bool:
         return not any(map(_may_hold_code, step.options.get("replace", {}).values()))
     if isinstance(step, Mark):
         return True
-    if isinstance(step, Chunk) or (isinstance(step, Live) and step.language == "r"):
+    if isinstance(step, Chunk) or step.language == "r":
         return False
     try:
         nodes = list(

@@ -61,6 +61,10 @@ class Kernel(ABC):
         """The value as plain Python: a matrix is a list of rows, and a missing value is NaN."""
 
     @abstractmethod
+    def explain(self, expression: str) -> list[tuple[str, Value]]:
+        """The source and value of each operand of a condition, to show why it is false."""
+
+    @abstractmethod
     def numbers(self, expression: str) -> "NDArray[Any]":
         """The value as an array of floats, at full precision and in its own shape."""
 

@@ -21,11 +21,12 @@ class Live(Node):
 
 @dataclass(frozen=True)
 class Claim(Node):
-    """A Python condition that has to hold for `sentence` to be true."""
+    """A condition that has to hold for `sentence` to be true."""
 
     condition: str
     sentence: str = field(repr=False)
     where: Location = field(repr=False)
+    language: Language = "python"
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,17 @@ Step: TypeAlias = Live | Claim | Chunk | LessonCall | Mark
 
 def steps_in(nodes: Iterable[Node]) -> list[Step]:
     return [node for node in walk(nodes) if isinstance(node, Step)]
+
+
+def r_code_in(steps: Iterable[Step]) -> str:
+    """All that the author has typed in R: chunks and their options, live values and claims."""
+    parts: list[str] = []
+    for step in steps:
+        if isinstance(step, Chunk):
+            parts += step.computed.values()
+        if isinstance(step, Chunk | Live | Claim) and step.language == "r":
+            parts.append(step.condition if isinstance(step, Claim) else step.code)
+    return "\n".join(parts)
 
 
 @dataclass(frozen=True)

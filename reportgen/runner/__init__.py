@@ -93,7 +93,7 @@ def run_once(
         outcomes = [session.perform(step) for step in steps_in(tree[:-3])]
         cut_short, session.ended = session.ended, False
         outcomes += [session.perform(step) for step in steps_in(tree[-3:])]
-        if definitions := tuple(prologue(workspace, solutions)):
+        if definitions := tuple(prologue(workspace, session.chunks.scripts, solutions)):
             at = [isinstance(step, Mark) and step.kind == "prologue" for step in document.steps(solutions)]
             outcomes[at.index(True)] = (Cell(definitions, document.where("data")),)
         return _finished(session, tuple(outcomes), variant, cut_short)

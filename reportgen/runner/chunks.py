@@ -4,6 +4,7 @@ In a document with R code, knitr settles the options and applies the author's ho
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -19,14 +20,18 @@ from reportgen.errors import Location, ReportError
 from reportgen.kernels import Kernel, RKernel
 from reportgen.kernels.r.kernel import WIDTH
 from reportgen.kernels.r.knitr import Knitr, Request
-from reportgen.markup.steps import Chunk, Live
+from reportgen.markup.select import select
+from reportgen.markup.steps import Chunk, Live, steps_in
 from reportgen.numbers import Value
-from reportgen.report import Code, Language, Output
+from reportgen.report import Code, Language, Output, Verbatim
 from reportgen.runner import cells
 from reportgen.runner.knitr_options import CHILD, Labels, for_knitr, from_knitr, header_of
 from reportgen.runner.workspace import Workspace
 
 _CAPTIONS = {"fig-cap", "fig-alt", "tbl-cap"}
+# For knitr every string in the text is Markdown. Outside books, one that may well be data stays text.
+_WRITTEN_FOR_THE_PAGE = re.compile(r"\A\s*\\(re)?newcommand|\n\n```")
+_MARKUP = re.compile(r"\*\w|\$\S.*\$|\]\(|</?[a-z]|\\[A-Za-z@(\[]|`|\A\s*#+ |\n\n")
 _HIDING = {"echo", "include", "output", "results", "fig_show"}
 _ALREADY_APPLIED = {name: ChunkOptions.model_fields[name].default for name in _HIDING}
 
@@ -48,6 +53,7 @@ class ChunkRunner:
         self._kernel = kernel
         self._folder = Path.cwd()
         self._chunk = Chunk("r", "", {}, self._document.where())  # the one that is running
+        self.scripts: list[Code] = []  # the author's code that a script may hold, wherever it came from
         self._parents: dict[Path, Chunk] = {}  # of each child document
 
     @property
@@ -60,13 +66,18 @@ class ChunkRunner:
             computed = {name: code for name, code in chunk.computed.items() if name != "eval"}
             chunk = replace(chunk, options={**chunk.options, "eval": False}, computed=computed)
         self._chunk = chunk
-        return self._knit(chunk, self._knitr) if self._knitr else self._run_without_knitr(chunk)
+        result = self._knit(chunk, self._knitr) if self._knitr else self._run_without_knitr(chunk)
+        if chunk.where not in self._hidden_places:
+            self.scripts += [output for output in result.outputs if isinstance(output, Code)]
+        return result
 
-    def value(self, live: Live) -> Value:
+    def value(self, live: Live) -> Value | Verbatim:
         kernel = self._kernel(live.language)
         if live.language == "r" and self._knitr:
             self._chunk = Chunk("r", "", {}, live.where.below(1))
-            return self._knitr.value(live.code, live.where)
+            value = self._knitr.value(live.code, live.where)
+            markup = _MARKUP if self._document.context.book else _WRITTEN_FOR_THE_PAGE
+            return Verbatim(value) if isinstance(value, str) and markup.search(value) else value
         return kernel.value(live.code, live.where)
 
     @contextmanager
@@ -87,6 +98,13 @@ class ChunkRunner:
     def _defaults(self) -> dict[str, Any]:
         execute = self._settings.execute.model_dump(by_alias=True, exclude_unset=True)
         return {**execute, **self._settings.knitr.opts_chunk}
+
+    @cached_property
+    def _hidden_places(self) -> set[Location]:
+        """Of the chunks that run inside a hidden block."""
+        tree = self._document.tree(True)
+        shown = steps_in(select(tree, self._document.audience(True, "html")))
+        return {step.where for step in steps_in(tree)} - {step.where for step in shown}
 
     @cached_property
     def _labels(self) -> Labels:

@@ -4,13 +4,17 @@ import re
 
 from reportgen.errors import ReportError
 from reportgen.expressions.quoting import tex_text
-from reportgen.kernels import PythonKernel
+from reportgen.kernels import Kernel
 from reportgen.markup.steps import Claim
 from reportgen.numbers import Value, bracketed_matrix, number
 from reportgen.report import Language
 
 MOST_VALUES = 2500
 
+_NO_VERDICT = {
+    "python": ("True nor False", "For a whole column, end it with .all() or .any()."),
+    "r": ("TRUE nor FALSE", "For a whole column, put it in all() or any(). A missing value gives NA."),
+}
 _SCIENTIFIC = re.compile(r"(?<=\d)[eE]([-+]?)0*(\d+)")
 
 
@@ -41,25 +45,25 @@ def _string_in_math(text: str) -> str:
     return text if re.search(r"\\[A-Za-z]{2}", text) else rf"\text{{{tex_text(text)}}}"
 
 
-def verify(claim: Claim, python: PythonKernel, digits: int) -> None:
-    verdict = python.value(claim.condition, claim.where)
+def verify(claim: Claim, kernel: Kernel, digits: int) -> None:
+    verdict = kernel.value(claim.condition, claim.where)
     if verdict is True:
         return
     if verdict is not False:
-        fix = "Write a comparison, such as x < 0. For a whole column, end it with .all() or .any()."
-        raise ReportError(
-            f"the claim's condition is neither True nor False: {claim.condition}", fix, claim.where
-        )
-    operands = [(source, value) for source, value in python.explain(claim.condition) if value is not None]
+        neither, for_a_column = _NO_VERDICT[claim.language]
+        fix = f"Write a comparison, such as x < 0. {for_a_column}"
+        raise ReportError(f"the claim's condition is neither {neither}: {claim.condition}", fix, claim.where)
+    operands = [(source, value) for source, value in kernel.explain(claim.condition) if value is not None]
     lines = [
         f"{claim.condition} is false",
-        *(f"  {source} = {_briefly(value, digits)}" for source, value in operands),
+        *(f"  {source} = {_briefly(value, digits, claim.language)}" for source, value in operands),
     ]
     fix = "\n".join([*lines, "Rewrite the sentence for the data as they are now."])
     raise ReportError(f'this is no longer true: "{claim.sentence}"', fix, claim.where)
 
 
-def _briefly(value: Value, digits: int) -> str:
+def _briefly(value: Value, digits: int, language: Language) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(_briefly(item, digits) for item in value[:8])}{', …' * (len(value) > 8)}]"
-    return formatted(value, digits, False)
+        items = [_briefly(item, digits, language) for item in value[:8]]
+        return f"[{', '.join(items)}{', …' * (len(value) > 8)}]"
+    return formatted(value, digits, False, language)

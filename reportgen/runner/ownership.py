@@ -37,6 +37,14 @@ def uses(code: str, name: str, followed_by: str = "") -> bool:
     return bool(re.search(rf"(?<![\w.$]){name}\b{followed_by}", code))
 
 
+def entries_used(code: str, mapping: str, names: Iterable[str]) -> list[str]:
+    """Only the entries that the code names, where it names them: the others may be a solution's."""
+    entry = r"""(?:\[+["']|\.get\(["']|\$`?)"""
+    if uses(code, mapping, f"(?!{entry})"):
+        return list(names)
+    return [name for name in names if re.search(rf"{mapping}{entry}{re.escape(name)}(?!\w)", code)]
+
+
 class Ownership:
     def __init__(self, kernel: Kernel, where: Location, tables: Iterable[str]) -> None:
         self._kernel = kernel

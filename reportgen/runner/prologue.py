@@ -1,33 +1,32 @@
 """The code that stands before a document's first chunk, so that its script runs alone."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from reportgen.codegen.literals import literal
 from reportgen.expressions.quoting import python_string
-from reportgen.markup.steps import Chunk, Live
+from reportgen.markup.steps import Live
 from reportgen.report import Code, Language, Output
 from reportgen.runner.effects import replay
-from reportgen.runner.ownership import uses, without_comments
+from reportgen.runner.ownership import entries_used, uses, without_comments
+from reportgen.runner.r_models import r_models_code, r_models_used
 from reportgen.runner.workspace import Workspace
 
 
-def prologue(workspace: Workspace, solutions: bool) -> Iterator[Output]:
-    """The code of simulated data and, for the script alone, what defines the names that chunks use."""
+def prologue(workspace: Workspace, chunks: list[Code], solutions: bool) -> Iterator[Output]:
+    """The code of simulated data and, for the script alone, what defines the names that `chunks` use."""
     steps = workspace.document.steps(solutions)
-    scripted = [
-        step for step in steps if isinstance(step, Chunk) or (isinstance(step, Live) and replay(step))
-    ]
+    scripted = [(code.language, code.script) for code in chunks]
+    scripted += [(step.language, replay(step)) for step in steps if isinstance(step, Live)]
     given = workspace.document.settings.tables
     simulations = "\n".join(
         given[table.name].code or "" for table in workspace.tables if table.simulation or solutions
     )
     for language in workspace.kernels:
-        code = without_comments("\n".join(step.code for step in scripted if step.language == language))
+        code = without_comments("\n".join(script for its, script in scripted if its == language))
         all_code = f"{code}\n{without_comments(simulations)}" if language == "python" else code
         if uses(all_code, "params"):
-            names = _entries(all_code, "params", workspace.document.settings.params)
+            names = entries_used(all_code, "params", workspace.document.settings.params)
             yield from _unshown(language, [workspace.params_code(language, names)])
         if language == "python":
             yield from _simulations(workspace, solutions)
@@ -48,22 +47,18 @@ def _simulations(workspace: Workspace, solutions: bool) -> Iterator[Output]:
     yield from _unshown("python", workspace.reseeding if solutions else [])
 
 
-def _entries(code: str, mapping: str, names: Iterable[str]) -> list[str]:
-    """Only the entries that the code names, where it names them: the others may be a solution's."""
-    entry = r"""(?:\[+["']|\.get\(["']|\$`?)"""
-    if uses(code, mapping, f"(?!{entry})"):
-        return list(names)
-    return [name for name in names if re.search(rf"{mapping}{entry}{re.escape(name)}(?!\w)", code)]
-
-
 def _definitions(workspace: Workspace, code: str, language: Language) -> Iterator[Code]:
     settings, analysis = workspace.document.settings, workspace.analysis
     if not analysis:
         return
-    tests = _entries(code, "hypotheses", settings.hypotheses) if language == "python" else []
-    models = _entries(code, "models", settings.models) if language == "python" else []
+    tests = entries_used(code, "hypotheses", settings.hypotheses) if language == "python" else []
+    models = (
+        entries_used(code, "models", settings.models)
+        if language == "python"
+        else r_models_used(code, analysis)
+    )
     models += [model for name in tests for model in settings.models_of(name)]
-    named = _entries(code, "datasets", analysis.tables)
+    named = entries_used(code, "datasets", analysis.tables)
     needed = {*named, *(analysis.table_of[model].name for model in models)}
     for table in workspace.tables:
         if table.name in needed or uses(code, table.variable):
@@ -71,7 +66,8 @@ def _definitions(workspace: Workspace, code: str, language: Language) -> Iterato
     if named:
         yield from _unshown(language, [workspace.datasets_code(language, named)])
     if models:
-        yield from _unshown(language, _fits(workspace, models, tests))
+        fits = [r_models_code(analysis, models)] if language == "r" else _fits(workspace, models, tests)
+        yield from _unshown(language, fits)
 
 
 def _fits(workspace: Workspace, models: list[str], tests: list[str]) -> Iterator[str]:

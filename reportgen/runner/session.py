@@ -18,7 +18,7 @@ from reportgen.markup.conditions import HIDES
 from reportgen.markup.nodes import End, Paragraph
 from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step
 from reportgen.markup.weave import Weaver
-from reportgen.report import Block, Gap, Inline, Language, Output, walk
+from reportgen.report import Block, Gap, Inline, Language, Output, Verbatim, walk
 from reportgen.runner import cells, effects, live
 from reportgen.runner.chunks import ChunkRunner
 from reportgen.runner.ownership import Ownership
@@ -68,10 +68,10 @@ class Session:
                 case Live():
                     return self._live(step)
                 case Claim():
-                    self._kernel("python")
-                    self._provide(step.condition, "python", step.where, seen=False)
-                    with self._ownership["python"].expression():
-                        live.verify(step, self.workspace.python, digits)
+                    kernel = self._kernel(step.language)
+                    self._provide(step.condition, step.language, step.where, seen=False)
+                    with self._ownership[step.language].expression():
+                        live.verify(step, kernel, digits)
                 case Chunk():
                     return self._chunk(step)
                 case LessonCall() | Mark(kind="outline") if not self.workspace.analysis:
@@ -151,6 +151,8 @@ class Session:
         had_ended = self.chunks.ended
         with self._ownership[step.language].expression(effects.replay(step)):
             value = self.chunks.value(step)
+        is_markdown = isinstance(value, Verbatim)
+        value = value.markdown if isinstance(value, Verbatim) else value
         text = live.formatted(value, self.document.settings.digits, step.in_math, step.language)
         if step.in_math:
             return text
@@ -158,7 +160,7 @@ class Session:
             self.ended = True
             return (Paragraph((End(),), step.where),)
         # A value is text, but text that was meant to hide something must not be shown instead.
-        if HIDES.search(text):
+        if is_markdown or HIDES.search(text):
             return self._read(self._parser(), text, Pinned(step.where.file, step.where.line))
         return text
 

@@ -12,8 +12,9 @@ from reportgen.document import Document
 from reportgen.document.yaml_text import RCode
 from reportgen.expressions.quoting import python_string
 from reportgen.kernels import Kernel, PythonKernel
-from reportgen.markup.steps import Chunk, Mark
+from reportgen.markup.steps import Chunk, Mark, r_code_in
 from reportgen.report import Code, Language
+from reportgen.runner.r_models import r_models_code, r_models_used
 
 if TYPE_CHECKING:
     from reportgen.runner.analysis import Analysis
@@ -55,7 +56,7 @@ class Workspace:
         return list(self.analysis.tables.values()) if self.analysis else []
 
     def for_author(self, language: Language) -> Kernel:
-        """The kernel, with `data`, `datasets`, `params` and, in Python, `models` and `hypotheses`."""
+        """The kernel, with `data`, `datasets`, `params`, `models` and, in Python, `hypotheses`."""
         kernel = self.kernels[language]
         if language in self._given:
             return kernel
@@ -65,6 +66,8 @@ class Workspace:
                 self._load(table, "r")
             kernel.run(self.params_code("r", self.document.settings.params), self.document.where("params"))
             kernel.run(self.datasets_code("r", self.document.settings.tables), self.where)
+            if self.analysis and (models := r_models_used(r_code_in(self.document.steps()), self.analysis)):
+                kernel.run(r_models_code(self.analysis, models), self.document.where("models"))
             return kernel
         kernel.define("params", self.params())
         if self.analysis:

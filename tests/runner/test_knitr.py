@@ -106,8 +106,6 @@ CASES = {
     "slip for a size": chunk("fig.hieght=3, fig.algin='left', fig.show=TRUE", "say('a')"),
     "hold": chunk("results='hold'", "say('a') # FIRST\nsay('b') # SECOND"),
     "knit_child": chunk("echo=FALSE, results='asis'", "cat(knitr::knit_child('child.Rmd', quiet = TRUE))"),
-}
-TREE = {
     "asis": chunk("echo=params$key", "SECRET", "asis") + chunk("", "SHOWN", "asis"),
     "asis by default": setup("opts_chunk$set(echo = params$key)") + chunk("", "SECRET", "asis"),
     "own engine": setup("knit_engines$set(loud = function(o) if (o$echo) toupper(o$code))")
@@ -273,3 +271,28 @@ def test_r_code_runs_without_knitr(build, tmp_path):
     assert "PLAIN" in built.text("script") and "SECRET" not in built.text("script")
     with pytest.raises(ReportError, match=r'install.packages\("knitr"\)'):
         build(CASES["ref.label"])
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("::: {.content-hidden}", ":::"), ("::: solution", ":::"), ('<div class="hidden">', "</div>")],
+)
+def test_a_hook_may_put_a_chunk_in_a_block_that_hides_it(build, opening, closing):
+    hook = f"knit_hooks$set(mine = function(before) if (before) '\\n{opening}\\n' else '\\n{closing}\\n')"
+    chunks = [chunk(f"mine=TRUE, {options}") for options in ("echo=TRUE", "echo=FALSE", "results='hide'")]
+    built = build(setup(hook) + "".join(chunks) + SHOWN)
+    assert markers(built.text()) == ["SHOWN", "OUT_SHOWN"]
+    assert all("SECRET" not in built.text(format) for format in ("html", "script", "ipynb"))
+
+
+def test_a_script_defines_only_the_parameters_that_its_own_code_uses(make, rscript, tmp_path):
+    write(tmp_path, {"part.Rmd": chunk("", "params$a")})
+    body = chunk("child='part.Rmd'", "") + chunk("include=1 > 2", "params$b")
+    body += f"::: hidden\n{chunk('', 'params$c')}:::\n"
+    script = make(f"---\nparams: {{a: SHOWN, b: SECRET, c: SECRET}}\n---\n{body}", "a.Rmd").text("script")
+    assert "SHOWN" in script and "SECRET" not in script
+
+
+def test_a_string_in_the_text_is_markdown_only_if_the_code_says_so(build):
+    page = build("`r '**a**'`, `r I('**b**')` and `r knitr::asis_output('*c*')`.").text("html")
+    assert "**a**, <strong>b</strong> and <em>c</em>." in page

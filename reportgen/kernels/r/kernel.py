@@ -83,6 +83,9 @@ class RKernel(Kernel):
     def value(self, expression: str, where: Location) -> Value:
         return self.ask(where, "value_of", code=expression)
 
+    def explain(self, expression: str) -> list[tuple[str, Value]]:
+        return [(source, value) for source, value in self.ask(None, "explain", code=expression)]
+
     def numbers(self, expression: str) -> "NDArray[Any]":
         import numpy as np
 

@@ -228,8 +228,13 @@ knit_value <- function(code) {
   result <- evaluate_quietly(code)
   value <- if (result$visible) result$value
   hook <- authors_hooks()[["inline"]]
-  if (!is.null(hook) && length(value)) value <- paste(hook(value), collapse = "")
-  list(value = plain(value), ended = has_ended())
+  if (inherits(value, "knitr_kable")) value <- knitr::knit_print(value)
+  is_markdown <- is.character(value) && inherits(value, c("knit_asis", "AsIs", "html"))
+  if (!is.null(hook) && length(value)) {
+    value <- paste(hook(value), collapse = "")
+    is_markdown <- TRUE
+  }
+  list(value = plain(value), markdown = is_markdown, ended = has_ended())
 }
 
 has_ended <- function() !is.null(knitting$inside$terminate)

@@ -72,10 +72,12 @@ class Knitr:
             Path(reply["folder"]),
         )
 
-    def value(self, expression: str, where: Location) -> Value:
+    def value(self, expression: str, where: Location) -> Value | Verbatim:
+        """Markdown if the code or the author's hook says that it is."""
         reply = self._ask(where, "knit_value", code=expression)
         self.ended = reply["ended"]
-        return reply["value"]
+        value: Value = reply["value"]
+        return Verbatim(value) if reply["markdown"] and isinstance(value, str) else value
 
     def read_by_author(self, options: Iterable[str], where: Location) -> list[str]:
         """Those of the options that the author's hooks and engines look at."""

@@ -55,3 +55,24 @@ write_numbers <- function(code, file) {
   writeBin(as.double(x), file)
   as.list(if (!is.null(dim(x))) unname(dim(x)) else if (length(x) != 1) length(x))
 }
+
+# The source and value of each quantity that a condition is about, to show why it is false.
+explain <- function(code) {
+  statements <- parse(text = code, keep.source = FALSE)
+  quantities <- unique(operands(statements[[length(statements)]]))
+  found <- lapply(quantities, function(quantity) {
+    # An operand that && or || never reached may have no value.
+    tryCatch(list(plain(quantity), plain(suppressWarnings(eval(quantity, globalenv())))), error = function(e) NULL)
+  })
+  Filter(length, found)
+}
+
+operands <- function(condition) {
+  name <- if (is.call(condition)) deparse(condition[[1]])[1] else ""
+  parts <- unname(as.list(condition)[-1])
+  if (name %in% c("(", "!", "&", "&&", "|", "||", "all", "any", "isTRUE", "isFALSE", "xor")) {
+    return(do.call(c, lapply(parts, operands)))
+  }
+  compares <- name %in% c("<", "<=", ">", ">=", "==", "!=", "%in%", "identical", "all.equal")
+  Filter(function(quantity) length(all.vars(quantity)), if (compares) parts else list(condition))
+}

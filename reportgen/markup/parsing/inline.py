@@ -153,7 +153,13 @@ class _InlineReader:
     def _span(self, sentence: str, attributes: Attributes, where: Location) -> Inline:
         inner = self.read(sentence, where)
         if condition := attributes.values.pop("claim", None):
-            return _hiding((Claim(condition, " ".join(sentence.split()), where), *inner), attributes)
+            language = attributes.values.pop("language", "python").lower()
+            if language not in ("python", "r"):
+                raise ReportError(
+                    f"a claim cannot be in '{language}'", "Write language=python or language=r."
+                )
+            claim = Claim(condition, " ".join(sentence.split()), where, "r" if language == "r" else "python")
+            return _hiding((claim, *inner), attributes)
         refuse_claims(attributes)
         return (Span(inner, attributes),)
 
