@@ -275,7 +275,12 @@ def test_r_code_runs_without_knitr(build, tmp_path):
 
 @pytest.mark.parametrize(
     ("opening", "closing"),
-    [("::: {.content-hidden}", ":::"), ("::: solution", ":::"), ('<div class="hidden">', "</div>")],
+    [
+        ("::: {.content-hidden}", ":::"),
+        ("::: solution", ":::"),
+        ('<div class="a hidden">', "</div>"),
+        ('<div class="solution">', "</div>"),
+    ],
 )
 def test_a_hook_may_put_a_chunk_in_a_block_that_hides_it(build, opening, closing):
     hook = f"knit_hooks$set(mine = function(before) if (before) '\\n{opening}\\n' else '\\n{closing}\\n')"

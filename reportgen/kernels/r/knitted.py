@@ -19,6 +19,8 @@ _PIECE = re.compile(
     | (?P<comment><!--.*?-->)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_DIV = re.compile(r"<div\b[^<>]*>|</div>")
+_HIDING_TAG = re.compile(r"""["'\s](?:(?P<solution>solution|answer)|hidden|d-none)["'\s>]|display:\s*none""")
 
 
 def filled_lines(code: str) -> list[str]:
@@ -52,7 +54,7 @@ class Results:
                 found[-1:] = _shown_in_part(before, piece["text"])
             else:
                 found += outputs
-        return (*found, *_markdown(knitted[done:]))
+        return tuple(_with_hiding_blocks([*found, *_markdown(knitted[done:])]))
 
     def _read(self, piece: re.Match[str], waiting: list[Code]) -> list[Output] | None:
         """None for what is to stay Markdown."""
@@ -75,6 +77,23 @@ class Results:
 
 def _markdown(text: str) -> list[Output]:
     return [Verbatim(part) for part in _MARK.split(text) if part.strip()]
+
+
+def _with_hiding_blocks(outputs: list[Output]) -> Iterator[Output]:
+    """A `<div>` that hides becomes a `:::` block, which unlike a tag may close in later Markdown."""
+    hides: list[bool] = []  # for each div that is open
+
+    def convert(tag: re.Match[str]) -> str:
+        if tag[0].startswith("</"):
+            return "\n\n:::\n\n" if hides and hides.pop() else tag[0]
+        hiding = _HIDING_TAG.search(tag[0])
+        hides.append(bool(hiding))
+        return f"\n\n::: {hiding['solution'] or 'hidden'}\n\n" if hiding else tag[0]
+
+    for output in outputs:
+        if isinstance(output, Verbatim) and (text := output.markdown).count("<div") != text.count("</div"):
+            output = Verbatim(_DIV.sub(convert, text))
+        yield output
 
 
 def _take(waiting: list[Code], text: str) -> list[Output]:
