@@ -84,6 +84,7 @@ def test_a_screen_reader_is_told_of_every_mark(mathml, typed, marked_up):
 def test_colours_of_css(mathml):
     html = mathml(r"\overset{\color{steelblue}a}{\textcolor{#1b9e77}{b}}")
     assert re.findall("color:(.*?);", html) == ["#1b9e77", "steelblue"]
+    assert "color:color-mix(in srgb, red 30%, white)" in mathml(r"\color{red!30}a")
 
 
 def test_a_line_break_outside_any_environment_breaks_the_line(mathml):

@@ -16,7 +16,7 @@ _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 # In text, the converter drops a space that follows an escaped sign.
 _SIGN_AND_SPACE = re.compile(r"\\\\|(\\[%&$#_}])(?=\s)")
 # MathJax takes any colour of CSS, and the converter only LaTeX's, so these pass through it as numbers.
-_CSS_COLOUR = re.compile(r"(\\color)\s*\{(#[0-9a-fA-F]{3,8}|[a-z]+)\}")
+_CSS_COLOUR = re.compile(r"(\\color)\s*\{(#[0-9a-fA-F]{3,8}|[a-z]+(?:!\d+(?:![a-z]+)?)?)\}")
 _ROW_TAG = re.compile(r"\\tag\{([^{}]*)\}")
 _TAG = re.compile("<[^>]*>")
 _INVISIBLE = re.compile("[\u2061-\u2064\ufe00\ufe01]")
@@ -51,7 +51,7 @@ def to_mathml(tex: str, display: bool, where: Location) -> str:
         raise _explained(str(error), tex, where) from None
     mathml = mathml.replace("&ApplyFunction;", "\u2061")
     for index, colour in enumerate(colours):
-        mathml = mathml.replace(f"color:#0102{index:02X}", f"color:{colour}")
+        mathml = mathml.replace(f"color:#0102{index:02X}", f"color:{_css_colour(colour)}")
     for tag in tags:
         mathml = mathml.replace("(TAG)", f"({escape(tag)})", 1)
     is_long = len(characters(mathml)) > LONG
@@ -68,6 +68,12 @@ def to_mathml(tex: str, display: bool, where: Location) -> str:
 def characters(mathml: str) -> str:
     """The visible characters, still escaped as in HTML."""
     return _INVISIBLE.sub("", _TAG.sub("", mathml))
+
+
+def _css_colour(colour: str) -> str:
+    """In LaTeX, `red!30!blue` is 30% red and the rest blue, and `red!30` has white for the rest."""
+    first, *mixed = colour.split("!")
+    return f"color-mix(in srgb, {first} {mixed[0]}%, {[*mixed, 'white'][1]})" if mixed else first
 
 
 def _explained(message: str, tex: str, where: Location) -> ReportError:
