@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
@@ -67,6 +67,17 @@ def _is_source_in(folders: set[str], name: str) -> bool:
     file = getattr(sys.modules[name], "__file__", None) or ""
     endings = (f"{name}.py", os.path.join(name, "__init__.py"))
     return any(os.path.abspath(file) == os.path.join(folder, end) for folder in folders for end in endings)
+
+
+def library_version(name: str) -> object:
+    """The same whether or not an import was reached, since another document may have made it before."""
+    if name in sys.modules:
+        return getattr(sys.modules[name], "__version__", None)
+    from importlib import metadata
+
+    with suppress(metadata.PackageNotFoundError, ValueError):
+        return metadata.version(name)
+    return None
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:

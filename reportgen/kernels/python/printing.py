@@ -40,7 +40,9 @@ def aligned(column: Sequence[float], digits: int) -> list[str]:
 class Printer:
     def __init__(self, digits: int, cleanup: ExitStack) -> None:
         self.digits = digits
+        self._usual_digits = digits
         self._cleanup = cleanup
+        self._chunk: ExitStack | None = None  # while a chunk has digits of its own
         self._pandas_digits = {
             "display.float_format": self._pandas_float,
             "display.precision": _PANDAS_PRECISION,
@@ -48,11 +50,15 @@ class Printer:
 
     def set_up_numpy(self, np: Any) -> None:
         # Version 1.25 was the last to print a number in a list without `np.float64(…)` around it.
-        self._cleanup.enter_context(np.printoptions(precision=self.digits, legacy="1.25"))
+        self._cleanup.enter_context(np.printoptions(precision=self._usual_digits, legacy="1.25"))
+        if self._chunk:
+            self._chunk.enter_context(np.printoptions(precision=self.digits, suppress=False))
 
     def set_up_pandas(self, pd: Any) -> None:
         self._cleanup.enter_context(pd.option_context(self._pandas_digits | {"display.max_rows": 60}))
         self._cleanup.enter_context(pd.option_context(*_TABLE_OPTIONS))
+        if self._chunk:
+            self._chunk.enter_context(pd.option_context(self._pandas_digits))
 
     def script_lines(self) -> dict[str, str]:
         """The same settings for a script, by library."""
@@ -69,6 +75,7 @@ class Printer:
         with ExitStack() as undo:
             if digits is not None:
                 undo.enter_context(replaced(self, "digits", digits))
+                undo.enter_context(replaced(self, "_chunk", undo))
                 if np := sys.modules.get("numpy"):
                     undo.enter_context(np.printoptions(precision=digits, suppress=False))
                 if pd := sys.modules.get("pandas"):

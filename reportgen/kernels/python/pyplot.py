@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 import matplotlib as mpl
@@ -14,7 +15,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from reportgen import report
-from reportgen.kernels.python.imports import replaced
+from reportgen.kernels.python.imports import is_a, replaced
 from reportgen.kernels.python.pictures import picture
 from reportgen.kernels.python.streams import Streams
 
@@ -137,7 +138,7 @@ class Plots:
             case ast.Call(func=ast.Attribute(value=owner, attr=name)) if node.args or node.keywords:
                 if name.startswith("get") or any(isinstance(part, ast.Call) for part in ast.walk(owner)):
                     return False
-                with suppress(LookupError):  # the call may have removed its own owner from a list
+                with suppress(LookupError, AttributeError):  # the call may have removed its own owner
                     target = eval(ast.unparse(owner), namespace)
                     return isinstance(target, Artist) or target is sys.modules.get("matplotlib.pyplot")
         return False
@@ -149,8 +150,8 @@ def _holds_artists(value: Any, depth: int = 0) -> bool:
         return True
     if isinstance(value, dict):
         value = list(value.values())
-    elif home.startswith(("numpy", "pandas")) and getattr(value, "dtype", None) == "object" and value.ndim:
-        value = list(value[:5])
+    elif is_a(value, "numpy", "ndarray") or is_a(value, "pandas", "Series"):
+        value = list(islice(value, 5)) if value.dtype == object and value.ndim else []
     return (
         depth < 3 and isinstance(value, list | tuple) and any(_holds_artists(v, depth + 1) for v in value[:5])
     )

@@ -26,6 +26,8 @@ class Seeds:
         self._sources: dict[str, Any] = {}
         self._fresh: dict[str, Any] = {}  # the state of each just after seeding
         self._drawn: set[str] = set()
+        self._has_ended = False
+        cleanup.callback(setattr, self, "_has_ended", True)
         self._seed_module("random", random)
 
     def seed_numpy(self, module: Any) -> None:
@@ -33,8 +35,13 @@ class Seeds:
         # own, those that scipy makes as it loads would shift the author's numbers.
         new = module.default_rng
         shared = new(self._seed)
-        seeded = replaced(module, "default_rng", lambda seed=None: shared if seed is None else new(seed))
-        self._cleanup.enter_context(seeded)
+
+        def default_rng(seed: Any = None) -> Any:
+            if self._has_ended:  # a library imported this function, and serves a later document now
+                return module.default_rng(seed)
+            return shared if seed is None else new(seed)
+
+        self._cleanup.enter_context(replaced(module, "default_rng", default_rng))
         self._seed_module("numpy", module)
         self._watch("default_rng", shared)
 

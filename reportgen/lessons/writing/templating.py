@@ -68,8 +68,13 @@ def _naming_filter(method: str) -> Callable[..., str]:
     return pass_context(lambda context, *given: getattr(context.resolve("naming"), method)(*given))
 
 
-@cache
 def environment(folder: Path | None, language: Language) -> Environment:
+    # A worker keeps the templates that it has loaded, and must not go on using one that a new file overrides.
+    return _environment(folder, language, frozenset(folder.rglob("*.jinja") if folder else ()))
+
+
+@cache
+def _environment(folder: Path | None, language: Language, files: frozenset[Path]) -> Environment:
     env = _LessonEnvironment(
         loader=_LessonLoader(lesson_folders(folder)),
         block_start_string="<%",
