@@ -53,7 +53,8 @@ def _as_on_a_terminal(text: str) -> str:
 def without_paths(text: str, folder: Path) -> str:
     """`text` with paths under `folder` made relative, and this computer's other paths cut to a name."""
     if folder.name:
-        text = re.sub(re.escape(str(folder)) + r"[/\\]+", "", text).replace(str(folder), ".")
+        text = re.sub(re.escape(str(folder)) + r"[/\\]+", "", text)
+        text = re.sub(re.escape(str(folder)) + r"(?![\w-])", ".", text)
     temporary = Path(tempfile.gettempdir())  # in a worker, a folder of its own inside the system's
     roots = (sys.prefix, sys.base_prefix, temporary, temporary.parent, Path.home(), Path(__file__).parents[2])
     start = "|".join(re.escape(str(root)) for root in roots if Path(root).name)

@@ -5,12 +5,15 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from reportgen.errors import ReportError, located
 from reportgen.render.edition import Edition
 from reportgen.render.html.page import page_html
+from reportgen.system import kill_tree
 
 LONGEST_PRINT = 180  # seconds
 
@@ -58,7 +61,7 @@ def find_browser() -> str:
     fix = "Install Chromium, Chrome or Edge, or set REPORTGEN_BROWSER to the path of one."
     if chosen := os.environ.get("REPORTGEN_BROWSER"):
         if found := shutil.which(chosen):
-            return found
+            return os.path.abspath(found)
         raise ReportError(f"REPORTGEN_BROWSER is '{chosen}', which is not a program", fix)
     homes = filter(None, map(os.environ.get, ["PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"]))
     candidates = [
@@ -86,18 +89,44 @@ def _print(html: str, browser: str) -> bytes:
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             command.append("--no-sandbox")  # Chromium will not start as root with it
         try:
-            done = subprocess.run(
-                [*command, page.as_uri()],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=LONGEST_PRINT,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            cause = error.strerror if isinstance(error, OSError) else f"it took over {LONGEST_PRINT} seconds"
-        else:
-            if pdf.exists():
-                return pdf.read_bytes()
-            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it wrote no file"
+            if printed := _run_until_printed([*command, page.as_uri()], pdf):
+                return printed
+            last_words = Path(folder, "errors").read_text("utf-8", "replace").strip().rpartition("\n")[2]
+            cause = last_words or "it wrote no whole file"
+        except TimeoutError:
+            cause = f"it took over {LONGEST_PRINT} seconds"
+        except OSError as error:
+            cause = str(error.strerror)
     raise ReportError(
         f"{browser} did not print the page: {cause}", "Set REPORTGEN_BROWSER to another browser."
     )
+
+
+def _run_until_printed(command: list[str], pdf: Path) -> bytes | None:
+    """The browser is ended as soon as the file is whole, because Chrome on macOS may never exit."""
+    with (pdf.parent / "errors").open("wb") as errors:
+        browser = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            cwd=pdf.parent,
+            # Its own temporary files go with ours. A full path could be too long for the socket among them.
+            env=os.environ | {"TMPDIR": "."},
+            start_new_session=True,
+        )
+    try:
+        deadline = time.monotonic() + LONGEST_PRINT
+        while time.monotonic() < deadline:
+            has_exited = browser.poll() is not None
+            with suppress(FileNotFoundError, PermissionError):  # on Windows, while it is being written
+                if (content := pdf.read_bytes()).rstrip().endswith(b"%%EOF"):
+                    return content
+            if has_exited:
+                return None
+            time.sleep(0.05)
+        raise TimeoutError
+    finally:
+        kill_tree(browser.pid)
+        browser.kill()
+        browser.wait()

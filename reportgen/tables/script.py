@@ -16,6 +16,7 @@ from reportgen.errors import ReportError
 from reportgen.expressions import Node
 from reportgen.expressions.quoting import python_string, r_name, r_string
 from reportgen.report import Language
+from reportgen.system import how_to_install
 from reportgen.tables.fetch import is_url
 from reportgen.tables.sources.files import Source
 from reportgen.tables.spec import Label
@@ -96,7 +97,7 @@ def r_column(name: str) -> str:
 
 def require(library: str, purpose: str) -> None:
     if find_spec(library) is None:
-        raise ReportError(f"reading {purpose} needs the library {library}", f"Run: pip install {library}")
+        raise ReportError(f"reading {purpose} needs the library {library}", how_to_install(library))
 
 
 class _Line(NamedTuple):

@@ -249,3 +249,14 @@ def test_an_allowed_error_is_shown_and_the_script_runs_past_it(py, folder):
     assert second.text.startswith("SyntaxError") and printed == Printed("a\n b")
     assert py.kinds("1 +", allow_error=True) == "Code error"
     assert in_fresh_python(py.script()).endswith("\na\n b")
+
+
+def test_a_chunk_may_move_to_a_folder_that_has_no_path_back(py, monkeypatch, folder):
+    def on_another_drive(*paths):
+        raise ValueError("path is on mount 'C:', start on mount 'D:'")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("os.path.relpath", on_another_drive)
+        py.run("import os\nos.chdir(os.sep)")
+    assert py.printed("os.path.basename(os.getcwd())") == in_fresh_python(py.script()) == folder.name
+    assert folder.name not in py.script()

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from reportgen.publish.workers import process, worker
+from reportgen.publish.workers import worker
 
 STARTS_A_PROCESS = """\
 import os, pathlib, subprocess, sys, tempfile
@@ -143,7 +143,7 @@ def test_a_time_out_ends_the_worker_though_taskkill_does_not(project, monkeypatc
             raise failure
 
     monkeypatch.setenv("REPORTGEN_START_METHOD", "spawn")
-    monkeypatch.setattr(process, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("reportgen.system.sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(subprocess, "run", taskkill)
     project.write(
         "a.md", document("import os\nopen('pids', 'w').write(str(os.getpid()))\nwhile 1: pass", timeout=1)

@@ -6,13 +6,13 @@ import re
 import sys
 import traceback
 from contextlib import ExitStack
-from itertools import count
 from pathlib import Path
 from types import FrameType
 
 from reportgen.errors import Location, ReportError, suggest
 from reportgen.kernels.kernel import NO_EXIT, NO_INPUT, WHERE_FILES_ARE, nearest
 from reportgen.kernels.python.imports import is_a
+from reportgen.system import how_to_install
 
 MOST_FRAMES = 8
 
@@ -27,7 +27,6 @@ _USUAL_IMPORTS = {
     **{name: f"from reportgen import {name}" for name in ("anova", "glm", "lm", "read_table")},
 }
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml", "IPython": "ipython"}
-_chunk_numbers = count(1)
 
 
 class InputWanted(BaseException):
@@ -48,7 +47,7 @@ class Sources:
 
     def register(self, code: str, where: Location | None) -> str:
         """The file name to compile `code` under. `inspect.getsource` finds the code by it too."""
-        name = f"<chunk {next(_chunk_numbers)}>"
+        name = f"<chunk {len(self._places) + 1}>"
         self._places[name] = where
         linecache.cache[name] = (len(code), None, [f"{line}\n" for line in code.split("\n")], name)
         self._cleanup.callback(linecache.cache.pop, name, None)
@@ -119,7 +118,7 @@ def _diagnosis(error: BaseException, frames: list[FrameType]) -> tuple[str, str]
         case KeyError(args=[key]):
             fix = _key_fix(str(key), frames)
         case ModuleNotFoundError(name=str(name)) if "." not in name:
-            fix = f"Check the spelling, or install it: python -m pip install {_DISTRIBUTIONS.get(name, name)}"
+            fix = f"Check the spelling. {how_to_install(_DISTRIBUTIONS.get(name, name))}"
         case FileNotFoundError():
             fix = WHERE_FILES_ARE
     return message, fix

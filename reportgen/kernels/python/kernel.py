@@ -17,7 +17,13 @@ from typing import TYPE_CHECKING, Any
 from reportgen.errors import Location, ReportError
 from reportgen.kernels.kernel import Kernel
 from reportgen.kernels.python.failures import InputWanted, Sources, refuse_input
-from reportgen.kernels.python.imports import forgetting_own_modules, is_a, on_import, replaced
+from reportgen.kernels.python.imports import (
+    forgetting_own_modules,
+    is_a,
+    library_version,
+    on_import,
+    replaced,
+)
 from reportgen.kernels.python.printing import Printer
 from reportgen.kernels.python.seeding import Seeds
 from reportgen.kernels.python.statements import Step, future_features, operands, split
@@ -52,6 +58,7 @@ class PythonKernel(Kernel):
         self._futures: set[str] = set()
         self._libraries: set[str] = set()  # that the code imported, or whose objects it was given
         self._calls_display = False
+        self._changes_folder = False
         self._snapshot: dict[str, Any] = {}
         self._namespace["display"] = self._display_function
         self._size: tuple[float | None, float | None] = (None, None)
@@ -145,7 +152,7 @@ class PythonKernel(Kernel):
 
     def versions(self) -> dict[str, str]:
         libraries = sorted(self._libraries - sys.stdlib_module_names)
-        found = {name: getattr(sys.modules.get(name), "__version__", None) for name in libraries}
+        found = {name: library_version(name) for name in libraries}
         return {"Python": platform.python_version()} | {name: str(v) for name, v in found.items() if v}
 
     @property
@@ -153,6 +160,8 @@ class PythonKernel(Kernel):
         lines = self._seeds.script_lines()
         used = self._libraries | ({"numpy"} if self._libraries & {"pandas", "scipy"} else set())
         lines += [line for name, line in self._printer.script_lines().items() if name in used]
+        if self._changes_folder:
+            lines.append("import os\n_first_folder = os.getcwd()")
         imports = [
             line
             for use, line in _IMPORTS.items()
@@ -265,7 +274,14 @@ class PythonKernel(Kernel):
                 script += "plt.show()\n"
             self._plots.show_open()
         if not self.working_folder.samefile("."):
-            script += f"import os\nos.chdir({os.path.relpath(self.working_folder)!r})\n"
+            self._changes_folder = True
+            script += "os.chdir(_first_folder)\n"
+            if self.working_folder != self._folder:
+                same_drive = self.working_folder.drive == self._folder.drive
+                way = (
+                    os.path.relpath(self.working_folder, self._folder) if same_drive else self.working_folder
+                )
+                script += f"os.chdir({str(way)!r})\n"
         return script
 
     def _resize(self) -> None:

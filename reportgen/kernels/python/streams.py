@@ -1,5 +1,6 @@
 """Send all that running code writes, from Python, C or a subprocess, to one place and in order."""
 
+import codecs
 import ctypes
 import io
 import os
@@ -8,6 +9,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from functools import partial
 from typing import Any
 
 from reportgen.kernels.transcript import Stream, Transcript
@@ -67,8 +69,8 @@ class Streams:
         for stream, file in self._files.items():
             if file.tell():
                 file.seek(0)
-                while block := file.read(1 << 20):
-                    self.transcript.write(stream, block.decode(errors="replace"))
+                for text in codecs.iterdecode(iter(partial(file.read, 1 << 20), b""), "utf-8", "replace"):
+                    self.transcript.write(stream, text)
                 file.seek(0)
                 file.truncate()
 

@@ -5,12 +5,11 @@ unsafe, makes one call itself and ends. A call that runs none of the author's co
 so the worker makes it itself and lives on. Whenever its input closes, it ends with all that it started.
 """
 
+import ctypes
 import gc
 import os
 import pickle
 import select
-import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Set
@@ -21,8 +20,9 @@ from typing import BinaryIO, NoReturn
 
 from reportgen.errors import Location
 from reportgen.publish.failures import explained
+from reportgen.system import kill_tree
 
-_TASKKILL_SECONDS = 10
+_UTF_8 = 65001  # as Windows numbers it
 _NUMERICS = (
     "reportgen.runner.analysis",
     "reportgen.runner.lessons.runner",
@@ -32,6 +32,8 @@ _NUMERICS = (
 
 def main(forks: bool) -> NoReturn:
     requests, replies = _take_streams()
+    if sys.platform == "win32":  # the console is our own, and programs that a chunk starts write to suit it
+        ctypes.windll.kernel32.SetConsoleOutputCP(_UTF_8)
     try:
         while True:
             kind, request = pickle.load(requests)
@@ -48,18 +50,6 @@ def main(forks: bool) -> NoReturn:
                 break
     finally:
         os._exit(0)  # the interpreter's teardown would take longer than a small document
-
-
-def kill_tree(pid: int) -> None:
-    """End the leader of a process group, and everything that it started. On Windows this can fail."""
-    if sys.platform == "win32":
-        with suppress(OSError, subprocess.TimeoutExpired):
-            nowhere = subprocess.DEVNULL
-            command = ["taskkill", "/F", "/T", "/PID", str(pid)]
-            subprocess.run(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, timeout=_TASKKILL_SECONDS)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
 
 
 def _take_streams() -> tuple[BinaryIO, BinaryIO]:

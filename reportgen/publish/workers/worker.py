@@ -14,7 +14,7 @@ from typing import IO, Any, TypeVar, cast
 
 from reportgen.errors import Location, ReportError
 from reportgen.publish.failures import debugging, explained
-from reportgen.publish.workers.process import kill_tree
+from reportgen.system import kill_tree
 
 T = TypeVar("T")
 
@@ -26,8 +26,10 @@ from reportgen.publish.workers.process import main
 main(forks=sys.argv[1] == "fork")
 """
 _TEMPORARY = "TMPDIR", "TEMP", "TMP"
-# The order of a printed set and the rounding of a matrix product must not differ from build to build.
+# The encoding of text, the order of a printed set and the rounding of a matrix product must not differ from
+# build to build.
 _REPEATABLE = {
+    "PYTHONUTF8": "1",
     "PYTHONHASHSEED": "0",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -57,6 +59,7 @@ class Worker:
             stderr=None if debugging() else subprocess.DEVNULL,
             env=_REPEATABLE | dict(os.environ) | dict.fromkeys(_TEMPORARY, self._temporary.name),
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
