@@ -45,7 +45,7 @@ def test_an_error_has_its_line_and_a_fix(py, code, expected):
     error = py.error(f"1\n{code}\n2")
     assert error.where == Location("doc.md", 111)
     assert expected in str(error)
-    assert len(str(error).splitlines()) <= 3
+    assert len(str(error).splitlines()) <= 3 + ("install" in str(error))  # a command has its own line
 
 
 def test_our_own_error_keeps_its_words(py):

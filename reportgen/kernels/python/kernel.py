@@ -277,11 +277,10 @@ class PythonKernel(Kernel):
             self._changes_folder = True
             script += "os.chdir(_first_folder)\n"
             if self.working_folder != self._folder:
-                same_drive = self.working_folder.drive == self._folder.drive
-                way = (
-                    os.path.relpath(self.working_folder, self._folder) if same_drive else self.working_folder
-                )
-                script += f"os.chdir({str(way)!r})\n"
+                way = str(self.working_folder)
+                if self.working_folder.drive == self._folder.drive:
+                    way = os.path.relpath(way, self._folder)
+                script += f"os.chdir({way!r})\n"
         return script
 
     def _resize(self) -> None:
