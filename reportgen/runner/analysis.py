@@ -42,6 +42,10 @@ class Analysis:
                 f"; `{key}` leaves out {counted(count, 'row')}" for key, count in origin.dropped
             )
             yield f"{made}: {origin.how}{dropped}"
+            unused = [str(name) for name in table.dataset.frame if name not in table.dataset.used]
+            if table.handed_out and table.dataset.used and unused and origin.spec.select is None:
+                names = ", ".join(unused[:8]) + ", …" * (len(unused) > 8)
+                yield f"the students' CSV also holds {names}; `select` lists the columns to keep"
         for name, fit in self.models.items():
             if remark := _rows_used(fit):
                 yield f"the model '{name}' {remark}"
