@@ -14,7 +14,7 @@ from reportgen.document import Document, Run
 from reportgen.errors import Location, located
 from reportgen.kernels import Kernel
 from reportgen.markup.steps import Mark, steps_in
-from reportgen.report import Cell, Language, Source
+from reportgen.report import Language, Source
 from reportgen.runner.key import checked_key
 from reportgen.runner.prologue import prologue
 from reportgen.runner.session import Session
@@ -93,9 +93,9 @@ def run_once(
         outcomes = [session.perform(step) for step in steps_in(tree[:-3])]
         cut_short, session.ended = session.ended, False
         outcomes += [session.perform(step) for step in steps_in(tree[-3:])]
-        if definitions := tuple(prologue(workspace, session.chunks.scripts, solutions)):
+        if definitions := tuple(prologue(workspace, session.chunks.scripts, outcomes, solutions)):
             at = [isinstance(step, Mark) and step.kind == "prologue" for step in document.steps(solutions)]
-            outcomes[at.index(True)] = (Cell(definitions, document.where("data")),)
+            outcomes[at.index(True)] = definitions
         return _finished(session, tuple(outcomes), variant, cut_short)
 
 

@@ -1,36 +1,78 @@
-"""The code that stands before a document's first chunk, so that its script runs alone."""
+"""The code that stands before a document's first chunk, so that its listings and its script run alone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from reportgen.codegen.literals import literal
 from reportgen.expressions.quoting import python_string
 from reportgen.markup.steps import Live
-from reportgen.report import Code, Language, Output
+from reportgen.report import Cell, Code, Language, Output, walk
 from reportgen.runner.effects import replay
 from reportgen.runner.ownership import entries_used, uses, without_comments
 from reportgen.runner.r_models import r_models_code, r_models_used
 from reportgen.runner.workspace import Workspace
 
+_SET_UP = "Set-up, which the code below needs"
 
-def prologue(workspace: Workspace, chunks: list[Code], solutions: bool) -> Iterator[Output]:
-    """The code of simulated data and, for the script alone, what defines the names that `chunks` use."""
+
+def prologue(
+    workspace: Workspace, chunks: list[Code], outcomes: Iterable[Any], solutions: bool
+) -> Iterator[Cell]:
+    """The code of simulated data, and what defines the names that the author's `chunks` use.
+
+    A fold shows what the page's listings need. What only hidden code needs goes to the script alone.
+    """
     steps = workspace.document.steps(solutions)
     scripted = [(code.language, code.script) for code in chunks]
     scripted += [(step.language, replay(step)) for step in steps if isinstance(step, Live)]
+    nodes = walk(node for outcome in outcomes if not isinstance(outcome, str) for node in outcome)
+    listings = [node for node in nodes if isinstance(node, Code) and node.shown and node.script]
     given = workspace.document.settings.tables
     simulations = "\n".join(
         given[table.name].code or "" for table in workspace.tables if table.simulation or solutions
     )
     for language in workspace.kernels:
         code = without_comments("\n".join(script for its, script in scripted if its == language))
-        all_code = f"{code}\n{without_comments(simulations)}" if language == "python" else code
-        if uses(all_code, "params"):
-            names = entries_used(all_code, "params", workspace.document.settings.params)
-            yield from _unshown(language, [workspace.params_code(language, names)])
-        if language == "python":
-            yield from _simulations(workspace, solutions)
-        yield from _definitions(workspace, code, language)
+        visible, read = _listed(workspace, [each for each in listings if each.language == language], chunks)
+        simulated = without_comments(simulations) if language == "python" else ""
+        shown = list(_params(workspace, f"{visible}\n{simulated}", language))
+        needed = list(_params(workspace, f"{code}\n{simulated}", language))
+        if language == "python" and (simulation := tuple(_simulations(workspace, solutions))):
+            yield from _cells(workspace, shown, needed)
+            yield Cell(simulation, workspace.where)
+            shown, needed = [], []
+        shown = [*_definitions(workspace, visible, language, read), *shown]
+        yield from _cells(workspace, shown, [*needed, *_definitions(workspace, code, language)])
+
+
+def _listed(workspace: Workspace, listings: list[Code], chunks: list[Code]) -> tuple[str, set[str]]:
+    """The author's code among the `listings`, and the tables that a lesson reads before it uses them."""
+    authors, visible = {code.source for code in chunks}, ""
+    read: set[str] = set()
+    for code in listings:
+        if code.source in authors:
+            visible += f"{without_comments(code.source)}\n"
+        elif code.reads_data:
+            names = [table.variable for table in workspace.tables if uses(code.source, table.variable)]
+            read.update(name for name in names if not uses(visible, name))
+    return visible, read
+
+
+def _cells(workspace: Workspace, shown: list[Code], needed: list[Code]) -> Iterator[Cell]:
+    if shown:
+        spaced = (
+            replace(code, source="\n" * bool(i) + code.source, shown=True) for i, code in enumerate(shown)
+        )
+        yield Cell(tuple(spaced), workspace.where, "closed", _SET_UP)
+    if hidden := tuple(code for code in needed if code not in shown):
+        yield Cell(hidden, workspace.where)
+
+
+def _params(workspace: Workspace, code: str, language: Language) -> Iterator[Code]:
+    if uses(code, "params"):
+        names = entries_used(code, "params", workspace.document.settings.params)
+        yield from _unshown(language, [workspace.params_code(language, names)])
 
 
 def _unshown(language: Language, lines: Iterable[str]) -> Iterator[Code]:
@@ -47,7 +89,10 @@ def _simulations(workspace: Workspace, solutions: bool) -> Iterator[Output]:
     yield from _unshown("python", workspace.reseeding if solutions else [])
 
 
-def _definitions(workspace: Workspace, code: str, language: Language) -> Iterator[Code]:
+def _definitions(
+    workspace: Workspace, code: str, language: Language, read: Container[str] = ()
+) -> Iterator[Code]:
+    """`read` holds the variables of the tables that are in place by the time that `code` names them."""
     settings, analysis = workspace.document.settings, workspace.analysis
     if not analysis:
         return
@@ -61,7 +106,7 @@ def _definitions(workspace: Workspace, code: str, language: Language) -> Iterato
     named = entries_used(code, "datasets", analysis.tables)
     needed = {*named, *(analysis.table_of[model].name for model in models)}
     for table in workspace.tables:
-        if table.name in needed or uses(code, table.variable):
+        if table.name in needed or (uses(code, table.variable) and table.variable not in read):
             yield replace(workspace.reading(table, language), shown=False)
     if named:
         yield from _unshown(language, [workspace.datasets_code(language, named)])
@@ -75,7 +120,7 @@ def _fits(workspace: Workspace, models: list[str], tests: list[str]) -> Iterator
 
     settings, analysis = workspace.document.settings, workspace.analysis
     assert analysis
-    yield "import reportgen\nmodels, hypotheses = {}, {}"
+    yield "import reportgen\n\nmodels, hypotheses = {}, {}"
     for name, fit in analysis.models.items():
         if name in models:
             call = lm_code(fit, "python", analysis.table_of[name].variable)

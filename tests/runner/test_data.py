@@ -199,3 +199,20 @@ def test_labels_and_observation_reach_the_lessons(make, tmp_path):
     assert "weight|ton|lorries" in make(spec | {"downloads": ["data"]}).prose.replace("\\", "")
     with pytest.raises(ReportError, match=r"(?s)`labels` names 'mpgs'.*Did you mean 'mpg'"):
         make(spec | {"data": data | {"labels": {"mpgs": "economy"}}})
+
+
+@pytest.mark.parametrize("after_lesson", [False, True])
+def test_a_fold_defines_what_the_authors_listings_use_and_no_more(make, language, after_lesson, tmp_path):
+    visible = "print(len(data) * params['k'])" if language == "python" else "print(nrow(data) * params$k)"
+    model = "print(models['m'].coef['wt'])" if language == "python" else "print(coef(models$m)[['wt']])"
+    chunks = [visible, "#| echo: false\nx = params['SECRET']", *[model] * (not after_lesson)]
+    head = "data: mtcars.csv\nmodels: {m: mpg ~ wt}\nparams: {k: 2, SECRET: 1}"
+    body = "{{< lesson data >}}\n\n" * after_lesson + "".join(
+        f"```{{{language}}}\n{c}\n```\n\n" for c in chunks
+    )
+    built = make(f"---\n{head}\nlanguage: {language}\n---\n\n{body}", "doc.qmd")
+    assert listings(built).count("mtcars.csv") == 1
+    assert "SECRET" not in built.text("md")
+    for code in (listings(built), built.text("script")):
+        printed = run(code, language, tmp_path)
+        assert "64" in printed and (after_lesson or "-5.34447" in printed)
