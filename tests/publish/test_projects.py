@@ -169,3 +169,21 @@ def test_a_books_chapters_share_one_session(book):
 def test_no_chapter_uses_a_value_that_a_failed_one_would_have_replaced(book):
     book.edit("1.Rmd", "x <- 2", "stop('broken')\nx <- 2")
     assert "'x' not found" in book.build("_bookdown.yml", status=1)
+
+
+@pytest.mark.parametrize("keys", ["knitr: {opts_chunk: {include: false}}", "execute: {enabled: false}"])
+def test_a_project_hides_the_output_of_r_chunks(project, keys):
+    project.write("_quarto.yml", keys)
+    project.write("a.qmd", "```{r}\n#| eval: true\ncat(paste0('MAR', 'KER'))\n```")
+    project.build("_quarto.yml", *ALL)
+    assert not holders(project)
+
+
+def test_what_real_courses_write(project):
+    chunk = "```{r}\n#| code-fold: false\n#| filename: a.R\n41 + 1\n```"
+    text = "\\begin{array}{cc} a & b \\end{array}\n\nAnd \\(x\\)."
+    project.write("_quarto.yml", "from: markdown+tex_math_single_backslash")
+    project.write("a.md", f"---\nterm: Spring\n---\n{chunk}\n\n{text}")
+    project.build("a.md")
+    page = project.read("build/a.html")
+    assert "[1] 42" in page and "<mtable" in page and "<mi>x</mi>" in page

@@ -73,6 +73,10 @@ knit_chunk <- function(label, options) {
   knitr::opts_hooks$set(reportgen = options_hook)
   names <- encodeString(names(given), quote = '"')
   header <- sprintf(", %s = base::eval(base::getOption('reportgen.given')[[%s]], base::globalenv())", names, names)
+  # Older knitr takes `code.fold` for `code`, and `filename` for `file`, unless those are there too.
+  for (name in setdiff(c("code", "file"), names(given))) {
+    if (any(startsWith(as.character(names(given)), name))) header <- c(header, sprintf(", %s = NULL", name))
+  }
   header <- paste0("```{r, label = ", encodeString(label, quote = '"'), paste(header, collapse = ""), "}")
   text <- knitr::knit(text = c(header, "```"), envir = globalenv(), quiet = TRUE)
   if (is.null(knitting$options)) refuse("knitr's options have been reset, ours among them")

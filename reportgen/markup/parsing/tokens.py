@@ -17,7 +17,9 @@ _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
 _MATH_PIECE = rf"(?>\\(?:text\w*|mbox|tag\*?)\s*{_GROUP}|`[^`\n]+`|\\.|[^$\\])"
 _IN_BRACKETS = r"\\.|`[^`]*`|\$[^$\n\[\]]*[\[\]][^$\n\[\]{]*\$(?!\d)|[^\[\]]"
 _BRACKETED = rf"(?>\[(?>\[[^\[\]]*\]|{_IN_BRACKETS})*+\]|{_IN_BRACKETS})*+"
-_ENVIRONMENTS = "align|alignat|aligned|equation|eqnarray|gather|multline|flalign|displaymath"
+_ENVIRONMENTS = (
+    "align|alignat|aligned|equation|eqnarray|gather|multline|flalign|displaymath|array|[pbv]?matrix|cases"
+)
 _LABEL = r"(?i:eq|fig|tbl|sec|thm|lem|cor|prp|cnj|def|exm|exr|alg)-\w(?:[\w-]*\w)?"
 _DEFINER = r"\\(?:(?:new|renew|provide)command|DeclareMathOperator|def(?![a-zA-Z]))\*?"
 # A search for the end of anything stops at the next such opening, which keeps the cost linear.
