@@ -1,7 +1,14 @@
 """Each kind of formula in each browser. Accents are judged by their ink, since a box can be empty."""
 
+import io
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
+from PIL import Image
+
+from reportgen.render import render
 
 TERMS = " + ".join(rf"0.{i}23\,\text{{Size{i}}}" for i in range(1, 8))
 SUM = rf"$$\widehat{{\text{{fat}}}} = {TERMS}$$"
@@ -132,3 +139,17 @@ def test_brackets_span_a_matrix_and_a_fraction_is_stacked(window, show):
     assert [box["height"] > 0.85 * matrix["height"] for box in boxes(window, "mo")] == [True, True]
     assert above["bottom"] <= below["top"]
     assert abs(above["left"] + above["right"] - below["left"] - below["right"]) < 4
+
+
+def test_a_long_hat_is_whole_on_paper(make, chromium, monkeypatch):
+    monkeypatch.setenv("REPORTGEN_BROWSER", chromium)
+    pdftoppm = shutil.which("pdftoppm") or pytest.skip("poppler is not installed")
+    report = make(r"$$\widehat{\text{mean volume}}$$", "page.md").report
+    pdf = render(report, "pdf", "page")["page.pdf"]
+    png = subprocess.run([pdftoppm, "-png", "-r", "200", "-"], input=pdf, capture_output=True, check=True)
+    ink = np.asarray(Image.open(io.BytesIO(png.stdout)).convert("L")) < 190
+    middle = ink.shape[1] // 2
+    # Of all on the page, only the formula's two marks are centred and of middling width.
+    spans = [np.flatnonzero(ink[top:end].any(axis=0))[[0, -1]] for top, end in runs(ink.any(axis=1))]
+    hat, words = (right - left for left, right in spans if middle - 200 < left < middle - 50 < middle < right)
+    assert 0.85 < hat / words < 1.25
