@@ -10,7 +10,7 @@ from reportgen.render.places import Places
 from reportgen.report import Node
 
 RUNNING_TEXT = (Styled, Span, Link)
-_COMBINING = str.maketrans("ˆ˜¯˙", "\u0302\u0303\u0304\u0307")
+_COMBINING = str.maketrans("ˆ˜¯‾˙", "\u0302\u0303\u0304\u0305\u0307")
 
 
 def plain_text(nodes: Iterable[Node], places: Places) -> str:

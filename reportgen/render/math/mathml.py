@@ -66,8 +66,8 @@ def to_mathml(tex: str, display: bool, where: Location) -> str:
 
 
 def characters(mathml: str) -> str:
-    """The visible characters, still escaped as in HTML."""
-    return _INVISIBLE.sub("", _TAG.sub("", mathml))
+    """The visible characters but for underlines, still escaped as in HTML."""
+    return _INVISIBLE.sub("", _TAG.sub("", mathml.replace("_</mo></munder>", "</mo>")))
 
 
 def _css_colour(colour: str) -> str:
