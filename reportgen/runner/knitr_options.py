@@ -74,6 +74,8 @@ class Labels:
         self._solutions = [chunk for chunk in chunks if chunk.where not in public]
         self._numbers = {chunk.where: i for i, chunk in enumerate(self._public + self._solutions, 1)}
         self._places = {chunk.code.strip("\n"): chunk.where for chunk in chunks}
+        # The chapters of a book may share one knitr.
+        self._unnamed = f"unnamed-chunk-{document.path.stem}" if document.context.book else "unnamed-chunk"
         self._in_solution: bool | None = None
 
     def introduce(self, chunk: Chunk, knitr: Knitr) -> str:
@@ -96,7 +98,7 @@ class Labels:
 
     def _label(self, chunk: Chunk) -> str:
         number = self._numbers.setdefault(chunk.where, len(self._numbers) + 1)
-        return str(chunk.options.get("label") or f"unnamed-chunk-{number}")
+        return str(chunk.options.get("label") or f"{self._unnamed}-{number}")
 
     def _tell(self, chunk: Chunk, knitr: Knitr) -> None:
         knitr.know(self._label(chunk), chunk.code, header_of(chunk))

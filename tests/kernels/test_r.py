@@ -184,6 +184,12 @@ def test_a_missing_r_or_evaluate_says_what_to_install(folder, rscript, monkeypat
         kernel.run("1", Location("a"))
 
 
+def test_a_failing_rprofile_is_named(folder, rscript):
+    (folder / ".Rprofile").write_text("source('renv/activate.R')\n")
+    with start("r", seed=1, digits=7) as kernel, pytest.raises(ReportError, match=r"(?s)started.*\.Rprofile"):
+        kernel.run("1", Location("a"))
+
+
 def test_r_is_found_under_r_home_or_by_the_windows_registry(folder, monkeypatch):
     for home in ("set", "installed"):
         (folder / home / "bin").mkdir(parents=True)

@@ -81,6 +81,7 @@ class RProcess:
         self.answer: Callable[[Any], object] = lambda question: None  # for R code that calls ask_python()
         self._mark = secrets.token_hex(8)
         self._queue: list[str] = []
+        self._has_started = False
         self._process = subprocess.Popen(
             [rscript, "--no-save", _HERE / "serve.R", _HERE, self.folder, self._mark],
             stdin=subprocess.PIPE,
@@ -124,6 +125,7 @@ class RProcess:
             *lines, unfinished = (unfinished[-1000:] + block).split(b"\n")
             for line in lines:
                 text, marked, signal = line.decode(errors="replace").strip().partition(self._mark)
+                self._has_started |= bool(marked)
                 if signal == "done":
                     return
                 if signal == "no-evaluate":
@@ -138,6 +140,9 @@ class RProcess:
         if self._process.wait() == 0:
             raise ReportError("R ended in the middle of the code, as quit() makes it do", NO_EXIT)
         said = "\n".join(list(last_words)[:3])
+        if not self._has_started:
+            fix = f"{said}\nR first runs the .Rprofile in the document's folder, or else the one in yours."
+            raise ReportError("R failed as it started", fix.strip())
         raise ReportError(
             f"R crashed (exit status {self._process.returncode})",
             f"{said}\nRun the code in R itself to find the cause.".strip(),
