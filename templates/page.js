@@ -13,6 +13,38 @@
     listing.append(button);
   }
 
+  for (const [number, tabset] of all(".tabset").entries()) {
+    const panels = [...tabset.children];
+    const list = Object.assign(document.createElement("div"), {role: "tablist"});
+    const choose = chosen => panels.forEach((panel, i) => {
+      panel.classList.toggle("chosen", i === chosen);
+      Object.assign(list.children[i], {ariaSelected: i === chosen, tabIndex: i === chosen ? 0 : -1});
+    });
+    panels.forEach((panel, i) => {
+      const tab = Object.assign(document.createElement("button"), {role: "tab", id: `:tab-${number}-${i}`});
+      tab.innerHTML = panel.querySelector(":scope > .title")?.innerHTML ?? i + 1;
+      tab.onclick = () => { choose(i); dispatchEvent(new Event("resize")); };
+      tab.onkeydown = ({key}) => {
+        const step = {ArrowRight: 1, ArrowLeft: panels.length - 1}[key];
+        const next = step && list.children[(i + step) % panels.length];
+        if (next) { next.focus(); next.click(); }
+      };
+      panel.role = "tabpanel";
+      panel.setAttribute("aria-labelledby", tab.id);
+      list.append(tab);
+    });
+    tabset.prepend(list);
+    choose(0);
+    // A link may lead into a tab that is not showing.
+    const follow = () => {
+      const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+      const holder = panels.findIndex(panel => panel.contains(target));
+      if (holder >= 0) { choose(holder); target.scrollIntoView(); }
+    };
+    addEventListener("hashchange", follow);
+    follow();
+  }
+
   // Only what scrolls needs a stop for the Tab key.
   const scrollers = all("pre[tabindex], .scroll, .rich");
   // On paper nothing does, and a stop would add a tag to the PDF.
@@ -39,10 +71,13 @@
     const folded = all("main details:not([open])");
     folded.forEach(details => details.open = true);
     const main = document.querySelector("main");
+    const behind = all("[role=tabpanel]:not(.chosen)");
+    behind.forEach(panel => panel.classList.add("chosen"));  // so that they can be measured
     main.style.cssText = `width: ${PAPER}; max-width: none; padding: 0; font-size: 10.5pt`;
     const rigid = all(".scroll, .rich, pre.output");
     const ratios = rigid.map(element => overflows(element) ? .97 * element.clientWidth / element.scrollWidth : 1);
     main.style.cssText = "";
+    behind.forEach(panel => panel.classList.remove("chosen"));
     const scaled = rigid.flatMap((element, i) => [...element.children].map(child => [child, ratios[i]]));
     for (const [child, ratio] of scaled) {
       // Printed text can also wrap, so it need not become tiny.

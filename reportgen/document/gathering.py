@@ -67,6 +67,9 @@ def gather(path: Path, request: Request, course: Course | None, files: Files, fa
                 faults.add(error)
     if course and not is_front:  # the course names its own keys, once
         spec.passed_over = [key for key in spec.passed_over if key not in spec.passed_over_in_defaults]
+    if request.params and "params" in spec.keys:  # `when-meta="params.key"` follows -P
+        metadata = {**spec.context.metadata, "params": typed(spec.keys["params"])}
+        spec.context = replace(spec.context, metadata=metadata)
     if spec.context.folder:
         spec.read_data_from(spec.context.folder)
     return spec

@@ -208,6 +208,7 @@ def assemble(document: Document, run: Run) -> Report:
         css=document.css,
         templates=str(document.template_folder) if document.template_folder else None,
         macros=document.macros,
+        in_project=bool(document.context.project or document.context.book),
         profiles=document.context.profiles,
         metadata=document.context.metadata,
         language="r" if only_r else settings.language,

@@ -73,6 +73,7 @@ def _kind(attributes: Attributes) -> str:
     if "notes" in classes:
         return "notes"
     classes += ["callout-note"] * ("callout" in classes)
+    classes = ["panel-tabset" if name == "tabset" else name for name in classes]
     known = (name for name in classes if name in (*_TITLED, "panel-tabset", "columns", "column"))
     return next(known, by_label or next(iter(classes), "div"))
 
@@ -116,7 +117,7 @@ def tabbed(nodes: tuple[Node, ...]) -> Iterator[Node]:
     while at < len(nodes):
         node, at = nodes[at], at + 1
         if isinstance(node, Box) and node.kind == "panel-tabset":
-            yield replace(node, kind="div", children=tuple(_tabs(node.children)))
+            yield replace(node, kind="div", children=tuple(_tabs(node.children)), attributes=Attributes())
             continue
         yield node.map(tabbed)
         if isinstance(node, Heading) and "tabset" in node.attributes.words:

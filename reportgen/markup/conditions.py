@@ -10,7 +10,9 @@ from reportgen.markup.attributes import Attributes
 
 CONDITIONS = [f"{word}-{what}" for word in ("when", "unless") for what in ("format", "profile", "meta")]
 # The signs of Markdown that may hide something, for text that code writes.
-HIDES = re.compile(r":::|<!--|content-(?:hidden|visible)|\{\s*\.hidden|class=\W*(?:hidden|solution|answer)")
+HIDES = re.compile(
+    r":::|<!--|^\s*-->\s*$|\{comment\}|content-(?:hidden|visible)|\{\s*\.hidden|class=\W*(?:hidden|solution|answer)"
+)
 _PAGE = {"html", "html4", "html5", "html:js"}
 # Quarto's names for each of our formats. The others are copies of the page, and show what it shows.
 _FORMAT_NAMES = {

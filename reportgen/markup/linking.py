@@ -1,10 +1,11 @@
 """Footnotes and named links. A definition reaches a reader only through something that cites it."""
 
+import re
 from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from reportgen.markup.nodes import Footnote, FootnoteMark, Link, LinkAddress, NamedLink, Text
+from reportgen.markup.nodes import Footnote, FootnoteMark, Heading, Link, LinkAddress, NamedLink, Text
 from reportgen.markup.select import is_key_only
 from reportgen.report import Node
 
@@ -23,6 +24,7 @@ class _Scope:
         self.addresses: ChainMap[str, LinkAddress] = outer.addresses.new_child() if outer else ChainMap()
         self.waiting: dict[str, Footnote] = {}
         self.notes: dict[str, Footnote] = {}
+        self.addresses.maps.append({})  # the headings, which count where nothing else has the name
         self._collect(nodes)
 
     def _collect(self, nodes: Iterable[Node]) -> None:
@@ -31,6 +33,10 @@ class _Scope:
                 self.addresses.maps[0].setdefault(_key(node.name), node)
             elif isinstance(node, Footnote) and node.name:
                 self.waiting.setdefault(node.name, node)
+            elif isinstance(node, Heading) and len(node.children) == 1 and isinstance(node.children[0], Text):
+                name = node.children[0].typed
+                address = LinkAddress(name, f"#{node.attributes.label or slug(name)}", "")
+                self.addresses.maps[-1].setdefault(_key(name), address)
             if node.branches and not is_key_only(node):
                 self._collect(node.inside())
 
@@ -52,6 +58,12 @@ class _Scope:
         if note := self.waiting.pop(name, None):  # and so a note that cites itself finds nothing
             self.notes[name] = replace(note, name="").map(self.link)
         return self.notes.get(name) or (self.outer._note(name) if self.outer else None)
+
+
+def slug(text: str) -> str:
+    """Pandoc's identifier for a heading, so that typed links to it hold."""
+    words = re.sub(r"[^\w\s.-]", "", text.lower()).split()
+    return re.sub(r"^[\W\d_]+", "", "-".join(words)) or "section"
 
 
 def _key(name: str) -> str:

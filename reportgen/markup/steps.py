@@ -17,6 +17,7 @@ class Live(Node):
     code: str
     in_math: bool
     where: Location = field(repr=False)
+    in_attributes: bool = False  # of a block, where its value is not Markdown
 
 
 @dataclass(frozen=True)

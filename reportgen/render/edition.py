@@ -115,6 +115,8 @@ def _find(
 ) -> tuple[str, Target]:
     """The target of a label, after the stem of its page if that is another."""
     key = label_key(label)
+    if key in numbering.doubtful:
+        raise numbering.doubtful[key]
     if key in numbering.targets:
         return "", numbering.targets[key]
     if in_solution and key in numbering.solution_targets:

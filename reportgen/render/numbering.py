@@ -1,6 +1,5 @@
 """Numbers, names and anchors, given in reading order. Nothing in a solution shifts anything outside it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
@@ -8,7 +7,7 @@ from contextlib import nullcontext, suppress
 from reportgen.errors import Faults, Location, ReportError
 from reportgen.markup.boxes import THEOREMS, tabbed
 from reportgen.markup.conditions import Audience
-from reportgen.markup.linking import linked
+from reportgen.markup.linking import linked, slug
 from reportgen.markup.nodes import (
     Box,
     Definitions,
@@ -52,6 +51,8 @@ class Numbering(Places):
         self.solution_targets: dict[str, Target] = {}
         self.sections: dict[str, Target] = {}  # by the identifiers that their headings imply
         self._implies_labels = report.where.file.lower().endswith(".rmd")  # as bookdown does
+        self.doubtful: dict[str, ReportError] = {}  # labels used twice, which nothing may refer to
+        self._in_project = report.in_project
         self._labelled: dict[str, Location] = {}
         self._counts: Counter[tuple[str, bool]] = Counter()
         self._solutions: dict[Place, Macros] = {}
@@ -140,10 +141,12 @@ class Numbering(Places):
     def _register(self, label: str, place: Place, name: str, number: str) -> None:
         key = label_key(label)
         if key in self._labelled:
-            raise ReportError(
-                f"the label '{label}' is used twice",
-                f"It is also at {self._labelled[key]}. Rename one of them.",
-            )
+            fix = f"It is also at {self._labelled[key]}. Rename one of them."
+            self.doubtful[key] = ReportError(f"the label '{label}' is used twice", fix, place.where)
+            if not self._in_project:
+                raise self.doubtful[key]
+            place.anchor = ""
+            return
         self._labelled[key] = place.where
         (self.solution_targets if place.solution else self.targets)[key] = Target(name, number, key)
 
@@ -175,12 +178,6 @@ class Numbering(Places):
                         self.sections[place.anchor] = Target(name, place.number or text, place.anchor)
             with self.faults.at(place.where):
                 self._anchor(place, f"Section {place.number}" if place.number else text)
-
-
-def slug(text: str) -> str:
-    """Pandoc's identifier for a heading, so that typed links to it hold."""
-    words = re.sub(r"[^\w\s.-]", "", text.lower()).split()
-    return re.sub(r"^[\W\d_]+", "", "-".join(words)) or "section"
 
 
 def _label(node: Node) -> str | None:

@@ -18,6 +18,7 @@ from reportgen.report import Language, Source
 from reportgen.runner.key import checked_key
 from reportgen.runner.prologue import prologue
 from reportgen.runner.session import Session
+from reportgen.runner.visibility import visible
 from reportgen.runner.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -93,13 +94,15 @@ def run_once(
         outcomes = [session.perform(step) for step in steps_in(tree[:-3])]
         cut_short, session.ended = session.ended, False
         outcomes += [session.perform(step) for step in steps_in(tree[-3:])]
-        if definitions := tuple(prologue(workspace, session.chunks.scripts, outcomes, solutions)):
+        seen = visible(document, solutions, outcomes)
+        scripts = [code for code in session.chunks.scripts if code.script in seen.scripts]
+        if definitions := tuple(prologue(workspace, scripts, outcomes, solutions)):
             at = [isinstance(step, Mark) and step.kind == "prologue" for step in document.steps(solutions)]
             outcomes[at.index(True)] = definitions
-        return _finished(session, tuple(outcomes), variant, cut_short)
+        return replace(_finished(session, tuple(outcomes), variant, not seen.is_all), cut_short=cut_short)
 
 
-def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, cut_short: bool) -> Run:
+def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, hid: bool) -> Run:
     document, workspace, solutions = session.document, session.workspace, session.weaver.solutions
     versions = {"reportgen": __version__}
     for kernel in reversed(workspace.kernels.values()):
@@ -111,7 +114,7 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, 
     if analysis := workspace.analysis:
         lessons, tables = session.lessons, [table for table in workspace.tables if table.origin.origin]
         whole = solutions or not (
-            cut_short or document.hides_steps or has_solutions(document) or lessons.left_parts_out
+            hid or document.hides_steps or has_solutions(document) or lessons.left_parts_out
         )
         listed = (
             (analysis.models, analysis.hypotheses)
@@ -140,6 +143,5 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, 
         notices=tuple(notices),
         solutions=solutions,
         variant=variant,
-        cut_short=cut_short,
         **about_data,
     )

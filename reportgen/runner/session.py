@@ -1,5 +1,6 @@
 """Performs a document's steps, one after another."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
@@ -26,6 +27,14 @@ from reportgen.runner.workspace import Workspace
 
 if TYPE_CHECKING:
     from reportgen.runner.lessons.runner import LessonRunner
+
+# R Markdown's authors hide text between two pieces of code that write the edges of a comment.
+_COMMENT_EDGES = {
+    "<!--": "::: hidden",
+    r"\begin{comment}": "::: hidden",
+    "-->": ":::",
+    r"\end{comment}": ":::",
+}
 
 
 class Session:
@@ -154,11 +163,13 @@ class Session:
         is_markdown = isinstance(value, Verbatim)
         value = value.markdown if isinstance(value, Verbatim) else value
         text = live.formatted(value, self.document.settings.digits, step.in_math, step.language)
-        if step.in_math:
+        if step.in_math or step.in_attributes:
             return text
         if self.chunks.ended and not had_ended:
             self.ended = True
             return (Paragraph((End(),), step.where),)
+        if re.match(r"\s*\.?content-(hidden|visible)|\s*\.hidden\b", text):
+            raise ReportError("code cannot write these attributes", "It can write those of a `:::` block.")
         # A value is text, but text that was meant to hide something must not be shown instead.
         if is_markdown or HIDES.search(text):
             return self._read(self._parser(), text, Pinned(step.where.file, step.where.line))
@@ -204,7 +215,7 @@ class Session:
         )
 
     def _read(self, parser: Parser, text: str, where: Location) -> tuple[Block, ...]:
-        blocks = parser.blocks(text, where)
+        blocks = parser.blocks(_COMMENT_EDGES.get(text.strip(), text) if parser.written else text, where)
         parser.faults.raise_any()
         return self.weaver.blocks(blocks)
 

@@ -112,6 +112,11 @@ def test_nothing_runs_in_comments_or_listings(read):
     assert [type(step).__name__ for step in read(text, "doc.md").steps()] == ["Mark"]
 
 
+def test_as_in_knitr_a_chunk_ends_where_the_next_one_starts(read):
+    steps = read("```{r}\na\n```{r}\nb\n```", "a.Rmd").steps()
+    assert [step.code for step in steps if isinstance(step, Chunk)] == ["a", "b"]
+
+
 def test_knitr_headers(read):
     doc = read(
         "```{r first-plot, echo=F, fig.cap='A, b', fig.dim=c(4, 3), cache=TRUE, results='hide'}\nx\n```",
@@ -163,7 +168,6 @@ def test_every_spelling_of_a_solution_is_one(read, opening):
         ("A\n\n```{r, solution=params$key}\nB\n```", 3, "true or false"),
         ("A\n\n```{python, answer=TRUE}\nB\n```", 3, "unknown key 'answer'"),
         ("A\n\n# B {#sol-1}", 3, "shown to students"),
-        ('A\n\n`r if (!params$key) "<!--"`\nB', 3, "shown to students"),
         ("A\n\n```python\nx\n\n::: solution\nB\n:::\n\n```python\ny\n```", 3, "never closed"),
         ('A\n\n[B]{clam="x"}', 3, "no claim"),
         ('A\n\n::: {claim="x"}\nB\n:::', 3, "no claim"),

@@ -11,8 +11,10 @@ import numpy as np
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
 from matplotlib.layout_engine import PlaceHolderLayoutEngine, TightLayoutEngine
 from matplotlib.lines import AxLine, Line2D
+from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from reportgen import report
@@ -45,8 +47,19 @@ def picture(figure: Figure) -> report.Figure:
         figure.set_layout_engine(None)
         drawn = figure.get_tightbbox(RendererSVG(1, 1, io.StringIO()))  # type: ignore[no-untyped-call]
         box = Bbox.union([figure.bbox_inches, drawn.padded(0.03)])
+        if _lacks_glyphs(figure):
+            undo.enter_context(mpl.rc_context({"svg.fonttype": "none"}))  # so the browser finds a font
         figure.savefig(file, format="svg", dpi=RASTER_DPI, bbox_inches=box, metadata=_NO_METADATA)
     return report.Figure("image/svg+xml", compact(file.getvalue()), _alt(figure))
+
+
+def _lacks_glyphs(figure: Figure) -> bool:
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            font = get_font(findfont(text.get_fontproperties()))
+            if not all(font.get_char_index(ord(sign)) for sign in text.get_text() if sign.isprintable()):
+                return True
+    return False
 
 
 def _lay_out(figure: Figure) -> None:

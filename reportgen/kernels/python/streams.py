@@ -4,6 +4,7 @@ import codecs
 import ctypes
 import io
 import os
+import re
 import sys
 import tempfile
 import warnings
@@ -96,4 +97,6 @@ class Streams:
         self.transcript.write(stream, data.decode(errors="replace"))
 
     def _warn(self, message: Warning | str, category: type[Warning], *origin: Any, **more: Any) -> None:
+        if re.match(r"Glyph \d+ .* missing from", str(message)):  # the browser draws such a label
+            return
         self.add(Condition("warning", f"{category.__name__}: {message}"))

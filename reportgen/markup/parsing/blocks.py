@@ -6,6 +6,7 @@ whether its block would start there, in the middle of a paragraph.
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 
 from markdown_it import MarkdownIt, rules_block
@@ -13,9 +14,9 @@ from markdown_it.ruler import Ruler
 
 from reportgen.errors import Faults, Location, ReportError
 from reportgen.markup import nodes
-from reportgen.markup.attributes import BRACES, Attributes, parse_attributes
+from reportgen.markup.attributes import BRACES, Attributes
 from reportgen.markup.boxes import box_attributes, make_box, never_closed, stray_colons
-from reportgen.markup.conditions import depends_on_format, may_hide
+from reportgen.markup.conditions import depends_on_format
 from reportgen.markup.parsing import lists, tables
 from reportgen.markup.parsing.inline import read_attributes, read_inline, with_live_values
 from reportgen.markup.parsing.lines import FENCE, Lines, TooDeep
@@ -40,7 +41,7 @@ _BLOCK_TAG = re.compile(
     r"(?:\s|/?>|$)|(?:del|ins|button|object)\b[^<>]*>$)",
     re.I,
 )
-_HTML_BOX = re.compile(r"<(div|aside)\s([^<>]*class[^<>]*)>", re.I)
+_HTML_BOX = re.compile(r"<(div|aside)\s((?=.*class)(?:`[^`]*`|[^<>`])*)>", re.I)
 
 
 def read_blocks(text: str, start: Location, source: Source) -> tuple[Node, ...]:
@@ -59,25 +60,33 @@ def read_heading(level: int, text: str, where: Location, source: Source) -> node
 
 
 def _fence(lines: Lines, line: int, end: int, silent: bool) -> bool:
-    text = lines.text(line)
-    # As in knitr, a chunk runs however deep it is indented.
-    if not (fence := FENCE.fullmatch(text)) or (
-        lines.is_code_block(line) and not silent and not _is_ours(lines, line)
-    ):
+    if not (fence := FENCE.fullmatch(lines.text(line))) or silent:
+        return bool(fence)
+    follows_text = lines.found and not lines.isEmpty(line - 1)
+    if lines.is_code_block(line) and not (follows_text or _is_ours(lines, line)):
         return False
-    if silent:
-        return True
     marks, info = fence.groups()
+
+    def take(last: int, after: int) -> bool:
+        lines.line = after
+        code = lines.getLines(line + 1, last, lines.sCount[line], False).split("\n")
+        return lines.take(after, *lines.source.fence(info, code, lines.where(line)))
+
     for last in range(line + 1, end):
         text = lines.text(last)
         if text.startswith(marks) and not text.strip(marks[0]):
-            lines.line = last + 1
-            code = lines.getLines(line + 1, last, lines.sCount[line], False).split("\n")
-            return lines.take(last + 1, *lines.source.fence(info, code, lines.where(line)))
-        # Were another block's opening taken for code, so would be any solution above it.
-        opens = text.startswith(marks) and marks[0] not in text[len(marks) :]
-        if opens and lines.sCount[last] <= lines.sCount[line] and (info or ":::" in lines.joined(line, last)):
-            break
+            return take(last, last + 1)
+        if (
+            text.startswith(marks)
+            and marks[0] not in text[len(marks) :]
+            and lines.sCount[last] <= lines.sCount[line]
+        ):
+            # Were another block's opening taken for code, so would be any solution above it.
+            holds_block = "\n:::" in lines.joined(line, last)
+            if _CHUNK.match(fence[0]) and _CHUNK.match(text) and not holds_block:  # as in knitr
+                return take(last, last)
+            if info or holds_block:
+                break
     else:
         last = end
     lines.line = last
@@ -98,7 +107,7 @@ def _box(lines: Lines, line: int, end: int, silent: bool) -> bool:
         return True
     if text.startswith(":::"):
         closer, opening = ":::", text.strip(": \t")
-    elif (tag := _HTML_BOX.fullmatch(text)) and _hides(parse_attributes(tag[2]), tag[1]):
+    elif (tag := _HTML_BOX.fullmatch(text)) and _may_hide(tag[1], tag[2]):
         closer, opening = f"</{tag[1].lower()}>", tag[2]
     elif lines.box_closer == "</div>" and re.fullmatch(r"<div\b[^<>]*>", text, re.I):
         closer, opening = "</div>", text[4:-1] or "div"  # or its end would be taken for the hidden one's
@@ -119,7 +128,8 @@ def _box(lines: Lines, line: int, end: int, silent: bool) -> bool:
         raise never_closed(where)
     if is_live or not is_closed:
         parts = (
-            nodes.Text(part) if isinstance(part, str) else part for part in with_live_values(opening, where)
+            nodes.Text(part) if isinstance(part, str) else replace(part, in_attributes=True)
+            for part in with_live_values(opening, where)
         )
         closing = [nodes.Colons((), where)] * is_closed
         return lines.take(lines.line, nodes.Colons(tuple(parts), where), *children, *closing)
@@ -128,8 +138,9 @@ def _box(lines: Lines, line: int, end: int, silent: bool) -> bool:
     )
 
 
-def _hides(attributes: Attributes, tag: str) -> bool:
-    return may_hide(attributes) or (tag.lower() == "aside" and "notes" in attributes.words)
+def _may_hide(tag: str, attributes: str) -> bool:
+    hiding = "hidden|content-visible|`" + "|notes" * (tag.lower() == "aside")
+    return bool(re.search(rf"""class\s*=\s*["']?(?:[^"']*\s)?(?:content-)?(?:{hiding})(?!-)""", attributes))
 
 
 def _box_contents(

@@ -26,7 +26,7 @@ from reportgen.markup.nodes import (
 from reportgen.markup.parsing.source import Source
 from reportgen.markup.parsing.styles import styled
 from reportgen.markup.parsing.tokens import LIVE, STYLES, tokens
-from reportgen.markup.solutions import HOW_TO_CLAIM, is_near, refuse_claims, refuse_marks, stray_solution
+from reportgen.markup.solutions import HOW_TO_CLAIM, is_near, refuse_claims, refuse_marks
 from reportgen.markup.steps import Claim, Live, LiveMath
 from reportgen.report import Inline, Node
 
@@ -135,6 +135,8 @@ class _InlineReader:
                 return self._image(target, token["caption"], read_attributes(token["size"] or ""), where)
             case "span":
                 return self._span(token["sentence"], read_attributes(token["attributes"]), where)
+            case "hiding_tag":
+                return self._span(token["span_text"], read_attributes(token["span_marks"]), where)
             case "dressed_link":
                 return _hiding(self.read(token["link"], where), read_attributes(token["dress"]))
             case "left":
@@ -203,8 +205,6 @@ def _code(token: re.Match[str]) -> Inline:
 
 
 def _live(match: re.Match[str], where: Location, in_math: bool) -> Live:
-    if re.search(r"<!--|begin\{comment", match["code"]):  # under knitr, that hides the text after it
-        raise stray_solution()
     language = (match["braced"] or "r").lower()
     return Live("python" if language == "python" else "r", match["code"].strip(), in_math, where)
 

@@ -18,7 +18,7 @@ _MATH_PIECE = rf"(?>\\(?:text\w*|mbox|tag\*?)\s*{_GROUP}|`[^`\n]+`|\\.|[^$\\])"
 _IN_BRACKETS = r"\\.|`[^`]*`|\$[^$\n\[\]]*[\[\]][^$\n\[\]{]*\$(?!\d)|[^\[\]]"
 _BRACKETED = rf"(?>\[(?>\[[^\[\]]*\]|{_IN_BRACKETS})*+\]|{_IN_BRACKETS})*+"
 _ENVIRONMENTS = (
-    "align|alignat|aligned|equation|eqnarray|gather|multline|flalign|displaymath|array|[pbv]?matrix|cases"
+    "align(?:at|ed)?|equation|eqnarray|gather|multline|flalign|displaymath|array|cases|[pbv]?matrix"
 )
 _LABEL = r"(?i:eq|fig|tbl|sec|thm|lem|cor|prp|cnj|def|exm|exr|alg)-\w(?:[\w-]*\w)?"
 _DEFINER = r"\\(?:(?:new|renew|provide)command|DeclareMathOperator|def(?![a-zA-Z]))\*?"
@@ -46,6 +46,8 @@ _PATTERNS = {
     "note": rf"\^\[(?P<note_text>{_BRACKETED})\](?![(^])|\[\^(?P<note_name>[^\[\]\s]+)\]",
     "reference": rf"\[@(?P<cited>{_LABEL})\]|(?<![\w/])@(?P<label>{_LABEL})",
     "mention": r"(?<![\w/])@[^\W_](?:[\w-]*[^\W_])?",
+    "hiding_tag": r"<span\s(?P<span_marks>(?=[^<>]*\b(?:content-visible|(?<!-)hidden|content-hidden)\b)"
+    r"[^<>]*)>(?P<span_text>(?><span\b(?:(?!<span\b).)*?</span>|(?!</?span\b).)*+)</span>",
     "tag": TAG,
     "escaped": r"\\[ \n!-/:-@\[-`{-~]",
     "left": r"\]\((?:<[^<>`]*>|[^()\s`\\]*\))|<?https?://[^\s<>`\[\]\\]+|`+",

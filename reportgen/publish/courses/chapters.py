@@ -10,6 +10,7 @@ from reportgen.document import Course, Run, assemble
 from reportgen.document.files import Files, shown
 from reportgen.document.projects.pages import CoursePage
 from reportgen.errors import Faults, ReportError, located
+from reportgen.markup.linking import slug
 from reportgen.markup.nodes import Text
 from reportgen.publish.batch import Batch, succeeded
 from reportgen.publish.cache.digests import Inputs, merged
@@ -19,7 +20,7 @@ from reportgen.publish.names import INDEX, clashes
 from reportgen.publish.output.bundle import bundled
 from reportgen.publish.output.manifest import Kind
 from reportgen.publish.workers.job import Job
-from reportgen.render.numbering import label_key, slug
+from reportgen.render.numbering import label_key
 from reportgen.render.places import Target
 from reportgen.render.site import SEARCH_INDEX, Page, Site, search_index, site_files, summarise
 from reportgen.report import Report

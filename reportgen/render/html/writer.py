@@ -158,6 +158,8 @@ class HtmlWriter:
         place = self.edition[heading]
         tag = f"h{min(place.level + 1, 6)}"
         number = f'<span class="number">{escape(place.number)}</span> ' if place.number else ""
+        if not heading.children and heading.attributes.words:  # R Markdown's way to end a tabset
+            return ""
         return f"<{tag}{_id(place)}>{number}{self.inline(heading.children)}</{tag}>"
 
     def _item(self, item: Node, tight: bool = True) -> str:

@@ -99,7 +99,7 @@ class MarkdownWriter:
             case n.Heading():
                 place = self.edition[node]
                 text = f"{place.number} {self.inline(node.children)}".strip()
-                return _paragraphs(_anchor(place.anchor), f"{'#' * min(place.level + 1, 6)} {text}")
+                return _paragraphs(_anchor(place.anchor), text and f"{'#' * min(place.level + 1, 6)} {text}")
             case n.Box():
                 return self._box(node)
             case n.Quotation():
