@@ -166,7 +166,10 @@ def _r_data_frame(table: "NamedTable") -> str:
             values = literal(cells, "r")
         else:
             labels = literal([x if x is math.nan else level_text(x) for x in cells], "r")
-            values = f"factor({labels}, levels = {literal(list(map(level_text, levels_of(column))), 'r')})"
+            function = "ordered" if getattr(column.dtype, "ordered", False) else "factor"
+            values = (
+                f"{function}({labels}, levels = {literal(list(map(level_text, levels_of(column))), 'r')})"
+            )
         columns.append(f"  {python_string(str(name))} = {values},\n")
     labels = literal(list(map(str, frame.index)), "r")
     return (

@@ -16,7 +16,7 @@ from reportgen.tables.labels import labels_of, observation_of
 from reportgen.tables.layout.header import HEAD
 from reportgen.tables.rows.names import number_private_rows
 from reportgen.tables.rows.summaries import drop_summaries
-from reportgen.tables.script import DATA, Script
+from reportgen.tables.script import DATA, Script, python_column
 from reportgen.tables.sources.files import opened
 from reportgen.tables.sources.formats import check_keys, read, rows_of
 from reportgen.tables.sources.packages import read_bundled
@@ -54,6 +54,9 @@ def prepare(frame: pd.DataFrame, spec: DataSpec, seed: int, name: str = "data") 
     steps = Script(name, frame.copy(deep=False))
     if frame.index.equals(pd.RangeIndex(len(frame))):
         steps.run(f"{DATA}.index += 1")
+    for column, values in frame.select_dtypes("category").items():
+        if isinstance(values.cat.categories, pd.IntervalIndex):  # from pd.cut; code compares levels as text
+            steps.assign(column, f"{python_column(column)}.cat.rename_categories(str)")
     blank_out_codes(steps, spec)
     return finish(Script(name, frame), spec, seed, steps)
 

@@ -216,3 +216,13 @@ def test_a_fold_defines_what_the_authors_listings_use_and_no_more(make, language
     for code in (listings(built), built.text("script")):
         printed = run(code, language, tmp_path)
         assert "64" in printed and (after_lesson or "-5.34447" in printed)
+
+
+def test_a_simulated_factor_from_cut_is_the_same_in_the_code(make, language):
+    code = (
+        "import pandas as pd\npd.DataFrame({'y': [1, 4, 2, 8, 5, 7], 'band': pd.cut(range(6), [-1, 2, 5])})"
+    )
+    spec = {"data": {"code": code}, "models": {"m": "y ~ band"}, "sections": ["least-squares"]}
+    coefficients = make(spec | {"language": language}).run.results["models"]["m"]["coefficients"]
+    # The means are 7/3 and 20/3, and the linear contrast of two levels is (-1, 1) / sqrt(2).
+    assert coefficients["band.L"]["estimate"] == pytest.approx(13 / 3 / 2**0.5)

@@ -97,7 +97,7 @@ class Value:
             others = f" (and text in {name_rows(self.rows[words[1:]])})" if len(words) > 1 else ""
             raise ReportError(
                 f"{self.label} is a column of numbers, but {row} has '{word}'{others}",
-                "Correct it in the data, or list it under `missing`.\n"
+                "Correct it in the data, list it under `missing`, or list its row under `drop-rows`.\n"
                 f"If these are categories, write factor({self.label}).",
             )
 
