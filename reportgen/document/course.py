@@ -11,16 +11,18 @@ from pydantic import Field
 
 from reportgen.document.files import Files, beside, shown
 from reportgen.document.layers import Layer
+from reportgen.document.parser import Parser
 from reportgen.document.projects import website
 from reportgen.document.projects.bookdown import OF_THE_BOOK, Book
 from reportgen.document.projects.outline import Outline
 from reportgen.document.projects.pages import CoursePage, is_document, listed_pages
-from reportgen.document.projects.quarto import QuartoProject, project_file
+from reportgen.document.projects.quarto import QuartoProject
 from reportgen.document.settings import Settings
 from reportgen.document.spec import Spec
 from reportgen.document.validation import validate
 from reportgen.document.yaml_text import typed
 from reportgen.errors import Faults, Location, ReportError, located
+from reportgen.markup.context import Context
 
 _LISTS = ("chapters", "appendices")
 _OWN_KEYS = ("title", "subtitle", "abstract")
@@ -65,7 +67,14 @@ def read_course(path: Path, profiles: Sequence[str] = ()) -> Course:
             project = QuartoProject.read(path, profiles, files)
             site = project.config.part("book" if project.is_book else "website")
             front, defaults, is_book = site.only(OF_THE_BOOK), None, project.is_book
-            pages = list(_quarto_pages(project, page_files))
+            context = Context(metadata=typed(project.config.keys), variables=project.variables(files).keys)
+            expanded = Parser(path, context=context).expanded
+            worded = {key: expanded(str(text)) for key, text in front.keys.items() if text and "title" in key}
+            front = replace(front, keys=front.keys | worded)
+            pages = [
+                replace(page, part=expanded(page.part), text=expanded(page.text))
+                for page in _quarto_pages(project, page_files)
+            ]
         elif path.stem == "_bookdown":
             book = Book.read(path, page_files)
             front, defaults, is_book = book.front_matter.only(OF_THE_BOOK), None, True
@@ -91,12 +100,6 @@ def read_course(path: Path, profiles: Sequence[str] = ()) -> Course:
     return Course(
         path, front, tuple(named), defaults, files.checksums, page_files.checksums, is_book, tuple(notices)
     )
-
-
-def course_file_of(document: Path) -> Path | None:
-    """The _bookdown.yml or _quarto.yml of the project that a document is in."""
-    book = Book.around(document, Files()) if document.suffix.lower() in (".rmd", ".md") else None
-    return book.config.path if book else project_file(document, Files())
 
 
 def _checked(layer: Layer) -> Layer:

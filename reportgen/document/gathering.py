@@ -131,11 +131,11 @@ def _context(
 
 
 def _without_title(body: str, spec: Spec, keep_title: bool) -> str:
-    """Make a chapter's first heading, or a page's only top heading, its title. The other lines stay put."""
+    """Make a chapter's first heading, or the only top heading of a page that opens with it, its title."""
     headings = top_headings(body)
     taken = [heading for heading in headings if heading.divider]
     others = [heading for heading in headings if not heading.divider]
-    if others and not keep_title and (spec.context.book or len(others) == 1):
+    if others and not keep_title and (spec.context.book or (len(others) == 1 and others[0].opens_the_text)):
         taken.append(first := others[0])
         spec.keys["title"] = first.text
         spec.places.keys[("title",)] = spec.places.texts[("title",)] = spec.places.start.below(first.line - 1)

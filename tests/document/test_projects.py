@@ -82,6 +82,8 @@ def test_a_custom_format_brings_its_extension(write, read, fault):
         ("server: shiny", "server"),
         ("exectue: {echo: false}", "exectue"),
         ("ehco: false", "ehco"),
+        ("Title: A", "Title"),
+        ("hypotesis: x = 0", "hypotesis"),
         ("hypothesis: x = 0", "hypothesis"),
     ],
 )
@@ -92,7 +94,8 @@ def test_what_may_change_content_is_refused_unless_ignored(read, fault, keys, na
 
 
 def test_other_keys_are_metadata_only_in_their_files(read, fault):
-    keys = "term: Spring\nsection: 002\nshow-answers: false\ndue: Friday\nlanguage: {toc-title: Inhalt}"
+    keys = "term: Spring\nsection: 002\nshow-answers: false"
+    keys += "\nlocation: Hall\nlate: no\ntitle2: B\nlanguage: {toc-title: Inhalt}"
     metadata = read(page(keys), "a.qmd").context.metadata
     assert (metadata["term"], metadata["section"], metadata["show-answers"]) == ("Spring", "002", False)
     assert "unknown key 'term'" in fault(page("term: Spring"), "a.md")
@@ -234,3 +237,23 @@ def test_a_course_file_has_parts(write):
     write({"course.yaml": "chapters:\n- a.md\n- part: Lines\n  chapter: [b.md]"})
     with pytest.raises(ReportError, match=r"course\.yaml:3: this is neither"):
         document.read_course(root / "course.yaml")
+
+
+def test_a_sites_title_may_hold_a_variable(write):
+    config = "website: {title: '{{< var code >}} notes'}"
+    root = write({"_quarto.yml": config, "_variables.yml": "code: S101", "a.qmd": "A"})
+    assert document.read_course(root / "_quarto.yml").title == "S101 notes"
+
+
+@pytest.mark.parametrize(
+    ("body", "title"),
+    [
+        ("```{r}\n1\n```\n\n# Lines\n\nText.", "Lines"),
+        ("Text.\n\n# Lines", None),
+        ("# Lines\n\n# Curves", None),
+        ("# Answers {.content-hidden}", None),
+        ("::: solution\n# Answers\n:::", None),
+    ],
+)
+def test_a_page_takes_its_title_only_from_a_heading_that_opens_it(write, body, title):
+    assert document.read(write({"_quarto.yml": "", "a.qmd": body}) / "a.qmd").settings.title == title

@@ -157,3 +157,12 @@ def test_an_address_is_reused_only_where_that_cannot_share_a_port(tmp_path, monk
     monkeypatch.setattr(sys, "platform", system)
     with Server(tmp_path, 0) as server:
         assert bool(server.socket.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)) == reused
+
+
+def test_a_served_project_notices_a_new_document(project, serve):
+    project.write("_quarto.yml", "project: {type: website}")
+    project.write("index.qmd", "# Home\n\nWords.")
+    server = serve("_quarto.yml")
+    project.write("labs/week/one.qmd", "# First lab\n\nText.")
+    shows(project, server, "/index.html", "First lab")
+    assert shows(project, server, "/labs/week/one.html", "Text.")  # it may be written after the index

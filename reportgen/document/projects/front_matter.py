@@ -6,7 +6,7 @@ metadata, unless it looks like a slip for one that matters.
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 from typing import Any
 
 from reportgen.document.chunk_options import honoured
@@ -32,7 +32,7 @@ _OF_ONE_CHUNK = {"label", "fig-cap", "fig-alt", "tbl-cap"}
 _FILTERS_OF_LOOKS = {"quarto", "lightbox", "citeproc"}
 _AUTHOR_DETAILS = {"email", "url", "orcid", "corresponding", "roles", "degrees", "id"}
 _READ_ELSEWHERE = {*includes.KEYS, *OF_A_PROJECT, "listing", "default-image-extension", "strip-comments"}
-_USUAL_METADATA = {"section", "lesson", "variant", "chapter", "module"}  # each is near one of our keys
+_USUAL_METADATA = {"section", "lesson", "variant", "dates"}  # each is near one of our keys
 
 
 @dataclass
@@ -160,9 +160,7 @@ class Adoption:
         if name in _USUAL_METADATA and not isinstance(value, dict | list):
             return None
         matter = [*self._ours, "echo", "eval", "include", "output", "format", "filters", "draft"]
-        # Two letters swapped in a word of four leave three quarters of it.
-        near = get_close_matches(name.lower(), matter, n=1, cutoff=0.75)
-        return next((key for key in near if abs(len(key) - len(name)) <= 1), None)
+        return next((key for key in matter if _is_slip(name.lower(), key)), None)
 
     def _author(self, author: Any) -> Any:
         if not isinstance(author, dict):
@@ -179,6 +177,17 @@ class Adoption:
             names = (place.get("name", "") if isinstance(place, dict) else place for place in listed(places))
             kept["affiliation"] = "; ".join(map(str, names))
         return kept
+
+
+def _is_slip(name: str, key: str) -> bool:
+    """One letter after the first is added, lost, changed or swapped. A long word may be further off."""
+    same = next((i for i, letter in enumerate(name) if key[i : i + 1] != letter), len(name))
+    if not same or name[-1].isdigit():
+        return False
+    typed, meant = name[same:], key[same:]
+    swapped = meant[1::-1] + meant[2:]
+    is_near = len(key) > 7 and SequenceMatcher(None, name, key).ratio() > 0.83
+    return is_near or typed[1:] in (meant, meant[1:]) or typed in (meant[1:], swapped)
 
 
 def _doing_without(key: str) -> str:

@@ -9,6 +9,8 @@ from reportgen.document.catalog import split_front_matter
 from reportgen.document.files import Files
 from reportgen.document.layers import Layer
 from reportgen.errors import ReportError
+from reportgen.markup.attributes import Attributes
+from reportgen.markup.conditions import may_hide
 from reportgen.markup.solutions import names_a_solution
 
 # A chapter's heading stands at the margin, so only comments and fenced code can look like one.
@@ -27,6 +29,7 @@ class TopHeading:
     text: str
     attributes: tuple[str, ...]
     line: int
+    opens_the_text: bool  # nothing but code and comments stands before it
 
     @property
     def numbered(self) -> bool:
@@ -44,19 +47,19 @@ class TopHeading:
 
 
 def top_headings(body: str) -> list[TopHeading]:
-    """Those outside any `:::` block, which might hide them."""
-    headings, depth = [], 0
+    """Those that nothing could hide: neither a `:::` block round them, nor a class of their own."""
+    headings, depth, end, is_first = [], 0, 0, True
     for found in _HEADING.finditer(body):
+        is_first, end = is_first and not body[end : found.start()].strip(), found.end()
         if found["block"] is not None:
             depth = depth + 1 if found["block"].strip() else max(depth - 1, 0)
-        elif found["text"] is not None and not depth and "content-" not in (found["attributes"] or ""):
-            line = body.count("\n", 0, found.start()) + 1
-            headings.append(TopHeading(found["text"], tuple((found["attributes"] or "").split()), line))
-    return [
-        heading
-        for heading in headings
-        if not names_a_solution([w[1:] for w in heading.attributes if w[0] == "."])
-    ]
+        elif found["text"] is not None and not depth:
+            words = (found["attributes"] or "").split()
+            classes = [word[1:] for word in words if word[0] == "."]
+            if not names_a_solution(classes) and not may_hide(Attributes(None, classes)):
+                line = body.count("\n", 0, found.start()) + 1
+                headings.append(TopHeading(found["text"], tuple(words), line, is_first))
+    return headings
 
 
 @dataclass(frozen=True)
