@@ -6,12 +6,13 @@ from typing import Any
 
 from reportgen.codegen.matrices import lm_code, matrix_code
 from reportgen.codegen.new_rows import NewRowCode
-from reportgen.codegen.r_matrices import r_libraries
+from reportgen.codegen.r_matrices import RMatrices, r_libraries
 from reportgen.codegen.statsmodels_fit import StatsmodelsFit
 from reportgen.codegen.variables import variable_code, variables_code
+from reportgen.expressions import deparse
 from reportgen.report import Language
 from reportgen.stats import Fit
-from reportgen.stats.formula.design import Variable
+from reportgen.stats.formula.design import Term, Variable
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class ModelCode:
     def variable(self, variable: Variable) -> str:
         """An expression for one variable on the rows used: its numbers, or positions among its levels."""
         return variable_code(self.fit.design, variable, self.language, self.source)
+
+    def spells_as_typed(self, term: Term) -> bool:
+        """Whether the library's formula in R holds this term under its own label."""
+        writer = RMatrices(self.fit.design, self.source)
+        return all(deparse(writer.in_formula(label, True), exact=True) == label for label in term.variables)
 
     def new_rows(self, rows: Any) -> NewRowCode:
         return NewRowCode(self.fit.design, self.fit.kept, self.language, self.source, rows)

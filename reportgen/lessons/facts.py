@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
@@ -43,6 +44,7 @@ class Situation:
     hypotheses: Mapping[str, Hypothesis]
     tested: Mapping[str, str]  # each hypothesis's model
     sources: Mapping[str, str]  # the name in code of each model's table
+    template_folder: Path | None
     use_model: Callable[[str], Fit]  # another model, if the lesson suits it; the results file then lists it
     computed: Callable[[str, str], Any]  # a value from the code, by the name of its chunk and an expression
 

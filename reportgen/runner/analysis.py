@@ -14,6 +14,7 @@ from reportgen.runner.tables import NamedTable
 from reportgen.runner.usage import columns_used, narrowed
 from reportgen.stats import Fit, Hypothesis, build_design, compare, fit_design, hypothesis
 from reportgen.stats.fitting.families import family_and_link
+from reportgen.stats.inference.outlier import outlier_of
 from reportgen.tables.cells.codes import refuse_codes
 
 
@@ -122,16 +123,7 @@ def _rows_used(fit: Fit) -> str | None:
 
 
 def _outlying_row(fit: Fit) -> str | None:
-    """A row whose leverage is both high and far above the average, with the value that sets it apart."""
-    row = int(fit.leverage.argmax())
-    leverage, design = float(fit.leverage[row]), fit.design
-    if leverage < max(0.5, 5 * fit.rank / fit.n):
+    if not (outlier := outlier_of(fit)):
         return None
-    numeric = {
-        label: v.values for label, v in design.variables.items() if v.kind == "numeric" and v.values.std()
-    }
-    odd = max(
-        numeric, key=lambda v: abs(numeric[v][row] - numeric[v].mean()) / numeric[v].std(), default=None
-    )
-    value = f" ({odd} = {number(float(numeric[odd][row]))})" if odd else ""
-    return f"row {design.labels[row]}{value} has leverage {leverage:.2f}: is it recorded rightly?"
+    value = f" ({outlier.variable} = {number(outlier.value)})" if outlier.variable else ""
+    return f"row {outlier.row}{value} has leverage {outlier.leverage:.2f}: is it recorded rightly?"

@@ -9,7 +9,7 @@ import pytest
 from reportgen.lessons.writing.symbols import Glossary, uses_in
 
 # These need no definition: indices, the names of statistics, and Euler's number.
-PLAIN_LETTERS = {*"ijtFze", r"\chi", r"\pi"}
+PLAIN_LETTERS = {*"ijtFze", r"\vv0", r"\vv1", r"\chi", r"\pi"}
 GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi psi omega ell"
 )

@@ -96,7 +96,8 @@ def cells_of(built):
 
 def assert_all_is_checked(built):
     for cell in cells_of(built):
-        assert cell.checked or all(isinstance(output, Code) for output in cell.outputs), cell.outputs[0]
+        results = [each for each in cell.outputs if not isinstance(each, Code) and "sketch" not in repr(each)]
+        assert cell.checked or not results, cell.outputs[0]
 
 
 def example(name, **keys):

@@ -39,7 +39,7 @@ class Prints:
     label: str
     values: Sequence[Any]  # numbers and arrays
     p_values: Sequence[Any] = ()  # likewise; a small one keeps fewer digits than its statistic
-    scale: float = 0.0
+    scale: Any = 0.0  # as in Close: one for all, or a list with one for each of `values`
     digits: int | None = None
     lost: int = 0
 

@@ -12,6 +12,7 @@ from reportgen.lessons.inference.testing import TestFacts
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.filters import tex_factor, tex_number
 from reportgen.stats import Hypothesis, LinearFit, hypothesis
+from reportgen.stats.effects import TermMeaning
 from reportgen.stats.fitting.compensated import Array
 
 
@@ -62,6 +63,15 @@ class TTest(TestFacts[LinearFit]):
     @property
     def is_in_the_summary(self) -> bool:
         return self.is_one_coefficient and self.asks_if_it_is_zero and self.h.p_value > 1e-300
+
+    @cached_property
+    def meaning(self) -> TermMeaning | None:
+        """What the coefficient measures, if one slope is tested."""
+        return self.effects.of_coefficient(self.fit.names[self.column]) if self.is_one_coefficient else None
+
+    @property
+    def has_other_predictors(self) -> bool:
+        return len(self.design.terms) > 1 and self.null_value == 0
 
     @property
     def estimate_is_below(self) -> bool:

@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 ITERATED_DIGITS = 3
 
 
-def _finite(arrays: Sequence[Any]) -> Any:
+def _joined(arrays: Sequence[Any]) -> Any:
+    """All the numbers in one vector. One that is undefined can cover nothing, and becomes 0."""
     values = np.concatenate([[], *(np.ravel(np.asarray(each, dtype=float)) for each in arrays)])
-    return values[np.isfinite(values)]
+    return np.where(np.isfinite(values), values, 0)
 
 
 class Checker:
@@ -106,8 +107,11 @@ class Checker:
             raise Disagreement(f"{check.expression} {disagreement}") from None
 
     def _printed(self, check: Prints, shown: Sequence[Shown]) -> str:
-        values, p = _finite(check.values), _finite(check.p_values)
-        sizes = [np.maximum(np.abs(values), check.scale), 3 * p * (1 - np.log(np.maximum(p, SMALLEST_P)))]
+        scales = check.scale if isinstance(check.scale, list) else [check.scale] * len(check.values)
+        pairs = zip(check.values, scales, strict=True)
+        scale = _joined([np.broadcast_to(scale, np.shape(value)) for value, scale in pairs])
+        values, p = _joined(check.values), _joined(check.p_values)
+        sizes = [np.maximum(np.abs(values), scale), 3 * p * (1 - np.log(np.maximum(p, SMALLEST_P)))]
         vouched = Vouched(
             np.concatenate([values, p]), 10.0 ** -self._library_digits(check) * np.concatenate(sizes)
         )

@@ -14,7 +14,7 @@ from reportgen.runner.lessons.text import LessonText, Replacement
 if TYPE_CHECKING:
     from reportgen.runner.session import Session
 
-_OUTLINE = Lesson(name="outline", template="_outline.md.jinja")
+_OUTLINE = Lesson(name="outline", template="_outline/text.md.jinja", facts="basics.outline.Outline")
 
 
 class LessonRunner:
@@ -27,6 +27,7 @@ class LessonRunner:
         self.models_reported: set[str] = set()
         self.hypotheses_reported: set[str] = set()
         self.left_parts_out = False
+        self.in_outline = False
         self._subjects: list[Subject] = []
 
     def run(self, call: LessonCall) -> list[Block | Replacement]:
@@ -55,7 +56,10 @@ class LessonRunner:
             self.models_reported.update(filter(None, [subject.model, *tested, *text.other_models]))
 
     def outline(self, where: Location) -> list[Block | Replacement]:
-        return LessonText(self, _OUTLINE, LessonCall("outline", {}, where), Subject()).blocks()
+        self.in_outline = True
+        blocks = LessonText(self, _OUTLINE, LessonCall("outline", {}, where), Subject()).blocks()
+        self.in_outline = False
+        return blocks
 
     @property
     def _last_subject(self) -> Subject:

@@ -54,7 +54,11 @@ class LessonText:
         self.part: Part | None = None
         document, analysis = runner.session.document, runner.analysis
         self.settings, self.folder = document.settings, document.template_folder
-        self.choices = [self.settings.lessons, lesson.choices(call.options, Places(call.where))]
+        own = lesson.choices(call.options, Places(call.where))
+        # What the default outline leaves out is no choice of the author's, and gives way to theirs.
+        self._usual = [own] * runner.in_outline
+        self.choices = [own, self.settings.lessons] if runner.in_outline else [self.settings.lessons, own]
+        self._parts_shown: set[str] = set()
         self.table = (
             analysis.table_of[subject.model] if subject.model else next(iter(analysis.tables.values()))
         )
@@ -69,6 +73,7 @@ class LessonText:
             analysis.hypotheses,
             analysis.tested,
             {name: table.variable for name, table in analysis.table_of.items()},
+            self.folder,
             self._use_model,
             self._computed,
         )
@@ -94,6 +99,7 @@ class LessonText:
         if self._skipped_inline and not self._ran_inline:
             fix = f"Add {{{self.settings.language}}} chunks to its template."
             raise ReportError(f"the lesson '{self.call.name}' has no code in {self.settings.language}", fix)
+        self.runner.state.taught |= self._parts_shown | set(map(self._of_this_model, self._parts_shown))
         return self.done
 
     def _names(self) -> dict[str, Any]:
@@ -106,10 +112,17 @@ class LessonText:
             "_table": partial(self._captioned, "tbl-cap"),
             "shown": self._shown,
             "echo": self.code.echo,
-            "taught": lambda stage: stage in self.runner.state.taught,
+            "taught": self._taught,
             "defined": lambda symbol: symbol in self.runner.state.symbols,
             **({} if self.lesson.facts else inline_names(self)),
         }
+
+    def _of_this_model(self, name: str) -> str:
+        return f"{name} of {self.facts.model}"
+
+    def _taught(self, name: str, here: bool = False) -> bool:
+        """Whether an earlier lesson showed a stage or a LESSON/PART; with `here`, for this model."""
+        return (self._of_this_model(name) if here else name) in self.runner.state.taught
 
     def _shown(self, word: str) -> bool:
         """Whether a part of this name or kind is on the page in the lesson's own words."""
@@ -128,9 +141,10 @@ class LessonText:
         wanted, replacement = is_shown(part, self.choices), self._replacement(part)
         if wanted and replacement is None:
             self.part = part
+            self._parts_shown.add(f"{self.lesson.name}/{name}")
             self.printed_results |= results
             return True
-        self.left_parts_out |= is_shown(part, [])
+        self.left_parts_out |= is_shown(part, self._usual)
         if wanted and replacement:
             self.done.append(replacement)
         return False

@@ -1,0 +1,111 @@
+"""The sections of a spec that lists none."""
+
+from dataclasses import dataclass, replace
+
+from reportgen.codegen.literals import literal
+from reportgen.document.catalog import Lesson, find_lesson
+from reportgen.lessons.facts import Facts
+from reportgen.lessons.subject import Subject
+from reportgen.lessons.suitability import mismatch
+from reportgen.stats import Fit, Hypothesis
+
+# In a course without matrices, a model that needs them gets only these lessons, and only these kinds of part.
+_WITHOUT_MATRICES = {
+    "data": "",
+    "scatter": "",
+    "summary": "theory, library, conclusion",
+    "t-test": "hypotheses, library, plot, conclusion",
+    "f-test": "hypotheses, library, plot, conclusion",
+    "deviance": "library, conclusion",
+}
+
+
+def shortcode(lesson: str, **options: str) -> str:
+    words = [
+        f"{key}={value if value == 'false' else literal(value, 'python')}" for key, value in options.items()
+    ]
+    return f"{{{{< {' '.join(['lesson', lesson, *words])} >}}}}"
+
+
+@dataclass(frozen=True)
+class OutlinedTest:
+    name: str
+    h: Hypothesis
+    lesson: str
+
+    @property
+    def statement(self) -> str:
+        return self.h.statement.replace("`", "")
+
+
+@dataclass(frozen=True)
+class OutlinedModel:
+    name: str
+    facts: Facts[Fit]
+    has_a_new_table: bool
+
+    @property
+    def is_line(self) -> bool:
+        return self.facts.is_line and not self.facts.weighted and self.suits("simple-regression")
+
+    @property
+    def _lacks_matrices(self) -> bool:
+        return not (self.facts.notation.matrices or self.facts.by_sums)
+
+    def _about(self, lesson: str) -> Lesson:
+        return find_lesson(lesson, self.facts.situation.template_folder)
+
+    def suits(self, lesson: str) -> bool:
+        facts = self.facts
+        if mismatch(self._about(lesson), self.name, facts.fit):
+            return False
+        if self._lacks_matrices and lesson not in _WITHOUT_MATRICES:
+            return False
+        return {
+            "scatter": bool(facts.design.terms),
+            "least-squares": facts.notation.matrices,
+            "r-squared": facts.fit.df_model > 0,
+        }.get(lesson, True)
+
+    def lesson(self, lesson: str, **options: str) -> str:
+        """The shortcode that asks for a lesson on this model, or nothing if it does not suit."""
+        if self._lacks_matrices and _WITHOUT_MATRICES.get(lesson):
+            options["show"] = _WITHOUT_MATRICES[lesson]
+        # A user's own form of the lesson may have other parts, or none.
+        known = {word for part in self._about(lesson).parts for word in (part.name, part.kind)}
+        for key in options.keys() & {"show", "hide"}:
+            options[key] = ", ".join(word for word in options[key].split(", ") if word in known)
+        options = {key: value for key, value in options.items() if value}
+        return shortcode(lesson, model=self.name, **options) if self.suits(lesson) else ""
+
+    @property
+    def tests(self) -> list[OutlinedTest]:
+        situation = self.facts.situation
+        own = {name: h for name, h in situation.hypotheses.items() if situation.tested.get(name) == self.name}
+        return [
+            OutlinedTest(name, h, self.lesson(self._lesson_for(h), hypothesis=name))
+            for name, h in own.items()
+        ]
+
+    def _lesson_for(self, h: Hypothesis) -> str:
+        return "deviance" if not self.facts.linear else "t-test" if h.kind == "t" else "f-test"
+
+
+class Outline(Facts[Fit]):
+    lesson = staticmethod(shortcode)
+
+    @property
+    def has_one_model(self) -> bool:
+        return len(self.situation.models) == 1
+
+    @property
+    def outlined(self) -> list[OutlinedModel]:
+        sources = list(self.situation.sources.values())
+        return [
+            OutlinedModel(
+                name,
+                Facts(replace(self.situation, subject=Subject(name, fit))),
+                sources[i] not in sources[:i],
+            )
+            for i, (name, fit) in enumerate(self.situation.models.items())
+        ]

@@ -1,0 +1,4 @@
+title: An F-test
+summary: A test of all slopes, of a subset or a nested model, or of any linear restrictions.
+tests: [F]
+facts: inference.f_test.FTest

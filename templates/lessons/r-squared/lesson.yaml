@@ -1,0 +1,3 @@
+title: The share of variation explained
+summary: R² as a ratio of sums of squares and by the matrix formula, and adjusted R².
+facts: basics.r_squared.RSquared
