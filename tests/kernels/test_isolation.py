@@ -21,6 +21,7 @@ def document():
             run("def unused():\\n    import scipy\\nunused.__code__.co_filename"),
             run("import library\\nlibrary.default_rng().random()"),
             kernel.versions(),
+            run("from scipy import stats; np.random.default_rng().random()"),
             kernel.preamble,
         ]
 

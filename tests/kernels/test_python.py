@@ -57,6 +57,7 @@ def test_an_empty_chunk_has_no_records(py):
         "import random\nrandom.randrange(10**9)",
         "import numpy as np\nnp.random.randint(10**6), np.random.default_rng().integers(10**6)",
         "from numpy.random import default_rng\n[default_rng().integers(10**6) for _ in range(3)]",
+        "import numpy as np, scipy.stats\nnp.random.default_rng().integers(10**6)",
         "import pandas as pd\nprint(pd.DataFrame([[1 / 3e5] * 25]).sample(1))",
         "import os\nos.makedirs('a', exist_ok=True)\nos.chdir('a')\n1",
     ],

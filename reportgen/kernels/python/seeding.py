@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -11,8 +12,12 @@ from reportgen.kernels.python.imports import is_a, replaced
 _SCRIPT_LINES = {
     "random": "random.seed({})",
     "numpy": "np.random.seed({})",
-    "default_rng": "_new_rng, _rng = np.random.default_rng, np.random.default_rng({})\n"
-    "np.random.default_rng = lambda seed=None: _rng if seed is None else _new_rng(seed)",
+    "default_rng": """import traceback
+_new_rng, _rng = np.random.default_rng, np.random.default_rng({})
+def _default_rng(seed=None):  # one stream for every unseeded call, except those of scipy.stats as it loads
+    callers = [frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None)]
+    return _rng if seed is None and "scipy.stats" not in callers else _new_rng(seed)
+np.random.default_rng = _default_rng""",
 }
 _RESTART_LINES = _SCRIPT_LINES | {
     "default_rng": "_rng.bit_generator.state = _new_rng({}).bit_generator.state"
@@ -31,15 +36,14 @@ class Seeds:
         self._seed_module("random", random)
 
     def seed_numpy(self, module: Any) -> None:
-        # Every unseeded default_rng() is one and the same generator. Were each to take a seed of its
-        # own, those that scipy makes as it loads would shift the author's numbers.
+        # Every unseeded default_rng() is one and the same generator.
         new = module.default_rng
         shared = new(self._seed)
 
         def default_rng(seed: Any = None) -> Any:
             if self._has_ended:  # a library imported this function, and serves a later document now
                 return module.default_rng(seed)
-            return shared if seed is None else new(seed)
+            return shared if seed is None and not _scipy_is_loading() else new(seed)
 
         self._cleanup.enter_context(replaced(module, "default_rng", default_rng))
         self._seed_module("numpy", module)
@@ -95,6 +99,11 @@ class Seeds:
             has_children = name == "default_rng" and source.bit_generator.seed_seq.n_children_spawned
             if has_children or pickle.dumps(_state(source)) != pickle.dumps(self._fresh[name]):
                 self._drawn.add(name)
+
+
+def _scipy_is_loading() -> bool:
+    """It draws numbers for its help texts, which would shift the author's only in a process that is new."""
+    return any(frame.f_globals.get("__name__") == "scipy.stats" for frame, _ in traceback.walk_stack(None))
 
 
 def _is_generator(item: object) -> bool:
