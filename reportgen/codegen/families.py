@@ -74,6 +74,22 @@ _LINKS = {
     ),
 }
 
+# log μ and log(1 − μ), for the links under which a probability can round to 0 or 1.
+_TAILS = {
+    "logit": (
+        Written("-np.logaddexp(0, -ETA)", "plogis(ETA, log.p = TRUE)", ""),
+        Written("-np.logaddexp(0, ETA)", "plogis(-ETA, log.p = TRUE)", ""),
+    ),
+    "probit": (
+        Written("stats.norm.logcdf(ETA)", "pnorm(ETA, log.p = TRUE)", ""),
+        Written("stats.norm.logcdf(-ETA)", "pnorm(-ETA, log.p = TRUE)", ""),
+    ),
+    "cloglog": (
+        Written("np.log(-np.expm1(-np.exp(ETA)))", "log(-expm1(-exp(ETA)))", ""),
+        Written("-np.exp(ETA)", "-exp(ETA)", ""),
+    ),
+}
+
 _REL_ENTR = "from scipy.special import rel_entr  # a * log(a / b), or 0 if a is 0"
 _BINOMIAL = FamilyFormulas(
     Written("MU * (1 - MU)", "MU * (1 - MU)", "MU (1 - MU)"),
@@ -142,12 +158,28 @@ class FamilyCode:
         """dμ/dη."""
         return self._write(_LINKS[self.link_name].slope, ETA=eta)
 
+    def log_tails(self, eta: str) -> list[str]:
+        """log μ and log(1 − μ), in forms that keep their digits."""
+        return [self._write(formula, ETA=eta) for formula in _TAILS[self.link_name]]
+
     def variance(self, mu: str) -> str:
         return self._write(_FAMILIES[self.family_name].variance, MU=mu)
 
     def unit_deviance(self, y: str, mu: str) -> str:
         """Each row's share of the deviance, before its weight."""
         return self._write(_FAMILIES[self.family_name].unit_deviance, Y=y, MU=mu)
+
+    def working_weight(self, eta: str, variance: str, weight: str = "") -> str:
+        """Code for (dμ/dη)² over the `variance`, times the prior `weight` if there is one."""
+        square = "^2" if self.language == "r" else " ** 2"
+        ratio = variance if self.slope_is_variance else f"({self.slope(eta)}){square} / {variance}"
+        return f"{weight} * {ratio}" if weight else ratio
+
+    def score(self, y: str, mu: str, eta: str, variance: str, weight: str = "") -> str:
+        """Code for each row's derivative of the log-likelihood by η, were the dispersion 1."""
+        miss = f"({y} - {mu})" if weight or not self.slope_is_variance else f"{y} - {mu}"
+        ratio = "" if self.slope_is_variance else f" * ({self.slope(eta)}) / {variance}"
+        return f"{weight} * " * bool(weight) + miss + ratio
 
     def start(self, y: str) -> str:
         return self._write(_FAMILIES[self.family_name].start, Y=y)

@@ -67,14 +67,25 @@ def _python_vcov(vcov: Vcov) -> str:
     return f'{{"{vcov.kind}": {python_string(vcov.cluster) if vcov.cluster else vcov.lags}}}'
 
 
+def clusters_code(fit: Fit, language: str, source: str) -> str:
+    """An expression for the cluster of each of the `rows`."""
+    assert fit.vcov
+    node = fit.vcov.node(fit.design)
+    if language == "r":
+        return RMatrices(fit.design, source).column(node)
+    return f"np.asarray({PythonMatrices(fit.design, source).on_rows.column(node).text})"
+
+
 def r_vcov_code(fit: Fit, name: str, source: str) -> str:
-    """R's expression for the covariance matrix of the fit called `name`. Clusters are read from `rows`."""
+    """R's expression for the covariance matrix of the fit called `name`."""
     vcov = fit.vcov
     if vcov is None:
         return f"vcov({name})"
     if vcov.kind == "cluster":
-        clusters = RMatrices(fit.design, source).column(vcov.node(fit.design))
-        # A factor's unused levels would be counted as clusters.
+        # sandwich would count a factor's unused levels as clusters.
+        clusters = f"with({source}, {RMatrices(fit.design, source).spelt(vcov.node(fit.design))})"
+        if fit.n < len(fit.design.data):
+            clusters = f"{clusters}[match(rownames(model.frame({name})), rownames({source}))]"
         return listed("sandwich::vcovCL(", [name, f"cluster = factor({clusters})", 'type = "HC1"'], ")")
     if vcov.kind == "lags":
         return f"sandwich::NeweyWest({name}, lag = {vcov.lags}, prewhite = FALSE, adjust = TRUE)"

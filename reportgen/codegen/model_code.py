@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from reportgen.codegen.matrices import lm_code, matrix_code
+from reportgen.codegen.matrices import clusters_code, lm_code, matrix_code, r_vcov_code
 from reportgen.codegen.new_rows import NewRowCode
 from reportgen.codegen.r_matrices import RMatrices, r_libraries
 from reportgen.codegen.statsmodels_fit import StatsmodelsFit
@@ -40,6 +40,15 @@ class ModelCode:
         """Whether the library's formula in R holds this term under its own label."""
         writer = RMatrices(self.fit.design, self.source)
         return all(deparse(writer.in_formula(label, True), exact=True) == label for label in term.variables)
+
+    @property
+    def clusters(self) -> str:
+        """An expression for the cluster of each row used."""
+        return clusters_code(self.fit, self.language, self.source)
+
+    def r_vcov(self, name: str) -> str:
+        """R's expression for the covariance matrix of the library's fit of that name, under any `vcov`."""
+        return r_vcov_code(self.fit, name, self.source)
 
     def new_rows(self, rows: Any) -> NewRowCode:
         return NewRowCode(self.fit.design, self.fit.kept, self.language, self.source, rows)

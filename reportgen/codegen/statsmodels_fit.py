@@ -11,14 +11,14 @@ from textwrap import indent
 
 import numpy as np
 
-from reportgen.codegen.matrices import matrix_code
+from reportgen.codegen.matrices import clusters_code, matrix_code
 from reportgen.codegen.python_matrices import PythonMatrices
 from reportgen.codegen.rows import selection_of
 from reportgen.codegen.wrapping import listed
 from reportgen.errors import ReportError
 from reportgen.expressions import Call, Name, Node, columns_in, deparse, python_string
 from reportgen.expressions.nodes import walk
-from reportgen.stats import Fit
+from reportgen.stats import Fit, GeneralizedFit
 from reportgen.stats.formula.design import Variable
 
 _NUMPY_FUNCTIONS = ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")
@@ -38,6 +38,10 @@ _LINKS = {
     "identity": "Identity",
     "inverse": "InversePower",
 }
+_QUIET = """\
+import warnings
+
+warnings.filterwarnings("ignore", "The .* link function")  # every fitted mean is in range here"""
 
 
 class _NoFormula(Exception):
@@ -99,6 +103,18 @@ class StatsmodelsFit:
         return np.argsort(positions).tolist()
 
     def code(self, name: str) -> str:
+        if not self.is_possible:
+            lacking = "instruments" if self._fit.instrumented else f"{self._fit.vcov} errors for this family"
+            raise ReportError(
+                f"statsmodels' usual calls have no {lacking}",
+                "Hide the library parts with `hide: [library]`, or set `library: reportgen`.",
+            )
+        fit = self._fit
+        if isinstance(fit, GeneralizedFit) and fit.likelihood.can_leave_range:
+            return f"{_QUIET}\n{self._fitting(name)}"
+        return self._fitting(name)
+
+    def _fitting(self, name: str) -> str:
         design, linear = self._design, self._fit.linear
         weighted, offset = design.weights is not None, design.offset is not None
         kind = "glm" if not linear else "wls" if weighted else "ols"
@@ -114,9 +130,11 @@ class StatsmodelsFit:
             call = listed(f"return sm.{kind.upper()}(", arrays + options, ")")
             body = f"{matrix_code(design, self._fit.kept, 'python', self._source)}\n{call}"
             method = ", ".join(['method="qr"'] * linear + self._fit_options)
-            return f"def build_model():\n{indent(body, '    ')}\n\n{name} = build_model().fit({method})"
+            rows = PythonMatrices(design, self._source).rows(selection_of(design)) * bool(self._fit.clusters)
+            function = f"def build_model():\n{indent(body, '    ')}\n"
+            return "\n".join([function, *rows, f"{name} = build_model().fit({method})"])
         writer, lines, table = PythonMatrices(design, self._source), [], self._source
-        if writer.drops_rows or weighted or offset:
+        if writer.drops_rows or weighted or offset or self._fit.clusters:
             vectors = [line for line in writer.vectors() if not line.startswith("y = ")]
             lines, table = [*writer.rows(selection_of(design)), *vectors], "rows"
         call = listed(
@@ -134,8 +152,28 @@ class StatsmodelsFit:
 
     @property
     def _fit_options(self) -> list[str]:
-        estimated = not self._fit.linear and self._fit.family.estimates_dispersion
-        return ['scale="X2"', "use_t=True"] * estimated
+        fit, vcov = self._fit, self._fit.vcov
+        options = ['scale="X2"'] * (not fit.linear and fit.family.estimates_dispersion)
+        if vcov and vcov.kind == "cluster":
+            groups = f"pd.factorize({clusters_code(fit, 'python', self._source)})[0]"
+            options += ['cov_type="cluster"', f'cov_kwds={{"groups": {groups}}}']
+        elif vcov and vcov.kind == "lags":
+            options += ['cov_type="HAC"', f'cov_kwds={{"maxlags": {vcov.lags}, "use_correction": True}}']
+        elif vcov:
+            options.append(f'cov_type="{vcov.kind}"')
+        return options + ["use_t=True"] * (bool(options) and fit.letter == "t")
+
+    @property
+    def is_possible(self) -> bool:
+        """Whether statsmodels has this model and its standard errors.
+
+        For a generalized model it takes HC1 to HC3 for HC0, and its sandwich uses the observed information.
+        """
+        fit = self._fit
+        if fit.linear or not fit.vcov:
+            return not fit.instrumented
+        is_plain = fit.link == fit.family.links[0] and not fit.family.estimates_dispersion
+        return is_plain and fit.design.weights is None and fit.vcov.kind in ("HC0", "cluster", "lags")
 
     def _formula(self) -> str:
         design = self._design

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
+from reportgen.codegen.families import FamilyCode, family_code
 from reportgen.codegen.literals import literal
 from reportgen.codegen.model_code import ModelCode
 from reportgen.codegen.printing import show_code, show_p_code
@@ -17,11 +18,12 @@ from reportgen.document.settings import Settings
 from reportgen.errors import ReportError
 from reportgen.expressions import Name, tex_text, to_tex
 from reportgen.lessons.effects.readings import Reading
+from reportgen.lessons.generalized.irls_route import Route, simplest_route
 from reportgen.lessons.subject import Subject
 from reportgen.lessons.writing.filters import markdown_text
 from reportgen.lessons.writing.naming import Naming
 from reportgen.lessons.writing.notation import counts_intercept_apart
-from reportgen.stats import Design, Fit, Hypothesis
+from reportgen.stats import Design, Fit, GeneralizedFit, Hypothesis
 from reportgen.stats.effects import Effects
 from reportgen.stats.fitting.precision import ENOUGH_DIGITS, Precision, precision_of
 from reportgen.tables.dataset import Dataset
@@ -216,6 +218,21 @@ class Facts(Generic[F]):
     @cached_property
     def model_code(self) -> ModelCode:
         return self.code_of(self.fit)
+
+    @cached_property
+    def family_code(self) -> FamilyCode:
+        """The link, mean, variance and deviance of the model, as expressions in the lesson's language."""
+        return family_code(self.fit, self.language)
+
+    @cached_property
+    def family_tex(self) -> FamilyCode:
+        """The same for formulas."""
+        return family_code(self.fit, "tex")
+
+    @cached_property
+    def irls_route(self) -> Route:
+        """The form that the stage `irls` takes for this generalized model."""
+        return simplest_route(cast(GeneralizedFit, self.fit))
 
     def code_of(self, fit: Fit, source: str = "") -> ModelCode:
         """Code about another model, by default on the same table."""

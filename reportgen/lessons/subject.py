@@ -35,7 +35,7 @@ def choose(
     if name is None:
         kinds = lesson.tests if options.get("test", True) and not options.get("term") else []
         suited = (key for key, test in tests.items() if test.kind in kinds and model in (None, tested[key]))
-        name = next(suited, None)
+        name = next((key for key in suited if not mismatch(lesson, tested[key], tests[key].fit)), None)
     elif name not in tests:
         raise ReportError(f"there is no hypothesis '{name}'", suggest(name, tests, "hypotheses"))
     elif tests[name].kind not in lesson.tests:

@@ -8,10 +8,12 @@ from reportgen.stats import Fit
 def mismatch(lesson: Lesson, model: str, fit: Fit) -> ReportError | None:
     """Why the lesson cannot be about this fit, if it cannot."""
     usual = fit.family.links[0]
-    if fit.family not in lesson.families:
+    # In a lesson's list, gaussian means least squares. With another link, it is taught as gamma is.
+    taught_as = "gamma" if fit.family == "gaussian" and not fit.linear else fit.family
+    if fit.family not in lesson.families and taught_as not in lesson.families:
         reason = f"whose family is {fit.family}"
         fix = f"It needs a model whose family is {' or '.join(lesson.families)}."
-    elif fit.link != usual and "links" not in lesson.supports:
+    elif fit.link != usual and not ("links" in lesson.supports and taught_as in lesson.families):
         reason = f"whose link is {fit.link}"
         fix = f"Its formulas are those of the {usual} link. Give it a model without `link`."
     elif fit.instrumented and "instruments" not in lesson.supports:

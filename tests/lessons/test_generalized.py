@@ -15,6 +15,18 @@ MODELS = {
     "saturated": ("hp ~ factor(wt)", "poisson", {"subset": "wt < 2.2"}),
     "ill-conditioned": ("carb ~ I(qsec + 2000) + I((qsec + 2000)^2)", "poisson", {}),
     "units": ("am ~ I(wt * 1e-8) + I(hp * 1e12)", "binomial", {}),
+    "overshooting": ("carb ~ hp", "poisson", {"link": "identity"}),
+    "fraction": ("I(mpg / 40) ~ wt + hp", "quasibinomial", {"link": "cloglog"}),
+    "log-gaussian": ("mpg ~ wt + log(hp)", "gaussian", {"link": "log"}),
+    "tiny-gamma": ("I(mpg * 1e-9) ~ wt + hp", "gamma", {}),
+    "far-tail": (
+        "I(vs == 1 | hp > 300) ~ qsec",
+        "binomial",
+        {"link": "probit", "weights": "1 + 999 * (hp < 200)"},
+    ),
+    "robust": ("vs ~ wt + drat", "binomial", {"link": "probit", "vcov": "HC3"}),
+    "clustered": ("am ~ holes + drat", "binomial", {"vcov": {"cluster": "carb"}}),
+    "lagged": ("carb ~ wt + drat", "quasipoisson", {"vcov": {"lags": 2}}),
     "large-counts": ("I(hp * 1e7) ~ wt + qsec", "poisson", {}),
 }
 
@@ -39,9 +51,10 @@ def build(make):
 
 @pytest.mark.parametrize("case", MODELS)
 def test_awkward_model(build, language, case):
-    sections = ["irls", "deviance", *["compare"] * (case != "intercept-only")]
-    built = build(*MODELS[case], sections=sections, language=language)
-    assert {"beta_hat", "null_deviance", "wald", "G2"} <= {check.label for check in built.report.checks}
+    built = build(*MODELS[case], sections=["irls", "deviance"], language=language)
+    assert {"beta_hat", "std_errors", "residual_deviance", "wald"} <= {
+        check.label for check in built.report.checks
+    }
 
 
 def test_every_form_of_hypothesis(build, language):
@@ -58,12 +71,12 @@ def test_every_form_of_hypothesis(build, language):
     formula = "carb ~ wt + qsec + holes + offset(log(gear))"
     built = build(formula, "poisson", others=others, hypotheses=tests, language=language)
     assert [check.subject for check in built.report.checks if check.label == "G2"] == list(tests)
-    assert "refitted on the 29 rows" in built.prose
+    assert "refitted on the 29 observations" in built.prose
 
 
 def test_wald_test_stands_alone_where_the_null_model_cannot_be_fitted(build):
     prose = build("carb ~ wt + hp", "poisson", hypotheses={"h": "hp = 100"}).prose
-    assert "such a fit does not converge" in prose
+    assert "likelihood-ratio" not in prose
     assert "so we reject" in prose
 
 
@@ -71,7 +84,7 @@ def test_outline_says_each_thing_once(build):
     prose = build("gearbox ~ wt", "binomial", hypotheses={"a": "wt = 0", "b": "all slopes"}).prose
     assert prose.count("*null deviance*") == prose.count("def irls") == 1
     assert prose.count("*likelihood-ratio test*") == 2
-    assert "`gearbox` is `manual` rather than `automatic`" in prose
+    assert "the probability that `gearbox` is `manual`" in prose
 
 
 def test_overdispersion_is_noted_only_where_it_shows(build):
@@ -83,7 +96,17 @@ def test_overdispersion_is_noted_only_where_it_shows(build):
 def test_level_is_compared_with_the_reference(build):
     prose = build("carb ~ gearbox", "poisson", sections=["deviance"]).prose
     # The group means are 38/13 and 52/19.
-    assert "$1.07$ times as high where `gearbox` is `manual` as at the reference level, `automatic`" in prose
+    assert "multiplied by $1.07$ when `gearbox` is `manual` rather than `automatic`" in prose
+
+
+def test_an_estimate_on_the_other_side_is_not_called_compatible(build):
+    prose = build("carb ~ hp", "poisson", hypotheses={"h": {"h0": "hp = 0", "alternative": "less"}}).prose
+    assert "lies on the other side" in prose and "too little evidence" not in prose
+
+
+def test_a_step_is_about_one_standard_deviation(build):
+    prose = build("vs ~ disp + drat", "binomial", sections=["deviance"]).prose
+    assert "disp: +100" in prose and "drat: +0.5" in prose
 
 
 def test_disagreement_of_the_tests_is_noted(build):

@@ -17,6 +17,7 @@ class NullPlot:
     critical: float
     alternative: str
     alpha: float
+    is_approximate: bool = False  # the distribution holds only in large samples
 
     @property
     def scipy_name(self) -> str:

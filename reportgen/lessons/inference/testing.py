@@ -49,7 +49,15 @@ class TestFacts(Facts[F]):
     @cached_property
     def null_plot(self) -> NullPlot:
         h = self.h
-        return NullPlot(h.kind, h.df, h.statistic, h.critical, h.alternative, h.alpha)
+        return NullPlot(
+            h.kind,
+            h.df,
+            h.statistic,
+            h.critical,
+            h.alternative,
+            h.alpha,
+            not h.fit.linear or h.fit.tests_by_wald,
+        )
 
     def check_null_plot(self) -> Checks:
         yield from self.null_plot.checks()

@@ -1,5 +1,6 @@
 """Covariances that hold when errors have unequal variances or are correlated, as in R's sandwich package."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -50,9 +51,7 @@ def read_vcov(given: VcovLike) -> Vcov | None:
             return Vcov(given.upper())
         case {"cluster": str(cluster), **rest} if not rest:
             return Vcov("cluster", cluster=cluster)
-        case {"lags": int(lags) | (np.integer() as lags), **rest} if (
-            not rest and lags >= 0 and not isinstance(lags, bool)
-        ):
+        case {"lags": lags, **rest} if not rest and re.fullmatch("[0-9]{1,9}", str(lags)):
             return Vcov("lags", lags=int(lags))
     raise ReportError(
         f"unknown vcov {given!r}", 'Give "HC0", "HC1", "HC2", "HC3", {"cluster": "firm"} or {"lags": 4}.'

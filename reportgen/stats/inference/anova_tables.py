@@ -84,7 +84,8 @@ def _comparison(given: Sequence[Fit]) -> Anova:
         df = after.rank - before.rank
         steps.append((df, math.copysign(improvement(small, large), df)))
         if largest.tests_by_wald and df:
-            ratios.append(large.with_vcov(largest.vcov).wald(*as_restrictions(small, large)) / abs(df))
+            h0 = as_restrictions(small, large)
+            ratios.append(large.with_vcov(largest.vcov).wald(h0.L, h0.c) / abs(df))
         else:
             ratios.append(largest.f_ratio(steps[-1][1], df))
     rows = [(fit.df_residual, fit.deviance, *step) for fit, step in zip(fits, steps, strict=True)]

@@ -204,9 +204,9 @@ def compare(small: Fit, large: Fit, *, alpha: float = 0.05) -> Hypothesis:
     statement = f"{small.design.formula} against {large.design.formula}"
     q = large.rank - small.rank
     if large.tests_by_wald:
-        L, c = as_restrictions(small, large)
-        test = _joint(large, statement, "nested", large.wald(L, c), q, alpha)
-        test = replace(test, L=L, c=c, estimate=L @ large.beta)
+        h0 = as_restrictions(small, large)
+        test = _joint(large, statement, "nested", large.wald(h0.L, h0.c), q, alpha)
+        test = replace(test, L=h0.L, c=h0.c, estimate=h0.L @ large.beta)
     else:
         test = _by_cost(large, statement, "nested", improvement(small, large), q, alpha)
     return replace(test, against=small, refitted=refitted)

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
+from scipy.linalg import qr
 
 from reportgen.errors import ReportError
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.fit import Fit
-from reportgen.stats.fitting.least_squares import columns_of, dependencies, triangulate
+from reportgen.stats.fitting.least_squares import columns_of, dependencies, lengths, triangulate
 from reportgen.stats.formula.design import build_design
 from reportgen.stats.formula.variables import Positions
+from reportgen.stats.inference.restrictions import Restrictions
 
 
 def _refit(fit: Fit, rows: Positions) -> Fit:
@@ -103,17 +105,35 @@ def require_nested(small: Fit, large: Fit) -> None:
         )
 
 
-def as_restrictions(small: Fit, large: Fit) -> tuple[Array, Array]:
-    """L and c such that Lβ = c, in the larger model's kept coefficients, gives the smaller model."""
-    inner, outer = small.design, large.design
+def as_restrictions(small: Fit, large: Fit) -> Restrictions:
+    """The equations in the larger model's kept coefficients that make it the smaller model."""
+    q, unit = large.rank - small.rank, np.eye(large.rank)
     if (places := shared_columns(small, large)) is not None:
-        return np.delete(np.eye(large.rank), places, axis=0), np.zeros(large.rank - small.rank)
+        solved = [j for j in range(large.rank) if j not in places]
+        L, c = unit[solved], np.zeros(q)
+    else:
+        L, c, solved = _equations_across(small, large)
+    free = [j for j in range(large.rank) if j not in solved]
+    origin, directions = unit[:, solved] @ c, unit[:, free] - unit[:, solved] @ L[:, free]
+    return Restrictions(L, c, origin, directions, free, [])
+
+
+def _equations_across(small: Fit, large: Fit) -> tuple[Array, Array, list[int]]:
+    """L and c from the directions that the smaller model lacks, and the coefficients that they solve for."""
+    inner, outer = small.design, large.design
     own, other = (np.zeros(small.n) if d.offset is None else d.offset for d in (inner, outer))
     parts = [columns_of(outer.X, large.kept), columns_of(inner.X, small.kept), own - other]
     top = triangulate(parts, outer.weights, outer.intercept)[: large.rank]
-    R, spanned, shift = top[:, : large.rank], top[:, large.rank : -1], top[:, -1]
-    across = np.linalg.qr(spanned, mode="complete").Q[:, small.rank :].T
-    return across @ R, across @ shift
+    across = np.linalg.qr(top[:, large.rank : -1], mode="complete").Q[:, small.rank :].T
+    columns = np.column_stack([top[:, : large.rank], top[:, -1]])
+    sizes = np.where(lengths(columns) > 0, lengths(columns), 1)
+    # With columns of length 1, pivots and rounding error do not depend on units.
+    equations = across @ columns / sizes
+    solved = sorted(map(int, qr(equations[:, :-1], pivoting=True)[2][: len(across)]))
+    equations = np.linalg.solve(equations[:, solved], equations)
+    equations = np.where(np.abs(equations) < 1e-12, 0, equations) * sizes / sizes[solved, None]
+    equations = np.vectorize(lambda x: float(f"{x:.13g}"))(equations)
+    return equations[:, :-1], equations[:, -1], solved
 
 
 def shared_columns(small: Fit, large: Fit) -> list[int] | None:
