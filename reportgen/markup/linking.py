@@ -1,13 +1,24 @@
-"""Footnotes and named links. A definition reaches a reader only through something that cites it."""
+"""Footnotes, named links and bookdown's named texts. A definition is seen only where something cites it."""
 
 import re
 from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from reportgen.markup.nodes import Footnote, FootnoteMark, Heading, Link, LinkAddress, NamedLink, Text
+from reportgen.markup.nodes import (
+    Footnote,
+    FootnoteMark,
+    Heading,
+    Link,
+    LinkAddress,
+    NamedLink,
+    Paragraph,
+    Text,
+)
 from reportgen.markup.select import is_key_only
-from reportgen.report import Node
+from reportgen.report import Inline, Node
+
+_TEXT_NAME = re.compile(r"(\(ref:[\w/-]+\))")
 
 
 def linked(nodes: Iterable[Node]) -> tuple[Node, ...]:
@@ -22,6 +33,7 @@ class _Scope:
     def __init__(self, nodes: Iterable[Node], outer: "_Scope | None") -> None:
         self.outer = outer
         self.addresses: ChainMap[str, LinkAddress] = outer.addresses.new_child() if outer else ChainMap()
+        self.texts: ChainMap[str, Inline] = outer.texts.new_child() if outer else ChainMap()
         self.waiting: dict[str, Footnote] = {}
         self.notes: dict[str, Footnote] = {}
         self.addresses.maps.append({})  # the headings, which count where nothing else has the name
@@ -37,6 +49,8 @@ class _Scope:
                 name = node.children[0].typed
                 address = LinkAddress(name, f"#{node.attributes.label or slug(name)}", "")
                 self.addresses.maps[-1].setdefault(_key(name), address)
+            elif named := _named_text(node):
+                self.texts.maps[0].setdefault(*named)
             if node.branches and not is_key_only(node):
                 self._collect(node.inside())
 
@@ -49,10 +63,24 @@ class _Scope:
                     yield Link(tuple(self.link(node.children)), (Text(found.address),), found.title)
                 case NamedLink():
                     yield from self.link((Text("[", "["), *node.children, Text("]", "]"), *node.suffix))
+                case Paragraph() if _named_text(node):
+                    pass
+                case Text() if self.texts and _TEXT_NAME.search(node.text):
+                    for part in filter(None, _TEXT_NAME.split(node.text)):
+                        yield from self._text(part)
                 case _ if is_key_only(node):
                     yield node.map(_Scope(node.inside(), self).link)
                 case _ if not (isinstance(node, LinkAddress) or (isinstance(node, Footnote) and node.name)):
                     yield node.map(self.link)
+
+    def _text(self, name: str) -> Inline:
+        if name not in self.texts:
+            return (Text(name),)
+        outer, words = self.texts, self.texts[name]
+        self.texts = outer.new_child({name: ()})  # and so a text that cites itself finds nothing
+        found = tuple(self.link(words)) if words else ()
+        self.texts = outer
+        return found
 
     def _note(self, name: str) -> Footnote | None:
         if note := self.waiting.pop(name, None):  # and so a note that cites itself finds nothing
@@ -64,6 +92,16 @@ def slug(text: str) -> str:
     """Pandoc's identifier for a heading, so that typed links to it hold."""
     words = re.sub(r"[^\w\s.-]", "", text.lower()).split()
     return re.sub(r"^[\W\d_]+", "", "-".join(words)) or "section"
+
+
+def _named_text(node: Node) -> tuple[str, Inline] | None:
+    """Of a paragraph such as `(ref:name) The words.`"""
+    match node:
+        case Paragraph(children=[Text(text=text), *rest]) if text.startswith("(ref:"):
+            name, space, words = text.partition(" ")
+            if space and _TEXT_NAME.fullmatch(name):
+                return name, (Text(words), *rest)
+    return None
 
 
 def _key(name: str) -> str:

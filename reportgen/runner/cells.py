@@ -27,6 +27,7 @@ from reportgen.report import (
     Verbatim,
     walk,
 )
+from reportgen.runner.html_tables import has_caption, in_table_block, with_printed_tables_labelled
 
 _CAPTION_LINE = re.compile(r"^(Table)?: .*", re.MULTILINE)
 
@@ -73,7 +74,7 @@ def display(
     ):
         if is_markdown:
             text = "\n".join(out.markdown for out in run if isinstance(out, Verbatim))
-            blocks += markdown(text)
+            blocks += markdown(with_printed_tables_labelled(text))
         else:
             cell = Cell(tuple(run), chunk.where, summary=options.code_summary)
             blocks.append(
@@ -103,6 +104,7 @@ def _captioned(
     # For bookdown's \@ref(fig:NAME), an R chunk's name labels whatever in it has a caption.
     named = bool(label) and chunk.language == "r" and not label.startswith(("fig-", "tbl-"))
     own_caption = any(isinstance(out, Verbatim) and _CAPTION_LINE.search(out.markdown) for out in outputs)
+    own_caption |= any(map(has_caption, outputs))
     figure_label = iter([f"fig-{label}"] if named and options.fig_cap else [label] * label.startswith("fig-"))
     table_label = iter([f"tab-{label}"] if named and own_caption else [label] * label.startswith("tbl-"))
     for output in outputs:
@@ -119,7 +121,16 @@ def _captioned(
         elif isinstance(output, Verbatim) and re.search(r"^\|[-:| ]+$", output.markdown, re.MULTILINE):
             yield Verbatim(_with_caption(output.markdown, next(titles, ""), next(table_label, "")))
         elif isinstance(output, Html):
-            yield replace(output, content=formulas_in(output.html, chunk.where))
+            is_table = "<table" in output.html and (has_caption(output) or not named)
+            parts = (
+                in_table_block(output, next(titles, ""), next(table_label, None)) if is_table else [output]
+            )
+            for part in parts:
+                yield (
+                    replace(part, content=formulas_in(part.html, chunk.where))
+                    if isinstance(part, Html)
+                    else part
+                )
         else:
             yield output
 

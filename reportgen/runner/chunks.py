@@ -3,7 +3,6 @@
 In a document with R code, knitr settles the options and applies the author's hooks, if it is installed.
 """
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -25,6 +24,7 @@ from reportgen.markup.steps import Chunk, Live, steps_in
 from reportgen.numbers import Value
 from reportgen.report import Code, Language, Output, Verbatim
 from reportgen.runner import cells
+from reportgen.runner.chunk_outputs import scripted_in, with_markdown_joined
 from reportgen.runner.knitr_options import CHILD, Labels, for_knitr, from_knitr, header_of
 from reportgen.runner.workspace import Workspace
 
@@ -184,7 +184,9 @@ class ChunkRunner:
         )
         kernel.working_folder = outer
         kept = [output for output in outputs if cells.wanted(output, options)]
-        return tuple(_scripted_in(request.folder, self._folder, kept))
+        if request.language == "r" and not options.echo:
+            kept = with_markdown_joined(kept)
+        return tuple(scripted_in(request.folder, self._folder, kept))
 
     def _validated(self, given: Mapping[str, Any], chunk: Chunk) -> ChunkOptions:
         idle: set[str] = set()
@@ -228,19 +230,3 @@ def _result(
             kept.append(output if scripted else replace(output, script=""))
     scripts = {output.script for output in kept if isinstance(output, Code)}
     return ChunkResult(tuple(kept), options, any(code.script and code.script not in scripts for code in ran))
-
-
-def _scripted_in(folder: Path, home: Path, outputs: list[Output]) -> Iterator[Output]:
-    """A script runs in `home`, so code that ran in another folder goes there and back."""
-    codes = [output for output in outputs if isinstance(output, Code) and not folder.samefile(home)]
-    for output in outputs:
-        if isinstance(output, Code) and codes:
-            there = _change_folder(output.language, home, folder) if output is codes[0] else ""
-            back = _change_folder(output.language, folder, home) if output is codes[-1] else ""
-            output = replace(output, script="\n".join(filter(None, [there, output.script, back])))
-        yield output
-
-
-def _change_folder(language: Language, start: Path, end: Path) -> str:
-    path = Path(os.path.relpath(end, start) if end.drive == start.drive else end).as_posix()
-    return f"setwd({path!r})" if language == "r" else f"import os\nos.chdir({path!r})"

@@ -104,6 +104,7 @@ CASES = {
     "R.options": chunk("R.options=list(word='a')", "say(getOption('word'))")
     + chunk("", "say(getOption('word', 'b'))"),
     "slip for a size": chunk("fig.hieght=3, fig.algin='left', fig.show=TRUE", "say('a')"),
+    "one word from two statements": chunk("echo=FALSE, results='asis'", "cat('ONE')\ncat('WORD') # PLAIN"),
     "hold": chunk("results='hold'", "say('a') # FIRST\nsay('b') # SECOND"),
     "knit_child": chunk("echo=FALSE, results='asis'", "cat(knitr::knit_child('child.Rmd', quiet = TRUE))"),
     "asis": chunk("echo=params$key", "SECRET", "asis") + chunk("", "SHOWN", "asis"),

@@ -138,3 +138,40 @@ def test_a_handout_without_lessons_loads_no_numerical_library(rscript, tmp_path)
         "print(sorted({'numpy', 'pandas', 'scipy', 'matplotlib'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip() == "[]"
+
+
+HTML_TABLES = r"""
+Tables \@ref(tab:a), \@ref(tab:b) and @tbl-c; Figure \@ref(fig:d).
+
+(ref:long) The $\beta$ of *all* cars (ref:long)
+
+```{r a}
+knitr::kable(cars[1, ], "html", caption = "First (ref:long)")
+```
+```{r, results="asis", echo=FALSE}
+cat("<table><tr><td>1</td></tr></table>\n")
+cat("<caption><p>(#tab:b) Second</p></caption>")
+```
+```{r}
+#| label: tbl-c
+#| tbl-cap: Third
+knitr::kable(cars[1, ], "html")
+```
+```{r d, fig.cap="(ref:long)", echo=FALSE}
+plot(1)
+```
+"""
+
+
+def test_html_tables_are_numbered_and_named_texts_stand_in_captions(make, rscript):
+    built = make(HTML_TABLES, "a.Rmd")
+    assert "Tables [1](#tab-a), [2](#tab-b) and [Table 3](#tbl-c); Figure [1](#fig-d)." in built.prose
+    page = built.text("html")
+    captions = re.findall(r"<figcaption>(.*?)</figcaption>", page, re.DOTALL)
+    assert [" ".join(re.sub(r"(?s)<math.*</math>|<.*?>", "", text).split()) for text in captions] == [
+        "Table 1. First The of all cars",
+        "Table 2. Second",
+        "Table 3. Third",
+        "Figure 1. The of all cars",
+    ]
+    assert page.count("<em>all</em>") == 2 and "<caption" not in page

@@ -177,6 +177,8 @@ def _diagnosis(event: dict[str, Any]) -> tuple[str, str]:
             text,
             f"{nearest(name[1], event['names'])} If it is in a package, load that with library().".strip(),
         )
+    if re.search(r"cannot open.*'(https?|ftp)://", text):
+        return text, "Check the address and your connection, or keep a copy of the file beside the document."
     return text, WHERE_FILES_ARE if re.search(
         "cannot open|cannot change working|Cannot find the file", text
     ) else ""
