@@ -14,7 +14,7 @@ from typing import TypeVar
 from reportgen.errors import Location
 from reportgen.kernels import Kernel
 from reportgen.report import Block
-from reportgen.runner.cells import script_only
+from reportgen.runner.chunks.cells import script_only
 
 T = TypeVar("T")
 

@@ -20,8 +20,9 @@ from reportgen.markup.nodes import End, Paragraph
 from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step
 from reportgen.markup.weave import Weaver
 from reportgen.report import Block, Gap, Inline, Language, Output, Verbatim, walk
-from reportgen.runner import cells, effects, live
-from reportgen.runner.chunks import ChunkRunner
+from reportgen.runner import effects, live
+from reportgen.runner.chunks import cells
+from reportgen.runner.chunks.running import ChunkRunner
 from reportgen.runner.ownership import Ownership
 from reportgen.runner.workspace import Workspace
 

@@ -13,7 +13,7 @@ from reportgen.lessons.facts import Facts
 from reportgen.lessons.page_state import Done
 from reportgen.markup.steps import Chunk
 from reportgen.report import Block, Cell, Code, Output
-from reportgen.runner import cells
+from reportgen.runner.chunks import cells
 from reportgen.runner.lessons.checker import Checker
 from reportgen.runner.lessons.imports import imports_in, usual_imports, with_imports
 from reportgen.runner.lessons.listings import Listing, Listings

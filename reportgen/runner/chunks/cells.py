@@ -27,7 +27,7 @@ from reportgen.report import (
     Verbatim,
     walk,
 )
-from reportgen.runner.html_tables import has_caption, in_table_block, with_printed_tables_labelled
+from reportgen.runner.chunks.html_tables import has_caption, in_table_block, with_printed_tables_labelled
 
 _CAPTION_LINE = re.compile(r"^(Table)?: .*", re.MULTILINE)
 

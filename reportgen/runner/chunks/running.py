@@ -23,9 +23,9 @@ from reportgen.markup.select import select
 from reportgen.markup.steps import Chunk, Live, steps_in
 from reportgen.numbers import Value
 from reportgen.report import Code, Language, Output, Verbatim
-from reportgen.runner import cells
-from reportgen.runner.chunk_outputs import scripted_in, with_markdown_joined
-from reportgen.runner.knitr_options import CHILD, Labels, for_knitr, from_knitr, header_of
+from reportgen.runner.chunks import cells
+from reportgen.runner.chunks.knitr_options import CHILD, Labels, for_knitr, from_knitr, header_of
+from reportgen.runner.chunks.outputs import scripted_in, with_markdown_joined
 from reportgen.runner.workspace import Workspace
 
 _CAPTIONS = {"fig-cap", "fig-alt", "tbl-cap"}

@@ -1,0 +1,1 @@
+"""Runs a chunk, with or without knitr, and makes cells of what it gave."""
