@@ -56,7 +56,7 @@ class Run:
     sources: tuple[Source, ...] = ()
     versions: Mapping[str, str] = field(default_factory=dict)
     preamble: Mapping[Language, str] = field(default_factory=dict)
-    inputs: Mapping[str, str] = field(default_factory=dict)
+    inputs: Mapping[str, str | None] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     files: Mapping[str, bytes] = field(default_factory=dict)
     solutions: bool = False

@@ -49,6 +49,7 @@ class Situation:
     template_folder: Path | None
     use_model: Callable[[str], Fit]  # another model, if the lesson suits it; the results file then lists it
     computed: Callable[[str, str], Any]  # a value from the code, by the name of its chunk and an expression
+    r_has: Callable[[str], bool]
 
 
 class Option(Generic[T]):
@@ -87,6 +88,10 @@ class Facts(Generic[F]):
     def value(self, chunk: str, expression: str) -> Any:
         """A number or an array that the code has computed by the end of `chunk`."""
         return self.situation.computed(chunk, expression)
+
+    def r_has(self, package: str) -> bool:
+        """The lesson is in R, and R has this package."""
+        return self.language == "r" and self.situation.r_has(package)
 
     @property
     def design(self) -> Design:

@@ -110,7 +110,9 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, 
     passed_over = ", ".join(sorted(session.chunks.passed_over))
     notices = [f"also passed over, among the chunks' defaults: {passed_over}"] if passed_over else []
     about_data: dict[str, Any] = {"results": {"models": {}, "hypotheses": {}}}
-    inputs = {path: checksum for path, checksum in session.files.checksums.items() if checksum}
+    inputs: dict[str, str | None] = {
+        path: checksum for path, checksum in session.files.checksums.items() if checksum
+    }
     if analysis := workspace.analysis:
         lessons, tables = session.lessons, [table for table in workspace.tables if table.origin.origin]
         whole = solutions or not (
@@ -124,6 +126,7 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, 
         published = "data" in document.settings.downloads
         notices = [*analysis.notices(), *notices]
         inputs |= {table.origin.origin: table.origin.sha256 for table in tables}
+        inputs |= lessons.r_packages.files.checksums
         about_data = {
             "checks": tuple(lessons.checks),
             "results": analysis.results(*listed),

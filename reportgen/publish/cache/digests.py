@@ -20,6 +20,7 @@ Inputs: TypeAlias = Mapping[str, str | None]
 
 R_INSTALLATION = "R:"
 R_START_UP = {".Rprofile": "R_PROFILE_USER", ".Renviron": "R_ENVIRON_USER"}  # each variable names a stand-in
+_R_VARIABLES = (*R_START_UP.values(), "R_LIBS", "R_LIBS_USER", "R_LIBS_SITE")
 
 
 def digest(content: bytes) -> str:
@@ -89,7 +90,7 @@ def environment() -> str:
                 name for name in os.listdir(folder) if name.endswith((".dist-info", ".egg-info"))
             )
     ours = [folder_digest(resources.PACKAGE), folder_digest(resources.TEMPLATES)]
-    return digest_of(sys.version, sorted(installed), ours, [*map(os.getenv, R_START_UP.values())])
+    return digest_of(sys.version, sorted(installed), ours, [*map(os.getenv, _R_VARIABLES)])
 
 
 class Digests:

@@ -9,6 +9,7 @@ from reportgen.lessons.page_state import PageState, stage_variables
 from reportgen.lessons.subject import Subject, choose
 from reportgen.markup.steps import LessonCall
 from reportgen.report import Block, Check, Language
+from reportgen.runner.lessons.r_packages import RPackages
 from reportgen.runner.lessons.text import LessonText, Replacement
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class LessonRunner:
         self.session = session
         self.analysis = session.workspace.analysis
         self.state = PageState()
+        self.r_packages = RPackages()
         self.checks: list[Check] = []
         self.models_reported: set[str] = set()
         self.hypotheses_reported: set[str] = set()

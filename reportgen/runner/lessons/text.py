@@ -76,6 +76,7 @@ class LessonText:
             self.folder,
             self._use_model,
             self._computed,
+            lambda package: runner.r_packages.has(package, runner.session.workspace.kernels["r"], self.where),
         )
         self.facts = facts_of(lesson, self.situation)
         self.env = environment(self.folder, self.settings.language)
