@@ -60,9 +60,18 @@ class _Scope:
                 case FootnoteMark():
                     yield self._note(node.name) or Text(f"[^{node.name}]")
                 case NamedLink() if found := self.addresses.get(_key(node.name)):
-                    yield Link(tuple(self.link(node.children)), (Text(found.address),), found.title)
+                    words = tuple(self.link(node.children))
+                    if node.is_image and found.picture:
+                        yield replace(found.picture, caption=words, alt="" if words else found.picture.alt)
+                    else:
+                        yield Link(
+                            (Text("Image: "),) * node.is_image + words, (Text(found.address),), found.title
+                        )
                 case NamedLink():
-                    yield from self.link((Text("[", "["), *node.children, Text("]", "]"), *node.suffix))
+                    opening = "![" if node.is_image else "["
+                    yield from self.link(
+                        (Text(opening, opening), *node.children, Text("]", "]"), *node.suffix)
+                    )
                 case Paragraph() if _named_text(node):
                     pass
                 case Text() if self.texts and _TEXT_NAME.search(node.text):

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 from reportgen.errors import Location
 from reportgen.markup.attributes import Attributes
-from reportgen.report import Inline, Node
+from reportgen.report import Figure, Inline, Node
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,7 @@ class NamedLink(Parent):
 
     name: str
     suffix: Inline  # the second brackets, as text
+    is_image: bool = False  # it was typed after a `!`
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ class LinkAddress(Node):
     name: str
     address: str
     title: str
+    picture: Figure | None = None  # what is there, if it is a local image
 
 
 @dataclass(frozen=True)

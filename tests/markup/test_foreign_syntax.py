@@ -152,3 +152,8 @@ def test_in_a_project_a_label_may_be_used_twice_unless_it_is_cited(make, project
     assert make(twice, "a.qmd").text("html").count('id="sec-a"') == 1
     with pytest.raises(ReportError, match=r"a.qmd:3: .*used twice"):
         make(twice + "@sec-a", "a.qmd").text()
+
+
+def test_an_image_given_by_name_is_embedded(make, tmp_path):
+    (tmp_path / "dot.svg").write_text("<svg/>")
+    assert 'base64,PHN2Zy8+" alt="A dot">' in make("![A dot][d]\n\n[d]: dot.svg", "a.md").text("html")

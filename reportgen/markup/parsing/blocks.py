@@ -6,6 +6,7 @@ whether its block would start there, in the middle of a paragraph.
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -168,7 +169,8 @@ def _shortcode(lines: Lines, line: int, end: int, silent: bool) -> bool:
 
 
 def _indented_code(lines: Lines, line: int, end: int, silent: bool) -> bool:
-    if not lines.is_code_block(line) or lines.in_html:
+    is_html = lines.in_html and (lines.text(line).startswith("<") or not lines.isEmpty(line - 1))
+    if is_html or not lines.is_code_block(line):
         return False
     stop = line + 1
     while stop < end and (lines.isEmpty(stop) or lines.is_code_block(stop)) and not _is_ours(lines, stop):
@@ -215,7 +217,11 @@ def _link_address(lines: Lines, line: int, end: int, silent: bool) -> bool:
     if not lines.text(line).startswith("[") or not rules_block.reference(lines, line, end, False):
         return False
     found = lines.tokens.pop().meta
-    return lines.take(lines.line, nodes.LinkAddress(found["label"], found["url"], found["title"]))
+    picture = None
+    if re.fullmatch(r"(?i)[^:]*\.(?:png|jpe?g|gif|svg|webp)", found["url"]):
+        with suppress(ReportError):  # it may only be linked to
+            picture = lines.source.image(found["url"])
+    return lines.take(lines.line, nodes.LinkAddress(found["label"], found["url"], found["title"], picture))
 
 
 def _html(lines: Lines, line: int, end: int, silent: bool) -> bool:

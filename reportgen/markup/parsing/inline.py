@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
+from html import escape
 
 from reportgen.errors import Location, ReportError
 from reportgen.markup.attributes import Attributes, css_length, parse_attributes
@@ -173,8 +174,7 @@ class _InlineReader:
             raise ReportError("this tag would hide nothing", fix)
         if re.match(r"<img\s", html, re.IGNORECASE):
             attributes = parse_attributes(html[4:-1].removesuffix("/"))
-            if not (name := attributes.values.get("src", "")).startswith("data:"):
-                return self._image(name, "", attributes, where)
+            return self._image(attributes.values.get("src", ""), "", attributes, where)
         return tuple(Raw(part) if isinstance(part, str) else part for part in with_live_values(html, where))
 
     def _image(self, name: str, caption: str, attributes: Attributes, where: Location) -> Inline:
@@ -184,6 +184,11 @@ class _InlineReader:
             words = words or ((Text(alt),) if alt else ())
             return _hiding(
                 (Link((Text("Image: " if words else "Image"), *words), (Text(name),)),), attributes
+            )
+        if name.startswith("data:"):
+            style = f' style="width:{width}"' if (width := css_length(values.get("width"))) else ""
+            return _hiding(
+                (Raw(f'<img src="{escape(name)}" alt="{escape(alt or caption)}"{style}>'),), attributes
             )
         figure = self.source.image(name)
         figure = replace(figure, caption=words, label=attributes.label, width=css_length(values.get("width")))

@@ -31,9 +31,9 @@ _WRAPPERS = [
 
 class _NamedLink(InlineProcessor):
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[Element, int, int]:  # type: ignore[override]
-        link = Element("named", name=self.unescape(m[2] or m[1]))
-        link.set("suffix", self.unescape(m[0][len(m[1]) + 2 :]))
-        link.text = m[1]
+        link = Element("named", name=self.unescape(m[3] or m[2]), before=m[1])
+        link.set("suffix", self.unescape(data[m.end(2) + 1 : m.end()]))
+        link.text = m[2]
         return link, m.start(), m.end()
 
 
@@ -45,7 +45,7 @@ def _library() -> Markdown:
     for name in _NOT_WANTED.split():
         patterns.deregister(name)
     patterns.register(
-        _NamedLink(r"\[((?:[^\[\]]|\[[^\[\]]*\])++)\](?:\[([^\[\]]*)\])?", library), "named_link", 85
+        _NamedLink(r"(!?)\[((?:[^\[\]]|\[[^\[\]]*\])++)\](?:\[([^\[\]]*)\])?", library), "named_link", 85
     )
     for tag, pattern, priority in _WRAPPERS:
         patterns.register(SimpleTagInlineProcessor(pattern, tag), tag, priority)
@@ -93,7 +93,8 @@ class _Converter:
         if element.tag == "br":
             return LineBreak()
         if element.tag == "named":
-            return NamedLink(children, element.attrib["name"], _joined(self._text(element.attrib["suffix"])))
+            suffix = _joined(self._text(element.attrib["suffix"]))
+            return NamedLink(children, element.attrib["name"], suffix, bool(element.attrib["before"]))
         if element.tag != "a":
             return Styled(children, element.tag)
         address, title = (_joined(self._text(_decoded(element.get(name, "")))) for name in ("href", "title"))

@@ -8,7 +8,7 @@ from reportgen.markup.attributes import BRACES
 LIVE = r"`(?:\{ ?(?P<braced>(?i:python|r)) ?\}|r\s)\s*+(?P<code>[^`]+)`"
 TAG = r"""</?[a-zA-Z][\w-]*+(?:\s++[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'<>]++))?+)*+\s*+/?>"""
 PRINT_ONLY = (
-    r"\\(?:newpage|pagebreak|clearpage|noindent|(?:big|med|small)skip|vfill)\b|\{\{<\s*pagebreak\s*>\}\}"
+    r"\\(?:newpage|pagebreak|clearpage|noindent|(?:big|med|small)skip|[vh]fill|centering)\b|\{\{<\s*pagebreak\s*>\}\}"
     r"|\\(?:begin|end)\{center\}|\\[vh]space\*?\{[^{}]*\}"
 )
 STYLES = {"textbf": "strong", "emph": "em", "textit": "em", "texttt": "code", "underline": "u"}
@@ -27,7 +27,7 @@ _PATTERNS = {
     "live": LIVE + "(?!`)",
     "verbatim": rf"(?P<ticks>`++)(?P<text>.+?)(?<!`)(?P=ticks)(?!`)(?P<marks>(?=\{{[.#=]){BRACES})?",
     "opaque": r"<(?P<element>script|style|pre|code)[\s>](?:(?!<(?P=element)[\s>]).)*?</(?P=element)>",
-    "comment": rf"<!--.*?-->|{PRINT_ONLY}",
+    "comment": rf"<!--.*?-->|\\begin\{{comment\}}.*?\\end\{{comment\}}|{PRINT_ONLY}",
     "styled": rf"\\(?P<style>{'|'.join(STYLES)})(?P<words>{_GROUP})",
     "display": r"\$\$(?P<dollars>(?:`[^`\n]+`|\\.|[^\\])+?)\$\$",
     "latex": r"\\\[(?P<brackets>(?:\\[^\[]|[^\\])+?)\\\]|\\\((?P<parens>(?:\\[^(]|[^\\])+?)\\\)",
