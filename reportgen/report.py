@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from operator import is_not
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from reportgen.errors import Location
@@ -19,8 +20,12 @@ class Node:
             yield from getattr(self, name)
 
     def map(self, change: Callable[[tuple["Node", ...]], Iterable["Node"]]) -> Self:
-        """A copy with `change` applied to each of its sequences of nodes."""
-        changed = {name: tuple(change(getattr(self, name))) for name in self.branches}
+        """The node with `change` applied to each of its sequences of nodes."""
+        changed = {}
+        for name in self.branches:
+            before, after = getattr(self, name), tuple(change(getattr(self, name)))
+            if len(before) != len(after) or any(map(is_not, before, after)):
+                changed[name] = after
         return replace(self, **changed) if changed else self  # type: ignore[type-var]
 
 
@@ -177,7 +182,8 @@ class Report:
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:
     """Every node in reading order, each before those inside it."""
-    for node in nodes:
-        yield node
-        if node.branches:
-            yield from walk(node.inside())
+    waiting = list(nodes)[::-1]
+    while waiting:
+        yield (node := waiting.pop())
+        for name in reversed(node.branches):
+            waiting += getattr(node, name)[::-1]

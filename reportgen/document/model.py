@@ -16,7 +16,7 @@ from reportgen.errors import Location
 from reportgen.markup.boxes import paired
 from reportgen.markup.conditions import Audience
 from reportgen.markup.context import Context
-from reportgen.markup.nodes import Paragraph, Text
+from reportgen.markup.nodes import Heading, Paragraph, Text
 from reportgen.markup.select import select
 from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step, steps_in
 from reportgen.markup.weave import Weaver
@@ -107,13 +107,18 @@ class Document:
         return {}
 
     def steps(self, solutions: bool = True) -> list[Step]:
-        return steps_in(self.tree(solutions))
+        return list(self._steps[solutions])
 
-    @property
+    @cached_property
+    def _steps(self) -> dict[bool, list[Step]]:
+        return {solutions: steps_in(self.tree(solutions)) for solutions in (False, True)}
+
+    @cached_property
     def hides_steps(self) -> bool:
         """Whether any code or lesson is kept from students, in some format."""
-        shown = (select(self.blocks, self.audience(False, format)) for format in ("html", "pdf"))
-        return any(len(steps_in(blocks)) < len(steps_in(self.blocks)) for blocks in shown)
+        holders = [block for block in self.blocks if isinstance(block, Heading) or steps_in([block])]
+        shown = (select(holders, self.audience(False, format)) for format in ("html", "pdf"))
+        return any(len(steps_in(blocks)) < len(steps_in(holders)) for blocks in shown)
 
     def languages(self, solutions: bool = True) -> set[Language]:
         """Those that any step is run in."""

@@ -7,7 +7,7 @@ chunks still run as they do in Quarto. After the run it drops all else that one 
 from collections.abc import Iterable, Iterator
 
 from reportgen.markup.conditions import Audience
-from reportgen.markup.nodes import Box, Definitions, End, Heading, Math, Span
+from reportgen.markup.nodes import Box, Definitions, End, Heading, Math, Span, Text
 from reportgen.markup.steps import Claim, LessonCall, Mark
 from reportgen.report import Cell, Code, Gap, Node, walk
 
@@ -29,6 +29,9 @@ class _Selection:
     def among(self, nodes: Iterable[Node], in_hidden: bool) -> Iterator[Node]:
         hidden_level = 0  # of the heading whose section is hidden
         for node in nodes:
+            if isinstance(node, Text) and not (hidden_level or self.ended):  # most nodes, and so quickly
+                yield node
+                continue
             self.ended |= self.has_run and isinstance(node, End)
             if self.ended:
                 return

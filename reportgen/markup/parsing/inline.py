@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
-from html import escape
+from html import escape, unescape
 
 from reportgen.errors import Location, ReportError
 from reportgen.markup.attributes import Attributes, css_length, parse_attributes
@@ -108,6 +108,8 @@ class _InlineReader:
             case "escaped":
                 spaces = {"\n": LineBreak(), " ": Text("\xa0", "&nbsp;")}
                 return (spaces.get(token[0][1]) or Text(token[0][1], token[0]),)
+            case "entity":
+                return (Text(unescape(token[0]), token[0]),)
             case "comment":
                 return ()
             case "display" | "environment":

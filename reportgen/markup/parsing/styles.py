@@ -1,26 +1,27 @@
-"""Emphasis, links and punctuation, by Python-Markdown's inline parser."""
+"""Emphasis and links, by Python-Markdown's inline parser; and quotation marks, dashes and ellipses."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from html import unescape
-from itertools import groupby
+from itertools import groupby, zip_longest
 from xml.etree.ElementTree import Element, SubElement
 
 from markdown import Markdown
-from markdown.extensions.smarty import SmartyExtension
 from markdown.inlinepatterns import InlineProcessor, SimpleTagInlineProcessor
+from markdown.util import AtomicString
 
-from reportgen.markup.nodes import LineBreak, Link, NamedLink, Styled, Text
+from reportgen.markup.nodes import LineBreak, Link, NamedLink, Raw, Styled, Text
 from reportgen.report import Inline, Node
 
 # Python-Markdown is shown a number between two private-use characters for each node that was read before.
-_STAND_IN = re.compile("\ue000(\\d+)\ue001|\x02wzxhzdk:(\\d+)\x03|\x02(\\d+)\x03")
-_RESERVED = re.compile("[\ue000\ue001\x02\x03]")
-_SYNTAX = re.compile(r"[*_\[<&^~]|  \n")
-_PUNCTUATION = re.compile(r"""["']|--|\.\.\.""")
-_STRAIGHT = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "…": "..."})
-_NOT_WANTED = "backtick escape html reference short_reference image_link image_reference short_image_ref"
+_STAND_IN = re.compile("\ue000(\\d+)\ue001|\x02(\\d+)\x03")
+_SYNTAX = re.compile(r"[*_\[<^~]|  \n")
+_PUNCTUATION = re.compile(r"""["']|(?<!-)-{2,3}(?!-)|(?<!\.)\.{3}(?!\.)""")
+_TYPESET = {"--": "–", "---": "—", "...": "…", '"': "“”", "'": "‘’"}
+_NOT_WANTED = (
+    "backtick escape html entity reference short_reference image_link image_reference short_image_ref"
+)
 _WRAPPERS = [
     ("del", r"(~~)(?=\S)(.+?)(?<=\S)~~", 67),
     ("sub", r"(~)([^\s~]+)~", 66),
@@ -39,8 +40,7 @@ class _NamedLink(InlineProcessor):
 
 @cache
 def _library() -> Markdown:
-    # An instance, since naming an extension makes the library search every installed package.
-    library = Markdown(extensions=[SmartyExtension()])
+    library = Markdown()
     patterns = library.inlinePatterns
     for name in _NOT_WANTED.split():
         patterns.deregister(name)
@@ -55,74 +55,72 @@ def _library() -> Markdown:
 def styled(parts: Sequence[str | Inline]) -> Inline:
     """The nodes of Markdown that has other nodes between its strings."""
     known: list[Inline] = []
-    pieces = []
+    text = ""
     for part in filter(None, parts):
-        if isinstance(part, str):
-            pieces.append(_RESERVED.sub(lambda mark: f"&#{ord(mark[0])};", part))
-        else:
-            pieces.append(f"\ue000{len(known)}\ue001")
-            known.append(part)
-    text = "".join(pieces)
+        text += part if isinstance(part, str) else f"\ue000{len(known)}\ue001"
+        known += [] if isinstance(part, str) else [part]
     root = Element("div")
-    paragraph = SubElement(root, "p")
-    paragraph.text = text.strip(" \t\n")
-    stashed: list[str] = []
-    for name, sign in (("inline", _SYNTAX), ("smarty", _PUNCTUATION)):
-        if sign.search(text):
-            _library().treeprocessors[name].run(root)
-            stashed = list(map(str, _library().htmlStash.rawHtmlBlocks))
-    if stashed:
-        _library().htmlStash.reset()
-    return _Converter(known, stashed).inside(paragraph)
+    SubElement(root, "p").text = text.strip(" \t\n")
+    if _SYNTAX.search(text):
+        _library().treeprocessors["inline"].run(root)
+    return _Converter(known).inside(root[0])
 
 
 class _Converter:
     """Python-Markdown's elements → our nodes."""
 
-    def __init__(self, known: list[Inline], stashed: list[str]) -> None:
-        self.known, self.stashed = known, stashed
+    def __init__(self, known: list[Inline]) -> None:
+        self.known = known
+        self.last = " "  # the character before, which tells an opening quotation mark from a closing one
 
     def inside(self, element: Element) -> Inline:
-        nodes = list(self._text(element.text or ""))
+        nodes = list(self._text(element.text or "", is_prose=not isinstance(element.text, AtomicString)))
         for child in element:
-            nodes += [self._element(child), *self._text(child.tail or "")]
+            nodes += [self._element(child), *self._text(child.tail or "", is_prose=True)]
         return _joined(nodes)
 
     def _element(self, element: Element) -> Node:
         children = self.inside(element)
         if element.tag == "br":
+            self.last = " "
             return LineBreak()
         if element.tag == "named":
             suffix = _joined(self._text(element.attrib["suffix"]))
             return NamedLink(children, element.attrib["name"], suffix, bool(element.attrib["before"]))
         if element.tag != "a":
             return Styled(children, element.tag)
-        address, title = (_joined(self._text(_decoded(element.get(name, "")))) for name in ("href", "title"))
+        address, title = (_joined(self._text(element.get(name, ""))) for name in ("href", "title"))
         words = [word for node in children for word in (node.children if isinstance(node, Link) else [node])]
         return Link(tuple(words), address, "".join(node.text for node in title if isinstance(node, Text)))
 
-    def _text(self, text: str) -> Iterator[Node]:
-        pieces = _STAND_IN.split(_decoded(text) if "\x02amp" in text else text)  # as in an email address
-        for i in range(0, len(pieces), 4):
-            if plain := pieces[i]:
-                yield Text(plain, plain)
-            match pieces[i + 1 : i + 4]:
-                case [str(number), _, _]:
-                    yield from self.known[int(number)]
-                case [_, str(number), _]:
-                    entity = self.stashed[int(number)]
-                    yield Text(unescape(entity), _typed(entity))
-                case [_, _, str(number)]:  # a star or an underscore that marks nothing
-                    yield Text(chr(int(number)), chr(int(number)))
+    def _text(self, text: str, is_prose: bool = False) -> Iterator[Node]:
+        pieces = _STAND_IN.split(text if is_prose else _decoded(text))
+        for plain, known, sign in zip_longest(pieces[::3], pieces[1::3], pieces[2::3]):
+            if plain:
+                yield self._typeset(plain) if is_prose else Text(plain, plain)
+            if known:
+                yield from (nodes := self.known[int(known)])
+                self.last = (
+                    self.last if isinstance(nodes[-1], Raw) else getattr(nodes[-1], "text", "")[-1:] or "x"
+                )
+            elif sign:  # a star or an underscore that marks nothing
+                yield Text(chr(int(sign)), chr(int(sign)))
+
+    def _typeset(self, typed: str) -> Text:
+        def typeset(mark: re.Match[str]) -> str:
+            before, after = (self.last + typed)[mark.start()], typed[mark.end() : mark.end() + 3]
+            opens = (before.isspace() or before in "([{-–—/=\"'") and not re.match(r"[\s,.;:!?)]|\d0s", after)
+            return _TYPESET[mark[0]][0 if opens else -1]
+
+        text = _PUNCTUATION.sub(typeset, typed)
+        self.last = typed[-1]
+        # GitHub would not set the dashes, but its quotation marks can stay straight.
+        return Text(text, _PUNCTUATION.sub(lambda m: _TYPESET[m[0]] if "-" in m[0] else m[0], typed))
 
 
 def _decoded(text: str) -> str:
     """Only whole entities: the `&copy=1` of an address is none."""
     return re.sub(r"&#?\w+;", lambda entity: unescape(entity[0]), text.replace("\x02amp\x03", "&"))
-
-
-def _typed(entity: str) -> str:
-    return unescape(entity).translate(_STRAIGHT) if re.search("quo;|hellip|dash", entity) else entity
 
 
 def _joined(nodes: Iterable[Node]) -> Inline:

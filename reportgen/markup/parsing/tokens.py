@@ -49,6 +49,7 @@ _PATTERNS = {
     "hiding_tag": r"<span\s(?P<span_marks>(?=[^<>]*\b(?:content-visible|(?<!-)hidden|content-hidden)\b)"
     r"[^<>]*)>(?P<span_text>(?><span\b(?:(?!<span\b).)*?</span>|(?!</?span\b).)*+)</span>",
     "tag": TAG,
+    "entity": r"&#?\w+;|[\ue000\ue001\x02\x03]",  # those four mean something to `styles.py`
     "escaped": r"\\[ \n!-/:-@\[-`{-~]",
     "left": r"\]\((?:<[^<>`]*>|[^()\s`\\]*\))|<?https?://[^\s<>`\[\]\\]+|`+",
     "shortcode": r"\{\{<(?:(?!\{\{<)[^\n])*?(?:>\}\}|$|(?=\n|\{\{<))",
@@ -64,4 +65,4 @@ def tokens(latex_brackets: bool = True) -> re.Pattern[str]:
     kinds = (
         f"(?P<{kind}>{text})" for kind, text in _PATTERNS.items() if latex_brackets or "latex" not in kind
     )
-    return re.compile(r"(?=[`<\\$!\[\]@{:h^])(?:" + "|".join(kinds) + ")", re.DOTALL)
+    return re.compile(r"(?=[`<\\$!\[\]@{:h^&\ue000\ue001\x02\x03])(?:" + "|".join(kinds) + ")", re.DOTALL)
