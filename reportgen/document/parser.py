@@ -10,7 +10,7 @@ from urllib.parse import unquote as unquote_address
 
 from reportgen.document import yaml_text
 from reportgen.document.catalog import find_lesson, split_front_matter
-from reportgen.document.fences import read_fence
+from reportgen.document.chunks.fences import read_fence
 from reportgen.document.files import Files, beside, shown
 from reportgen.document.yaml_text import Bare, Places
 from reportgen.errors import Faults, Location, ReportError, suggest

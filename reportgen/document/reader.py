@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportgen.document.catalog import find_lesson
-from reportgen.document.chunk_options import honoured, refuse, unknown_among
-from reportgen.document.chunks import read_chunk
+from reportgen.document.chunks.fences import chunk_node
+from reportgen.document.chunks.header import read_chunk
+from reportgen.document.chunks.options import honoured, refuse, unknown_among
 from reportgen.document.course import Course
-from reportgen.document.fences import chunk_node
 from reportgen.document.files import Files, beside, shown
 from reportgen.document.gathering import SPEC_SUFFIXES, Request, gather
 from reportgen.document.model import Document

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import Any
 
-from reportgen.document.chunk_options import honoured
+from reportgen.document.chunks.options import honoured
 from reportgen.document.layers import Layer
 from reportgen.document.projects import includes
 from reportgen.document.projects.known_keys import (

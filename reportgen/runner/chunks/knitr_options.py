@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from reportgen.document import Document
-from reportgen.document.chunk_options import OURS, our_name
+from reportgen.document.chunks.options import OURS, our_name
 from reportgen.document.settings import ChunkOptions
 from reportgen.document.yaml_text import Bare, RCode, typed
 from reportgen.errors import Location, Pinned

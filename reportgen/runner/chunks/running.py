@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from reportgen.document.chunk_options import KNITRS, OURS, honoured, our_name, refuse, unknown_among
+from reportgen.document.chunks.options import KNITRS, OURS, honoured, our_name, refuse, unknown_among
 from reportgen.document.settings import ChunkOptions, listed
 from reportgen.document.validation import validate
 from reportgen.document.yaml_text import Places, RCode

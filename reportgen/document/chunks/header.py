@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reportgen.document import yaml_text
-from reportgen.document.chunk_options import OURS, honoured, our_name
+from reportgen.document.chunks.options import OURS, honoured, our_name
 from reportgen.document.settings import ChunkOptions, listed
 from reportgen.document.validation import validate
 from reportgen.document.yaml_text import Bare, Places, RCode

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import replace
 
-from reportgen.document.chunks import read_chunk
+from reportgen.document.chunks.header import read_chunk
 from reportgen.errors import Location, ReportError
 from reportgen.markup.attributes import QUOTED, Attributes, parse_attributes, unquote
 from reportgen.markup.boxes import THEOREMS, make_box

@@ -1,0 +1,1 @@
+"""Fenced blocks, and the options of those that are chunks."""
