@@ -49,8 +49,9 @@ def checked_key(document: Document, run: Callable[[bool], Run]) -> Run:
 
 def _differences(document: Document, student: Sequence[Any], key: Sequence[Any]) -> Iterator[_Difference]:
     """The sequences hold the outcome of each step."""
-    pairs = zip(_outside(document.steps(False), student), _outside(document.steps(True), key), strict=True)
-    for (step, _, theirs), (_, solution, ours) in pairs:
+    students = {id(step): outcome for step, _, outcome in _outside(document.steps(False), student)}
+    for step, solution, ours in _outside(document.steps(True), key):
+        theirs = students.get(id(step), ours)  # a lesson among the speaker's notes runs for the key alone
         for one, other in zip_longest(_lines(theirs), _lines(ours), fillvalue="nothing"):
             if one != other:
                 yield _Difference(step.where, solution, one, other)

@@ -123,6 +123,11 @@ def test_notes_are_in_the_key_and_shift_no_number(make):
     assert re.findall(r"tag\{(\w+)", make(text, "doc.qmd", solutions=True).text()) == ["S1", "1"]
 
 
+def test_notes_may_hold_what_does_not_run_for_students(make):
+    text = '::: solution\nA\n:::\n\n::: notes\n[SECRET]{claim="True"}\n:::\n\n`{python} 6 * 7`'
+    assert re.search("(?s)SECRET.*42", make(text, "doc.qmd", solutions=True).text())
+
+
 def test_hidden_chunks_run_and_their_macros_hold(make):
     built = make(
         "::: hidden\n$$\\def\\a{b} SECRET$$\n\n```{python}\nx = 7\n```\n:::\n\n$\\a `{python} x`$", "a.md"

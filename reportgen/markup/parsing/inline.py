@@ -235,7 +235,7 @@ def _refusal(token: re.Match[str]) -> ReportError:
         case "colons":
             fix = "Write `::: name` on a line of its own, with three colons."
             return ReportError("a block cannot open like this, so it would be shown to students as text", fix)
-    if text == "<!--":
+    if text.startswith("<!--"):
         return ReportError("this comment is never closed", "End it with -->.")
     if text[7:-1] in _LISTS:
         return ReportError(f"cannot show {text}", "Write a Markdown list: start each item with `1.` or `-`.")

@@ -78,11 +78,11 @@ class Lines(StateBlock):
         if _MAY_RUN_ON.search(text, start):
             for token in self.tokens_of_text.finditer(text, start):
                 if token.lastgroup in ("unclosed", "unclosed_latex"):
-                    return _CLOSERS.get(token[0]) or token[0].replace("begin", "end", 1), token.start()
+                    return _CLOSERS.get(token[0][:4]) or token[0].replace("begin", "end", 1), token.start()
         return "", start
 
     def _line_with(self, closer: str, start: int, end: int) -> int:
-        for line in range(start, end):
+        for line in range(start, end) if self.src.find(closer, self.bMarks[start]) >= 0 else ():
             text = self.text(line)
             # A stray $$ must not take a solution's mark for mathematics.
             if closer != "-->" and (text.startswith(":::") or FENCE.match(text)):

@@ -13,6 +13,7 @@ from reportgen.markup.nodes import Box, Item, Paragraph, Row, TypedTable
 from reportgen.markup.parsing.lines import Lines
 from reportgen.report import Node
 
+_TALLEST_HEADER = 30  # lines
 _PIPE_RULE = re.compile(r"(?=.*\|)\|? *:?-+:? *(?:[|+] *:?-+:? *)*\|?")
 _GRID_RULE = re.compile(r"\+(?::?[-=]+:?\+)+")
 _COLUMN_RULE = re.compile(r"(?=.*--)-++(?: +-++)+")
@@ -88,9 +89,9 @@ def _cells(lines: Lines, line: int, end: int) -> _Cells | None:
     return None
 
 
-def _run(lines: Lines, line: int, end: int, holding: str = "") -> int:
-    """Where the lines that hold that text end."""
-    while (text := lines.within(line, end)) and holding in text and not text.startswith(":::"):
+def _run(lines: Lines, line: int, end: int) -> int:
+    """Where the lines that are not blank end."""
+    while (text := lines.within(line, end)) and not text.startswith(":::"):
         line += 1
     return line
 
@@ -124,7 +125,7 @@ def _between_bars(lines: Lines, text: str) -> list[str]:
 
 def _between_dashes(lines: Lines, line: int, end: int) -> _Cells | None:
     """A multiline table, or a simple one without a header."""
-    opening = range(line + 2, _run(lines, line, end) - 1)
+    opening = range(line + 2, _run(lines, line, min(end, line + _TALLEST_HEADER)) - 1)
     rule = next((at for at in opening if _COLUMN_RULE.fullmatch(lines.text(at))), line)
     if not _COLUMN_RULE.fullmatch(lines.text(rule)):
         return None

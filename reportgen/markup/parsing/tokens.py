@@ -35,7 +35,7 @@ _PATTERNS = {
     r"(?:(?!\\begin\{(?P=name)\}).)*?\\end\{(?P=name)\}",
     "definition": rf"{_DEFINER} *(?:\{{ *\\\w+ *\}}|\\\w+) *(?:\[[^\[\]]*\] *|#\d)*{_GROUP}",
     "inline": rf"\$(?![\s$])(?P<dollar>{_MATH_PIECE}++)(?<!\s)\$(?!\d)",
-    "unclosed": r"\$\$(?!\$)|<!--|\\begin\{\w+\*?\}",
+    "unclosed": r"\$\$(?!\$)|<!--.*|\\begin\{\w+\*?\}",
     "unclosed_latex": r"\\\[",
     "number": rf"\\@ref\((?P<bookdown>[\w:/.-]+)\)|\[-@(?P<unnamed>{_LABEL})\]"
     r"|\\(?P<command>eqref|ref)\{(?P<key>[^{}]+)\}",
