@@ -121,6 +121,7 @@ class Cell(Node):
     fold: Literal["closed", "open"] | None = None
     summary: str = "Code"
     checked: tuple[str, ...] = ()  # the results of this cell that agreed with the engine
+    fold_is_printed: bool = True  # False for a lesson's set-up and the code of its figures
 
 
 @dataclass(frozen=True)
@@ -175,6 +176,7 @@ class Report:
     solutions: bool = False
     variant: str | None = None
     checks: tuple[Check, ...] = ()
+    shows_checks: bool = True
     sources: tuple[Source, ...] = ()
     versions: Mapping[str, str] = field(default_factory=dict)
     results: Mapping[str, Any] = field(default_factory=dict)  # "models" and "hypotheses", ready for JSON

@@ -3,14 +3,26 @@
   const all = selector => [...document.querySelectorAll(selector)];
   const overflows = element => element.scrollWidth > element.clientWidth + 1;
 
-  for (const listing of navigator.clipboard ? all(".listing") : []) {
-    const button = Object.assign(document.createElement("button"), {className: "copy", textContent: "Copy"});
+  const copier = (className, label, text) => {
+    const button = Object.assign(document.createElement("button"), {className, textContent: label});
     button.onclick = async () => {
-      await navigator.clipboard.writeText(listing.querySelector("code").textContent);
+      await navigator.clipboard.writeText(text());
       button.textContent = "Copied";
-      setTimeout(() => button.textContent = "Copy", 1500);
+      setTimeout(() => button.textContent = label, 1500);
     };
-    listing.append(button);
+    return button;
+  };
+  if (navigator.clipboard) {
+    // Without its last newline, a console would not run the last line, and the next paste would join it.
+    for (const listing of all(".listing")) {
+      listing.append(copier("copy", "Copy", () => `${listing.querySelector("code").textContent}\n`));
+    }
+    const allCode = document.getElementById(":all-code"), header = document.querySelector("main header");
+    if (allCode && header) {
+      const row = header.querySelector(".downloads") ?? header.appendChild(document.createElement("p"));
+      row.className = "downloads";
+      row.append(copier("copy-all", "Copy all the code", () => allCode.content.textContent));
+    }
   }
 
   for (const [number, tabset] of all(".tabset").entries()) {
@@ -68,7 +80,7 @@
   addEventListener("beforeprint", () => {
     printing = true;
     setStops();
-    const folded = all("main details:not([open])");
+    const folded = all("main details:not([open], .unprinted)");
     folded.forEach(details => details.open = true);
     const main = document.querySelector("main");
     const behind = all("[role=tabpanel]:not(.chosen)");

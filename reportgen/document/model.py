@@ -129,7 +129,15 @@ class Document:
                 languages.add(step.language)
             elif isinstance(step, LessonCall) or step.kind == "outline":
                 languages.add(self.settings.language)
+        if any(re.search(r"`(r |\{r\})|language=.?r\b", text) for text in self._replacements(solutions)):
+            languages.add("r")
         return languages
+
+    def _replacements(self, solutions: bool) -> list[str]:
+        """The Markdown that stands in place of lessons' parts."""
+        calls = [step.options for step in self.steps(solutions) if isinstance(step, LessonCall)]
+        given = [self.settings.lessons.replace, *(options.get("replace") for options in calls)]
+        return [text for each in given if isinstance(each, Mapping) for text in each.values()]
 
     def has_own_r_code(self) -> bool:
         """Whether the author has written any, as against a lesson's."""
@@ -153,7 +161,7 @@ class Document:
         templates = self.template_folder.rglob("*.jinja") if self.template_folder else ()
         lessons_are_ours = all(file.name.startswith(("page.", "index.")) for file in templates)
         simulated = any(data.code for data in self.settings.tables.values())
-        if any(map(_may_hold_code, self.settings.lessons.replace.values())):
+        if any(map(_may_hold_code, self._replacements(solutions))):
             return None
         if simulated or not lessons_are_ours or not all(map(_reads_only_inputs, steps)):
             return None
@@ -171,9 +179,7 @@ def _may_hold_code(markdown: str) -> bool:
 
 
 def _reads_only_inputs(step: Step) -> bool:
-    if isinstance(step, LessonCall):
-        return not any(map(_may_hold_code, step.options.get("replace", {}).values()))
-    if isinstance(step, Mark):
+    if isinstance(step, LessonCall | Mark):
         return True
     if isinstance(step, Chunk) or step.language == "r":
         return False
@@ -222,6 +228,7 @@ def assemble(document: Document, run: Run) -> Report:
         solutions=run.solutions,
         variant=run.variant,
         checks=run.checks,
+        shows_checks=settings.checks,
         sources=run.sources,
         versions=run.versions,
         results=run.results,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen.document.catalog import find_lesson
+from reportgen.document.catalog import find_lesson, lesson_catalog
 from reportgen.document.chunks.fences import chunk_node
 from reportgen.document.chunks.header import read_chunk
 from reportgen.document.chunks.options import honoured, refuse, unknown_among
@@ -14,7 +14,8 @@ from reportgen.document.files import Files, beside, shown
 from reportgen.document.gathering import SPEC_SUFFIXES, Request, gather
 from reportgen.document.model import Document
 from reportgen.document.parser import Parser
-from reportgen.document.settings import ChunkOptions, Section, Settings
+from reportgen.document.parts import mistakes
+from reportgen.document.settings import ChunkOptions, PartChoices, Section, Settings
 from reportgen.document.spec import names_a_file
 from reportgen.document.validation import keys_of, validate
 from reportgen.document.yaml_text import Places
@@ -83,6 +84,7 @@ def read_despite(faults: Faults, path: Path, request: Request, course: Course | 
         settings = settings.model_copy(update={"variants": variants})
     if not blocks and settings.tables:
         blocks = [Mark("outline", places.of("models"))]
+    _check_part_names(settings.lessons, parser, places)
     arranged = _arranged(blocks, parser)
     inputs = {**(course.inputs if course else {}), **files.checksums}
     document = Document(
@@ -106,6 +108,15 @@ def read_despite(faults: Faults, path: Path, request: Request, course: Course | 
                 with faults.at(chunk.where):
                     refuse(unknown_among(chunk.foreign), chunk, settings.ignore, set())
     return document
+
+
+def _check_part_names(choice: PartChoices, parser: Parser, places: Places) -> None:
+    """Reading every lesson takes time, so it is done only for a word that is not a kind of part."""
+    if any(mistakes(choice, (), "")):
+        names = [part.name for lesson in lesson_catalog(parser.templates).values() for part in lesson.parts]
+        for key, error in mistakes(choice, dict.fromkeys(names), "any lesson"):
+            error.where = places.of("lessons", key)
+            parser.faults.add(error)
 
 
 def _template_folder(settings: Settings, path: Path, places: Places, faults: Faults) -> Path | None:

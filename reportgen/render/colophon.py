@@ -1,19 +1,15 @@
-"""What a report ends with: its checks, grouped so that sixty of them take a few lines."""
+"""What a report ends with: what was checked, and how to get what its code imports."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import re
 
-from reportgen.report import Check
-
-
-class CheckGroup(NamedTuple):
-    lesson: str
-    subject: str
-    labels_by_rule: dict[str, list[str]]
+from reportgen.report import Code, Report, walk
 
 
-def group_checks(checks: Iterable[Check]) -> list[CheckGroup]:
-    groups: dict[tuple[str, str], dict[str, list[str]]] = {}
-    for check in dict.fromkeys(checks):
-        groups.setdefault((check.lesson, check.subject), {}).setdefault(check.rule, []).append(check.label)
-    return [CheckGroup(lesson, subject, rules) for (lesson, subject), rules in groups.items()]
+def checks_to_show(report: Report) -> int:
+    """How many checks the page says that it passed. The results file lists them one by one."""
+    return len(set(report.checks)) if report.shows_checks else 0
+
+
+def imports_reportgen(report: Report) -> bool:
+    listings = (node.source for node in walk(report.blocks) if isinstance(node, Code) and node.shown)
+    return any(re.search(r"^\s*(from|import) reportgen\b", code, re.MULTILINE) for code in listings)

@@ -39,5 +39,22 @@ def files(edition: Edition, data_beside: bool = False) -> dict[str, bytes]:
     return {f"{edition.stem}.{_SUFFIXES[report.language]}": f"{script}\n".encode()}
 
 
+def listings(edition: Edition) -> str:
+    """The code that the page shows, as a script for a student's folder; nothing if it is one listing."""
+    report = edition.report
+    cells = [place.node for place in edition.order if isinstance(place.node, Cell)]
+    shown = (
+        "\n".join(
+            code.runnable(False, True).strip("\n")
+            for code in cell.outputs
+            if isinstance(code, Code) and code.shown and code.script and code.language == report.language
+        )
+        for cell in cells
+    )
+    parts = list(filter(None, shown))
+    preamble = report.preamble.get(report.language, "")
+    return "\n\n".join([preamble.strip(), *parts]).lstrip() + "\n" if len(parts) > 1 else ""
+
+
 def _comment(text: str) -> str:
     return "# " + " ".join("".join(c if c.isprintable() else " " for c in text).split())

@@ -2,7 +2,8 @@
 
 Authors may use what a lesson has computed, so the two share one namespace. Where a lesson assigns a name
 that the author has assigned, such as `n` or `X`, the author's value is set aside and put back for their
-next code. The lines that do so are part of the script, but not of the page.
+next code. The lines that do so are folded on the page if its listings assign the variable,
+and otherwise are only in the script.
 """
 
 import builtins
@@ -13,14 +14,15 @@ from typing import TypeVar
 
 from reportgen.errors import Location
 from reportgen.kernels import Kernel
-from reportgen.report import Block
-from reportgen.runner.chunks.cells import script_only
+from reportgen.report import Block, Code
+from reportgen.runner.chunks.cells import script_only, set_up
 
 T = TypeVar("T")
 
 _ASSIGNED = re.compile(r"^(\w+)\s*(?:<-|=(?!=))", re.MULTILINE)
 _STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|#.*""")
 _FORMULA = re.compile(r"[\w.]+\s*~[^,)\n]*|\baes\([^()]*\)")  # in R these name columns, not variables
+_CHANGED_IN_PLACE = r"[.\[$].*(\s(<-|[-+*/]?=)\s|inplace)"
 _LOOP_VARIABLE = re.compile(r"\bfor\s*\(?\s*(\w+)")
 
 
@@ -51,6 +53,7 @@ class Ownership:
         self._where = where
         self._tables = set(tables)  # their variables
         self._own: set[str] = set()
+        self._listed: set[str] = set()  # those of them that code on the page gives a value
         self._aside: list[str] = []
         self._replays: list[str] = []  # of the live values since the last chunk
 
@@ -70,27 +73,32 @@ class Ownership:
         self._own &= set(self._kernel.snapshot())
         exposed = self._own.difference(self._aside)
         masking = sorted(exposed & vars(builtins).keys()) if self._kernel.language == "python" else []
-        unmask = self._run(self._code("from builtins import {0}", masking))
+        self._run(self._code("from builtins import {0}", masking))
         blocks = teach()
         taken = sorted(exposed.intersection(self._kernel.changed()))
         for name in taken:
             self._kernel.recover(name, f"own_{name}")
         self._aside += taken
-        return (*self._script(f"{self._code('own_{0} = {0}', taken)}\n{unmask}".strip()), *blocks)
+        saving = self._cells("own_{0} = {0}  # the lesson uses this name too", taken)
+        return (*saving, *self._cells("from builtins import {0}", masking), *blocks)
 
-    def chunk(self, code: str, run: Callable[[], tuple[Block, ...]]) -> tuple[Block, ...]:
-        restoring = self._run(self._code("{0} = own_{0}", self._aside))
-        before = "\n".join(filter(None, [restoring, *self._replays]))
+    def chunk(self, code: str, run: Callable[[], tuple[Block, ...]], listed: bool) -> tuple[Block, ...]:
+        self._run(self._code("{0} = own_{0}", self._aside))
+        replays = self._script("\n".join(filter(None, self._replays)))
+        before = (*self._cells("{0} = own_{0}", self._aside), *replays)
         self._aside, self._replays = [], []
         if not self._tables:  # and so no lessons
-            return (*self._script(before), *run())
+            return (*before, *run())
         self._kernel.snapshot()
         blocks = run()
         # Neither a change in place nor an assignment of the value that a name had shows as a change.
         code = without_comments(code)
         tables = [name for name in self._tables if uses(code, name)]
-        self._own.update(self._kernel.changed(), _ASSIGNED.findall(code), tables)
-        return (*self._script(before), *blocks)
+        assigned = {*self._kernel.changed(), *_ASSIGNED.findall(code)}
+        self._own.update(assigned, tables)
+        if listed:
+            self._listed.update(assigned, (name for name in tables if uses(code, name, _CHANGED_IN_PLACE)))
+        return (*before, *blocks)
 
     @contextmanager
     def expression(self, replay: str = "") -> Iterator[None]:
@@ -108,6 +116,11 @@ class Ownership:
         if code:
             self._kernel.run(code, self._where)
         return code
+
+    def _cells(self, line: str, names: list[str]) -> tuple[Block, ...]:
+        shown = self._code(line, [name for name in names if name in self._listed])
+        fold = [set_up([Code(self._kernel.language, shown, shown)], self._where)] if shown else []
+        return (*fold, *self._script(self._code(line, [name for name in names if name not in self._listed])))
 
     def _script(self, code: str) -> tuple[Block, ...]:
         return script_only(self._kernel.language, code, self._where)

@@ -8,12 +8,11 @@ from reportgen.codegen.literals import literal
 from reportgen.expressions.quoting import python_string
 from reportgen.markup.steps import Live
 from reportgen.report import Cell, Code, Language, Output, walk
+from reportgen.runner.chunks.cells import set_up
 from reportgen.runner.effects import replay
 from reportgen.runner.ownership import entries_used, uses, without_comments
 from reportgen.runner.r_models import r_models_code, r_models_used
 from reportgen.runner.workspace import Workspace
-
-_SET_UP = "Set-up, which the code below needs"
 
 
 def prologue(
@@ -64,7 +63,7 @@ def _cells(workspace: Workspace, shown: list[Code], needed: list[Code]) -> Itera
         spaced = (
             replace(code, source="\n" * bool(i) + code.source, shown=True) for i, code in enumerate(shown)
         )
-        yield Cell(tuple(spaced), workspace.where, "closed", _SET_UP)
+        yield set_up(tuple(spaced), workspace.where)
     if hidden := tuple(code for code in needed if code not in shown):
         yield Cell(hidden, workspace.where)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -107,7 +108,7 @@ class Session:
 
     def _replacement(self, markdown: str, call: LessonCall) -> tuple[Block, ...]:
         """The author's text in place of a lesson's part. It runs after the lesson, with their variables."""
-        parser = Parser(self.document.path, self.document.template_folder)
+        parser = replace(self._parser(), written=False)
         drafts = parser.blocks(markdown, Pinned(call.where.file, call.where.line))
         parser.faults.raise_any()
 
@@ -119,7 +120,7 @@ class Session:
                 )
             return self.perform(step)
 
-        return Weaver(perform, self.weaver.solutions).blocks(drafts)
+        return replace(self.weaver, perform=perform).blocks(drafts)
 
     def _echoes(self, chunk: Chunk) -> bool:
         options = self.document.settings.execute.model_dump() | dict(chunk.options)
@@ -190,7 +191,7 @@ class Session:
             outputs = (*ran.outputs, Gap()) if ran.withheld else ran.outputs
             return self.display(outputs, chunk, ran.options, self._parser())
 
-        blocks = (*set_up, *self._ownership[chunk.language].chunk(chunk.code, run))
+        blocks = (*set_up, *self._ownership[chunk.language].chunk(chunk.code, run, self._echoes(chunk)))
         for path in children:
             blocks += () if self.chunks.ended else self._child(path)
         self.ended = self.chunks.ended

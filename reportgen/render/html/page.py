@@ -5,7 +5,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from reportgen.render import script
-from reportgen.render.colophon import group_checks
+from reportgen.render.colophon import checks_to_show, imports_reportgen
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources, data_address
 from reportgen.render.html.writer import HtmlWriter
@@ -49,7 +49,9 @@ def page_html(
         contents=[(place, Markup(writer.link_text(place.node.inside()))) for place in edition.contents],
         body=Markup(writer.blocks(edition.body)),
         footnotes=[(place, Markup(writer.blocks(place.node.inside()))) for place in edition.footnotes],
-        checks=group_checks(report.checks),
+        checks=checks_to_show(report),
+        imports_reportgen=imports_reportgen(report),
+        all_code=script.listings(edition),
         downloads=_downloads(edition),
         math_font=resources.address("font/woff2", _MATH_FONT.read_bytes()) if has_math else None,
         css=Markup(report.css.replace("</", r"<\/")),

@@ -223,11 +223,11 @@ class HtmlWriter:
         for part in shown(cell):
             html = self._figure(part, is_plot=True) if isinstance(part, Figure) else self.node(part)
             if cell.fold and isinstance(part, n.Listing):
-                html = f"<details{_open(cell.fold)}><summary>{escape(cell.summary)}</summary>{html}</details>"
+                attributes = _open(cell.fold) + ' class="unprinted"' * (not cell.fold_is_printed)
+                html = f"<details{attributes}><summary>{escape(cell.summary)}</summary>{html}</details>"
             parts.append(html)
-        if parts and cell.checked:
-            names = ", ".join(f"<code>{escape(name)}</code>" for name in cell.checked)
-            parts.append(f'<p class="checked"><a href="#:checks">Checked</a> {names}</p>')
+        if parts and cell.checked and self.edition.report.shows_checks:
+            parts.append('<a class="checked" href="#:checks" title="Checked" aria-label="Checked">✓</a>')
         return '<div class="cell">{}</div>'.format("\n".join(parts)) if parts else ""
 
     def _box(self, box: n.Box) -> str:

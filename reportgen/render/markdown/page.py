@@ -2,7 +2,7 @@
 
 from textwrap import indent
 
-from reportgen.render.colophon import group_checks
+from reportgen.render.colophon import checks_to_show, imports_reportgen
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.markdown.writer import MarkdownWriter, escape_markdown
@@ -24,7 +24,8 @@ def files(edition: Edition) -> dict[str, bytes]:
         contents=[(p, escape_markdown(edition.plain(p.node.inside()))) for p in edition.contents],
         body=writer.blocks(edition.body),
         footnotes=[(p, indent(writer.blocks(p.node.inside()), "    ").lstrip()) for p in edition.footnotes],
-        checks=group_checks(report.checks),
+        checks=checks_to_show(report),
+        imports_reportgen=imports_reportgen(report),
         images=writer.images,
     )
     return {f"{edition.stem}.md": text.encode(), **resources.files}

@@ -220,8 +220,8 @@ class MarkdownWriter:
             text = self.node(part)
             folded = cell.fold and isinstance(part, n.Listing)
             parts.append(_details(escape(cell.summary), text, cell.fold) if folded else text)
-        if parts and cell.checked:
-            parts.append(f"<sub>✓ Checked: {escape_markdown(', '.join(cell.checked))}</sub>")
+        if parts and cell.checked and self.edition.report.shows_checks:
+            parts.append("<sub>✓ Checked</sub>")
         return _paragraphs(*parts)
 
     def _box(self, box: n.Box) -> str:

@@ -1,7 +1,7 @@
 """Runs a chunk, and shows of it what its options say."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -46,6 +46,11 @@ def execute(
         allow_error=options.error,
         asis="asis" in (options.output, options.results),
     )
+
+
+def set_up(code: Sequence[Code], where: Location) -> Cell:
+    """A fold for code that is beside the point, but that the listings below it rely on."""
+    return Cell(tuple(code), where, "closed", "Set-up, which the code below needs", fold_is_printed=False)
 
 
 def script_only(language: Language, code: str, where: Location) -> tuple[Block, ...]:

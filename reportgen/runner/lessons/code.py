@@ -21,7 +21,6 @@ from reportgen.runner.lessons.listings import Listing, Listings
 if TYPE_CHECKING:
     from reportgen.runner.lessons.text import LessonText
 
-SET_UP = "Set-up, which the code below needs"
 PLOT_CODE = "Code for the figure"
 
 # Both define y, and only the first takes weights and an offset out of it.
@@ -106,7 +105,7 @@ class LessonCode:
             "\n\n".join(getattr(piece, key) for piece in pieces) for key in ("source", "script")
         )
         joined = replace(pieces[0], source=source, script=script, shown=seen)
-        return [Cell((joined,), self._text.where, fold="closed", summary=SET_UP)]
+        return [cells.set_up([joined], self._text.where)]
 
     def show(self, name: str, captions: Mapping[str, str]) -> list[Block]:
         """Run a named chunk for the page, and check it."""
@@ -130,7 +129,12 @@ class LessonCode:
         shown = self._session.display(outputs, chunk, options, self._text.parser)
         return [
             *blocks,
-            *(replace(block, checked=checked) if isinstance(block, Cell) else block for block in shown),
+            *(
+                replace(block, checked=checked, fold_is_printed=not is_figure)
+                if isinstance(block, Cell)
+                else block
+                for block in shown
+            ),
         ]
 
     def _check(self, listing: Listing, outputs: tuple[Output, ...] | None) -> tuple[str, ...]:
