@@ -1,39 +1,44 @@
-"""Writes lessons.md from the front matter of the built-in lessons. A test fails when it is out of date."""
+"""Writes the list of lessons in lessons.md from what each says of itself. A test fails when it is out of date."""
 
 from pathlib import Path
 
 from reportgen.document import lesson_catalog
 from reportgen.document.catalog import Lesson, Option
 
-INTRODUCTION = """\
-# Lessons
-
-<!-- Written by make_lesson_reference.py from the templates' front matter. -->
-
-Each lesson runs with nothing but its name, in Python or R. It takes the first model, and the first hypothesis
-or term, that suits it; `model:` names another. `solution: true` keeps it for the key.
-`reportgen lessons NAME` prints the same details.
-
-| Lesson | Shows | Options |
-|---|---|---|
-"""
+PAGE = Path(__file__).with_name("lessons.md")
+MARK = "<!-- The rest is written by make_lesson_reference.py. -->\n"
 
 
 def describe(name: str, option: Option) -> str:
     choices = f" One of {', '.join(map(str, option.choices))}." if option.choices else ""
     default = "" if option.default is None else f" Default {str(option.default).lower()}."
-    return f"`{name}`: {option.description}{choices}{default}"
+    return f"- Option `{name}`: {option.description}{choices}{default}\n"
 
 
-def row(lesson: Lesson) -> str:
-    families = {1: "", 2: " For binomial and Poisson models.", 3: " For any family."}[len(lesson.families)]
-    options = (describe(name, option) for name, option in lesson.options.items() if name != "model")
-    return f"| `{lesson.name}` | {lesson.summary}{families} | {'<br>'.join(options)} |\n"
+def models(lesson: Lesson) -> str:
+    if lesson.model != "required":
+        return "It needs no model."
+    if lesson.families == ["gaussian"]:
+        kinds = "linear models"
+    elif len(lesson.families) < 5:
+        kinds = f"{' and '.join(lesson.families)} models"
+    else:
+        kinds = "models of any family" if "gaussian" in lesson.families else "generalized models"
+    extras = [f"`{key}`" if key == "vcov" else key for key in lesson.supports if key != "links"]
+    return f"It is for {kinds}{', also with ' * bool(extras)}{' or '.join(extras)}."
+
+
+def section(lesson: Lesson) -> str:
+    parts = (f"`{part.name}`" + f" ({part.kind})" * (part.kind != part.name) for part in lesson.parts)
+    options = "".join(describe(name, option) for name, option in lesson.options.items() if name != "model")
+    example = f"[Example](../tests/lessons/snapshots/{lesson.name}.md)."
+    return f"\n### `{lesson.name}`\n\n{lesson.summary} {models(lesson)} {example}\n\n- Parts: {', '.join(parts)}.\n{options}"
 
 
 def reference() -> str:
-    return INTRODUCTION + "".join(map(row, lesson_catalog().values()))
+    introduction = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
+    return introduction + MARK + "".join(section(each) for each in lesson_catalog().values() if each.parts)
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("lessons.md").write_text(reference(), encoding="utf-8")
+    PAGE.write_text(reference(), encoding="utf-8")

@@ -67,7 +67,10 @@ class PythonMatrices:
         columns = [columns[j] for j in kept]
         floats = any(column.exact and column.value.kind == "number" for column in columns)
         stack = listed(
-            "X = np.column_stack([", [c.text for c in columns], "])" + ".astype(float)" * (not floats)
+            "X = np.column_stack([",
+            [c.text for c in columns],
+            "])" + ".astype(float)" * (not floats),
+            fill=True,
         )
         names = listed("names = [", [python_string(design.names[j]) for j in kept], "]", fill=True)
         lines = [*self.rows(selection_of(design)), *vectors, *self.steps]

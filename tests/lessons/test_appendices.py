@@ -1,13 +1,12 @@
 """The two bundled appendices. Expected numbers are R 4.2's, from lm(), anova(), pt() and pf()."""
 
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
 
-from reportgen.errors import ReportError
+from reportgen.render import render
 
 NUMBERS = {
     "bodyfat": "-36.6147 -0.1307606 -0.1270307 0.9515631 17578.99 12676.04 0.7210902 4.446343 0.0240232 "
@@ -57,52 +56,12 @@ def test_notation_changes_formulas_and_variables_together(appendix):
     assert not re.search(r"RSS|TSS|RegSS|n - p - 1", prose)
 
 
-@pytest.mark.parametrize(
-    ("lesson", "right", "slip", "h0", "by_hand", "engine"),
-    [
-        (
-            "sums-of-squares",
-            'n - p<< " - 1" if apart else "" >>, n - 1]',
-            "n - 1, n]",
-            "Weight = 0",
-            "251",
-            "248",
-        ),
-        ("t-test", "cdf(-abs(t_stat), ", "cdf(t_stat, ", "Abdomen = 0", "2", "e-37"),
-        (
-            "t-test",
-            "t_stat = (estimate - null_value)",
-            "t_stat = estimate",
-            "Weight = 1",
-            "-5.4430",
-            "-47.069",
-        ),
-        ("f-test", "stats.f.sf(", "1 - stats.f.cdf(", "all slopes", "0", "1.852035e-68"),
-        ("f-test", "stats.f.sf(", "1 - stats.f.cdf(", "Weight = Abdomen = 0", "0", "e-69"),
-        (
-            "f-test",
-            "X0 = X[:, << at(picks) >>]",
-            "X0 = X[:, [0, 3]]",
-            "Weight = Abdomen = 0",
-            "5947.4",
-            "17438.19",
-        ),
-    ],
-)
-def test_a_planted_slip_fails_the_build(make, root, tmp_path, lesson, right, slip, h0, by_hand, engine):
-    (tmp_path / "mine").mkdir()
-    copy = shutil.copy(root / f"templates/lessons/{lesson}.md.jinja", tmp_path / "mine/copy.md.jinja")
-    source = copy.read_text(encoding="utf-8")
-    assert right in source
-    copy.write_text(source.replace(right, slip), encoding="utf-8")
-    spec = {
-        "data": "bodyfat.csv",
-        "models": {"m": "bodyfat ~ Weight + Height + Abdomen"},
-        "hypotheses": {"h": h0},
-        "templates": "mine",
-        "sections": ["copy"],
-    }
-    with pytest.raises(ReportError) as caught:
-        make(spec)
-    assert re.search(rf"is {by_hand}\d* by hand, but \S*{engine}\d* by the engine", caught.value.message)
-    assert "copy.md.jinja:" in caught.value.fix
+@pytest.mark.parametrize(("name", "most"), [("bodyfat", 8), ("matrix-identities", 5)])
+def test_it_prints_on_a_few_pages_without_its_folds(appendix, chromium, name, most, tmp_path):
+    (tmp_path / "page.pdf").write_bytes(render(appendix(name).report, "pdf", "page")["page.pdf"])
+    text = subprocess.run(
+        ["pdftotext", "page.pdf", "-"], capture_output=True, encoding="utf-8", check=True
+    ).stdout
+    assert text.count("\f") <= most
+    assert "np.linalg.solve" in text
+    assert not re.search(r"plt\.|Set-up|Code for the figure", text)

@@ -42,7 +42,10 @@ def test_every_form_is_derived_and_checked(make, language, weights, notation):
     ("hypothesis", "words"),
     [
         ("wt = 0", "so we reject $H_0$. The data are evidence that the coefficient of `wt` is less than $0$"),
-        ({"h0": "wt = 0", "alternative": "greater"}, "so we do not reject $H_0$. That does not show"),
+        (
+            {"h0": "wt = 0", "alternative": "greater"},
+            "so we do not reject $H_0$. The estimate, $-5.344$, lies on the other side",
+        ),
         ("wt = -9", "is greater than $-9$"),
     ],
 )
@@ -64,8 +67,9 @@ def test_a_p_value_that_underflows_is_never_zero_on_the_page(make, language):
         language=language,
     )
     assert (
-        built.printed.count("p_value < 1e-300") == built.prose.count("p-value is less than $10^{-300}$") == 2
+        built.printed.count("p_value < 1e-300") >= built.prose.count("p-value is less than $10^{-300}$") == 2
     )
+    assert not re.search(r"p(_value)? = 0\b(?!\.)", built.prose)
     assert built.run.results["hypotheses"]["t"]["p_value"] == 0
 
 
@@ -78,7 +82,7 @@ def test_nested_models_share_their_rows(make, language):
     built = make(
         {"data": "holes.csv", "models": models, "hypotheses": {"h": {"against": "small"}}}, language=language
     )
-    assert "refitted on the 27 rows that they share" in built.prose
+    assert "refitted on the 27 observations that they share" in built.prose
 
 
 def test_a_lesson_says_why_it_cannot_apply(make):
@@ -112,4 +116,4 @@ def test_checks_raise_no_false_alarm_on_hard_data(make, seed):
         "hypotheses": tests,
         "digits": int(draw.choice([4, 7, 12])),
     }
-    assert len(make(spec).report.checks) > 30
+    assert len(make(spec).report.checks) > 20

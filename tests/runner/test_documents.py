@@ -116,8 +116,8 @@ def test_lessons_and_the_authors_code_leave_each_other_alone(make, language):
     text += "{{< lesson t-test >}}\nNow " + count + "."
     built = make(text, "doc.md", language=language)
     assert "Now 21." in built.prose
-    assert "n - p - 1 = 30" in built.prose
-    assert "Set-up, as before" in built.prose
+    assert "with 30 degrees of freedom" in built.prose
+    assert "Set-up, which the code below needs" in built.prose
 
 
 def test_a_lesson_does_not_take_over_the_authors_variables(make, language, tmp_path):
@@ -276,7 +276,7 @@ def test_faults_of_the_text_come_with_the_others(make, tmp_path, first):
     assert re.findall(r"(?m)^doc\.md:(\d+): ", str(caught.value)) == ["3", "5", "7"]
 
 
-def test_repeated_set_up_is_folded_and_new_set_up_is_not(make):
+def test_set_up_is_folded_and_what_a_lesson_teaches_is_not(make):
     built = make(
         FRONT + "{{< lesson least-squares >}}\n" + chunk("k = 1") + "{{< lesson t-test >}}", "doc.md"
     )
@@ -288,4 +288,4 @@ def test_repeated_set_up_is_folded_and_new_set_up_is_not(make):
         ]
 
     assert folds("beta_hat = ") == [None, "closed"]
-    assert folds("y_hat = ") == [None]
+    assert folds("y_hat = ") == ["closed"]

@@ -80,11 +80,12 @@ class OutlinedModel:
 
     @property
     def tests(self) -> list[OutlinedTest]:
+        """One picture of a null distribution is enough."""
         situation = self.facts.situation
         own = {name: h for name, h in situation.hypotheses.items() if situation.tested.get(name) == self.name}
         return [
-            OutlinedTest(name, h, self.lesson(self._lesson_for(h), hypothesis=name))
-            for name, h in own.items()
+            OutlinedTest(name, h, self.lesson(self._lesson_for(h), hypothesis=name, hide="plot" * bool(i)))
+            for i, (name, h) in enumerate(own.items())
         ]
 
     def _lesson_for(self, h: Hypothesis) -> str:
