@@ -1,4 +1,4 @@
-"""Writes the list of lessons in lessons.md from what each says of itself. A test fails when it is out of date."""
+"""Writes the list of lessons in lessons.md from their own files. A test fails when it is out of date."""
 
 from pathlib import Path
 
@@ -32,7 +32,8 @@ def section(lesson: Lesson) -> str:
     parts = (f"`{part.name}`" + f" ({part.kind})" * (part.kind != part.name) for part in lesson.parts)
     options = "".join(describe(name, option) for name, option in lesson.options.items() if name != "model")
     example = f"[Example](../tests/lessons/snapshots/{lesson.name}.md)."
-    return f"\n### `{lesson.name}`\n\n{lesson.summary} {models(lesson)} {example}\n\n- Parts: {', '.join(parts)}.\n{options}"
+    about = f"{lesson.summary} {models(lesson)} {example}"
+    return f"\n### `{lesson.name}`\n\n{about}\n\n- Parts: {', '.join(parts)}.\n{options}"
 
 
 def reference() -> str:

@@ -3,6 +3,8 @@ appendix: C
 data: ../data/mtcars.csv
 models:
   line: mpg ~ disp
+toc: false
+lessons: {hide: [library]}
 notation:
   transpose: T
   vectors: underline
@@ -22,14 +24,14 @@ sections:
       [The slope is negative]{claim="models['line'].coef['disp'] < 0"}, and
       [the line would meet the vertical axis between 25 and 35]{claim="25 < models['line'].coef['(Intercept)'] < 35"}.
   - heading: The answer without matrices
-  - lesson: simple-regression
+  - {lesson: simple-regression, hide: [meaning]}
   - heading: The same answer with matrices
-  - lesson: least-squares
+  - {lesson: least-squares, hide: [cross-products]}
   - text: These are the slope and intercept that the sums gave, and the same code would serve for any number of predictors.
   - heading: Two ANOVA tables
-  - lesson: sums-of-squares
+  - {lesson: sums-of-squares, hide: [residuals, sums, error-variance], add: [library]}
   - heading: $R^2$ in matrix form
-  - lesson: r-squared
+  - {lesson: r-squared, hide: [adjusted, meaning]}
   - text: |
       The library agrees: it reports $R^2 = `{python} models["line"].r_squared`$.
 

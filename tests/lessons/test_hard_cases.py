@@ -35,7 +35,7 @@ def test_an_ordered_factor_with_many_levels(make, language):
     rng = np.random.default_rng(1)
     pd.DataFrame({"g": np.arange(120) % 40, "y": rng.normal(size=120)}).to_csv("g.csv", index=False)
     built = make(spec("y ~ ordered(g)", data="g.csv"), language=language)
-    assert "std_errors" in {check.label for check in built.report.checks}
+    assert "beta_hat" in {check.label for check in built.report.checks}
 
 
 def test_residuals_that_are_only_the_rounding_of_the_data(make, language):
@@ -66,8 +66,8 @@ def test_a_joint_hypothesis_far_from_counts(make, language):
 @pytest.mark.parametrize(
     ("formula", "true", "false"),
     [
-        ("mpg ~ 0 + wt", "forced through the origin", "tend to have"),
-        ("mpg ~ offset(wt)", "the mean of `mpg` less the offset", "mean of the response"),
+        ("mpg ~ 0 + wt", "leaves out the intercept", "tend to have"),
+        ("mpg ~ offset(wt)", "values of `mpg` less the offset", "the estimate is the mean"),
         ("mpg ~ factor(cyl) + offset(wt)", "the reference level", "mean of its group"),
         ("mpg ~ factor(am) + factor(vs)", "the reference level", "from the same variable"),
         ("mpg ~ wt + I(2 * wt) + hp", "part of any aliased column", "from the same variable"),
@@ -103,7 +103,7 @@ def test_the_default_t_test_is_of_a_coefficient_that_can_be_estimated(make):
 def test_r_is_not_held_to_a_fit_that_it_leaves_unfinished(make, rscript):
     pd.DataFrame({"z": [60, 0, 0, 0, 0], "y": [3, 1, 2, 5, 4]}).to_csv("c.csv", index=False)
     model = {"formula": "y ~ offset(z)", "family": "poisson"}
-    assert "too soon" in make(spec(model, data="c.csv", sections=["summary"]), language="r").prose
+    assert "too few here" in make(spec(model, data="c.csv", sections=["summary"]), language="r").prose
 
 
 def test_a_model_of_zeros_is_refused(make):

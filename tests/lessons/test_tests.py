@@ -1,5 +1,7 @@
 """The lessons t-test and f-test, on every form of hypothesis."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest

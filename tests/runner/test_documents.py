@@ -239,7 +239,7 @@ def test_each_model_reads_its_own_dataset(make, language):
     }
     built = make(spec, language=language)
     assert [model["n"] for model in built.run.results["models"].values()] == [32, 251]
-    assert "the filter removes 1," in built.prose
+    assert "The filter removes 1. That leaves 251." in built.prose
 
 
 def test_a_students_page_reads_the_students_file(make, language, tmp_path):

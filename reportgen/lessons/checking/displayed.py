@@ -45,7 +45,8 @@ def numbers_shown(outputs: Iterable[Output], labels: str) -> Iterator[Shown]:
             digits = (whole + decimals).lstrip("0")
             if len(digits) >= LEAST_DIGITS and found[0].lstrip("-") not in labels:
                 # Zeros at the end may only pad a number that was rounded to fewer digits.
-                padding = min(len(digits) - len(digits.rstrip("0")), len(digits) - LEAST_DIGITS)
+                least = 1 if found[2] else LEAST_DIGITS
+                padding = min(len(digits) - len(digits.rstrip("0")), len(digits) - least)
                 yield Shown(found[0], 10.0 ** (int(found[2] or 0) - len(decimals) + padding), statement)
 
 

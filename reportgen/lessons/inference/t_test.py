@@ -173,6 +173,7 @@ class TTest(TestFacts[LinearFit]):
         return self.precision.lost(self._scale / self.std_error / max(1, abs(self.h.statistic)))
 
     def check_statistic(self) -> Checks:
+        yield Close(self.sigma, self.fit.sigma)
         yield Close("estimate", self.estimate, self._scale)
         yield Close("std_error", self.std_error)
         yield Close("t_stat", self.h.statistic, 1, lost=self._lost)
