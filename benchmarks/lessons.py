@@ -20,6 +20,8 @@ MODELS = {
     "lack-of-fit": "y ~ dose + group",
     "interaction": "y ~ a * group",
     "irls": {"formula": "event ~ a + b + c + group", "family": "binomial"},
+    "classification": {"formula": "event ~ a + b + c + group", "family": "binomial"},
+    "overdispersion": {"formula": "dose ~ a + b + c + group", "family": "poisson"},
     "deviance": {"formula": "event ~ a + b + c + group", "family": "binomial"},
 }
 

@@ -64,7 +64,7 @@ class Listings:
             listing.overwrites = overwrites
 
         def stage(included: str) -> str:
-            inner = self.render(included, for_stages, for_stages, is_done)
+            inner = self.render(included, facts if self.is_own(included) else for_stages, for_stages, is_done)
             listing.needs += [need for need in inner.needs if need not in listing.includes]
             listing.includes += [*inner.includes, included]
             return inner.calculation

@@ -25,6 +25,7 @@ class Family(str, ABC):
     has_likelihood = True
     of_trials = False  # whether the mean is a probability of success
     of_counts = False
+    quasi = ""  # the family with the same variance function and a free dispersion, if that is another
 
     @property
     def r_name(self) -> str:
@@ -90,7 +91,7 @@ class Binomial(Family):
     links, means = ("logit", "probit", "cloglog", "log", "identity"), (0, 1)
     needs = "0 or 1, or a whole number of successes out of the trials"
     advice = "Write cbind(successes, failures) ~ …, or give a proportion with the trials as weights."
-    of_trials = True
+    of_trials, quasi = True, "quasibinomial"
 
     def variance(self, mu: Array) -> Array:
         return mu * (1 - mu)
@@ -119,7 +120,7 @@ class Poisson(Family):
     links, means = ("log", "identity"), (0, math.inf)
     needs = "counts (0, 1, 2, …)"
     advice = "For a rate, model the count and add offset(log(exposure))."
-    of_counts = True
+    of_counts, quasi = True, "quasipoisson"
 
     def variance(self, mu: Array) -> Array:
         return mu
