@@ -244,3 +244,16 @@ with start("r", seed=1, digits=7) as kernel:
         parent.kill()
     _, alive = psutil.wait_procs([child], timeout=3)
     assert not alive or child.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_widget_brings_its_scripts_and_is_the_same_on_every_build(folder, rscript):
+    (folder / "draw.js").write_text("const DRAW = '</script>'")
+    code = """needs <- htmltools::htmlDependency("draw", "1", getwd(), script = "draw.js")
+    htmlwidgets::createWidget("dots", list(n = 'a"b'), package = "htmlwidgets", dependencies = list(needs))"""
+    frames = []
+    for _ in range(2):
+        with start("r", seed=1, digits=7) as kernel:
+            frames.append(kernel.run(code, Location("a"))[1].html)
+    page = ElementTree.fromstring(frames[0]).get("srcdoc")
+    assert frames[0] == frames[1]
+    assert all(part in page for part in ("window.HTMLWidgets", r"const DRAW = '<\/script>'", r'"n":"a\"b"'))

@@ -105,6 +105,7 @@ CASES = {
     + chunk("", "say(getOption('word', 'b'))"),
     "slip for a size": chunk("fig.hieght=3, fig.algin='left', fig.show=TRUE", "say('a')"),
     "one word from two statements": chunk("echo=FALSE, results='asis'", "cat('ONE')\ncat('WORD') # PLAIN"),
+    "warnings to the console": chunk("warning=NA", "warning(toupper('secret')) # SHOWN"),
     "hold": chunk("results='hold'", "say('a') # FIRST\nsay('b') # SECOND"),
     "knit_child": chunk("echo=FALSE, results='asis'", "cat(knitr::knit_child('child.Rmd', quiet = TRUE))"),
     "asis": chunk("echo=params$key", "SECRET", "asis") + chunk("", "SHOWN", "asis"),
@@ -225,6 +226,15 @@ def test_hooks_on_figures(build):
     )
     [figure] = built.outputs("Figure")
     assert b'viewBox="0 0 504 252"' in figure.data
+
+
+def test_code_can_read_the_front_matter(make, rscript):
+    front = "---\nstudent: yes\ncourse: {name: SHOWN}\n---\n"
+    body = (
+        chunk("include=!isTRUE(rmarkdown::metadata$student)", "'SECRET'")
+        + "`r rmarkdown::metadata$course$name`"
+    )
+    assert markers(make(front + body, "a.Rmd").text()) == ["SHOWN"]
 
 
 def test_the_knitr_key(make, rscript, tmp_path):

@@ -50,7 +50,7 @@ def read_chunk(
             raise ReportError("cannot read the chunk's options", "Write each as `#| name: value`.", where)
     for name, source in _knitr_options(header):
         places.keys.setdefault((name,), where.below(-1))
-        options.setdefault(name, _r_value(source))
+        options.setdefault(name, _r_value("FALSE" if source == "NA" and name in _INDEXED else source))
     if any(_LATE_MARK.match(line) for line in lines[end:]):
         raise stray_solution()
     classes = " ".join(str(v) for name, v in options.items() if name.startswith("class"))

@@ -115,9 +115,7 @@ capture <- function(lines, id, first_lines, allow_error, size) {
 
 # Prints a visible value or, where knitr would not just print it, returns its events.
 show_value <- function(value) {
-  if (inherits(value, "htmlwidget")) {
-    stop("interactive widgets cannot be shown: draw a static plot", call. = FALSE)
-  }
+  if (inherits(value, "htmlwidget")) return(list(widget_event(value, state$size)))
   if (inherits(value, "knit_image_paths")) {
     return(lapply(as.character(value), function(file) {
       if (grepl("^https?://", file)) return(list(kind = "markdown", text = sprintf("\n![](<%s>)\n", file)))

@@ -145,6 +145,8 @@ class RKernel(Kernel):
                 transcript.add(Verbatim(event["text"]))
             case "html":
                 transcript.add(Html(event["text"], " ".join(re.sub(r"<[^>]*>", " ", event["text"]).split())))
+            case "widget":
+                transcript.add(Html(event["text"], "(This is interactive, so it is on the web page only.)"))
             case "image":
                 transcript.add(_image(Path(event["file"])))
             case "plot":

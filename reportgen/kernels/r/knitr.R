@@ -40,6 +40,17 @@ start_knitr <- function(document, defaults, settings) {
   TRUE
 }
 
+# Code may hide a part of the document by its front matter, which R Markdown keeps in rmarkdown::metadata.
+give_metadata <- function(metadata) {
+  give <- function(...) {
+    inside <- asNamespace("rmarkdown")
+    unlockBinding("metadata", inside)
+    inside$metadata <- metadata
+  }
+  force(metadata)
+  if (isNamespaceLoaded("rmarkdown")) give() else setHook(packageEvent("rmarkdown", "onLoad"), give)
+}
+
 # A syntax error is raised when the option is evaluated, and so at its own chunk.
 as_code <- function(text) {
   tryCatch(str2lang(text), error = function(error) {

@@ -51,6 +51,9 @@ class Knitr:
         """False if knitr is not installed."""
         return bool(self._ask(where, "start_knitr", document=document, defaults=defaults, settings=settings))
 
+    def give_metadata(self, metadata: Mapping[str, Any]) -> None:
+        self._kernel.process.tell("give_metadata", metadata=metadata)
+
     def know(self, label: str, code: str, options: RSource) -> None:
         lines = re.split(r"\r\n?|\n", code)
         self._kernel.process.tell("know_chunk", label=label, code=lines, options=options)
@@ -119,4 +122,6 @@ class Knitr:
         if isinstance(output, Code):
             lines = sum(len(filled_lines(code.source)) for code in results.code)
             return record | {"kind": "code", "text": "", "ends_at": lines}
-        return record | {"text": f"\n\n{output.html}\n\n" if isinstance(output, Html) else ""}
+        if isinstance(output, Html) and results is not self._results:
+            return record | {"text": f"\n\n{output.html}\n\n"}
+        return record | {"text": ""}

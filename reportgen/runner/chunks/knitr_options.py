@@ -33,6 +33,13 @@ def _r_code(value: Any) -> str:
     return literal(_TRUTH.get(value.lower(), typed(value)) if isinstance(value, Bare) else typed(value))
 
 
+def as_r_markdown_reads(value: Any) -> Any:
+    """Front matter with `yes` and `no` as truth values."""
+    if isinstance(value, Mapping):
+        return {key: as_r_markdown_reads(item) for key, item in value.items()}
+    return _TRUTH.get(value.lower(), value) if isinstance(value, str) else value
+
+
 def header_of(chunk: Chunk) -> dict[str, str]:
     """The chunk's own options, but for its label."""
     ours = ChunkOptions.model_validate(chunk.options).model_dump(by_alias=True, exclude_unset=True)
@@ -51,6 +58,8 @@ def from_knitr(options: Mapping[str, Any]) -> dict[str, Any]:
     taken = {}
     for name, value in options.items():
         key = our_name(name)
+        if key in ("fig-width", "fig-height", "out-width") and isinstance(value, list) and value:
+            value = value[0]  # of one for each figure
         is_number = isinstance(value, int | float) and not isinstance(value, bool)
         if is_number and math.isnan(value):  # NA, which sends warnings and messages to the console
             value = False if key in ("warning", "message") else None

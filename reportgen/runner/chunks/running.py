@@ -24,7 +24,14 @@ from reportgen.markup.steps import Chunk, Live, steps_in
 from reportgen.numbers import Value
 from reportgen.report import Code, Language, Output, Verbatim
 from reportgen.runner.chunks import cells
-from reportgen.runner.chunks.knitr_options import CHILD, Labels, for_knitr, from_knitr, header_of
+from reportgen.runner.chunks.knitr_options import (
+    CHILD,
+    Labels,
+    as_r_markdown_reads,
+    for_knitr,
+    from_knitr,
+    header_of,
+)
 from reportgen.runner.chunks.outputs import scripted_in, with_markdown_joined
 from reportgen.runner.workspace import Workspace
 
@@ -117,6 +124,7 @@ class ChunkRunner:
         knitr = Knitr(cast(RKernel, self._kernel("r")), self._run_for_knitr)
         settings, where = self._settings.knitr.opts_knit, self._document.where("knitr")
         if knitr.start(self._document.path.name, for_knitr(self._defaults), for_knitr(settings), where):
+            knitr.give_metadata(as_r_markdown_reads(self._document.context.metadata))
             return knitr
         if settings:
             fix = 'Install it in R: install.packages("knitr")'
