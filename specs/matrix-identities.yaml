@@ -1,6 +1,9 @@
 title: Verifying matrix identities
 appendix: C
-data: ../data/mtcars.csv
+data:
+  path: ../data/mtcars.csv
+  observation: car
+  labels: {mpg: {label: fuel economy, unit: mpg}, disp: {label: engine size, unit: cu. in.}}
 models:
   line: mpg ~ disp
 toc: false

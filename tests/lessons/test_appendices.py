@@ -51,7 +51,7 @@ def test_page_is_small_repeatable_and_free_of_local_paths(appendix, name, langua
 def test_notation_changes_formulas_and_variables_together(appendix):
     prose = appendix("matrix-identities").prose
     assert r"\hat{\underline{\beta}} = (X^{T} X)^{-1}X^{T}\underline{y}" in prose
-    assert r"SS}(\hat\beta_1 \mid \hat\beta_0)" in prose
+    assert r"SS}(\hat\beta_{1} \mid \hat\beta_0)" in prose
     assert "SSE = e @ e df_residual = n - p " in prose
     assert not re.search(r"RSS|TSS|RegSS|n - p - 1", prose)
 
