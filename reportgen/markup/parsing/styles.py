@@ -2,14 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from html import unescape
 from itertools import groupby, zip_longest
 from xml.etree.ElementTree import Element, SubElement
-
-from markdown import Markdown
-from markdown.inlinepatterns import InlineProcessor, SimpleTagInlineProcessor
-from markdown.util import AtomicString
 
 from reportgen.markup.nodes import LineBreak, Link, NamedLink, Raw, Styled, Text
 from reportgen.report import Inline, Node
@@ -19,37 +14,6 @@ _STAND_IN = re.compile("\ue000(\\d+)\ue001|\x02(\\d+)\x03")
 _SYNTAX = re.compile(r"[*_\[<^~]|  \n")
 _PUNCTUATION = re.compile(r"""["']|(?<!-)-{2,3}(?!-)|(?<!\.)\.{3}(?!\.)""")
 _TYPESET = {"--": "–", "---": "—", "...": "…", '"': "“”", "'": "‘’"}
-_NOT_WANTED = (
-    "backtick escape html entity reference short_reference image_link image_reference short_image_ref"
-)
-_WRAPPERS = [
-    ("del", r"(~~)(?=\S)(.+?)(?<=\S)~~", 67),
-    ("sub", r"(~)([^\s~]+)~", 66),
-    ("sup", r"(\^)([^\s^]+)\^", 65),
-    ("strong", r"(\*\*)(?=\S)([^*]+\s)\*\*", 55),  # pandoc allows a space before the closing stars
-]
-
-
-class _NamedLink(InlineProcessor):
-    def handleMatch(self, m: re.Match[str], data: str) -> tuple[Element, int, int]:  # type: ignore[override]
-        link = Element("named", name=self.unescape(m[3] or m[2]), before=m[1])
-        link.set("suffix", self.unescape(data[m.end(2) + 1 : m.end()]))
-        link.text = m[2]
-        return link, m.start(), m.end()
-
-
-@cache
-def _library() -> Markdown:
-    library = Markdown()
-    patterns = library.inlinePatterns
-    for name in _NOT_WANTED.split():
-        patterns.deregister(name)
-    patterns.register(
-        _NamedLink(r"(!?)\[((?:[^\[\]]|\[[^\[\]]*\])++)\](?:\[([^\[\]]*)\])?", library), "named_link", 85
-    )
-    for tag, pattern, priority in _WRAPPERS:
-        patterns.register(SimpleTagInlineProcessor(pattern, tag), tag, priority)
-    return library
 
 
 def styled(parts: Sequence[str | Inline]) -> Inline:
@@ -62,7 +26,9 @@ def styled(parts: Sequence[str | Inline]) -> Inline:
     root = Element("div")
     SubElement(root, "p").text = text.strip(" \t\n")
     if _SYNTAX.search(text):
-        _library().treeprocessors["inline"].run(root)
+        from reportgen.markup.parsing.library import mark_up  # slow to load, and often not needed
+
+        mark_up(root)
     return _Converter(known).inside(root[0])
 
 
@@ -74,7 +40,8 @@ class _Converter:
         self.last = " "  # the character before, which tells an opening quotation mark from a closing one
 
     def inside(self, element: Element) -> Inline:
-        nodes = list(self._text(element.text or "", is_prose=not isinstance(element.text, AtomicString)))
+        # The text of <https://a.org> is of a class of its own, and stays as it is.
+        nodes = list(self._text(element.text or "", is_prose=type(element.text) is str))
         for child in element:
             nodes += [self._element(child), *self._text(child.tail or "", is_prose=True)]
         return _joined(nodes)
