@@ -106,6 +106,16 @@ class NewRowCode:
         return " + ".join(_factor(self._column(offset.node)) for offset in offsets)
 
     @property
+    def lone_predictor(self) -> str:
+        """In a model of one predictor, its value in each new row or, for a factor, its level's position."""
+        (variable,) = self.design.variables.values()
+        if variable.kind != "factor":
+            return self._column(variable.node)
+        x = self._column(without_level_order(self.design, variable.node))
+        levels = self.values(variable.source.levels)
+        return f"match({x}, {levels})" if self.r else f"pd.Index({levels}).get_indexer({x})"
+
+    @property
     def weight(self) -> str:
         return self._column(self.design.weights_node) if self.design.weights_node else ""
 

@@ -55,15 +55,15 @@ def test_dummy_coding(teach, language, formula, sentence):
 @pytest.mark.parametrize(
     ("formula", "options", "sentence"),
     [
-        ("mpg ~ factor(am) * wt", {}, r"is `1`, it is $\hat\beta_{2} + \hat\beta_{3} = -9.084$"),
-        ("mpg ~ am * wt", {}, "of `mpg` with `wt` depends on `am`"),
+        ("mpg ~ factor(am) * wt", {}, "= -9.084"),
+        ("mpg ~ am * wt", {}, "`mpg` changes with `wt` depends on `am`"),
         ("mpg ~ factor(cyl) * factor(am)", {}, "we do not reject"),
-        ("mpg ~ factor(cyl) * factor(gear)", {}, "only 3 of its 4 coefficients"),
-        ("mpg ~ factor(am) * (wt + hp)", {"term": "hp:factor(am)"}, "across `hp`"),
-        ("mpg ~ poly(hp, 2) * factor(am)", {}, "across `poly(hp, 2)`"),
-        ("mpg ~ wt * hp + qsec", {}, "each of 3 values of `hp`"),
+        ("mpg ~ factor(cyl) * factor(gear)", {}, "only 3 of those 4 coefficients"),
+        ("mpg ~ factor(am) * (wt + hp)", {"term": "hp:factor(am)"}, "against `hp`"),
+        ("mpg ~ poly(hp, 2) * factor(am)", {}, "curves would be parallel"),
+        ("mpg ~ wt * hp + qsec", {}, "at 3 values of `hp`"),
         ("mpg ~ wt * factor(am) * factor(vs)", {}, "each combination of"),
-        ("mpg ~ wt * hp * qsec", {}, "cannot show this term"),
+        ("mpg ~ wt * hp * qsec", {}, "act together"),
         (
             {"formula": "mpg ~ log(wt) * factor(am)", "weights": "1 / disp", "subset": "carb < 8"},
             {},
@@ -89,7 +89,7 @@ def test_interaction(teach, language, formula, options, sentence):
         ("interaction", "mpg ~ wt * hp", {"term": "wt"}, "wt is not an interaction"),
         ("interaction", "mpg ~ wt * hp * qsec", {"term": "wt:hp"}, "part of wt:hp:qsec"),
         ("interaction", "mpg ~ factor(am) / wt", {}, "more than the interaction"),
-        ("interaction", "mpg ~ wt * hp + I(wt * hp)", {}, "aliased"),
+        ("interaction", "mpg ~ wt * hp + I(wt * hp)", {"term": "wt:hp"}, "aliased"),
     ],
 )
 def test_refusals(teach, lesson, formula, options, reason):

@@ -6,12 +6,15 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any, Literal
 
+import numpy as np
+
 from reportgen.expressions import deparse, level_text
-from reportgen.stats.effects import Combination, Effect, Effects, Estimate, TurningPoint
+from reportgen.stats.effects import Combination, Effects, Estimate, TurningPoint
 from reportgen.stats.formula.response import response_parts
 
 MOST_COMPARISONS = 24
 MOST_NAMED = 3
+MOST_STEPS = 8
 
 Kind = Literal["step", "factor", "slope", "levels", "between"]
 
@@ -127,6 +130,13 @@ class Comparison:
         return told.has_interval and not (is_bounded and max(-told.lower, told.upper) > 1)
 
     @property
+    def ratio_digits(self) -> int:
+        """Enough to show on which side of 1 a ratio and the ends of its interval lie."""
+        ratio = self.ratio
+        values = [x for x in (ratio.value, ratio.lower, ratio.upper) if x != 1]
+        return next((d for d in range(3, 12) if all(float(f"{x:.{d}g}") != 1 for x in values)), 3)
+
+    @property
     def sizes(self) -> Estimate:
         """`told` without its sign, where that is clear."""
         return self.told.through(abs)
@@ -154,12 +164,24 @@ class Reading:
         values = self.values if len(set(self.values)) > 1 else self.effect.shown_values
         return values[0], values[-1]
 
+    @cached_property
+    def _spanning(self) -> list[float]:
+        """A value on each step of a staircase. Otherwise the least, the middle and the greatest."""
+        x = self.effects.inputs.table[self.name].dropna().to_numpy(float)
+        values = np.unique(np.percentile(x, np.arange(101), method="nearest"))
+        rows = self.effects.rows({self.name: values.tolist()})
+        steps = np.split(values, 1 + np.flatnonzero((rows[1:] != rows[:-1]).any(axis=1)))
+        if 1 < len(steps) <= MOST_STEPS:
+            return [float(step[len(step) // 2]) for step in steps]
+        shown = self.effect.shown_values
+        return sorted({*self.effect.range, shown[len(shown) // 2]})
+
     def _moves(self) -> list[tuple[Kind, Any, Any]]:
         effect = self.effect
         if effect.compares_levels:
             return [("levels", effect.levels[0], level) for level in effect.levels[1:]]
         if effect.has_corners or (self.response.only_means and effect.bends):
-            values = self.values if len(self._at.get(self.name, ())) > 1 else _spanning(effect)
+            values = self.values if len(self._at.get(self.name, ())) > 1 else self._spanning
             return [("between", start, end) for start, end in pairwise(values)]
         if self.response.only_means:
             return [("between", *self.ends)]
@@ -224,17 +246,39 @@ class Reading:
         return found if len(found) < 3 else [found[0], found[-1]]
 
     @cached_property
-    def turn(self) -> TurningPoint | None:
-        """The one turning point within the data, if there is one and it is the same for everybody."""
+    def changes_of_mean(self) -> list[Comparison]:
+        """Comparisons between two stated values, which a change in a probability needs."""
+        if self.response.only_means or self.effect.compares_levels or self.effect.has_corners:
+            return self.comparisons
+        given = self._at.get(self.name, [])
+        pairs = list(pairwise(given if len(given) > 1 else self.values if self.effect.bends else self.ends))
+        moves = (("between", *pair, setting) for setting in self.settings for pair in pairs)
+        return self._determined(islice(moves, MOST_COMPARISONS))
+
+    @cached_property
+    def turns(self) -> list[TurningPoint]:
+        """The turning points within the data, if they are the same at all values of the other variables."""
         if self.effect.interacts_with or self.response.link == "inverse":
-            return None
-        inside = [point for point in self.effect.turning_points() if point.is_within_data]
-        return inside[0] if len(inside) == 1 else None
+            return []
+        return [point for point in self.effect.turning_points() if point.is_within_data]
+
+    @property
+    def turn(self) -> TurningPoint | None:
+        return self.turns[0] if len(self.turns) == 1 else None
+
+    @property
+    def moving_with_it(self) -> list[str]:
+        """The derived or stored columns that follow it, if the model also uses it in another way."""
+        return list(self.effect.followers) if len(self.effect.terms) > 1 else []
+
+    @property
+    def is_in_offset(self) -> bool:
+        return self.name in self._in_offsets
 
     @property
     def is_a_rate(self) -> bool:
         """The mean is per unit of an exposure, which this variable is no part of."""
-        return self.response.exposure is not None and self.name not in self._in_offsets
+        return self.response.exposure is not None and not self.is_in_offset
 
     @property
     def _in_offsets(self) -> set[str]:
@@ -271,9 +315,3 @@ class Reading:
     def successes(self) -> str:
         """For grouped trials, the count or share that is modelled."""
         return deparse(response_parts(self.effects.fit.design.response_node)[0]).strip("`")
-
-
-def _spanning(effect: Effect) -> list[float]:
-    """The least value, the middle one and the greatest, so that no corner is missed."""
-    shown = effect.shown_values
-    return sorted({*effect.range, shown[len(shown) // 2]})

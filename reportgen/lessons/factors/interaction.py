@@ -1,21 +1,25 @@
-"""An interaction: the model without it, and the fitted lines that picture it."""
+"""An interaction: its picture, its simple effects, and the test against the model without it."""
 
 import math
-from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
+from itertools import islice, product
+from types import SimpleNamespace
+from typing import Any
 
-import numpy as np
+from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
+from reportgen.lessons.effects.comparing import ComparingFacts
+from reportgen.lessons.effects.pictures import LinesFigure
+from reportgen.lessons.effects.readings import Comparison, Reading
+from reportgen.lessons.facts import Option
+from reportgen.lessons.subject import refuse
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.stats import Hypothesis, LinearFit, compare
+from reportgen.stats.effects import Effects, TermMeaning
+from reportgen.stats.formula.design import Design, Term
+from reportgen.stats.inference.nesting import shared_columns
+from reportgen.stats.inference.option_names import term_named
 
-from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.design import Design, Term, Variable
-from reportgen.stats.formula.variables import Positions, take
-
-PERCENTILES = (10, 50, 90)
-MOST_LINES = 100
-
-# The parts that a variable can play in the picture.
-ACROSS, LINE, HELD = range(3)
+MOST_LINES = 30
 
 
 def containing(design: Design, term: Term) -> list[Term]:
@@ -23,135 +27,172 @@ def containing(design: Design, term: Term) -> list[Term]:
     return [other for other in design.terms if set(term.variables) < set(other.variables)]
 
 
-def highest_interactions(design: Design) -> list[Term]:
-    return [term for term in design.terms if len(term.variables) > 1 and not containing(design, term)]
+class Interaction(ComparingFacts[LinearFit]):
+    """An interaction is between variables, so a:x and a:I(x^2) are tested together."""
 
+    term = Option[str | None]()
+    h: Hypothesis
 
-def stands_for_margins(design: Design, term: Term) -> bool:
-    """Whether a factor keeps all its levels here, and so does the work of a missing lower term."""
-    pairs = zip(term.variables, term.contrasted, strict=True)
-    return any(design.variables[label].kind == "factor" and not contrasted for label, contrasted in pairs)
+    @cached_property
+    def _joined(self) -> dict[Term, frozenset[str]]:
+        """Each product of several variables, with those variables."""
+        meanings = map(self.effects.of_term, self.design.terms)
+        products = (each for each in meanings if len(each.term.variables) > 1 or each.is_product)
+        return {each.term: frozenset(each.variables) for each in products if len(each.variables) > 1}
 
+    def _above(self, term: Term) -> list[Term]:
+        return [other for other, names in self._joined.items() if names > self._joined[term]]
 
-def without(fit: LinearFit, term: Term) -> LinearFit:
-    return LinearFit(fit.design.with_terms([other.label for other in fit.design.terms if other != term]))
+    @cached_property
+    def _chosen_term(self) -> Term:
+        suited = [term for term in self._joined if not self._above(term)]
+        if not suited:
+            fix = "Add one to its formula: a * b stands for a + b + a:b."
+            refuse(f"the model '{self.model}' has no interaction", fix)
+        term = term_named(self.design, self.term) if self.term else suited[0]
+        fix = f"Name one of: {', '.join(each.label for each in suited)}."
+        if term not in self._joined:
+            refuse(f"{term.label} is not an interaction", fix)
+        if term not in suited:
+            refuse(f"{term.label} is part of {self._above(term)[0].label}, so it has no single size", fix)
+        return term
 
+    @cached_property
+    def _whole(self) -> list[Term]:
+        return [term for term, names in self._joined.items() if names == self._joined[self._chosen_term]]
 
-@dataclass(frozen=True)
-class Picture:
-    """Fitted values against one variable, with a line for each group or for a few values of another.
+    @cached_property
+    def tested(self) -> list[Term]:
+        """All the products of these variables, unless the author names the highest of them."""
+        is_highest = self.effects.of_term(self._chosen_term).is_interaction
+        return [self._chosen_term] if self.term and is_highest else self._whole
 
-    Positions count the kept columns.
-    """
+    @property
+    def kept_terms(self) -> list[str]:
+        return [term.label for term in self._whole if term not in self.tested]
 
-    across: Variable
-    by: list[Variable]
-    labels: list[str]  # of the lines
-    anchors: list[int]  # for a numeric `by`, the rows whose values the lines take
-    anchored: list[int]  # the columns that they take from those rows
-    held: list[int]  # the columns that stay at their means
-    products: dict[int, list[int]]  # the columns to multiply out again, and from which
-    fitted: Array  # for each row on its own group's line; or a column for each anchor
-    slopes: Array | None  # for straight lines, a row for each whose product with β̂ is its slope
+    @property
+    def is_the_whole_interaction(self) -> bool:
+        return not self.kept_terms
 
+    @cached_property
+    def small(self) -> LinearFit:
+        return LinearFit(self.design.with_terms([t.label for t in self.design.terms if t not in self.tested]))
 
-def _lack_of_range(variable: Variable) -> int:
-    """Least for what best suits the horizontal axis: a number, then a 0/1 column, then a factor."""
-    return 2 if variable.kind == "factor" else int(len(np.unique(variable.values)) <= 2)
+    @cached_property
+    def picks(self) -> Any:
+        return shared_columns(self.small, self.fit)
 
+    def require(self) -> None:
+        for term in self.tested:
+            pairs = zip(term.variables, term.contrasted, strict=True)
+            if any(self.design.variables[label].kind == "factor" and not coded for label, coded in pairs):
+                refuse(
+                    f"{term.label} also stands for a term that the formula leaves out, so dropping it would "
+                    "test more than the interaction",
+                    f"Write {' * '.join(term.variables)}.",
+                )
+        if self.small.rank == self.fit.rank or self.picks is None:
+            refuse(
+                f"the data cannot tell {self.tested[0].label} from the other terms: it is aliased with them",
+                "Look for combinations of levels that have no rows.",
+            )
+        self.h = compare(self.small, self.fit, alpha=self.alpha)
 
-def _roles(design: Design, across: Variable, by: list[Variable]) -> dict[str, int]:
-    """Another function of a numeric variable's column, such as its square, goes along with it."""
-    roles = {}
-    for label, variable in design.variables.items():
-        follows = [
-            lead is variable
-            or (lead.kind != "factor" and (variable.columns, len(lead.columns)) == (lead.columns, 1))
-            for lead in (across, *by)
-        ]
-        roles[label] = ACROSS if follows[0] else LINE if any(follows) else HELD
-    return roles | {variable.label: LINE for variable in by}
+    @cached_property
+    def _variables(self) -> list[str]:
+        """The first goes along the axis: a number if there is one, or else the factor with most levels."""
+        effects = [self.effects[name] for name in self.effects.of_term(self._chosen_term).variables]
+        effects.sort(key=lambda each: -len(each.levels) if each.compares_levels else -math.inf)
+        return [each.name for each in effects]
 
+    @property
+    def across(self) -> str:
+        return self._variables[0]
 
-def _factorised(design: Design, roles: dict[str, int]) -> tuple[list[Array], list[dict[str, str]]]:
-    """X as the elementwise product of a matrix for each role; and each column's suffix for each variable."""
-    parts = [np.ones(design.X.shape, order="F") for _ in range(3)]
-    makeup: list[dict[str, str]] = [{}] * design.intercept
-    for term in design.terms:
-        block = slice(term.columns[0], term.columns[-1] + 1)
-        suffixes: list[list[str]] = []
-        for label, contrasted in zip(term.variables, term.contrasted, strict=True):
-            variable = design.variables[label]
-            variable.multiply(parts[roles[label]][:, block], contrasted, math.prod(map(len, suffixes)))
-            suffixes.append(variable.suffixes(contrasted))
-        makeup += [
-            dict(zip(term.variables, choice[::-1], strict=True)) for choice in product(*suffixes[::-1])
-        ]
-    return parts, makeup
+    @property
+    def by(self) -> list[str]:
+        return self._variables[1:]
 
+    @cached_property
+    def chosen(self) -> dict[str, list[Any]]:
+        """Its other interactions are held at typical values."""
+        partners = self.effects[self.across].interacts_with
+        return {name: [self.effects.usual[name]] for name in partners if name not in self.by}
 
-def _recipes(
-    makeup: list[dict[str, str]], roles: dict[str, int]
-) -> tuple[dict[int, list[int]], dict[int, list[int]]] | None:
-    """The columns of each single role, and the others as products of those, if they all are."""
-    plain: dict[int, list[int]] = {ACROSS: [], LINE: [], HELD: []}
-    products = {}
-    for j, column in enumerate(makeup):
-        pieces = {
-            role: piece
-            for role in plain
-            if (piece := {label: suffix for label, suffix in column.items() if roles[label] == role})
-        }
-        if len(pieces) <= 1:
-            plain[next(iter(pieces), ACROSS)].append(j)
-        elif all(piece in makeup for piece in pieces.values()):
-            products[j] = [makeup.index(piece) for piece in pieces.values()]
-        else:
+    @cached_property
+    def compared(self) -> Reading:
+        return self.reading(self.across)
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        return self.compared.comparisons
+
+    @cached_property
+    def figure(self) -> LinesFigure | None:
+        """None if one panel of lines cannot show the interaction."""
+        effects = [self.effects[name] for name in self.by]
+        values = list(islice(product(*(each.shown_values for each in effects)), MOST_LINES + 1))
+        if len(values) > MOST_LINES or (len(effects) > 1 and not all(e.compares_levels for e in effects)):
             return None
-    return plain, products
+        return self.lines_figure(self.across, [dict(zip(self.by, each, strict=True)) for each in values])
 
+    @property
+    def holds_others(self) -> bool:
+        return bool(set(self.effects[self.across].held_fixed) - set(self.by))
 
-def _lines(by: list[Variable]) -> tuple[list[str], list[int], list[Positions]]:
-    """Each line's label, a row that has its values, and the rows that it is drawn over."""
-    if by[0].kind != "factor":
-        z = take(by[0].source.data, by[0].rows)
-        values = np.unique(np.percentile(z, PERCENTILES, method="nearest"))
-        values = values if len(values) > 1 else np.array([z.min(), z.max()])
-        anchors = [int(np.argmax(z == value)) for value in values]
-        return [f"{value:.6g}" for value in values], anchors, [np.arange(len(z))] * len(values)
-    codes = np.column_stack([variable.values for variable in by])
-    seen, first, line = np.unique(codes, axis=0, return_index=True, return_inverse=True)
-    labels = [", ".join(variable.levels[i] for variable, i in zip(by, row, strict=True)) for row in seen]
-    return labels, first.tolist(), [np.flatnonzero(line == i) for i in range(len(seen))]
+    @property
+    def looks_straight(self) -> bool:
+        return not (self.effects[self.across].bends or self.effects[self.across].has_corners)
 
+    @property
+    def would_be_parallel(self) -> bool:
+        simpler = Effects(self.small)
+        follows_alike = set(simpler.variables) <= set(self.effects.variables)
+        return follows_alike and all(simpler.are_parallel(self.across, name) for name in self.by)
 
-def picture(fit: LinearFit, term: Term) -> Picture | None:
-    """None if lines cannot show the term, or if the data do not determine them."""
-    design, kept = fit.design, list(fit.kept)
-    across, *by = sorted((design.variables[label] for label in term.variables), key=_lack_of_range)
-    grouped = by[0].kind == "factor"
-    if not grouped and (len(by) > 1 or set(by[0].columns) & set(across.columns)):
-        return None
-    roles = _roles(design, across, by)
-    parts, makeup = _factorised(design, roles)
-    # A row of a group is on that group's line as it stands, so its group's columns need no change.
-    unchanged = {label: ACROSS for label, role in roles.items() if grouped and role == LINE}
-    recipes = _recipes([makeup[j] for j in kept], roles | unchanged)
-    labels, anchors, members = _lines(by)
-    if recipes is None or len(labels) > MOST_LINES:
-        return None
+    @cached_property
+    def main_effect(self) -> TermMeaning | None:
+        """The lower term of the variable along the axis, if it applies at one setting of the others."""
+        meanings = map(self.effects.of_term, self.effects[self.across].terms)
+        found = next((each for each in meanings if each.is_conditional), None)
+        return found if found and not any(each.is_averaged for each in found.conditions) else None
 
-    multipliers = parts[LINE][anchors] * parts[HELD].mean(axis=0)
-    fitted = np.empty((fit.n, 1 if grouped else len(labels)))
-    for line, rows in enumerate(members):
-        X = parts[ACROSS][rows] * multipliers[line]
-        if not fit.estimable(X).all():
-            return None
-        fitted[rows, 0 if grouped else line] = X[:, kept] @ fit.beta
-    straight = across.kind == "numeric" and list(roles.values()).count(ACROSS) == 1
-    straight = straight and all(np.ptp(across.values[rows]) for rows in members)
-    slopes = (multipliers * [across.label in column for column in makeup])[:, kept] if straight else None
-    plain, products = recipes
-    return Picture(
-        across, by, labels, [] if grouped else anchors, plain[LINE], plain[HELD], products, fitted, slopes
-    )
+    @property
+    def can_be_tested(self) -> bool:
+        return self.h.rejected is not None
+
+    @property
+    def q(self) -> int:
+        return self.h.df[0]
+
+    @property
+    def tested_columns(self) -> int:
+        return sum(len(term.columns) for term in self.tested)
+
+    @cached_property
+    def F(self) -> SimpleNamespace:
+        return worked(
+            lambda rss0, rss: (rss0 - rss) / self.q / (rss / self.fit.df_residual),
+            rss0=self.fit.rss + (self.h.extra_ss or 0.0),
+            rss=self.fit.rss,
+        )
+
+    @property
+    def _lost(self) -> int:
+        return self.precision.lost(math.sqrt(self.fit.df_residual))
+
+    def check_plot(self) -> Checks:
+        assert self.figure
+        yield from self.figure_checks(self.figure)
+
+    def check_statistic(self) -> Checks:
+        yield Close(f"{self.RSS}0", self.small.rss)
+        yield Close(self.RSS, self.fit.rss)
+        yield Equal("q", self.q)
+        yield Close("F_stat", self.h.statistic, 1, lost=self._lost)
+        yield PValue("p_value", self.h.log_p, 5 if self.h.statistic < 1e-4 else None, self._lost)
+
+    def check_library(self) -> Checks:
+        values = [self.small.rss, self.fit.rss, self.small.rss - self.fit.rss, self.h.statistic]
+        yield Prints("the library's test", values, p_values=[self.h.p_value], lost=self._lost)

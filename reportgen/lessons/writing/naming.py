@@ -1,5 +1,6 @@
 """The data's own words: a column's label and unit, as sentences, axes and formulas need them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -63,7 +64,13 @@ class Naming:
         return _with_unit(value, unit)
 
 
+def _singular(unit: str) -> str:
+    """Of a unit whose first word is a regular plural, such as "years" or "miles per gallon"."""
+    return re.sub(r"^([a-z]{2,}[cs]h)es\b|^([a-z]{2,}[a-hj-rtv-z])s\b", r"\1\2", unit)
+
+
 def _with_unit(value: str, unit: str) -> str:
     if unit[:1].isdigit():  # such as "1000 lb"
         return markdown_text(unit) if value == "1" else rf"${value} \times$ {markdown_text(unit)}"
+    unit = _singular(unit) if value == "1" else unit
     return f"${value}${' ' * (unit not in ('', '%'))}{markdown_text(unit)}"

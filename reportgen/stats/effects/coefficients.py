@@ -33,7 +33,8 @@ class TermMeaning:
     stands_alone: bool  # no other term moves with it, so its test asks whether it matters at all
     conditions: tuple[Condition, ...]  # a lower term is a slope or difference only where all these hold
     is_curvature: bool  # the highest power of its one variable, beside a lower one
-    is_interaction: bool  # a product of several variables that is in no higher product
+    is_product: bool  # of several variables, whether written with a colon, inside I() or stored
+    is_interaction: bool  # such a product that is beside a lower term, and in no higher one
 
     @property
     def is_conditional(self) -> bool:
@@ -59,6 +60,7 @@ def term_meaning(surface: Surface, term: Term) -> TermMeaning:
         stands_alone=not sharing and not in_offset,
         conditions=tuple(conditions),
         is_curvature=is_top and len(variables) == 1 and len(lower) == len(sharing),
+        is_product=len(own) > 1 and len(variables) > 1,
         is_interaction=is_top and len(own) > 1 and len(variables) > 1,
     )
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.expressions import Name, levels_of
+from reportgen.expressions import Name, level_text, levels_of
 from reportgen.stats.effects import shapes
 from reportgen.stats.effects.estimates import Combination, Estimate
 from reportgen.stats.effects.surface import Setting, Surface
@@ -139,7 +139,13 @@ class Effect:
     @cached_property
     def levels(self) -> tuple[Any, ...]:
         """The values that occur, the reference first."""
-        return levels_of(self._column)
+        found = levels_of(self._column)
+        for label in self._labels:
+            # The formula may choose another order, as with relevel().
+            variable = self._surface.fit.design.variables.get(label)
+            if variable and variable.kind == "factor" and set(variable.levels) >= set(map(level_text, found)):
+                return tuple(sorted(found, key=lambda level: variable.levels.index(level_text(level))))
+        return found
 
     @cached_property
     def range(self) -> tuple[float, float]:
@@ -207,6 +213,12 @@ class Effect:
     def slope(self, value: float, at: Setting | None = None, step: float = 1.0) -> Combination:
         """The derivative at `value`, times `step`."""
         return self._surface.combine(step * self._slopes([value], at)[0])
+
+    def bend(self, at: Setting | None = None) -> Combination:
+        """The second derivative, where it `is_quadratic`."""
+        low, high = self._slopes(self.range, at)
+        change = np.where(np.abs(high - low) > 1e-11 * np.abs(high), high - low, 0)
+        return self._surface.combine(_tidied(change / (self.range[1] - self.range[0])))
 
     def _slopes(self, values: Any, at: Setting | None) -> Array:
         x, width = np.asarray(values, float), (self.range[1] - self.range[0]) or 1.0

@@ -3,6 +3,7 @@
 import copy
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -260,6 +261,24 @@ class Fit(ABC):
         margin = -self.quantile(tail) * self.std_error
         ends = {tail: self.coef - margin, 1 - tail: self.coef + margin}
         return pd.DataFrame({f"{100 * p:.6g} %": end for p, end in ends.items()})
+
+    def combine(self, multipliers: Mapping[str, Sequence[float]], level: float = 0.95) -> pd.DataFrame:
+        """Combinations of the coefficients, with Wald intervals, from a multiplier for each of `names`."""
+        require_probability("the level", level, 0.95)
+        for label, row in multipliers.items():
+            if len(row) != self.rank:
+                fix = f"Give one for each of: {', '.join(self.names[:40])}."
+                raise ReportError(f"'{label}' has {len(row)} multipliers, not {self.rank}", fix)
+        L = np.array(list(multipliers.values()), dtype=float).reshape(-1, self.rank)
+        estimate, error = L @ self.beta, self.std_error_of(L)
+        margin = -self.quantile((1 - level) / 2) * error
+        columns = {
+            "estimate": estimate,
+            "std_error": error,
+            "lower": estimate - margin,
+            "upper": estimate + margin,
+        }
+        return pd.DataFrame(columns, index=list(multipliers))
 
     def confint(self, level: float = 0.95) -> pd.DataFrame:
         return self.wald_interval(level)
