@@ -1,5 +1,6 @@
 """A chunk's records in the order they happened, in bounded memory however much the code prints."""
 
+import html
 import re
 import sys
 import tempfile
@@ -59,6 +60,14 @@ def without_paths(text: str, folder: Path) -> str:
     roots = (sys.prefix, sys.base_prefix, temporary, temporary.parent, Path.home(), Path(__file__).parents[2])
     start = "|".join(re.escape(str(root)) for root in roots if Path(root).name)
     return re.sub(rf"(?<![\w.:/])(?:{start})[/\\](?:[^\s'\"/\\]+[/\\])*", "", text)
+
+
+def html_as_text(markup: str) -> str:
+    """The words of some HTML, with a line for each row of a table and a bar between its cells."""
+    markup = " ".join(re.sub(r"(?s)<(style|script)\b.*?</\1>", "", markup).split())
+    markup = re.sub(r"</t[dh]> ?(?=<t[dh]\b)", " | ", re.sub(r"</(tr|caption|p|div)>", "\n", markup))
+    lines = (" ".join(line.split()) for line in html.unescape(re.sub(r"<[^>]*>", "", markup)).split("\n"))
+    return "\n".join(line for line in lines if line.strip("| "))
 
 
 class Transcript:

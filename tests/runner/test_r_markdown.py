@@ -141,7 +141,7 @@ def test_a_handout_without_lessons_loads_no_numerical_library(rscript, tmp_path)
 
 
 HTML_TABLES = r"""
-Tables \@ref(tab:a), \@ref(tab:b) and @tbl-c; Figure \@ref(fig:d).
+Tables \@ref(tab:a), \@ref(tab:b) and @tbl-c; Figure \@ref(fig:d).\index{cars!\emph{all}}
 
 (ref:long) The $\beta$ of *all* cars (ref:long)
 
@@ -149,7 +149,7 @@ Tables \@ref(tab:a), \@ref(tab:b) and @tbl-c; Figure \@ref(fig:d).
 knitr::kable(cars[1, ], "html", caption = "First (ref:long)")
 ```
 ```{r, results="asis", echo=FALSE}
-cat("<table><tr><td>1</td></tr></table>\n")
+cat("<table><tr><td>a$x<sup>**</sup></td><td>a$y<sup>**</sup></td></tr></table>\n")
 cat("<caption><p>(#tab:b) Second</p></caption>")
 ```
 ```{r}
@@ -174,4 +174,5 @@ def test_html_tables_are_numbered_and_named_texts_stand_in_captions(make, rscrip
         "Table 3. Third",
         "Figure 1. The of all cars",
     ]
-    assert page.count("<em>all</em>") == 2 and "<caption" not in page
+    assert "<td>a$x<sup>**</sup></td><td>a$y<sup>**</sup></td>" in page and "a$x** | a$y**" in built.prose
+    assert page.count("<em>all</em>") == 2 and "<caption" not in page and "cars!" not in page

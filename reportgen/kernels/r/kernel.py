@@ -19,7 +19,7 @@ from reportgen.kernels.kernel import (
 )
 from reportgen.kernels.r.process import RProcess
 from reportgen.kernels.svg import compact
-from reportgen.kernels.transcript import Transcript, without_paths
+from reportgen.kernels.transcript import Transcript, html_as_text, without_paths
 from reportgen.numbers import Value
 from reportgen.report import Condition, Figure, Html, Output, Verbatim
 
@@ -144,7 +144,7 @@ class RKernel(Kernel):
             case "markdown":
                 transcript.add(Verbatim(event["text"]))
             case "html":
-                transcript.add(Html(event["text"], " ".join(re.sub(r"<[^>]*>", " ", event["text"]).split())))
+                transcript.add(Html(event["text"], html_as_text(event["text"])))
             case "widget":
                 transcript.add(Html(event["text"], "(This is interactive, so it is on the web page only.)"))
             case "image":

@@ -27,7 +27,7 @@ from reportgen.report import (
     Verbatim,
     walk,
 )
-from reportgen.runner.chunks.html_tables import has_caption, in_table_block, with_printed_tables_labelled
+from reportgen.runner.chunks.html_tables import has_caption, in_table_block, tables_apart
 
 _CAPTION_LINE = re.compile(r"^(Table)?: .*", re.MULTILINE)
 
@@ -79,7 +79,7 @@ def display(
     ):
         if is_markdown:
             text = "\n".join(out.markdown for out in run if isinstance(out, Verbatim))
-            blocks += markdown(with_printed_tables_labelled(text))
+            blocks += markdown(text)
         else:
             cell = Cell(tuple(run), chunk.where, summary=options.code_summary)
             blocks.append(
@@ -104,6 +104,7 @@ def _captioned(
     outputs: list[Output], chunk: Chunk, options: ChunkOptions, inline: Callable[[str], Inline]
 ) -> Iterator[Output]:
     """Captions go to figures and tables in order, and the label to the first of its kind."""
+    outputs = [part for output in outputs for part in tables_apart(output)]
     label = options.label or ""
     captions, alts, titles = iter(options.fig_cap), iter(options.fig_alt), iter(options.tbl_cap)
     # For bookdown's \@ref(fig:NAME), an R chunk's name labels whatever in it has a caption.

@@ -2,12 +2,28 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
+from reportgen.kernels.transcript import html_as_text
 from reportgen.report import Html, Output, Verbatim
 
 _CAPTION = re.compile(r"<caption\b[^>]*>(.*?)</caption>", re.DOTALL)
 _BOOKDOWN_LABEL = re.compile(r"\(\\?#tab:([\w/-]+)\)")
+_PRINTED_TABLE = re.compile(r"<table\b.*?</table>(?:\s*<caption\b.*?</caption>)?", re.DOTALL)
+_MARKDOWN = re.compile(r"`|\*\*\w|\]\(|\n\n|\\@ref|(?s:.)<table")
+
+
+def tables_apart(output: Output) -> Iterator[Output]:
+    """A table that code has printed is HTML alone: in Markdown, two cells' stars would make emphasis."""
+    if not isinstance(output, Verbatim):
+        yield output
+        return
+    done = 0
+    for table in _PRINTED_TABLE.finditer(output.markdown):
+        if not _MARKDOWN.search(table[0]):
+            yield Verbatim(output.markdown[done : table.start()])
+            yield Html(table[0], html_as_text(table[0]))
+            done = table.end()
+    yield Verbatim(output.markdown[done:])
 
 
 def has_caption(output: Output) -> bool:
@@ -15,32 +31,17 @@ def has_caption(output: Output) -> bool:
 
 
 def in_table_block(table: Html, caption: str, label: str | None) -> Iterator[Output]:
-    """The table in a `:::` block that ends with `caption`, or else with the table's own."""
-    own = _CAPTION.search(table.html)
+    """A table with a label, in a `:::` block that ends with `caption` or else with the table's own.
+
+    In bookdown, `(#tab:name)` in the caption is a label too.
+    """
+    own = found[1] if (found := _CAPTION.search(table.html)) else ""
+    label = f"tab-{typed[1]}" if (typed := _BOOKDOWN_LABEL.search(own)) else label
     if not label:
         yield table
         return
-    yield Verbatim(_opening(label))
-    yield replace(table, html=_CAPTION.sub("", table.html, count=1))
-    yield Verbatim(_closing(caption or (own[1] if own else "")))
-
-
-def with_printed_tables_labelled(markdown: str) -> str:
-    """In bookdown, `(#tab:name)` in a caption labels its table. The caption may follow the table."""
-
-    def labelled(found: re.Match[str]) -> str:
-        caption = _CAPTION.search(found[0])
-        if not (caption and (label := _BOOKDOWN_LABEL.search(caption[1]))):
-            return found[0]
-        return _opening(f"tab-{label[1]}") + _CAPTION.sub("", found[0]).strip() + _closing(caption[1])
-
-    return re.sub(r"(?s)<table\b.*?</table>(?:\s*<caption\b.*?</caption>)?", labelled, markdown)
-
-
-def _opening(label: str) -> str:
-    return f"\n\n::: {{#{label} .table}}\n\n"
-
-
-def _closing(caption: str) -> str:
-    words = re.sub(r"</?(?:p|strong)\b[^>]*>", "", _BOOKDOWN_LABEL.sub("", caption))
-    return f"\n\n{' '.join(words.split())}\n\n:::\n\n"
+    words = re.sub(r"</?(?:p|strong)\b[^>]*>", "", _BOOKDOWN_LABEL.sub("", caption or own))
+    bare = _CAPTION.sub("", table.html, count=1)
+    yield Verbatim(f"\n\n::: {{#{label} .table}}\n\n")
+    yield Html(bare, html_as_text(bare) if own else table.text)
+    yield Verbatim(f"\n\n{' '.join(words.split())}\n\n:::\n\n")
