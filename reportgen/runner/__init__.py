@@ -126,9 +126,9 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, 
         published = "data" in document.settings.downloads
         notices = [*analysis.notices(), *notices]
         inputs |= {table.origin.origin: table.origin.sha256 for table in tables}
-        inputs |= lessons.r_packages.files.checksums
+        inputs |= lessons.shared.r_packages.files.checksums
         about_data = {
-            "checks": tuple(lessons.checks),
+            "checks": tuple(lessons.shared.checks),
             "results": analysis.results(*listed),
             "sources": tuple(
                 Source(data.shown_as, data.sha256, data.file_name, table.handed_out if published else None)

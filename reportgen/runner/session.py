@@ -65,9 +65,14 @@ class Session:
     @cached_property
     def lessons(self) -> "LessonRunner":
         # A document without data loads no numerical library.
+        from reportgen.runner.lessons.context import DocumentContext
         from reportgen.runner.lessons.runner import LessonRunner
 
-        return LessonRunner(self)
+        analysis = self.workspace.analysis
+        assert analysis
+        return LessonRunner(
+            DocumentContext(self.workspace, analysis, self.weaver, self.chunks.options, self.display)
+        )
 
     def perform(self, step: Step) -> Any:
         if self.ended and not (isinstance(step, Mark) and step.kind != "outline"):

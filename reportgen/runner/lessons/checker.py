@@ -2,22 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from reportgen.kernels import Kernel
 from reportgen.lessons.checking import comparing
 from reportgen.lessons.checking.checks import Close, Equal, Holds, Prints, PValue, Requirement
 from reportgen.lessons.checking.comparing import Disagreement
 from reportgen.lessons.checking.displayed import Shown, Vouched, numbers_shown
 from reportgen.numbers import SMALLEST_P
 from reportgen.report import Check, Output
+from reportgen.runner.lessons.context import LessonContext
 from reportgen.runner.ownership import uses
 from reportgen.stats.fitting.precision import ENOUGH_DIGITS
 
-if TYPE_CHECKING:
-    from reportgen.runner.lessons.text import LessonText
 ITERATED_DIGITS = 3
 
 
@@ -28,8 +26,8 @@ def _joined(arrays: Sequence[Any]) -> Any:
 
 
 class Checker:
-    def __init__(self, text: "LessonText", kernel: Kernel) -> None:
-        self._text, self._facts, self._kernel = text, text.facts, kernel
+    def __init__(self, context: LessonContext) -> None:
+        self._context, self._facts, self._kernel = context, context.facts, context.kernel
         self._vouched: list[Vouched] = []  # in this lesson so far
 
     def verify(
@@ -61,7 +59,7 @@ class Checker:
     @cached_property
     def _labels(self) -> str:
         """The text that output may quote."""
-        situation = self._text.situation
+        situation = self._facts.situation
         designs = [fit.design for fit in situation.models.values()]
         levels = [
             level
@@ -90,8 +88,8 @@ class Checker:
             case _:
                 label = requirement.expression
                 rule = self._compare(requirement)
-        subject = self._facts.hypothesis or self._facts.model or self._text.table.name
-        self._text.runner.checks.append(Check(label, self._text.call.name, subject, rule))
+        subject = self._facts.hypothesis or self._facts.model or self._context.table.name
+        self._context.shared.checks.append(Check(label, self._context.lesson.name, subject, rule))
         return label
 
     def _compare(self, check: Close | Equal | PValue) -> str:
@@ -129,5 +127,5 @@ class Checker:
 
     def _digits(self, check: Close | PValue | Prints) -> int:
         kept = self._facts.precision.digits if self._facts.has_model else ENOUGH_DIGITS
-        wanted = max(self._text.settings.digits, ENOUGH_DIGITS)
+        wanted = max(self._facts.situation.settings.digits, ENOUGH_DIGITS)
         return min(max(1, min(kept - check.lost, wanted)), check.digits or 15)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reportgen.document.settings import ChunkOptions
 from reportgen.errors import ReportError
@@ -15,11 +15,9 @@ from reportgen.markup.steps import Chunk
 from reportgen.report import Block, Cell, Code, Output
 from reportgen.runner.chunks import cells
 from reportgen.runner.lessons.checker import Checker
+from reportgen.runner.lessons.context import LessonContext
 from reportgen.runner.lessons.imports import imports_in, usual_imports, with_imports
 from reportgen.runner.lessons.listings import Listing, Listings
-
-if TYPE_CHECKING:
-    from reportgen.runner.lessons.text import LessonText
 
 PLOT_CODE = "Code for the figure"
 
@@ -28,18 +26,19 @@ _ROOTS = ("matrices", "variables")
 
 
 class LessonCode:
-    def __init__(self, text: "LessonText") -> None:
-        self._text, self._facts = text, text.facts
-        self._session, self._state = text.runner.session, text.runner.state
-        self._language = text.settings.language
-        self._kernel = self._session.workspace.kernels[self._language]
+    def __init__(self, context: LessonContext) -> None:
+        self.context, self._facts = context, context.facts
+        self._shared, self._state = context.shared, context.shared.state
+        situation = context.facts.situation
+        self._language = situation.settings.language
+        self._kernel = context.kernel
         self._own = Done()
-        self._listings = Listings(text.env, text.lesson.name, text.folder, self._language)
-        self.checker = Checker(text, self._kernel)
-        self._defaults = text.settings.execute.model_dump(
+        self._listings = Listings(context.env, context.lesson.name, situation.template_folder, self._language)
+        self.checker = Checker(context)
+        self._defaults = situation.settings.execute.model_dump(
             by_alias=True, exclude_unset=True, include={"echo", "code_fold"}
         )
-        for choice in text.choices:
+        for choice in context.choices:
             self._defaults |= choice.model_dump(
                 by_alias=True, exclude_none=True, include={"echo", "code_fold"}
             )
@@ -48,10 +47,10 @@ class LessonCode:
     @cached_property
     def _for_stages(self) -> Facts[Any]:
         """A stage is the same code in every lesson, so it sees none of a lesson's own facts."""
-        return Facts(self._text.situation)
+        return Facts(self._facts.situation)
 
     def _done(self, name: str) -> Done:
-        self._state.turn_to(self._facts.fit or self._text.table)
+        self._state.turn_to(self._facts.fit or self.context.table)
         return self._own if self._listings.is_own(name) else self._state.stages
 
     def has_run(self, name: str) -> bool:
@@ -71,7 +70,7 @@ class LessonCode:
         """The chunks to run, in order, before these have run. Each counts as done once it is yielded."""
         for name in names:
             if name == "matrices" and seen:
-                self._text.require_matrices()
+                self.context.require_matrices()
             if not self._done(name).has(name, seen):
                 listing = self._render(name, seen, as_stage=True)
                 yield from self._missing(listing.needs, seen)
@@ -105,18 +104,18 @@ class LessonCode:
             "\n\n".join(getattr(piece, key) for piece in pieces) for key in ("source", "script")
         )
         joined = replace(pieces[0], source=source, script=script, shown=seen)
-        return [cells.set_up([joined], self._text.where)]
+        return [cells.set_up([joined], self.context.where)]
 
     def show(self, name: str, captions: Mapping[str, str]) -> list[Block]:
         """Run a named chunk for the page, and check it."""
         listing = self._render(name, self.echo)
         if "matrices" in listing.includes:
-            self._text.require_matrices()
+            self.context.require_matrices()
         blocks = self.set_up(listing.needs, self.echo)
         is_figure = "fig-alt" in captions
         fold = {"code-fold": True, "code-summary": PLOT_CODE} if is_figure else {}
         chunk = self._chunk("", {**listing.options, **captions})
-        options = self._session.chunks.options(chunk, fold | self._defaults | fold)
+        options = self._shared.options(chunk, fold | self._defaults | fold)
         # A reader may skip a figure's code, so nothing that follows relies on it.
         relied_on = self.echo and not is_figure
         outputs = self._execute(
@@ -126,7 +125,7 @@ class LessonCode:
         self._own.add(name, relied_on)
         self._state.taught.update(listing.includes)
         checked = self._check(listing, outputs)
-        shown = self._session.display(outputs, chunk, options, self._text.parser)
+        shown = self._shared.display(outputs, chunk, options, self.context.parser)
         return [
             *blocks,
             *(
@@ -147,7 +146,7 @@ class LessonCode:
             raise
 
     def _chunk(self, code: str, options: Mapping[str, Any]) -> Chunk:
-        return Chunk(self._language, code, options, self._text.where)
+        return Chunk(self._language, code, options, self.context.where)
 
     def _execute(
         self, listing: Listing, code: str, options: ChunkOptions, seen: bool, relied_on: bool | None = None
@@ -160,7 +159,7 @@ class LessonCode:
 
     def _reading(self, seen: bool) -> tuple[Code, ...]:
         """The code that reads the table, unless it is in place. The engine has already done the reading."""
-        table, workspace = self._text.table, self._session.workspace
+        table, workspace = self.context.table, self._shared.workspace
         if self._state.tables.has(table.name, seen):
             return ()
         workspace.disturb()
@@ -178,18 +177,18 @@ class LessonCode:
             return cells.execute(chunk, options, self._kernel, self._facts.digits)
         except ReportError as error:
             raise ReportError(
-                f"in the lesson '{self._text.call.name}', {error.message}", error.fix
+                f"in the lesson '{self.context.lesson.name}', {error.message}", error.fix
             ) from error
 
     def run_inline(self, chunk: Chunk) -> tuple[Block, ...]:
         """Run a chunk that stands in the lesson's text. Its checks follow it there."""
-        options = self._session.chunks.options(chunk, self._defaults)
+        options = self._shared.options(chunk, self._defaults)
         lines = usual_imports(chunk.code, ["pd"]) if self._language == "python" else []
         lacking = [
             line for line in lines if not self._state.imports.has(line, False) and line not in chunk.code
         ]
         outputs = self._run(replace(chunk, code="\n".join([*lacking, chunk.code])), options)
-        return self._session.display(outputs, chunk, options, self._text.parser)
+        return self._shared.display(outputs, chunk, options, self.context.parser)
 
     def stage(self, name: str) -> str:
         """The code of a stage, for a lesson that teaches it in an inline chunk."""

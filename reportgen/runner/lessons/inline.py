@@ -1,43 +1,44 @@
 """The names with which a one-file lesson sets up, prints and checks the chunks that stand in its text."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from reportgen.errors import suggest
 from reportgen.lessons.checking.checks import Close, Equal, PValue
 from reportgen.lessons.subject import refuse
-from reportgen.report import Cell
+from reportgen.report import Block, Cell
+from reportgen.runner.lessons.code import LessonCode
 from reportgen.stats import anova, compare, hypothesis
 
-if TYPE_CHECKING:
-    from reportgen.runner.lessons.text import LessonText
 
+def inline_names(code: LessonCode, done: list[Block | str], flush: Callable[..., None]) -> dict[str, Any]:
+    """`done` holds the lesson's blocks so far, and `flush` adds to it the text that is waiting."""
 
-def inline_names(text: "LessonText") -> dict[str, Any]:
     def set_up(*stages: str) -> str:
-        text.flush()
-        text.done += text.code.set_up(stages, text.code.echo)
+        flush()
+        done.extend(code.set_up(stages, code.echo))
         return ""
 
     def computed(expression: str) -> Any:
-        text.flush(chunks_only=True)
-        return text.code.numbers(expression)
+        flush(chunks_only=True)
+        return code.numbers(expression)
 
     def check(requirement: Close | Equal | PValue) -> str:
-        text.flush(chunks_only=True)
-        label = text.code.checker.meet(requirement)
-        for i, block in reversed(list(enumerate(text.done))):
+        flush(chunks_only=True)
+        label = code.checker.meet(requirement)
+        for i, block in reversed(list(enumerate(done))):
             if isinstance(block, Cell):
-                text.done[i] = replace(block, checked=(*block.checked, label))
+                done[i] = replace(block, checked=(*block.checked, label))
                 break
         return ""
 
     return {
         "setup": set_up,
-        "stage": text.code.stage,
+        "stage": code.stage,
         "computed": computed,
         "check": lambda *given, **named: check(Close(*given, **named)),
         "check_equal": lambda *given, **named: check(Equal(*given, **named)),
@@ -50,19 +51,19 @@ def inline_names(text: "LessonText") -> dict[str, Any]:
         "anova": anova,
         "compare": compare,
         "test": hypothesis,
-        **_names_of_unmoved_templates(text, set_up),
+        **_names_of_unmoved_templates(code, set_up),
     }
 
 
-def confirm_marks(text: "LessonText") -> None:
+def confirm_marks(code: LessonCode, done: list[Block | str]) -> None:
     """Once all its checks are known, an inline chunk keeps its mark only if they cover what it displays."""
-    for i, block in enumerate(text.done):
+    for i, block in enumerate(done):
         if (
             isinstance(block, Cell)
             and block.checked
-            and not text.code.checker.covers(block.outputs, block.checked)
+            and not code.checker.covers(block.outputs, block.checked)
         ):
-            text.done[i] = replace(block, checked=())
+            done[i] = replace(block, checked=())
 
 
 def _figure(caption: str, alt: str, width: float | None = None, height: float | None = None) -> str:
@@ -74,26 +75,26 @@ def _single_quoted(value: object) -> str:
     return "'" + " ".join(str(value).split()).replace("'", "''") + "'"
 
 
-def _names_of_unmoved_templates(text: "LessonText", set_up: Any) -> dict[str, Any]:
+def _names_of_unmoved_templates(code: LessonCode, set_up: Any) -> dict[str, Any]:
     """Goes when the last built-in lesson has become a folder."""
     from reportgen.codegen.r_matrices import r_libraries
     from reportgen.lessons.facts import Facts
 
-    facts = text.facts
+    facts = code.context.facts
 
     def matrices_of(other: Any) -> str:
-        situation = replace(text.situation, subject=replace(text.situation.subject, fit=other))
-        text.code._forget_stages()
+        situation = replace(facts.situation, subject=replace(facts.situation.subject, fit=other))
+        code._forget_stages()
         other_facts: Any = Facts(situation)
-        return text.code._listings.render("matrices", other_facts, other_facts, lambda _: False).calculation
+        return code._listings.render("matrices", other_facts, other_facts, lambda _: False).calculation
 
     def library(other: Any = None, data: str = "") -> str:
-        code = replace(facts.code_of(other or facts.fit, data), by_statsmodels=False).library_fit("@")
-        return code.partition("@ ")[2].partition(" ")[2]
+        call = replace(facts.code_of(other or facts.fit, data), by_statsmodels=False).library_fit("@")
+        return call.partition("@ ")[2].partition(" ")[2]
 
     return {
         "engine": lambda name: import_module(f"reportgen.{name}"),
-        "analysis": text.runner.analysis,
+        "analysis": code.context.shared.analysis,
         "suggest": suggest,
         "borrow": set_up,
         "matrices_of": matrices_of,

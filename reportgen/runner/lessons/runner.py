@@ -1,45 +1,37 @@
 """Runs the lessons of one document, and keeps what they share."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from reportgen.document.catalog import Lesson, find_lesson
 from reportgen.errors import Location
-from reportgen.lessons.page_state import PageState, stage_variables
+from reportgen.lessons.page_state import stage_variables
 from reportgen.lessons.subject import Subject, choose
 from reportgen.markup.steps import LessonCall
-from reportgen.report import Block, Check, Language
-from reportgen.runner.lessons.r_packages import RPackages
+from reportgen.report import Block, Language
+from reportgen.runner.lessons.context import DocumentContext
 from reportgen.runner.lessons.text import LessonText, Replacement
-
-if TYPE_CHECKING:
-    from reportgen.runner.session import Session
 
 _OUTLINE = Lesson(name="outline", template="_outline/text.md.jinja", facts="basics.outline.Outline")
 
 
 class LessonRunner:
-    def __init__(self, session: "Session") -> None:
-        assert session.workspace.analysis
-        self.session = session
-        self.analysis = session.workspace.analysis
-        self.state = PageState()
-        self.r_packages = RPackages()
-        self.checks: list[Check] = []
+    def __init__(self, shared: DocumentContext) -> None:
+        self.shared = shared
+        self.document, self.analysis, self.state = shared.workspace.document, shared.analysis, shared.state
         self.models_reported: set[str] = set()
         self.hypotheses_reported: set[str] = set()
         self.left_parts_out = False
-        self.in_outline = False
+        self._in_outline = False
         self._subjects: list[Subject] = []
 
     def run(self, call: LessonCall) -> list[Block | Replacement]:
         analysis = self.analysis
-        lesson = find_lesson(call.name, self.session.document.template_folder)
+        lesson = find_lesson(call.name, self.document.template_folder)
         subject = choose(lesson, call.options, analysis.models, analysis.hypotheses, analysis.tested)
         self._subjects.append(subject)
         if subject.fit:
             self.state.turn_to(subject.fit)
-        text = LessonText(self, lesson, call, subject)
+        text = LessonText(self.shared, lesson, call, subject, self._in_outline)
         blocks = text.blocks()
         self._note_results(text, subject)
         return blocks
@@ -52,15 +44,13 @@ class LessonRunner:
         if subject.hypothesis:
             self.hypotheses_reported.add(subject.hypothesis)
         if not (subject.hypothesis and text.left_parts_out):
-            tested = (
-                self.session.document.settings.models_of(subject.hypothesis) if subject.hypothesis else []
-            )
+            tested = self.document.settings.models_of(subject.hypothesis) if subject.hypothesis else []
             self.models_reported.update(filter(None, [subject.model, *tested, *text.other_models]))
 
     def outline(self, where: Location) -> list[Block | Replacement]:
-        self.in_outline = True
-        blocks = LessonText(self, _OUTLINE, LessonCall("outline", {}, where), Subject()).blocks()
-        self.in_outline = False
+        self._in_outline = True
+        blocks = LessonText(self.shared, _OUTLINE, LessonCall("outline", {}, where), Subject()).blocks()
+        self._in_outline = False
         return blocks
 
     @property
@@ -69,7 +59,7 @@ class LessonRunner:
 
     def lacking(self, names: Collection[str], language: Language, seen: bool) -> list[str]:
         """The stages of the last lesson's model that define some of these names, and that have not run."""
-        settings, fit = self.session.document.settings, self._last_subject.fit
+        settings, fit = self.document.settings, self._last_subject.fit
         if not fit or language != settings.language:
             return []
         stages = stage_variables(settings.notation, fit.linear)
@@ -77,5 +67,5 @@ class LessonRunner:
         return [stage for stage in wanted if not self.state.offered.has(stage, seen)]
 
     def provide(self, names: Collection[str], language: Language, where: Location, seen: bool) -> list[Block]:
-        text = LessonText(self, _OUTLINE, LessonCall("set-up", {}, where), self._last_subject)
+        text = LessonText(self.shared, _OUTLINE, LessonCall("set-up", {}, where), self._last_subject)
         return text.code.set_up(self.lacking(names, language, seen), seen)

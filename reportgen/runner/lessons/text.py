@@ -7,9 +7,10 @@ the text so far is parsed and its chunks are run. So later sentences can follow 
 import re
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from jinja2 import Environment, Template, TemplateSyntaxError
 
@@ -21,20 +22,17 @@ from reportgen.document.yaml_text import Places
 from reportgen.errors import Pinned, ReportError, suggest
 from reportgen.lessons.checking.comparing import Disagreement
 from reportgen.lessons.facts import Situation, facts_of
-from reportgen.lessons.subject import Subject, refuse, suited_fit
+from reportgen.lessons.subject import Subject, suited_fit
 from reportgen.lessons.writing.notation import speller
 from reportgen.lessons.writing.symbols import Glossary, has_matrices, read_meanings
 from reportgen.lessons.writing.tags import DIVIDER
 from reportgen.lessons.writing.templating import FACTS, environment
 from reportgen.markup.steps import Chunk, LessonCall, Step
-from reportgen.markup.weave import Weaver
 from reportgen.report import Block
 from reportgen.runner.lessons.code import LessonCode
+from reportgen.runner.lessons.context import DocumentContext, LessonContext
 from reportgen.runner.lessons.inline import confirm_marks, inline_names
 from reportgen.stats import Fit
-
-if TYPE_CHECKING:
-    from reportgen.runner.lessons.runner import LessonRunner
 
 _CLOSING_FENCE = re.compile(r"^`{3,}\n", re.MULTILINE)
 _QUEUED = re.compile(r"@(\d+)")
@@ -45,19 +43,25 @@ Replacement: TypeAlias = str
 
 
 class LessonText:
-    def __init__(self, runner: "LessonRunner", lesson: Lesson, call: LessonCall, subject: Subject) -> None:
-        self.runner, self.lesson, self.call = runner, lesson, call
+    def __init__(
+        self,
+        shared: DocumentContext,
+        lesson: Lesson,
+        call: LessonCall,
+        subject: Subject,
+        in_outline: bool = False,
+    ) -> None:
+        self.shared, self.lesson, self.call = shared, lesson, call
         self.where = Pinned(call.where.file, call.where.line)
         self.done: list[Block | Replacement] = []
         self.other_models: list[str] = []
         self.left_parts_out = self.printed_results = False
-        self.part: Part | None = None
-        document, analysis = runner.session.document, runner.analysis
+        document, analysis = shared.workspace.document, shared.analysis
         self.settings, self.folder = document.settings, document.template_folder
         own = lesson.choices(call.options, Places(call.where))
         # What the default outline leaves out is no choice of the author's, and gives way to theirs.
-        self._usual = [own] * runner.in_outline
-        self.choices = [own, self.settings.lessons] if runner.in_outline else [self.settings.lessons, own]
+        self._usual = [own] * in_outline
+        self.choices = [own, self.settings.lessons] if in_outline else [self.settings.lessons, own]
         self._parts_shown: set[str] = set()
         self.table = (
             analysis.table_of[subject.model] if subject.model else next(iter(analysis.tables.values()))
@@ -76,13 +80,16 @@ class LessonText:
             self.folder,
             self._use_model,
             self._computed,
-            lambda package: runner.r_packages.has(package, runner.session.workspace.kernels["r"], self.where),
+            lambda package: shared.r_packages.has(package, shared.workspace.kernels["r"], self.where),
         )
         self.facts = facts_of(lesson, self.situation)
         self.env = environment(self.folder, self.settings.language)
         respell = speller(self.settings.notation, subject.fit.design.intercept if subject.fit else True)
         self.parser = Parser(document.path, self.folder, respell=respell)
-        self.code = LessonCode(self)
+        self.context = LessonContext(
+            shared, lesson, self.where, self.facts, self.table, self.choices, self.env, self.parser
+        )
+        self.code = LessonCode(self.context)
         self._pending: list[str] = []
         self._queue: list[Callable[[], list[Block]]] = []
         self._ran_inline = self._skipped_inline = False
@@ -94,13 +101,13 @@ class LessonText:
                 self._pending.append(piece)
             self.flush()
             if self._ran_inline and self.folder:
-                confirm_marks(self)
+                confirm_marks(self.code, self.done)
         except Exception as error:
             raise self._explained(error) from error
         if self._skipped_inline and not self._ran_inline:
             fix = f"Add {{{self.settings.language}}} chunks to its template."
             raise ReportError(f"the lesson '{self.call.name}' has no code in {self.settings.language}", fix)
-        self.runner.state.taught |= self._parts_shown | set(map(self._of_this_model, self._parts_shown))
+        self.shared.state.taught |= self._parts_shown | set(map(self._of_this_model, self._parts_shown))
         return self.done
 
     def _names(self) -> dict[str, Any]:
@@ -114,8 +121,8 @@ class LessonText:
             "shown": self._shown,
             "echo": self.code.echo,
             "taught": self._taught,
-            "defined": lambda symbol: symbol in self.runner.state.symbols,
-            **({} if self.lesson.facts else inline_names(self)),
+            "defined": lambda symbol: symbol in self.shared.state.symbols,
+            **({} if self.lesson.facts else inline_names(self.code, self.done, self.flush)),
         }
 
     def _of_this_model(self, name: str) -> str:
@@ -123,7 +130,7 @@ class LessonText:
 
     def _taught(self, name: str, here: bool = False) -> bool:
         """Whether an earlier lesson showed a stage or a LESSON/PART; with `here`, for this model."""
-        return (self._of_this_model(name) if here else name) in self.runner.state.taught
+        return (self._of_this_model(name) if here else name) in self.shared.state.taught
 
     def _shown(self, word: str) -> bool:
         """Whether a part of this name or kind is on the page in the lesson's own words."""
@@ -141,7 +148,7 @@ class LessonText:
         self.flush()
         wanted, replacement = is_shown(part, self.choices), self._replacement(part)
         if wanted and replacement is None:
-            self.part = part
+            self.context.part = part
             self._parts_shown.add(f"{self.lesson.name}/{name}")
             self.printed_results |= results
             return True
@@ -152,7 +159,7 @@ class LessonText:
 
     def _end_part(self) -> None:
         self.flush()
-        self.part = None
+        self.context.part = None
 
     def _queued(self, chunk: str, options: dict[str, str] | None = None) -> str:
         """A fence that stands for the named chunk until the text is parsed."""
@@ -177,37 +184,28 @@ class LessonText:
         self._skipped_inline |= bool(skipped)
         if not text.strip():
             return
-        if self.part and self.lesson.facts:
+        if self.context.part and self.lesson.facts:
             text = self._glossary().explained(text)
             if has_matrices(text):
-                self.require_matrices()
+                self.context.require_matrices()
         drafts = self.parser.blocks(text, self.where)
         self.parser.faults.raise_any()
         for draft in drafts:
-            self.done += Weaver(self._perform, self.runner.session.weaver.solutions).blocks([draft])
-
-    def require_matrices(self) -> None:
-        if self.part and self.lesson.facts and not self.settings.notation.matrices:
-            refuse(
-                f"the part '{self.part.name}' of the lesson '{self.lesson.name}' needs matrices for this"
-                " model, but the notation says `matrices: false`",
-                "Sums and means serve for one predictor or one factor. Hide the part, show only others,"
-                " as with `show: [library]`, or set `matrices: true`.",
-            )
+            self.done += replace(self.shared.weaver, perform=self._perform).blocks([draft])
 
     def _glossary(self) -> Glossary:
         names, path = {FACTS: self.facts}, lesson_file("_shared/symbols.md.jinja", self.folder)
         assert path
         return Glossary(
             _meanings(Files().text(path)),
-            self.runner.state.symbols,
+            self.shared.state.symbols,
             lambda line: _compiled(self.env, line).render(names) if re.search("<[<%]", line) else line,
             lambda lines: self.env.get_template("_shared/definitions.md.jinja").render(meanings=lines),
         )
 
     def _perform(self, step: Step) -> Any:
         if not isinstance(step, Chunk):
-            return self.runner.session.perform(step)
+            return self.shared.weaver.perform(step)
         if queued := _QUEUED.fullmatch(step.code):
             return self._queue[int(queued[1])]()
         self._ran_inline = True
@@ -221,7 +219,7 @@ class LessonText:
 
     def _use_model(self, name: str) -> Fit:
         self.other_models.append(name)
-        return suited_fit(self.lesson, name, self.runner.analysis.models)
+        return suited_fit(self.lesson, name, self.shared.analysis.models)
 
     def _explained(self, error: Exception) -> ReportError:
         """The error at the document's line, naming the template's line too if that is where to look."""
