@@ -1,4 +1,4 @@
-"""A course: what each page must know of the others, the index page and the search index."""
+"""A course: what each page must know of the others, and the search index."""
 
 import hashlib
 import json
@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from reportgen.errors import Faults, Location
-from reportgen.markup.nodes import Heading, Link, Listing, Text
+from reportgen.errors import Faults
+from reportgen.markup.nodes import Heading, Link, Listing
 from reportgen.markup.select import is_key_only
 from reportgen.render.numbering import Numbering
 from reportgen.render.places import Target
@@ -127,16 +127,6 @@ def searchable_text(search_index: bytes) -> dict[str, tuple[Entry, ...]]:
         return {r["page"].removesuffix(".html"): tuple(Entry(*s) for s in r["sections"]) for r in records}
     except (ValueError, TypeError, KeyError, AttributeError):
         return {}
-
-
-def site_files(site: Site, front: Report | None = None) -> dict[str, bytes]:
-    """`index.html` and the search index. `front` gives the index its authors, style and any text."""
-    from reportgen.render.edition import prepare
-    from reportgen.render.html.page import page_html
-
-    front = front or Report(Location("course.yaml"), (Text(site.title),), ())
-    html = page_html(prepare(front, "index", site))
-    return {"index.html": html.encode(), **search_index(site)}
 
 
 def search_index(site: Site) -> dict[str, bytes]:

@@ -11,7 +11,8 @@ from axe_playwright_python.sync_playwright import Axe
 
 from reportgen.errors import ReportError
 from reportgen.render import render
-from reportgen.render.site import Site, site_files, summarise
+from reportgen.render.html.index import site_files
+from reportgen.render.site import Site, summarise
 from reportgen.report import Table
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from reportgen.errors import ReportError
 from reportgen.render import render
-from reportgen.render.site import Site, site_files, summarise
+from reportgen.render.html.index import site_files
+from reportgen.render.site import Site, summarise
 
 
 def site_of(**reports):

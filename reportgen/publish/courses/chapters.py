@@ -20,9 +20,10 @@ from reportgen.publish.names import INDEX, clashes
 from reportgen.publish.output.bundle import bundled
 from reportgen.publish.output.manifest import Kind
 from reportgen.publish.workers.job import Job
+from reportgen.render.html.index import site_files
 from reportgen.render.numbering import label_key
 from reportgen.render.places import Target
-from reportgen.render.site import SEARCH_INDEX, Page, Site, search_index, site_files, summarise
+from reportgen.render.site import SEARCH_INDEX, Page, Site, search_index, summarise
 from reportgen.report import Report
 
 
