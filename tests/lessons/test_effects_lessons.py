@@ -110,3 +110,8 @@ def test_a_column_may_have_the_name_of_an_attribute(teach):
 )
 def test_curves_are_drawn_through_any_term(teach, language, formula):
     assert "as each variable changes" in teach("effects", formula, language=language)
+
+
+def test_the_band_of_a_logged_predictor_is_on_a_logarithmic_axis(teach, language):
+    axis = {"python": 'xscale="log"', "r": 'log = "x"'}[language]
+    assert axis in teach("prediction", "log10(mpg) ~ log10(disp)", language=language)

@@ -12,6 +12,7 @@ from reportgen.errors import ReportError
 from reportgen.expressions import Call, Node, deparse, level_text, levels_of
 from reportgen.expressions.evaluation.scope import Scope
 from reportgen.expressions.nodes import children
+from reportgen.stats.effects import Effects
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.linear import LinearFit
 from reportgen.stats.formula.new_rows import Inputs
@@ -87,6 +88,7 @@ class Band:
     continuous: bool
     values: list[Any]
     predictions: Predictions
+    on_log_axis: bool
 
     @property
     def labels(self) -> list[str]:
@@ -114,19 +116,24 @@ class Forecast:
 def _band(fit: LinearFit, inputs: Inputs, new: pd.DataFrame, order: list[str], level: float) -> Band | None:
     """Along the first column that can vary alone, preferring a continuous one."""
     table, categories = inputs.table, inputs.categories
+    effects = Effects(fit)
     first = {name: new[name].tolist()[0] for name in table.columns}
     for name in sorted(order, key=lambda name: name in categories):
+        on_log_axis = effects[name].suits_log_axis if name in effects.variables else False
         if name in categories:
             values = list(levels_of(table[name]))
             if len(values) > MOST_LEVELS_DRAWN:
                 continue
         else:
             both = pd.concat([table[name], new[name]])
-            values = np.linspace(both.min(), both.max(), GRID_POINTS).tolist()
+            on_log_axis = on_log_axis and both.min() > 0
+            values = (np.geomspace if on_log_axis else np.linspace)(
+                both.min(), both.max(), GRID_POINTS
+            ).tolist()
         with suppress(ReportError):
             along = predictions(fit, inputs.rows(first | {name: values}), level)
             if values[0] != values[-1]:
-                return Band(name, name not in categories, values, along)
+                return Band(name, name not in categories, values, along, on_log_axis)
     return None
 
 
