@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from reportgen.codegen.python_matrices import PythonMatrices
 from reportgen.codegen.r_matrices import RMatrices, r_libraries
-from reportgen.codegen.rows import library_subset, selection_of
+from reportgen.codegen.rows import all_of, library_subset, selection_of
 from reportgen.codegen.wrapping import listed
 from reportgen.expressions import deparse, python_string
 from reportgen.stats.fitting.fit import Fit
@@ -33,6 +33,8 @@ def lm_code(fit: Fit, language: str, source: str) -> str:
     selection = selection_of(design)
     subset, dropped = library_subset(design, selection), selection.also_dropped
     if language == "r":
+        if fit.vcov and design.zero_weight_rows:  # sandwich would count them as observations
+            subset = all_of([*filter(None, [subset]), *selection.conditions[bool(design.subset_node) :]])
         writer = RMatrices(design, source)
         table = f"{source}[-c({', '.join(str(row + 1) for row in dropped)}), ]" if dropped else source
         first = [writer.formula(in_our_order=True) + writer.instruments(), f"data = {table}"]

@@ -47,7 +47,8 @@ _TRENDS = "trends <- function(n) replace(contr.poly(n), TRUE, orthogonal_poly(1:
 
 def r_libraries(design: Design) -> str:
     """The lines that the model's formula needs before it in R."""
-    splines = any(is_call(node, "ns", "bs") for node in walk(design.parsed.tree))
+    nodes = [*walk(design.parsed.tree), *(walk(design.instruments.parsed.tree) if design.instruments else ())]
+    splines = any(is_call(node, "ns", "bs") for node in nodes)
     kinds = {variable.kind for variable in design.variables.values() if defeats_r_poly(design, variable)}
     return (
         "library(splines)\n" * splines + _POLYNOMIALS * bool(kinds) + _TRENDS * ("factor" in kinds)

@@ -70,9 +70,8 @@ def test_a_probability_equal_to_the_threshold_counts_as_a_success(build):
 def test_corrected_tests_are_rs(build, family):
     prose = build("warpbreaks", "breaks ~ wool + tension", family, "overdispersion").prose
     assert "4.261522" in prose and "= 8.324" in prose and "0.000758" in prose
-    assert (
-        "The data are overdispersed" in prose and "changes a conclusion: for `woolB` and `tensionM`," in prose
-    )
+    assert "The data are overdispersed" in prose
+    assert "changes a conclusion: for `woolB` and `tensionM`," in prose
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ MODELS = {
     ),
     "robust": ("vs ~ wt + drat", "binomial", {"link": "probit", "vcov": "HC3"}),
     "clustered": ("am ~ holes + drat", "binomial", {"vcov": {"cluster": "carb"}}),
+    "zero-weights": ("carb ~ holes", "poisson", {"weights": "gear - 3", "vcov": "HC1"}),
     "lagged": ("carb ~ wt + drat", "quasipoisson", {"vcov": {"lags": 2}}),
     "large-counts": ("I(hp * 1e7) ~ wt + qsec", "poisson", {}),
 }
@@ -102,6 +103,16 @@ def test_level_is_compared_with_the_reference(build):
 def test_an_estimate_on_the_other_side_is_not_called_compatible(build):
     prose = build("carb ~ hp", "poisson", hypotheses={"h": {"h0": "hp = 0", "alternative": "less"}}).prose
     assert "lies on the other side" in prose and "too little evidence" not in prose
+
+
+def test_a_main_effect_under_an_interaction_says_what_it_tests(build):
+    prose = build("carb ~ wt * gearbox", "quasipoisson", sections=["deviance"]).prose
+    assert "applies only where `gearbox` is `automatic`" in prose and "rate ratio" not in prose
+
+
+def test_a_probit_is_read_in_probabilities(build):
+    prose = build("vs ~ mpg", "binomial", {"link": "probit"}, sections=["deviance"]).prose
+    assert "odds" not in prose and "fitted probability that `vs` is" in prose
 
 
 def test_a_step_is_about_one_standard_deviation(build):

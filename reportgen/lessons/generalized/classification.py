@@ -17,6 +17,7 @@ from reportgen.stats.fitting.compensated import Array
 # Probabilities that agree to so many decimals are equal; how the fit was found decides the rest.
 DECIMALS = 7
 TRIALS_IN_A_BIN = 25
+MOST_LISTED = 2_000_000
 
 
 def area_under_curve(scores: Array, successes: Array, failures: Array) -> float:
@@ -196,8 +197,9 @@ class Classification(GeneralizedFacts):
 
     @property
     def has_library(self) -> bool:
-        """The usual calls take one outcome a row, without weights."""
-        return self.library_agrees and self.is_binary and not self.weighted
+        """The usual calls take one outcome at a time, so the counts must be whole and not vast."""
+        counts = np.array([self._successes, self._failures])
+        return self.library_agrees and np.allclose(counts, counts.round()) and counts.sum() <= MOST_LISTED
 
     @property
     def uses_proc(self) -> bool:

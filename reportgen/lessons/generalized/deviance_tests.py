@@ -15,6 +15,7 @@ from reportgen.lessons.inference.testing import TestFacts
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.filters import tex_number
 from reportgen.stats import GeneralizedFit, Hypothesis, hypothesis
+from reportgen.stats.effects import TermMeaning
 
 MOST_EQUATIONS = 6
 
@@ -51,6 +52,12 @@ class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):
     def is_in_the_summary(self) -> bool:
         plain = self.is_one_coefficient and not (self.is_one_sided or self.shifts_offset or self.fit.vcov)
         return plain and self.h.p_value > 1e-300
+
+    @cached_property
+    def meaning(self) -> TermMeaning | None:
+        """What the tested coefficients measure, if they all belong to one term."""
+        columns = {self.fit.kept[j] for j in np.flatnonzero(self.both.L.any(axis=0))}
+        return next((self.effects.of_term(t) for t in self.design.terms if columns <= set(t.columns)), None)
 
     @property
     def decides_by_wald(self) -> bool:

@@ -97,12 +97,12 @@ def ratios(effects: Effects) -> list[Ratio]:
 
 class RatioFacts(GeneralizedFacts):
     @property
-    def _has_ratios(self) -> bool:
+    def has_ratios(self) -> bool:
         return (self.fit.link.gives_odds_ratios or self.fit.link.gives_ratios) and not self.fit.perfect
 
     @cached_property
     def _found(self) -> list[Ratio]:
-        return ratios(self.effects) if self._has_ratios else []
+        return ratios(self.effects) if self.has_ratios else []
 
     @property
     def ratios(self) -> list[Ratio]:
@@ -115,11 +115,17 @@ class RatioFacts(GeneralizedFacts):
     @property
     def without_one_ratio(self) -> list[str]:
         """The variables that interact or bend."""
-        return [effect.name for effect in self.effects if not has_one_ratio(effect)] * self._has_ratios
+        return [effect.name for effect in self.effects if not has_one_ratio(effect)] * self.has_ratios
 
     @property
     def is_rate(self) -> bool:
-        return self.effects.response.exposure is not None
+        """The mean is per unit of an exposure that none of the changes moves."""
+        return self.effects.response.exposure is not None and not self.ratio_constants.any()
+
+    @property
+    def has_an_effect_to_tell(self) -> bool:
+        variables = self.effects.variables
+        return bool(variables) and not self.fit.perfect and bool(self.reading(variables[0]).highlights)
 
     @property
     def ratio_name(self) -> str:
