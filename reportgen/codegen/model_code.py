@@ -57,6 +57,12 @@ class ModelCode:
     def statsmodels(self) -> StatsmodelsFit:
         return StatsmodelsFit(self.fit, self.source)
 
+    @property
+    def _r_suspects_separation(self) -> bool:
+        """glm() warns of a fitted mean at the end of its range. The engine has ruled separation out."""
+        family, mu = self.fit.family, self.fit.fitted
+        return not family.estimates_dispersion and any(abs(mu - end).min() < 1e-13 for end in family.means)
+
     def library_fit(self, name: str = "fit") -> str:
         """Statements that fit the model with the usual call, and give it that name."""
         if self.by_statsmodels:
@@ -64,4 +70,8 @@ class ModelCode:
         call = lm_code(self.fit, self.language, self.source)
         if self.language == "python":
             return f"from reportgen import {call.partition('(')[0]}\n\n{name} = {call}"
-        return f"{r_libraries(self.fit.design)}\n{name} <- {call}".strip()
+        line = f"{name} <- {call}"
+        if self._r_suspects_separation:
+            note = "# R warns that some fitted values are numerically 0 or 1, but these estimates are finite."
+            line = f"{note}\n{name} <- suppressWarnings({call})"
+        return f"{r_libraries(self.fit.design)}\n{line}".strip()
