@@ -106,6 +106,9 @@ CASES = {
     "slip for a size": chunk("fig.hieght=3, fig.algin='left', fig.show=TRUE", "say('a')"),
     "one word from two statements": chunk("echo=FALSE, results='asis'", "cat('ONE')\ncat('WORD') # PLAIN"),
     "warnings to the console": chunk("warning=NA", "warning(toupper('secret')) # SHOWN"),
+    "defaults restored": setup("opts_chunk$set(echo = FALSE)")
+    + setup("opts_chunk$restore(); render_markdown()")
+    + SHOWN,
     "hold": chunk("results='hold'", "say('a') # FIRST\nsay('b') # SECOND"),
     "knit_child": chunk("echo=FALSE, results='asis'", "cat(knitr::knit_child('child.Rmd', quiet = TRUE))"),
     "asis": chunk("echo=params$key", "SECRET", "asis") + chunk("", "SHOWN", "asis"),

@@ -20,11 +20,11 @@ start_knitr <- function(document, defaults, settings) {
     child = TRUE, output.dir = home, progress = FALSE, global.device = TRUE,
     out.format = "markdown", rmarkdown.pandoc.to = "html"
   )
-  knitr::opts_chunk$set(error = FALSE, fig.height = 5, fig.path = file.path(exchange, ""), reportgen = TRUE)
+  knitr::opts_chunk$set(error = FALSE, fig.height = 5, fig.path = file.path(exchange, ""))
   knitr::knit_hooks$set(
     source = source_hook, output = text_hook("output"), message = text_hook("message"),
     warning = text_hook("warning"), error = text_hook("error"), plot = plot_hook,
-    evaluate = evaluate_hook, reportgen = last_hook
+    evaluate = evaluate_hook
   )
   knitr::knit_engines$set(block = block_engine, block2 = block_engine)
   registerS3method("sew", "reportgen_result", sew_result, inside)
@@ -79,18 +79,19 @@ knit_chunk <- function(label, options) {
   })
   knitting$label <- label
   knitting$options <- NULL
-  # Our option hook has to see what the author's have done, so it goes last.
+  # Set each time, as code may restore knitr's defaults. Our option hook has to come after the author's.
+  knitr::opts_chunk$set(reportgen = TRUE)
+  knitr::knit_hooks$set(reportgen = last_hook)
   knitr::opts_hooks$delete("reportgen")
   knitr::opts_hooks$set(reportgen = options_hook)
   names <- encodeString(names(given), quote = '"')
-  header <- sprintf(", %s = base::eval(base::getOption('reportgen.given')[[%s]], base::globalenv())", names, names)
+  header <- sprintf(", %1$s = base::eval(base::getOption('reportgen.given')[[%1$s]], base::globalenv())", names)
   # Older knitr takes `code.fold` for `code`, and `filename` for `file`, unless those are there too.
   for (name in setdiff(c("code", "file"), names(given))) {
     if (any(startsWith(as.character(names(given)), name))) header <- c(header, sprintf(", %s = NULL", name))
   }
   header <- paste0("```{r, label = ", encodeString(label, quote = '"'), paste(header, collapse = ""), "}")
   text <- knitr::knit(text = c(header, "```"), envir = globalenv(), quiet = TRUE)
-  if (is.null(knitting$options)) refuse("knitr's options have been reset, ours among them")
   knitr::opts_knit$restore(knitting$settings)
   settled <- knitting$options
   conditional <- Filter(function(name) is_conditional(name, given, settled), HIDING)
@@ -103,7 +104,8 @@ knit_chunk <- function(label, options) {
 
 # What the author has added to, or changed in, one of knitr's lists.
 changed_by_author <- function(kind, now) {
-  now[!vapply(names(now), function(name) identical(now[[name]], knitting$own[[kind]][[name]]), NA)]
+  now <- unclass(now)[names(now) != "reportgen"]
+  now[!as.logical(.mapply(identical, list(now, knitting$own[[kind]][names(now)]), NULL))]
 }
 
 reported <- function(options) {
@@ -133,9 +135,10 @@ options_hook <- function(options) {
 }
 
 figure_size <- function(options) {
-  size <- as.numeric(if (length(options$fig.dim) == 2) options$fig.dim else c(options$fig.width[1], options$fig.height[1]))
+  size <- as.numeric(c(options$fig.width[1], options$fig.height[1]))
+  if (length(options$fig.dim) == 2) size <- as.numeric(options$fig.dim)
   if (is.null(options$fig.dim) && is.numeric(options$fig.asp)) size[2] <- size[1] * options$fig.asp
-  if (anyNA(size) || any(size <= 0 | size > 50)) size <- c(7, 5) # Python will say what is wrong
+  if (length(size) < 2 || anyNA(size) || any(size <= 0 | size > 50)) size <- c(7, 5) # Python will say what is wrong
   list(width = size[1], height = size[2])
 }
 
