@@ -176,3 +176,34 @@ def test_html_tables_are_numbered_and_named_texts_stand_in_captions(make, rscrip
     ]
     assert "<td>a$x<sup>**</sup></td><td>a$y<sup>**</sup></td>" in page and "a$x** | a$y**" in built.prose
     assert page.count("<em>all</em>") == 2 and "<caption" not in page and "cars!" not in page
+
+
+LATEX_TABLE = r"""
+```{python}
+#| output: asis
+#| echo: false
+print(r'''% Made by a package
+\begin{table}[!htbp] \centering
+  \caption{Costs \& sizes} \label{tab:costs}
+\begin{tabular}{@{\extracolsep{5pt}}lcr}
+\\[-1.8ex]\hline
+ & \multicolumn{2}{c}{\textit{Response}} \\
+\cline{2-3}
+ a\_b & $-$0.5$^{***}$ & \$5 \\
+ $\hat\beta$ & p$<$0.1 & 5\% \\
+\hline
+\end{tabular}
+\end{table}''')
+```
+See Table \@ref(tab:costs).
+"""
+
+
+def test_a_printed_latex_table_is_shown_or_refused(make):
+    built = make(LATEX_TABLE, "a.Rmd")
+    assert "a_b | −0.5*** | $5" in built.prose and "| p<0.1 | 5%" in built.prose
+    page = built.text("html")
+    assert '<td colspan="2" style="text-align:center"><i>Response</i></td>' in page
+    assert "Costs &amp; sizes" in page and "<mover" in page and "Made by" not in page
+    with pytest.raises(ReportError, match="cannot show"):
+        make(LATEX_TABLE.replace("textit", "rotatebox"), "a.Rmd").text()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from reportgen.kernels.transcript import html_as_text
 from reportgen.report import Html, Output, Verbatim
+from reportgen.runner.chunks.latex_tables import with_tables_as_html
 
 _CAPTION = re.compile(r"<caption\b[^>]*>(.*?)</caption>", re.DOTALL)
 _BOOKDOWN_LABEL = re.compile(r"\(\\?#tab:([\w/-]+)\)")
@@ -17,13 +18,13 @@ def tables_apart(output: Output) -> Iterator[Output]:
     if not isinstance(output, Verbatim):
         yield output
         return
-    done = 0
-    for table in _PRINTED_TABLE.finditer(output.markdown):
+    markdown, done = with_tables_as_html(output.markdown), 0
+    for table in _PRINTED_TABLE.finditer(markdown):
         if not _MARKDOWN.search(table[0]):
-            yield Verbatim(output.markdown[done : table.start()])
+            yield Verbatim(markdown[done : table.start()])
             yield Html(table[0], html_as_text(table[0]))
             done = table.end()
-    yield Verbatim(output.markdown[done:])
+    yield Verbatim(markdown[done:])
 
 
 def has_caption(output: Output) -> bool:
