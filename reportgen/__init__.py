@@ -12,11 +12,17 @@ _HOMES = {
     "ReportError": "reportgen.errors",
     "anova": "reportgen.stats",
     "build": "reportgen.publish",
+    "chi_square_test": "reportgen.stats.samples",
     "compare": "reportgen.stats",
+    "correlation_test": "reportgen.stats.samples",
     "glm": "reportgen.stats",
     "hypothesis": "reportgen.stats",
     "lm": "reportgen.stats",
+    "one_sample_test": "reportgen.stats.samples",
+    "paired_test": "reportgen.stats.samples",
+    "proportion_test": "reportgen.stats.samples",
     "read_table": "reportgen.tables",
+    "two_sample_test": "reportgen.stats.samples",
 }
 __all__ = list(_HOMES)
 

@@ -15,7 +15,7 @@ from pydantic import BeforeValidator, Field
 from reportgen.document import yaml_text
 from reportgen.document.files import Files, shown
 from reportgen.document.parts import Part, leaves_out, mistakes
-from reportgen.document.settings import FamilyName, Keys, PartChoices
+from reportgen.document.settings import FamilyName, Keys, PartChoices, TestName
 from reportgen.document.validation import keys_of, validate
 from reportgen.document.yaml_text import Places, typed
 from reportgen.errors import Faults, Location, ReportError, suggest
@@ -71,8 +71,8 @@ class Lesson(Keys):
         default=["gaussian"], min_length=1
     )
     supports: list[Literal["links", "vcov", "instruments"]] = []
-    model: Literal["required", "optional"] = "required"
-    tests: list[Literal["t", "F", "z", "chisq"]] = []  # the kinds of hypothesis that it can show
+    model: Literal["required", "optional", "none"] = "required"
+    tests: list[Literal["t", "F", "z", "chisq"] | TestName] = []  # the kinds of hypothesis that it can show
     options: dict[str, Option] = {}
     facts: str = ""  # its class, under reportgen.lessons
     template: str  # its text, as the loader names it
@@ -190,6 +190,8 @@ def _read(name: str, about: str, file: str, template: str, parts: tuple[Part, ..
     keys, places = yaml_text.load(about, Location(file))
     keys = keys if isinstance(keys, dict) else {}
     common = {"model": {"description": "The model; by default the first that suits."}}
+    if keys.get("model") == "none":
+        common = {}
     if keys.get("tests"):
         common["hypothesis"] = {"description": "The hypothesis; by default the first that suits."}
     options = keys.get("options") or {}

@@ -119,17 +119,61 @@ class Model(Keys):
     vcov: Any = _about("Robust standard errors: HC0 to HC3, {cluster: firm} or {lags: 4}.")
 
 
+TestName: TypeAlias = Literal["one-sample", "two-sample", "paired", "proportion", "chi-square", "correlation"]
+# The keys that each test takes, besides `of`, `data` and `alpha`.
+_TEST_KEYS = {
+    "one-sample": ("value", "alternative", "subset"),
+    "two-sample": ("value", "pooled", "alternative", "subset"),
+    "paired": ("value", "alternative", "subset"),
+    "proportion": ("value", "alternative", "subset"),
+    "chi-square": ("value", "subset"),
+    "correlation": ("alternative", "subset"),
+}
+
+
+def _null_value(value: Any) -> Any:
+    """A number, or shares. One message serves, where the union would give one for each of its types."""
+    items = value.values() if isinstance(value, dict) else listed(value)
+    if not all(type(typed(item)) in (int, float) for item in items):
+        raise ValueError("write a number such as 0.25 or, for chi-square, a list of shares")
+    return value
+
+
 class Hypothesis(Keys):
     h0: Texts | None = _about("'all slopes', or linear equations in the coefficients.")
     model: str | None = _about("The model to test in; the first by default.")
     against: str | None = _about("A nested model to compare with, in place of h0.")
     alternative: Annotated[Literal["two-sided", "less", "greater"], _ANY_CASE] = "two-sided"
     alpha: Alpha | None = None
+    test: Annotated[TestName | None, _ANY_CASE] = _about("A test that needs no model, in place of h0.")
+    of: Texts | None = _about("The test's variables: x, [x, y] or x ~ group.")
+    value: Annotated[float | list[float] | dict[str, float] | None, BeforeValidator(_null_value)] = _about(
+        "The mean, difference, proportion or shares in the test's null hypothesis."
+    )
+    pooled: bool = _about("Whether a two-sample test takes the variances to be equal.", False)
+    data: str | None = _about("The dataset of a test; the first by default.")
+    subset: str | None = _about("A condition on the rows that a test uses.")
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The keywords for the function that makes the `test`."""
+        return self.model_dump(include=set(_TEST_KEYS[self.test or ""]), exclude_defaults=True)
 
     @model_validator(mode="after")
     def one_null(self) -> Self:
+        given = self.model_dump(exclude_defaults=True, exclude={"alpha"})
+        if self.test:
+            if not self.of:
+                raise ValueError("a 'test' needs 'of', which names its variables")
+            if self.test == "correlation" and self.value == 0:
+                del given["value"]
+            if others := [key for key in given if key not in ("test", "of", "data", *_TEST_KEYS[self.test])]:
+                raise ValueError(f"the test '{self.test}' takes no '{others[0]}'")
+            return self
+        if others := [key for key in given if key not in ("h0", "model", "against", "alternative")]:
+            raise ValueError(f"'{others[0]}' belongs to a 'test', such as `test: one-sample`")
         if (self.h0 is None) == (self.against is None):
-            raise ValueError("give either 'h0' or 'against'")
+            raise ValueError("give either 'h0' or 'against', or else a 'test'")
         if self.against and self.alternative != "two-sided":
             raise ValueError("a comparison of nested models has no one-sided alternative")
         return self
@@ -258,7 +302,7 @@ class Settings(Keys):
     data: _Data | None = None
     datasets: dict[str, _Data] = _about("Name → data, for a document with several.", {})
     models: dict[str, _Model] = _about("Name → an R formula.", {})
-    hypotheses: dict[str, _Hypothesis] = _about("Name → a statement about the coefficients.", {})
+    hypotheses: dict[str, _Hypothesis] = _about("Name → a statement about the coefficients, or a test.", {})
     sections: list[_Section] = _about("The outline; by default it follows from the models.", [])
     alpha: Alpha = _about("The level of tests and intervals.", 0.05)
     digits: int = _about("Significant digits of printed results.", 7, ge=1, le=15)
@@ -290,6 +334,8 @@ class Settings(Keys):
         return ({"data": self.data} if self.data else {}) | self.datasets
 
     def models_of(self, hypothesis: str) -> list[str]:
-        """The model that a hypothesis is tested in, then any that it is tested against."""
+        """The model that a hypothesis is tested in, then any that it is tested against. A `test` has none."""
         given = self.hypotheses[hypothesis]
+        if given.test:
+            return []
         return [given.model or next(iter(self.models)), *filter(None, [given.against])]

@@ -170,13 +170,17 @@ def _check_names(settings: Settings, places: Places, faults: Faults) -> None:
                 "the models have no data", "Add a line such as `data: table.csv`.", places.of("models")
             )
         )
-    if settings.hypotheses and not settings.models:
+    if any(given.test for given in settings.hypotheses.values()) and not settings.tables:
+        fix = "Add a line such as `data: table.csv`."
+        faults.add(ReportError("the tests have no data", fix, places.of("hypotheses")))
+    if not settings.models and not all(given.test for given in settings.hypotheses.values()):
         faults.add(
             ReportError("the hypotheses have no model", "Add one under `models:`.", places.of("hypotheses"))
         )
     for name, model in settings.models.items():
         known(model.data, settings.tables, "dataset", "models", name, "data")
     for name, hypothesis in settings.hypotheses.items():
+        known(hypothesis.data, settings.tables, "dataset", "hypotheses", name, "data")
         known(hypothesis.model, settings.models, "model", "hypotheses", name, "model")
         known(hypothesis.against, settings.models, "model", "hypotheses", name, "against")
 

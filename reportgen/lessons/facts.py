@@ -26,6 +26,7 @@ from reportgen.lessons.writing.notation import counts_intercept_apart
 from reportgen.stats import Design, Fit, GeneralizedFit, Hypothesis
 from reportgen.stats.effects import Effects
 from reportgen.stats.fitting.precision import ENOUGH_DIGITS, Precision, precision_of
+from reportgen.stats.samples import SampleTest
 from reportgen.tables.dataset import Dataset
 
 F = TypeVar("F", bound=Fit)
@@ -45,6 +46,7 @@ class Situation:
     models: Mapping[str, Fit]
     hypotheses: Mapping[str, Hypothesis]
     tested: Mapping[str, str]  # each hypothesis's model
+    sample_tests: Mapping[str, SampleTest]  # the hypotheses that need no model
     sources: Mapping[str, str]  # the name in code of each model's table
     template_folder: Path | None
     use_model: Callable[[str], Fit]  # another model, if the lesson suits it; the results file then lists it

@@ -1,10 +1,11 @@
-"""Which model and hypothesis a lesson is about, and its refusal of one that it cannot apply to."""
+"""Which model, hypothesis or table a lesson is about, and its refusal of one that it cannot apply to."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from reportgen.document.catalog import Lesson
+from reportgen.document.settings import Settings
 from reportgen.errors import ReportError, suggest
 from reportgen.lessons.suitability import mismatch
 from reportgen.stats import Fit, Hypothesis
@@ -18,6 +19,39 @@ class Subject:
     fit: Fit | None = None
     hypothesis: str | None = None
     test: Hypothesis | None = None
+    table: str | None = None  # of a lesson with no model; None for the document's first
+
+
+def choose_without_model(lesson: Lesson, options: Mapping[str, Any], settings: Settings) -> Subject:
+    """The `test` or the table that the options name, or else the first that suits."""
+    if not lesson.tests:
+        if (table := options.get("data")) not in (None, *settings.tables):
+            raise ReportError(
+                f"there is no dataset '{table}'", suggest(str(table), settings.tables, "datasets")
+            )
+        return Subject(table=table)
+    given, wanted = settings.hypotheses, lesson.tests[0]
+    name = options["hypothesis"] or next((key for key in given if given[key].test in lesson.tests), None)
+    if name is None:
+        fix = f"Add one under `hypotheses:`, such as `h: {{test: {wanted}, of: …}}`."
+        raise ReportError(f"the lesson '{lesson.name}' needs a hypothesis with `test: {wanted}`", fix)
+    return Subject(hypothesis=name, table=given[name].data)
+
+
+def require_shown_by(lesson: Lesson, name: str, settings: Settings) -> None:
+    """A `test` has the lesson of its name, and a hypothesis about a model needs a lesson about one."""
+    if name not in settings.hypotheses:
+        raise ReportError(
+            f"there is no hypothesis '{name}'", suggest(name, settings.hypotheses, "hypotheses")
+        )
+    test = settings.hypotheses[name].test
+    if test and test not in lesson.tests:
+        raise ReportError(
+            f"'{name}' is a {test} test, which '{lesson.name}' cannot show", f"Use the lesson '{test}'."
+        )
+    if not test and lesson.model == "none":
+        fix = "Use the lesson 't-test', 'f-test' or 'deviance'."
+        raise ReportError(f"'{name}' is about a model, so '{lesson.name}' cannot show it", fix)
 
 
 def choose(
@@ -36,8 +70,6 @@ def choose(
         kinds = lesson.tests if options.get("test", True) and not options.get("term") else []
         suited = (key for key, test in tests.items() if test.kind in kinds and model in (None, tested[key]))
         name = next((key for key in suited if not mismatch(lesson, tested[key], tests[key].fit)), None)
-    elif name not in tests:
-        raise ReportError(f"there is no hypothesis '{name}'", suggest(name, tests, "hypotheses"))
     elif tests[name].kind not in lesson.tests:
         fix = "One restriction gives a t-test; several, 'all slopes' and 'against' give an F-test."
         raise ReportError(

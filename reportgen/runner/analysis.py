@@ -15,6 +15,7 @@ from reportgen.runner.usage import columns_used, narrowed
 from reportgen.stats import Fit, Hypothesis, build_design, compare, fit_design, hypothesis
 from reportgen.stats.fitting.families import family_and_link
 from reportgen.stats.inference.outlier import outlier_of
+from reportgen.stats.samples import TESTS, SampleTest
 from reportgen.tables.cells.codes import refuse_codes
 
 
@@ -22,9 +23,18 @@ from reportgen.tables.cells.codes import refuse_codes
 class Analysis:
     tables: dict[str, NamedTable] = field(default_factory=dict)
     models: dict[str, Fit] = field(default_factory=dict)
-    hypotheses: dict[str, Hypothesis] = field(default_factory=dict)
+    hypotheses: dict[str, Hypothesis | SampleTest] = field(default_factory=dict)
     table_of: dict[str, NamedTable] = field(default_factory=dict)  # by model
     tested: dict[str, str] = field(default_factory=dict)  # each hypothesis's full model
+    sampled: dict[str, str] = field(default_factory=dict)  # the table of each test that needs no model
+
+    @property
+    def model_tests(self) -> dict[str, Hypothesis]:
+        return {name: test for name, test in self.hypotheses.items() if isinstance(test, Hypothesis)}
+
+    @property
+    def sample_tests(self) -> dict[str, SampleTest]:
+        return {name: test for name, test in self.hypotheses.items() if isinstance(test, SampleTest)}
 
     def results(self, models: Collection[str], hypotheses: Collection[str]) -> dict[str, Any]:
         return {
@@ -52,6 +62,10 @@ class Analysis:
                 yield f"the model '{name}' {remark}"
             if remark := _outlying_row(fit):
                 yield f"in the model '{name}', {remark}"
+        for name, test in self.sample_tests.items():
+            sample = test.sample
+            if remark := _left_out(sample.n, len(sample.data), sample.missing_rows, sample.excluded_rows):
+                yield f"the test '{name}' {remark}"
 
 
 def analyse(document: Document, tables: dict[str, NamedTable]) -> Analysis:
@@ -64,6 +78,14 @@ def analyse(document: Document, tables: dict[str, NamedTable]) -> Analysis:
             refuse_codes(table.origin, columns_used([fit]), fit.design.rows)
             analysis.models[name] = fit
     for name, given in settings.hypotheses.items():
+        if given.test:
+            table = analysis.tables[given.data or next(iter(analysis.tables))]
+            with faults.at(document.where("hypotheses", name, "of")):
+                alpha = given.alpha or settings.alpha
+                test = TESTS[given.test](given.of, table.dataset.frame, alpha=alpha, **given.arguments)
+                refuse_codes(table.origin, test.sample.columns, test.sample.rows)
+                analysis.hypotheses[name], analysis.sampled[name] = test, table.name
+            continue
         names = settings.models_of(name)
         if not all(model in analysis.models for model in names):
             continue
@@ -85,6 +107,9 @@ def _note_use(analysis: Analysis, document: Document) -> None:
     for name, table in analysis.tables.items():
         models = [model for model, its in analysis.table_of.items() if its is table]
         used = columns_used(analysis.models[model] for model in models)
+        used.update(
+            *(t.sample.columns for key, t in analysis.sample_tests.items() if analysis.sampled[key] == name)
+        )
         dataset, origin = (narrowed(each, used, document) for each in (table.dataset, table.origin))
         analysis.tables[name] = replace(table, dataset=dataset, origin=origin)
         analysis.table_of |= dict.fromkeys(models, analysis.tables[name])
@@ -113,13 +138,19 @@ def _at_model_key(document: Document, model: str, key: str) -> AbstractContextMa
 
 def _rows_used(fit: Fit) -> str | None:
     design = fit.design
+    return _left_out(
+        fit.n, len(design.data), design.missing_rows, design.excluded_rows, design.zero_weight_rows
+    )
+
+
+def _left_out(n: int, size: int, missing: int, excluded: int, weightless: int = 0) -> str | None:
     reasons = {
-        "with a missing value": design.missing_rows,
-        "outside the subset": design.excluded_rows,
-        "with a weight of zero": design.zero_weight_rows,
+        "with a missing value": missing,
+        "outside the subset": excluded,
+        "with a weight of zero": weightless,
     }
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
-    return f"uses {fit.n:,} of {len(design.data):,} rows, leaving out {left_out}" if left_out else None
+    return f"uses {n:,} of {size:,} rows, leaving out {left_out}" if left_out else None
 
 
 def _outlying_row(fit: Fit) -> str | None:

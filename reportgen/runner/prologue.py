@@ -104,18 +104,20 @@ def _definitions(
     models += [model for name in tests for model in settings.models_of(name)]
     named = entries_used(code, "datasets", analysis.tables)
     needed = {*named, *(analysis.table_of[model].name for model in models)}
+    needed.update(analysis.sampled[name] for name in tests if name in analysis.sampled)
     for table in workspace.tables:
         if table.name in needed or (uses(code, table.variable) and table.variable not in read):
             yield replace(workspace.reading(table, language), shown=False)
     if named:
         yield from _unshown(language, [workspace.datasets_code(language, named)])
-    if models:
+    if models or tests:
         fits = [r_models_code(analysis, models)] if language == "r" else _fits(workspace, models, tests)
         yield from _unshown(language, fits)
 
 
 def _fits(workspace: Workspace, models: list[str], tests: list[str]) -> Iterator[str]:
     from reportgen.codegen.matrices import lm_code
+    from reportgen.codegen.samples import call_code
 
     settings, analysis = workspace.document.settings, workspace.analysis
     assert analysis
@@ -126,6 +128,11 @@ def _fits(workspace: Workspace, models: list[str], tests: list[str]) -> Iterator
             yield f"models[{python_string(name)}] = reportgen.{call}"
     for name in tests:
         given = settings.hypotheses[name]
+        if test := analysis.sample_tests.get(name):
+            source = analysis.tables[analysis.sampled[name]].variable
+            _, call = call_code(test, given.of or [], given.arguments, source)
+            yield f"hypotheses[{python_string(name)}] = reportgen.{call}"
+            continue
         arguments = [f"models[{python_string(model)}]" for model in settings.models_of(name)]
         if given.h0:
             arguments += [literal(given.h0, "python"), f'alternative="{given.alternative}"']

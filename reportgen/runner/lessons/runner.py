@@ -5,7 +5,7 @@ from collections.abc import Collection
 from reportgen.document.catalog import Lesson, find_lesson
 from reportgen.errors import Location
 from reportgen.lessons.page_state import stage_variables
-from reportgen.lessons.subject import Subject, choose
+from reportgen.lessons.subject import Subject, choose, choose_without_model, require_shown_by
 from reportgen.markup.steps import LessonCall
 from reportgen.report import Block, Language
 from reportgen.runner.lessons.context import DocumentContext
@@ -27,7 +27,13 @@ class LessonRunner:
     def run(self, call: LessonCall) -> list[Block | Replacement]:
         analysis = self.analysis
         lesson = find_lesson(call.name, self.document.template_folder)
-        subject = choose(lesson, call.options, analysis.models, analysis.hypotheses, analysis.tested)
+        settings = self.document.settings
+        if (name := call.options.get("hypothesis")) is not None:
+            require_shown_by(lesson, name, settings)
+        if lesson.model == "none":
+            subject = choose_without_model(lesson, call.options, settings)
+        else:
+            subject = choose(lesson, call.options, analysis.models, analysis.model_tests, analysis.tested)
         self._subjects.append(subject)
         if subject.fit:
             self.state.turn_to(subject.fit)

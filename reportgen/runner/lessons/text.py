@@ -63,9 +63,8 @@ class LessonText:
         self._usual = [own] * in_outline
         self.choices = [own, self.settings.lessons] if in_outline else [self.settings.lessons, own]
         self._parts_shown: set[str] = set()
-        self.table = (
-            analysis.table_of[subject.model] if subject.model else next(iter(analysis.tables.values()))
-        )
+        table = subject.table or next(iter(analysis.tables))
+        self.table = analysis.table_of[subject.model] if subject.model else analysis.tables[table]
         self.situation = Situation(
             self.settings,
             call.options,
@@ -74,8 +73,9 @@ class LessonText:
             self.table.variable,
             bool(self.table.simulation),
             analysis.models,
-            analysis.hypotheses,
+            analysis.model_tests,
             analysis.tested,
+            analysis.sample_tests,
             {name: table.variable for name, table in analysis.table_of.items()},
             self.folder,
             self._use_model,

@@ -4,16 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from reportgen.errors import ReportError
-from reportgen.numbers import number, p_value
 from reportgen.stats.arguments import require_choice, require_probability
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.fit import Fit, defined
+from reportgen.stats.fitting.fit import Fit
 from reportgen.stats.fitting.generalized import GeneralizedFit
 from reportgen.stats.fitting.least_squares import triangulate
 from reportgen.stats.inference.anova_tables import improvement
+from reportgen.stats.inference.decision import Decision
 from reportgen.stats.inference.distributions import chisq_log_p, chisq_quantile, f_log_p, f_quantile
 from reportgen.stats.inference.nesting import as_restrictions, on_shared_rows, require_nested
 from reportgen.stats.inference.restrictions import Restrictions, all_slopes, read_restrictions
@@ -22,7 +22,7 @@ Form = Literal["single", "all slopes", "subset", "nested", "general"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Hypothesis:
+class Hypothesis(Decision):
     """A finished test of H₀: Lβ = c, or of a smaller model. "t" and "z" are Wald's.
 
     "F" and "chisq" come from the rise in RSS or deviance, unless the fit `tests_by_wald`.
@@ -48,13 +48,8 @@ class Hypothesis:
     against: Fit | None = None  # the smaller model, when the user gave one
 
     @property
-    def p_value(self) -> float:
-        return math.exp(self.log_p)
-
-    @property
-    def rejected(self) -> bool | None:
-        """None when a perfect fit leaves nothing to test against."""
-        return None if math.isnan(self.log_p) else self.p_value < self.alpha
+    def n(self) -> int:
+        return self.fit.n
 
     @cached_property
     def reduced(self) -> Fit | None:
@@ -67,31 +62,6 @@ class Hypothesis:
         parsed = replace(design.parsed, intercept=design.intercept and 0 in left)
         smaller = replace(design, parsed=parsed, X=design.X[:, left], names=names, terms=())
         return self.fit.refit(smaller)
-
-    def __repr__(self) -> str:
-        df = f"({', '.join(map(str, self.df))})" if self.df else ""
-        if self.rejected is None:
-            return f"<H0 {self.statement}: no test, as the fit is perfect>"
-        side = "" if self.alternative == "two-sided" else f" ({self.alternative})"
-        return (
-            f"<H0 {self.statement}: {self.kind}{df} = {number(self.statistic, 4)}, p {p_value(self.p_value)}"
-            f"{side}, {'rejected' if self.rejected else 'not rejected'} at {self.alpha}>"
-        )
-
-    def results(self) -> dict[str, Any]:
-        """This test's entry in the results file."""
-        return {
-            "h0": self.statement,
-            "test": self.kind,
-            "alternative": self.alternative,
-            "alpha": self.alpha,
-            "statistic": defined(self.statistic),
-            "df": list(self.df),
-            "p_value": defined(self.p_value),
-            "log_p": defined(self.log_p),
-            "rejected": self.rejected,
-            "n": self.fit.n,
-        }
 
 
 def _single(fit: Fit, statement: str, h0: Restrictions, alternative: str, alpha: float) -> Hypothesis:
