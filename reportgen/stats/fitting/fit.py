@@ -109,21 +109,9 @@ class Fit(ABC):
         for cached in "std_error", "statistic", "p_value":
             vars(fit).pop(cached, None)
         fit.vcov, fit.clusters, fit._meat = vcov, None, None
-        if vcov is None:
-            return fit
-        if not self.df_residual:
-            raise ReportError(
-                "this model has a coefficient for each row, so no residual is left to estimate `vcov` from",
-                "Use more rows, or fewer terms.",
-            )
-        scores = solve_triangular(self.R, self.scores().T, trans="T").T
-        if vcov.kind == "cluster":
-            clusters = sandwich.clusters_of(self.design, vcov.cluster)
-            fit.clusters, fit._meat = int(clusters.max()) + 1, sandwich.clustered_meat(scores, clusters)
-        elif vcov.kind == "lags":
-            fit._meat = sandwich.lagged_meat(scores, vcov.lags)
-        else:
-            fit._meat = sandwich.independent_meat(scores, vcov.kind, self.leverage, self.design.labels)
+        if vcov:
+            scores = self._rotated(self.scores()).T
+            fit._meat, fit.clusters = sandwich.meat(vcov, scores, self.design, self.leverage)
         return fit
 
     @property

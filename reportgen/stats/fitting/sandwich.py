@@ -108,3 +108,18 @@ def independent_meat(scores: Array, kind: str, leverage: Array, labels: pd.Index
         )
     factor = n / (n - rank) if kind == "HC1" else (1 - leverage) ** -float(power)
     return (scores.T * factor) @ scores
+
+
+def meat(vcov: Vcov, scores: Array, design: Design, leverage: Array) -> tuple[Array, int | None]:
+    """The estimated variance of the total of `scores`, and the number of clusters if there are any."""
+    if len(scores) == scores.shape[1]:
+        raise ReportError(
+            "this model has a coefficient for each row, so no residual is left to estimate `vcov` from",
+            "Use more rows, or fewer terms.",
+        )
+    if vcov.kind == "cluster":
+        clusters = clusters_of(design, vcov.cluster)
+        return clustered_meat(scores, clusters), int(clusters.max()) + 1
+    if vcov.kind == "lags":
+        return lagged_meat(scores, vcov.lags), None
+    return independent_meat(scores, vcov.kind, leverage, design.labels), None
