@@ -8,13 +8,23 @@ from typing import Any
 import pandas as pd
 
 from reportgen.codegen.literals import literal
-from reportgen.codegen.r_matrices import defeats_r_poly
+from reportgen.codegen.r_matrices import RMatrices, defeats_r_poly
 from reportgen.codegen.rows import without_level_order
 from reportgen.codegen.wrapping import listed
-from reportgen.expressions import Call, Name, Node, level_text, python_string, r_name, to_r
+from reportgen.expressions import (
+    Call,
+    Name,
+    Node,
+    columns_in,
+    deparse,
+    level_text,
+    python_string,
+    r_name,
+    to_r,
+)
 from reportgen.expressions.evaluation.frozen import frozen
 from reportgen.expressions.nodes import children, ungrouped, walk
-from reportgen.expressions.signatures import BASES, SUMMARIES, function_of
+from reportgen.expressions.signatures import BASES, FACTOR_MAKERS, SUMMARIES, function_of
 from reportgen.expressions.writing.python_code import PythonWriter
 from reportgen.expressions.writing.python_syntax import literal as python_literal
 from reportgen.stats.formula.bases import degree_of, knots_of
@@ -22,6 +32,7 @@ from reportgen.stats.formula.design import Design, Variable
 from reportgen.stats.formula.terms import is_call
 from reportgen.stats.formula.variables import source_of
 
+_LEARNERS = (*BASES, *SUMMARIES, "quantile", "scale", "cut")
 _POLYNOMIALS = '''\
 def poly_at(x_new, x, degree):
     """The polynomials that are orthonormal on x, evaluated at x_new."""
@@ -97,7 +108,7 @@ class NewRowCode:
     def learned(self) -> bool:
         """Whether a term takes numbers from the whole of the data."""
         nodes = (part for variable in self.design.variables.values() for part in walk(variable.node))
-        return any(is_call(node, *BASES, *SUMMARIES, "quantile", "scale", "cut") for node in nodes)
+        return any(is_call(node, *_LEARNERS) for node in nodes)
 
     @property
     def offset(self) -> str:
@@ -114,6 +125,36 @@ class NewRowCode:
         x = self._column(without_level_order(self.design, variable.node))
         levels = self.values(variable.source.levels)
         return f"match({x}, {levels})" if self.r else f"pd.Index({levels}).get_indexer({x})"
+
+    @property
+    def predictor(self) -> str:
+        """The new values of a model's only predictor: its numbers, or its levels."""
+        (variable,) = self.design.variables.values()
+        return _factor(self._column(without_level_order(self.design, variable.node)))
+
+    @property
+    def r_predict_is_safe(self) -> bool:
+        """R's predict() evaluates the formula on the new rows alone, and so may find other centres or levels."""
+        design = self.design
+        writer = RMatrices(design, self.source)
+        for label, node in design.parsed.variables.items():
+            if node == design.response_node:
+                continue
+            if label in design.variables and deparse(writer.in_formula(label, True), exact=True) != label:
+                return False
+            inner = children(node)
+            is_plain_factor = is_call(node, *FACTOR_MAKERS) and len(inner) == 1 and isinstance(inner[0], Name)
+            if isinstance(node, Name) or is_plain_factor:
+                continue
+            # R remembers what poly(), a spline or scale() learned, if that call is the whole variable.
+            parts = [
+                part for each in (inner if is_call(node, *BASES, "scale") else [node]) for part in walk(each)
+            ]
+            if any(is_call(part, *_LEARNERS, *FACTOR_MAKERS, "relevel") for part in parts):
+                return False
+            if any(design.data[name].dtype == "category" for name in columns_in(node, design.data.columns)):
+                return False
+        return True
 
     @property
     def weight(self) -> str:

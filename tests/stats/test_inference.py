@@ -12,7 +12,7 @@ from reportgen.lessons.diagnostics.added_variable import added_variable
 from reportgen.lessons.factors.anova import anova_lines, sum_coded
 from reportgen.lessons.factors.lack_of_fit import split_residuals
 from reportgen.lessons.factors.pairwise import comparisons, factor_term, range_quantile, range_tail
-from reportgen.lessons.inference.prediction import forecast
+from reportgen.lessons.inference.forecasts import forecast
 from reportgen.stats import lm
 from reportgen.stats.inference.distributions import t_quantile
 from reportgen.stats.inference.intervals import coefficient_intervals, joint_region

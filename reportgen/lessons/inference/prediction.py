@@ -1,181 +1,350 @@
-"""Predictions at new rows, their intervals, and whether they reach beyond the data."""
+"""Predictions at new values, with intervals for the mean and for one new observation."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+import math
+from functools import cached_property
+from typing import Any, NamedTuple
+from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 
-from reportgen.errors import ReportError
-from reportgen.expressions import Call, Node, deparse, level_text, levels_of
-from reportgen.expressions.evaluation.scope import Scope
-from reportgen.expressions.nodes import children
-from reportgen.stats.effects import Effects
+from reportgen.codegen.literals import literal
+from reportgen.codegen.new_rows import NewRowCode
+from reportgen.expressions import r_name
+from reportgen.lessons.checking.checks import Checks, Close, Prints
+from reportgen.lessons.effects.readings import Held
+from reportgen.lessons.inference.forecasts import Band, Forecast, Predictions, forecast, possible_means
+from reportgen.lessons.inference.interval_facts import IntervalFacts
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.filters import tex_factor, tex_number
+from reportgen.stats import Fit
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.new_rows import Inputs
-from reportgen.stats.inference.intervals import Intervals
+from reportgen.stats.inference.intervals import digits_apart
 
-GRID_POINTS = 100
-MOST_LEVELS_DRAWN = 20
-
-
-@dataclass(frozen=True)
-class Predictions:
-    new: pd.DataFrame
-    X: Array  # the kept columns, unweighted
-    h: Array  # x'Vx
-    mean: Intervals
-    single: Intervals  # for one new observation
-
-    @property
-    def limits(self) -> Array:
-        mean, single = self.mean, self.single
-        return np.column_stack([mean.estimate, mean.lower, mean.upper, single.lower, single.upper])
+MOST_NAMED = 4
+MOST_TERMS_WRITTEN = 5
+MOST_DOTS = 5000
 
 
-def _weights(fit: LinearFit, new: pd.DataFrame) -> Array:
-    design = fit.design
-    if not design.weights_node:
-        return np.ones(len(new))
-    weights = Scope(new, design.scope.memory).column(design.weights_node).numbers()
-    if not (np.isfinite(weights) & (weights > 0)).all():
-        raise ReportError(
-            f"a new row's weight, {design.weights_text}, must be a number above 0",
-            "Change its values in 'at'.",
-        )
-    return weights
+class Limits(NamedTuple):
+    estimate: float
+    lower: float
+    upper: float
+    lower_one: float = math.nan
+    upper_one: float = math.nan
 
 
-def _describe(new: pd.DataFrame, position: int) -> str:
-    return ", ".join(f"{name} = {level_text(new[name].tolist()[position])}" for name in new.columns)
+class Prediction(IntervalFacts[Fit]):
+    @cached_property
+    def found(self) -> Forecast:
+        return forecast(self.fit, self.options["at"], self.level)
 
-
-def predictions(fit: LinearFit, new: pd.DataFrame, level: float) -> Predictions:
-    """Refuses a row whose mean the data do not determine."""
-    try:
-        X, offset = fit.design.matrix(new)
-    except ReportError as error:
-        fix = "Give values in 'at' at which every term of the model is defined."
-        raise ReportError(f"among the points to predict at, {error.message}", fix) from error
-    offset = np.zeros(len(new)) if offset is None else offset
-    for i in np.flatnonzero(~np.isfinite(X.sum(axis=1) + offset)):
-        raise ReportError(
-            f"a term of the model has no value at {_describe(new, int(i))}",
-            "Look for a value outside the breaks of cut(), or the levels of factor().",
-        )
-    for i in np.flatnonzero(~fit.estimable(X)):
-        raise ReportError(
-            f"the mean at {_describe(new, int(i))} is not estimable: it depends on a coefficient that the "
-            f"data cannot determine (aliased: {', '.join(fit.aliased)})",
-            "Choose values that keep the relation among the predictors, and levels that occur together.",
-        )
-    X = X[:, fit.kept]
-    mean, h, critical = X @ fit.beta + offset, fit.unscaled_variance(X), -fit.quantile((1 - level) / 2)
-    if not np.isfinite(h).all():
-        raise ReportError("a value in 'at' is too large to compute with", "Choose one nearer the data.")
-    errors = fit.sigma * np.sqrt([h, h + 1 / _weights(fit, new)])
-    return Predictions(new, X, h, Intervals(mean, errors[0], critical), Intervals(mean, errors[1], critical))
-
-
-@dataclass(frozen=True)
-class Band:
-    """Predictions as one column runs over its range or its levels, with the rest as in the first point."""
-
-    column: str
-    continuous: bool
-    values: list[Any]
-    predictions: Predictions
-    on_log_axis: bool
+    def require(self) -> None:
+        _ = self.found  # a mistake in `at` is an error whichever parts are shown
 
     @property
-    def labels(self) -> list[str]:
-        return list(map(level_text, self.values))
-
-
-@dataclass(frozen=True)
-class Forecast:
-    inputs: Inputs
-    points: Predictions
-    filled: list[str]  # the columns that `at` left out
-    filled_from: Any  # the label of the row that they came from, or None for medians and commonest levels
-    h_max: float  # over the data's rows
-    outside: dict[int, list[str]]  # by point, the columns that are beyond their range
-    hidden: list[int]  # the points within every range, but with h above h_max
-    farther: int  # the rows of the data with an h as large as any point's
-    band: Band | None
-    logged: str | None  # what the response is the natural logarithm of
+    def points(self) -> Predictions:
+        return self.found.points
 
     @property
-    def all_rows(self) -> pd.DataFrame:
-        return pd.concat([self.points.new, *([self.band.predictions.new] if self.band else [])])
+    def band(self) -> Band | None:
+        return self.found.band
 
+    @property
+    def has_several_points(self) -> bool:
+        return len(self.points.new) > 1
 
-def _band(fit: LinearFit, inputs: Inputs, new: pd.DataFrame, order: list[str], level: float) -> Band | None:
-    """Along the first column that can vary alone, preferring a continuous one."""
-    table, categories = inputs.table, inputs.categories
-    effects = Effects(fit)
-    first = {name: new[name].tolist()[0] for name in table.columns}
-    for name in sorted(order, key=lambda name: name in categories):
-        on_log_axis = effects[name].suits_log_axis if name in effects.variables else False
-        if name in categories:
-            values = list(levels_of(table[name]))
-            if len(values) > MOST_LEVELS_DRAWN:
-                continue
-        else:
-            both = pd.concat([table[name], new[name]])
-            on_log_axis = on_log_axis and both.min() > 0
-            values = (np.geomspace if on_log_axis else np.linspace)(
-                both.min(), both.max(), GRID_POINTS
-            ).tolist()
-        with suppress(ReportError):
-            along = predictions(fit, inputs.rows(first | {name: values}), level)
-            if values[0] != values[-1]:
-                return Band(name, name not in categories, values, along, on_log_axis)
-    return None
+    @property
+    def first(self) -> Limits:
+        return Limits(*self.points.limits[0])
 
+    # The first point, in words.
 
-def _logged(response: Node) -> str | None:
-    natural = isinstance(response, Call) and response.function == "log" and len(children(response)) == 1
-    return deparse(children(response)[0]) if natural else None
+    @cached_property
+    def _variables(self) -> list[str]:
+        return list(self.found.inputs.table.columns)
 
+    @property
+    def named_values(self) -> list[Held]:
+        """All the variables or, if they are many, those that `at` gives."""
+        names, new = self._variables, self.points.new
+        names = names if len(names) <= MOST_NAMED else [n for n in names if n not in self.found.filled]
+        return [Held(name, new[name].tolist()[0], name in self.found.inputs.categories) for name in names]
 
-def forecast(fit: LinearFit, at: Mapping[str, Any] | None, level: float) -> Forecast:
-    """Columns that `at` leaves out take typical values or, if those will not do, the most central row's."""
-    design = fit.design
-    inputs = Inputs(design, at or ())
-    table, categories, given = inputs.table, inputs.categories, inputs.given(at or {})
-    filled, filled_from = [name for name in table.columns if name not in given], None
-    h = fit.leverage if design.weights is None else fit.leverage / design.weights
-    usual = inputs.typical
-    try:
-        predictions(fit, inputs.rows(usual), level)
-    except ReportError:
-        central = int(np.argmin(np.where(table.notna().all(axis=1), h, np.inf)))
-        usual = inputs.row(central)
-        filled_from = design.labels[central]
-    points = predictions(fit, inputs.rows(usual | given), level)
+    @property
+    def has_unnamed_values(self) -> bool:
+        return len(self.named_values) < len(self._variables)
 
-    nodes = [variable.node for variable in design.variables.values()]
-    predictors = list(dict.fromkeys(name for node in nodes for name in inputs.variables_in(node)))
-    outside: dict[int, list[str]] = {}
-    for name in (name for name in predictors if name not in categories):
-        for i in np.flatnonzero(~points.new[name].between(table[name].min(), table[name].max())):
-            outside.setdefault(int(i), []).append(name)
-    rounding = 1 + max(1e-9, 1e-14 * fit.condition)
-    far = np.flatnonzero(points.h > h.max() * rounding)
-    order = sorted(predictors, key=lambda name: (points.new[name].nunique() == 1, name not in given))
-    return Forecast(
-        inputs=inputs,
-        points=points,
-        filled=filled,
-        filled_from=filled_from,
-        h_max=float(h.max()),
-        outside=dict(sorted(outside.items())),
-        hidden=[int(i) for i in far if i not in outside],
-        farther=int(np.count_nonzero(h * rounding >= points.h.max())),
-        band=None if fit.perfect else _band(fit, inputs, points.new, order, level),
-        logged=_logged(design.response_node),
-    )
+    @property
+    def counts_trials(self) -> bool:
+        return self.generalized.counts_trials
+
+    @property
+    def has_levels(self) -> bool:
+        return self.generalized.has_levels
+
+    @property
+    def response_with_unit(self) -> str:
+        """The column whose unit the mean has. A probability has none."""
+        return "" if self.fit.family.of_trials else self.response
+
+    # Formulas, and the same with the numbers put in.
+
+    @property
+    def plus_offset(self) -> str:
+        return " + o_0" * self.has_offset
+
+    @property
+    def over_weight(self) -> str:
+        return " / w_0" * self.weighted
+
+    @property
+    def h_tex(self) -> str:
+        if self.by_sums:
+            return r"1/n + (x_0 - \bar x)^2 / S_{xx}" if self.is_line else "1 / n_j"
+        weights = "" if self.linear else r"\mm{W}"
+        return rf"\vv{{x}}_0\T(\X\T{weights}\X)^{{-1}}\vv{{x}}_0"
+
+    @cached_property
+    def sum_tex(self) -> str:
+        """The linear predictor at the first point: a sum if it is short, and its value."""
+        x, mean = self.points.X[0], self.points.mean
+        value = float(mean.estimate[0])
+        digits = 4 if self.fit.perfect else digits_apart(mean.lower[0], mean.upper[0])
+        pairs = [(float(b), float(each)) for b, each in zip(self.fit.beta, x, strict=True) if each]
+        if self.has_offset:
+            pairs.append((value - float(x @ self.fit.beta), 1.0))
+        is_lost = abs(value) < 1e-9 * sum(abs(b * each) for b, each in pairs)
+        if is_lost or not 1 < len(pairs) <= MOST_TERMS_WRITTEN or (self.by_sums and self.is_one_way):
+            return tex_number(value, digits)
+        operands = {f"{letter}{j}": pair[i] for j, pair in enumerate(pairs) for i, letter in enumerate("bx")}
+        places = range(len(pairs))
+        shown = vars(worked(lambda **o: sum(o[f"b{j}"] * o[f"x{j}"] for j in places), digits, **operands))
+        terms = [
+            tex_number(shown[f"b{j}"]) + rf" \times {tex_factor(shown[f'x{j}'])}" * (pairs[j][1] != 1)
+            for j in places
+        ]
+        return f"{' + '.join(terms).replace('+ -', '- ')} = {tex_number(shown['result'])}"
+
+    def _worked(self, formula: Any, **operands: float) -> SimpleNamespace:
+        return worked(formula, min(self.digits, 4), star=self.points.mean.critical, **operands)
+
+    @cached_property
+    def margin(self) -> SimpleNamespace:
+        return self._worked(lambda star, se: star * se, se=self.points.mean.std_error[0])
+
+    @property
+    def _spread(self) -> dict[str, float]:
+        return {"sigma": math.sqrt(self.fit.dispersion), "h": self.points.h[0]}
+
+    @cached_property
+    def for_mean(self) -> SimpleNamespace:
+        return self._worked(lambda star, sigma, h: star * sigma * math.sqrt(h), **self._spread)
+
+    @cached_property
+    def for_one(self) -> SimpleNamespace:
+        assert self.points.single
+        own = self.points.single.std_error[0] ** 2 / self.fit.dispersion - self.points.h[0]
+        return self._worked(
+            lambda star, sigma, h, own: star * sigma * math.sqrt(own + h),
+            own=own if self.weighted else 1,
+            **self._spread,
+        )
+
+    # What the intervals say.
+
+    @property
+    def unlogged(self) -> Limits | None:
+        """The first point's limits on the data's own scale, if the response is a logarithm."""
+        base = self.effects.response.log_base
+        if not base or base < 1 or np.abs(self.points.limits[0]).max() * math.log(base) > 700:
+            return None
+        return Limits(*base ** self.points.limits[0])
+
+    @property
+    def leaves_the_possible_range(self) -> bool:
+        low, high = possible_means(self.fit)
+        return self.first.lower < low or self.first.upper > high
+
+    @property
+    def reaches_below_zero(self) -> bool:
+        return self.first.lower_one < 0 <= self.design.y.min()
+
+    @property
+    def can_extrapolate(self) -> bool:
+        """Not with one factor, whose every level has been observed."""
+        kinds = [variable.kind for variable in self.design.variables.values()]
+        return not self.fit.perfect and self.fit.df_model > 0 and kinds != ["factor"]
+
+    @property
+    def can_hide_extrapolation(self) -> bool:
+        return len(self.effects.variables) > 1
+
+    @property
+    def outside(self) -> list[int]:
+        """Points, counted from 1."""
+        return [i + 1 for i in self.found.outside]
+
+    @property
+    def beyond_range(self) -> list[str]:
+        return list(dict.fromkeys(name for names in self.found.outside.values() for name in names))
+
+    @property
+    def hidden(self) -> list[int]:
+        return [i + 1 for i in self.found.hidden if self.can_hide_extrapolation]
+
+    @property
+    def has_little_support(self) -> bool:
+        return not self.outside and 0 < self.found.farther <= self.fit.n / 100
+
+    # The code.
+
+    @cached_property
+    def new_code(self) -> NewRowCode:
+        return self.model_code.new_rows(self.found.all_rows)
+
+    @property
+    def new_table(self) -> str:
+        return self.new_code.table(self.points.new, self.found.inputs.computed)
+
+    @property
+    def estimate_stage(self) -> str:
+        if self.by_sums:
+            return "line" if self.is_line else "group-means"
+        return "estimate" if self.linear else "irls"
+
+    @property
+    def has_library(self) -> bool:
+        if not self.library_finds_the_fit:
+            return False
+        if self.language == "r":
+            return self.new_code.r_predict_is_safe
+        is_awkward = self.precision.qr or (self.linear and self.has_offset)
+        return not (self.statsmodels and (is_awkward or (self.by_sums and self.library_needs_rows)))
+
+    @property
+    def library_needs_rows(self) -> bool:
+        """statsmodels was given arrays, so it cannot code new values."""
+        return self.statsmodels and not self.model_code.statsmodels.formula
+
+    @property
+    def _is_ours(self) -> bool:
+        return self.language == "python" and not self.statsmodels
+
+    @property
+    def library_gives_intervals(self) -> bool:
+        """R's predict() knows nothing of `vcov`, and statsmodels makes no t interval for a generalized model."""
+        if self.fit.perfect or (self.statsmodels and not self.linear and self.uses_t):
+            return False
+        return self._is_ours or not self.fit.vcov
+
+    @property
+    def library_gives_both(self) -> bool:
+        """Our own predict() takes a new row's weight to be 1."""
+        return self.library_gives_intervals and self.is_classical and not (self.weighted and self._is_ours)
+
+    @property
+    def r_newdata(self) -> str:
+        """The new table for R's predict(), which wants a factor where the data have one."""
+        new, data = self.points.new, self.design.data
+        names = [
+            r_name(name)
+            for name in new
+            if data[name].dtype == "category" and not isinstance(new[name].tolist()[0], str)
+        ]
+        return (
+            f"transform(new, {', '.join(f'{name} = factor({name})' for name in names)})" if names else "new"
+        )
+
+    # The plot.
+
+    @property
+    def has_other_variables(self) -> bool:
+        return len(self._variables) > 1
+
+    @property
+    def marks_the_data(self) -> bool:
+        return (
+            bool(self.band and self.band.continuous) and self.fit.n <= MOST_DOTS and self.has_other_variables
+        )
+
+    @property
+    def draws_the_data(self) -> bool:
+        return self.fit.n <= MOST_DOTS and not self.has_other_variables
+
+    @property
+    def sizes_by_trials(self) -> bool:
+        return self.fit.family.of_trials and self.weighted
+
+    @property
+    def observed(self) -> str:
+        """Code for the responses as given."""
+        y = "y_given" if self.linear and self.weighted else "y"
+        return f"({y} + offset)" if self.linear and self.has_offset else y
+
+    @cached_property
+    def on_log_axis(self) -> bool:
+        base = self.effects.response.log_base
+        return bool(
+            base and self.band and np.abs(self.band.predictions.limits).max() * abs(math.log(base)) < 300
+        )
+
+    def unlog(self, code: str) -> str:
+        """Code for values of the response as the plot shows them."""
+        base, is_r = self.effects.response.log_base, self.language == "r"
+        if not self.on_log_axis:
+            return code
+        if base == math.e:
+            return f"{'exp' if is_r else 'np.exp'}({code})"
+        return f"{literal(base, 'r')}^{code}" if is_r else f"{base!r} ** {code}"
+
+    @property
+    def plotted_response(self) -> str:
+        return self.effects.response.name if self.on_log_axis else self.response
+
+    @property
+    def response_axis(self) -> str:
+        return "probability" if self.fit.family.of_trials else self.naming.axis(self.plotted_response)
+
+    # The checks.
+
+    def _scale(self, points: Predictions) -> Array:
+        """The size, on the response's scale, against which the digits of each limit are counted."""
+        margin = 0 if self.fit.perfect else (points.single or points.mean).margin
+        size = (np.abs(points.X) @ self.precision.beta_scale + margin)[:, None]
+        if self.fit.link == "identity":
+            return size
+        # Near the pole of the inverse link, an end of the interval is far more sensitive than its centre.
+        sensitivity = points.limits**2 if self.fit.link == "inverse" else points.limits
+        return size * sensitivity + 1e-6 * self.fit.family.of_trials
+
+    @property
+    def _lost(self) -> int:
+        """A sum over a robust covariance matrix cancels digits that the QR factors would keep."""
+        return self.precision.lost(self.fit.condition) if self.fit.vcov and self.precision.qr else 0
+
+    def check_prediction(self) -> Checks:
+        points = self.points
+        if not self.by_sums:
+            yield Close("X_new", points.X, np.abs(self.design.X).max(axis=0)[list(self.fit.kept)])
+        yield Close("y_new", points.limits[:, 0], self._scale(points)[:, 0])
+        yield Prints("the new values", [points.new.select_dtypes("number"), points.limits[:, 0]], digits=5)
+
+    def check_intervals(self) -> Checks:
+        yield Close("limits", self.points.limits, self._scale(self.points), lost=self._lost)
+
+    def check_library(self) -> Checks:
+        yield Prints("the library's prediction", [self.points.limits], scale=[self._scale(self.points)])
+
+    check_library_one = check_library
+
+    def check_plot(self) -> Checks:
+        assert self.band
+        limits, scale = self.band.predictions.limits, self._scale(self.band.predictions)
+        if self.on_log_axis:
+            limits = self.effects.response.mean(limits)
+            scale = 3 * scale * limits
+        yield Close("band", limits, scale, lost=self._lost)
+
+    def check_leverage(self) -> Checks:
+        yield Close("h_new", self.points.h, self.found.h_max)
+        yield Close("h_max", self.found.h_max)

@@ -1,0 +1,9 @@
+example:
+  data: {path: mtcars.csv, labels: {wt: {label: weight, unit: 1000 lb}}, observation: car}
+  models: {m: mpg ~ wt + hp}
+without-matrices: [mpg ~ wt, mpg ~ log(wt), mpg ~ factor(cyl)]
+slips:
+  python:
+    - ["if weighted else 1 >> + h)", "if weighted else 0 >> + h)"]
+  r:
+    - ["* sqrt(h)", "* h"]
