@@ -134,7 +134,7 @@ class NewRowCode:
 
     @property
     def r_predict_is_safe(self) -> bool:
-        """R's predict() evaluates the formula on the new rows alone, and so may find other centres or levels."""
+        """R's predict() evaluates the terms on the new rows alone, and may find other centres or levels."""
         design = self.design
         writer = RMatrices(design, self.source)
         for label, node in design.parsed.variables.items():

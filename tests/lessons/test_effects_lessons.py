@@ -113,5 +113,5 @@ def test_curves_are_drawn_through_any_term(teach, language, formula):
 
 
 def test_the_band_of_a_logged_predictor_is_on_a_logarithmic_axis(teach, language):
-    axis = {"python": 'xscale="log"', "r": 'log = "x"'}[language]
+    axis = {"python": 'xscale="log"', "r": 'log = "xy"'}[language]
     assert axis in teach("prediction", "log10(mpg) ~ log10(disp)", language=language)

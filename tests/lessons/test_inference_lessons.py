@@ -24,15 +24,20 @@ def teach(make):
 @pytest.mark.parametrize(
     ("lesson", "model", "options", "sentences"),
     [
-        ("confidence-intervals", "mpg ~ wt", {}, ["from $-6.486$ to $-4.203$. It excludes 0"]),
+        ("confidence-intervals", "mpg ~ wt", {}, ["from $-6.486$ to $-4.203$. That excludes 0"]),
         ("confidence-intervals", "mpg ~ wt", {"level": 0.99}, ["from $-6.882$ to $-3.807$"]),
-        ("confidence-intervals", "mpg ~ wt + hp + disp", {}, ["every one that excluded 0 still does"]),
-        ("confidence-intervals", "mpg ~ wt + qsec + am", {}, ["For `am` that is enough to take in 0"]),
+        ("confidence-intervals", "mpg ~ wt + hp + disp", {}, ["that excluded 0 still do"]),
+        (
+            "confidence-intervals",
+            "mpg ~ wt + qsec + am",
+            {},
+            ["For `am`, the separate interval excludes 0 but"],
+        ),
         (
             "confidence-intervals",
             "mpg ~ wt + hp + cyl",
             {"pair": ["cyl", "hp"]},
-            ["negatively correlated", "although each separate interval includes 0"],
+            ["tends to underestimate the other", "although each separate interval includes 0"],
         ),
         (
             "anova",

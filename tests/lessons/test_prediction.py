@@ -51,7 +51,7 @@ def test_intervals_are_r_s(predict):
     prose = predict("mpg ~ wt", at={"wt": 3}).prose
     assert "from $20.12$ to $22.38$" in prose
     assert "from $14.93$ to $27.57$" in prose
-    assert "neither check shows extrapolation" in prose
+    assert "no sign of extrapolation" in prose
 
 
 def test_both_kinds_of_extrapolation_are_named(predict):
@@ -90,4 +90,73 @@ def test_one_wild_row_does_not_vouch_for_a_far_point(make):
     section = {"lesson": "prediction", "at": {"Weight": 130, "Abdomen": 120}}
     model = "bodyfat ~ Weight + Height + Abdomen"
     built = make({"data": "bodyfat.csv", "models": {"m": model}, "sections": [section]})
-    assert "only 1 row of the data lies as far out" in built.prose
+    assert "the data hold only 1 observation as far out" in built.prose
+
+
+# From R's glm(), lm() and the package sandwich: the mean at wt = 3 with its interval, made on the scale of
+# the link, and then Wald's interval for the slope.
+@pytest.mark.parametrize(
+    ("formula", "keys", "mean", "slope"),
+    [
+        ("am ~ wt", {"family": "binomial"}, (0.4921156, 0.2282645, 0.7604333), (-6.839513, -1.208427)),
+        (
+            "am ~ wt",
+            {"family": "binomial", "link": "probit"},
+            (0.4813038, 0.2418449, 0.7279476),
+            (-3.668405, -0.8471206),
+        ),
+        (
+            "am ~ wt",
+            {"family": "binomial", "link": "cloglog"},
+            (0.4080528, 0.2126561, 0.6833319),
+            (-4.139358, -0.8755053),
+        ),
+        ("am ~ wt", {"family": "quasibinomial"}, (0.4921156, 0.2383657, 0.7499939), (-6.705505, -1.342435)),
+        (
+            "carb ~ wt",
+            {"family": "poisson", "link": "identity"},
+            (2.64773, 2.08643, 3.209031),
+            (0.1584576, 1.358408),
+        ),
+        (
+            "carb ~ wt",
+            {"family": "poisson", "vcov": "HC0"},
+            (2.598487, 2.122968, 3.180516),
+            (0.135732, 0.341455),
+        ),
+        ("carb ~ wt", {"family": "quasipoisson"}, (2.598487, 2.096158, 3.221195), (0.04461095, 0.4325761)),
+        ("mpg ~ wt", {"family": "gamma"}, (19.92491, 18.9943, 20.95142), (0.01142009, 0.01667276)),
+        ("mpg ~ wt", {"link": "log"}, (20.58287, 19.60791, 21.60632), (-0.3479754, -0.2391812)),
+        ("mpg ~ wt", {"vcov": "HC3"}, (21.25171, 20.05858, 22.44484), (-6.851886, -3.837057)),
+        ("mpg ~ wt", {"vcov": {"cluster": "carb"}}, (21.25171, 19.64608, 22.85734), (-7.523111, -3.165832)),
+    ],
+)
+def test_every_family_and_vcov_gives_r_s_intervals(make, formula, keys, mean, slope):
+    sections = [
+        {"lesson": "prediction", "at": {"wt": 3}, "show": ["intervals", "library"]},
+        {"lesson": "confidence-intervals", "show": ["intervals"]},
+    ]
+    built = make({"data": "mtcars.csv", "models": {"m": {"formula": formula, **keys}}, "sections": sections})
+    by_hand, by_library, coefficients = (
+        [row[table.stub :] for row in table.rows] for table in built.outputs("Table")
+    )
+    for limits in by_hand, by_library:
+        assert list(map(float, limits[0])) == pytest.approx(mean, rel=2e-6)
+    assert list(map(float, coefficients[1][2:])) == pytest.approx(slope, rel=2e-6)
+
+
+def test_robust_errors_give_no_prediction_interval(predict):
+    prose = predict({"formula": "mpg ~ wt", "vcov": "HC1"}).prose
+    assert "does not hold here" in prose
+    assert "new_lower" not in prose
+
+
+def test_a_logged_response_is_told_on_its_own_scale(predict):
+    # exp(predict(lm(log(mpg) ~ wt, mtcars), data.frame(wt = 3), interval = "prediction"))
+    prose = predict("log10(mpg) ~ wt", at={"wt": 3}).prose
+    assert "$20.42$ for `mpg` itself, with a prediction interval from $15.39$ to $27.09$" in prose
+
+
+def test_an_impossible_mean_is_refused(predict):
+    with pytest.raises(ReportError, match="not possible for the poisson family"):
+        predict({"formula": "carb ~ wt", "family": "poisson", "link": "identity"}, at={"wt": -3})

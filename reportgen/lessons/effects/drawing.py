@@ -152,6 +152,11 @@ class DrawingFacts(Facts[F]):
                 column = self._unlogged(self._column_code(name), found[1])
         return column if self.language == "r" else f"np.asarray({column}, float)"
 
+    def numbers_code(self, name: str) -> str:
+        """The values of a numeric column on the rows used, whether or not it is one of the variables."""
+        is_variable = name in self.effects.variables and not self.axis_of(name).is_levels
+        return self.places_code(self.axis_of(name)) if is_variable else self._column_code(name)
+
     def group_code(self, line: Curve) -> str:
         """Which observations belong to a curve."""
         columns = {self._column_code(each.name): each for each in line.where}

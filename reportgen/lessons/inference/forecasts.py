@@ -140,6 +140,7 @@ def _band(fit: Fit, inputs: Inputs, new: pd.DataFrame, order: list[str], level: 
     for name in sorted(order, key=lambda name: name not in continuous):
         is_logged = name in continuous and name in effects.variables and effects[name].suits_log_axis
         if name in continuous:
+            is_logged = is_logged and bool(seen[name].min() > 0)
             spaced = np.geomspace if is_logged else np.linspace
             values = spaced(seen[name].min(), seen[name].max(), GRID_POINTS).tolist()
         elif len(values := list(levels_of(table[name]))) > MOST_LEVELS_DRAWN:

@@ -2,8 +2,8 @@
 
 import math
 from functools import cached_property
-from typing import Any, NamedTuple
 from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from reportgen.codegen.literals import literal
 from reportgen.codegen.new_rows import NewRowCode
 from reportgen.expressions import r_name
 from reportgen.lessons.checking.checks import Checks, Close, Prints
+from reportgen.lessons.effects.drawing import DrawingFacts
 from reportgen.lessons.effects.readings import Held
 from reportgen.lessons.inference.forecasts import Band, Forecast, Predictions, forecast, possible_means
 from reportgen.lessons.inference.interval_facts import IntervalFacts
@@ -232,7 +233,7 @@ class Prediction(IntervalFacts[Fit]):
 
     @property
     def library_gives_intervals(self) -> bool:
-        """R's predict() knows nothing of `vcov`, and statsmodels makes no t interval for a generalized model."""
+        """R's predict() knows nothing of `vcov`, and statsmodels has no t interval for a glm."""
         if self.fit.perfect or (self.statsmodels and not self.linear and self.uses_t):
             return False
         return self._is_ours or not self.fit.vcov
@@ -274,6 +275,12 @@ class Prediction(IntervalFacts[Fit]):
     @property
     def sizes_by_trials(self) -> bool:
         return self.fit.family.of_trials and self.weighted
+
+    @property
+    def across(self) -> str:
+        """Code for the data's values of the variable that the band runs along."""
+        assert self.band
+        return DrawingFacts(self.situation).numbers_code(self.band.column)
 
     @property
     def observed(self) -> str:

@@ -90,12 +90,21 @@ class Design:
 
     def matrix(self, new: pd.DataFrame) -> tuple[Floats, Floats | None]:
         """The model matrix and offset of new rows, with the same levels, knots and centres. NA gives NaN."""
-        scope = Scope(new, self.scope.memory)
+        scope = Scope(self._with_our_levels(new), self.scope.memory)
         variables = {label: variable.on(scope) for label, variable in self.variables.items()}
         offsets = [source_of(self.parsed.variables[label], scope) for label in self.offset_labels]
         for offset in offsets:
             offset.refuse_non_finite()
         return fill(self.terms, variables, new.index, len(self.names)), _total(offsets, np.arange(len(new)))
+
+    def _with_our_levels(self, new: pd.DataFrame) -> pd.DataFrame:
+        """Plain values become factors like the data's, so that as.numeric() and relevel() mean the same."""
+        new = new.copy(deep=False)
+        for name in new.columns.intersection(self.data.columns):
+            dtype = self.data[name].dtype
+            if isinstance(dtype, pd.CategoricalDtype) and new[name].dropna().isin(dtype.categories).all():
+                new[name] = pd.Categorical(np.asarray(new[name]), dtype=dtype)
+        return new
 
     def with_terms(self, labels: Sequence[str], contrasts: str | None = None) -> "Design":
         """The model of some of these terms, with the same rows, response, weights and offset."""
