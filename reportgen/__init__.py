@@ -15,6 +15,7 @@ _HOMES = {
     "chi_square_test": "reportgen.stats.samples",
     "compare": "reportgen.stats",
     "correlation_test": "reportgen.stats.samples",
+    "cross_validate": "reportgen.stats.choosing.validation",
     "glm": "reportgen.stats",
     "hypothesis": "reportgen.stats",
     "lm": "reportgen.stats",
@@ -22,6 +23,8 @@ _HOMES = {
     "paired_test": "reportgen.stats.samples",
     "proportion_test": "reportgen.stats.samples",
     "read_table": "reportgen.tables",
+    "ridge": "reportgen.stats.choosing.ridge_regression",
+    "step": "reportgen.stats.choosing.search",
     "two_sample_test": "reportgen.stats.samples",
 }
 __all__ = list(_HOMES)

@@ -1,4 +1,4 @@
-"""Cross-validation, ridge and the three lessons that draw replicates: options, refusals and sentences."""
+"""The three lessons that draw replicates: options, refusals and sentences."""
 
 import re
 import subprocess
@@ -29,10 +29,6 @@ def stated(built, pattern):
 @pytest.mark.parametrize(
     ("lesson", "formula", "options", "message"),
     [
-        ("cross-validation", "mpg ~ wt", {"folds": 33}, "32 rows cannot fill 33 folds"),
-        ("cross-validation", "mpg ~ wt", {"folds": 1}, "at least 2"),
-        ("ridge", "mpg ~ 1", {}, "no slope to shrink"),
-        ("ridge", "mpg ~ wt", {"lambda": -1}, "at least 0"),
         ("bootstrap", "mpg ~ wt", {"term": "w"}, "no coefficient 'w'"),
         ("bootstrap", "mpg ~ factor(cyl)", {"term": "factor(cyl)"}, "has 2 coefficients"),
         ("bootstrap", "I(2 * wt) ~ wt", {}, "fits its data exactly"),
@@ -43,25 +39,6 @@ def stated(built, pattern):
 def test_refusals(teach, lesson, formula, options, message):
     with pytest.raises(ReportError, match=message):
         teach(lesson, formula, options)
-
-
-def test_rows_that_cannot_be_predicted_are_named_and_left_out(teach, language):
-    built = teach("cross-validation", "mpg ~ wt + factor(carb)", {"folds": 32}, language=language)
-    assert "`Ferrari Dino` and `Maserati Bora` have leverage 1" in built.prose
-    assert "2 rows cannot be predicted" in built.prose
-    assert "leave-one-out again" in built.prose
-
-
-def test_ridge_at_a_given_penalty(teach, language):
-    built = teach("ridge", "mpg ~ wt + hp + disp + qsec", {"lambda": 7}, language=language)
-    assert "The sign changes for `disp`" in built.prose  # from 0.0027 to −0.0104 in lm.ridge
-    assert "some shrinking helps" in built.prose
-    assert "ridge is least squares" in teach("ridge", options={"lambda": 0}, language=language).prose
-
-
-def test_ridge_says_when_the_predictors_are_useless(teach):
-    pd.DataFrame({"x": [-1, 1] * 6, "y": [1, 1, 2, 2, 5, 5] * 2}).to_csv("flat.csv", index=False)
-    assert "finds nothing" in teach("ridge", "y ~ x", data="flat.csv").prose
 
 
 def test_simulated_intervals_cover_at_their_level(teach, language):
@@ -139,7 +116,6 @@ def test_large_data_get_fewer_replicates_and_refits(teach):
     rng = np.random.default_rng(1)
     pd.DataFrame(rng.normal(size=(60_000, 2)), columns=["x", "y"]).to_csv("long.csv", index=False)
     assert "draw 199 in place of the usual 9,999" in teach("permutation", "y ~ x", data="long.csv").prose
-    assert "each of 10 rows" in teach("cross-validation", "y ~ x", data="long.csv").prose
     with pytest.raises(ReportError, match="would take too long"):
         teach("bootstrap", "y ~ x", {"replicates": 100_000}, data="long.csv")
 

@@ -1,4 +1,4 @@
-"""Ridge, cross-validation and resampling against R's answers, which resampling.R writes."""
+"""Resampling against R's answers, which resampling.R writes."""
 
 import itertools
 import json
@@ -6,12 +6,10 @@ import math
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 from reportgen.errors import ReportError
-from reportgen.lessons.choosing import cross_validation, ridge
 from reportgen.lessons.resampling import bootstrap, permutation, simulation
 from reportgen.stats import hypothesis, lm
 
@@ -20,37 +18,6 @@ R = json.loads(Path(__file__).with_name("resampling.json").read_text(encoding="u
 
 def assert_close(ours, theirs):
     assert_allclose(ours, np.array(theirs, dtype=float), rtol=1e-9)
-
-
-@pytest.mark.parametrize("case", R["ridge"], ids=lambda case: case["formula"])
-def test_ridge_is_lm_ridge(cars, case):
-    fit = lm(case["formula"], cars)
-    fits = [ridge.ridge(fit, penalty) for penalty in case["lambda"]]
-    assert_close([one.beta for one in fits], case["coef"])
-    assert_close([one.gcv for one in fits], case["gcv"])
-    assert_close(ridge.scales(fit), case["scales"])
-
-
-def test_weighted_ridge_is_ridge_on_repeated_rows(cars):
-    repeated = cars.loc[cars.index.repeat(cars.carb)].reset_index()
-    weighted = ridge.ridge(lm("mpg ~ wt + hp", cars, weights="carb"), 0.2 * len(cars))
-    assert_close(weighted.beta, ridge.ridge(lm("mpg ~ wt + hp", repeated), 0.2 * len(repeated)).beta)
-
-
-@pytest.mark.parametrize("noise", [1e-4, 0.1, 3])
-def test_the_grid_brackets_the_least_gcv(noise):
-    rng = np.random.default_rng(1)
-    data = pd.DataFrame(rng.normal(size=(200, 3)), columns=list("abc"))
-    fit = lm("y ~ a + b + c", data.assign(y=data.a + data.b + rng.normal(0, noise, 200)))
-    gcv = ridge.path(fit).gcv
-    assert 0 < gcv.argmin() < len(gcv) - 1
-
-
-def test_cross_validation_is_refitting(cars):
-    fit, answers = lm("mpg ~ wt + factor(carb)", cars, weights="1 / disp"), R["validation"]
-    assert_close(cross_validation.leave_one_out(fit).errors, answers["leave_one_out"])
-    assert_close(cross_validation.k_fold(fit, np.arange(32)).errors, answers["leave_one_out"])
-    assert_close(cross_validation.k_fold(fit, np.array(answers["fold"])).errors, answers["k_fold"])
 
 
 @pytest.mark.parametrize("case", R["bootstrap"])

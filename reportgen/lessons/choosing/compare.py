@@ -2,17 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
+from types import SimpleNamespace
 
 import numpy as np
 
-from reportgen.stats.fitting.fit import Fit
-from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.fitting.precision import Precision, precision_of
+from reportgen.codegen.literals import literal
+from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
+from reportgen.lessons.choosing.common import (
+    CLOSE,
+    library_digits,
+    library_fit,
+    refusing,
+    statsmodels_has_aic,
+)
+from reportgen.lessons.facts import Facts, Option
+from reportgen.lessons.generalized.irls_route import deviance_scale
+from reportgen.lessons.subject import refuse
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.stats import Fit, GeneralizedFit, LinearFit
+from reportgen.stats.choosing.search import require_aic
+from reportgen.stats.fitting.precision import precision_of
 from reportgen.stats.inference.nesting import on_shared_rows
 
 BASELINE = "intercept only"
-# The usual rule of thumb: a model within this much of the best is about as well supported.
-CLOSE = 2
 
 
 def obstacle(a: Fit, b: Fit) -> str | None:
@@ -41,46 +54,175 @@ class Ranking:
     behind: dict[str, float]
 
     @property
+    def best(self) -> str:
+        return self.order[0]
+
+    @property
+    def second(self) -> str:
+        return self.order[1]
+
+    @property
+    def lead(self) -> float:
+        return self.behind[self.second]
+
+    @property
     def close(self) -> list[str]:
-        """The others that are about as good as the best."""
-        return [name for name in self.order[1:] if self.behind[name] < CLOSE]
+        """The best, and the others that are about as good."""
+        return [name for name in self.order if self.behind[name] < CLOSE]
 
 
-@dataclass(frozen=True)
-class Comparison:
-    fits: dict[str, Fit]
-    refitted: bool
-    precisions: dict[str, Precision]
+def side_by_side(models: Mapping[str, Fit]) -> tuple[dict[str, Fit], bool]:
+    """The models on the rows that all can use, and whether any was refitted.
 
-    @property
-    def digits(self) -> int:
-        return min(precision.digits for precision in self.precisions.values())
-
-    @property
-    def exact(self) -> list[str]:
-        """The linear models with no residual, whose likelihood has no maximum."""
-        return [name for name, fit in self.fits.items() if isinstance(fit, LinearFit) and fit.perfect]
-
-    @property
-    def same_total(self) -> bool:
-        """Whether every R² is a share of the same total sum of squares."""
-        totals = [fit.tss for fit in self.fits.values() if isinstance(fit, LinearFit)]
-        return np.allclose(totals, totals[:1], rtol=1e-6, atol=0)
-
-    def column(self, attribute: str) -> list[float]:
-        return [getattr(fit, attribute) for fit in self.fits.values()]
-
-    def ranking(self, criterion: str) -> Ranking:
-        """By "aic" or "bic". Models that differ only by rounding keep their order."""
-        values = self.column(criterion)
-        behind = {name: round(value - min(values), 8) for name, value in zip(self.fits, values, strict=True)}
-        return Ranking(sorted(behind, key=behind.__getitem__), behind)
-
-
-def side_by_side(models: Mapping[str, Fit]) -> Comparison:
-    """The models on the rows that all can use. A lone one is joined by the model with only an intercept."""
-    shared, refitted = on_shared_rows(list(models.values()))
+    A lone one is joined by the model with only an intercept.
+    """
+    shared, refitted = on_shared_rows(list(models.values()), any_link=True)
     fits = dict(zip(models, shared, strict=True))
     if len(fits) == 1:
         fits = {"baseline" if BASELINE in fits else BASELINE: _intercept_only(shared[0]), **fits}
-    return Comparison(fits, refitted, {name: precision_of(fit) for name, fit in fits.items()})
+    return fits, refitted
+
+
+class Compare(Facts[Fit]):
+    models = Option[list[str] | None]()
+
+    @cached_property
+    def _given(self) -> dict[str, Fit]:
+        alike = [
+            name
+            for name, fit in self.situation.models.items()
+            if not (obstacle(self.fit, fit) or fit.vcov or fit.instrumented)
+        ]
+        names = [str(self.model), *self.models] if self.models else alike
+        return {name: self.use_model(name) for name in names}
+
+    def require(self) -> None:
+        for name, fit in self._given.items():
+            if what := obstacle(self.fit, fit):
+                refuse(
+                    f"'{self.model}' and '{name}' differ in their {what}, so AIC cannot compare them",
+                    f"Give both the same {what}, leave one out of 'models', or use 'regression-table'.",
+                )
+        if len(self._given) == 1 and not self.fit.df_model:
+            reason = f"the model '{self.model}' has no predictor, and there is no other to compare it with"
+            refuse(reason, "Add a model of the same response.")
+        with refusing():
+            for fit in self.fits.values():
+                require_aic(fit)
+
+    @cached_property
+    def _side_by_side(self) -> tuple[dict[str, Fit], bool]:
+        return side_by_side(self._given)
+
+    @property
+    def fits(self) -> dict[str, Fit]:
+        return self._side_by_side[0]
+
+    @property
+    def refitted(self) -> bool:
+        return self._side_by_side[1]
+
+    @property
+    def first(self) -> Fit:
+        return next(iter(self.fits.values()))
+
+    @property
+    def all_linear(self) -> bool:
+        return all(self._column("linear"))
+
+    @property
+    def links_differ(self) -> bool:
+        return len(set(self._column("link"))) > 1
+
+    @property
+    def has_adjusted(self) -> bool:
+        """Every model has an R², and each is a share of the same sum of squares about the mean."""
+        designs = [fit.design for fit in self.fits.values()]
+        return self.all_linear and all(design.intercept and design.offset is None for design in designs)
+
+    @property
+    def bic_charge(self) -> float:
+        return float(np.log(self.first.n))
+
+    def _column(self, attribute: str) -> list[float]:
+        return [getattr(fit, attribute) for fit in self.fits.values()]
+
+    def _ranking(self, criterion: str) -> Ranking:
+        """Models that differ only by rounding keep their order."""
+        values = self._column(criterion)
+        behind = {name: round(value - min(values), 8) for name, value in zip(self.fits, values, strict=True)}
+        return Ranking(sorted(behind, key=behind.__getitem__), behind)
+
+    @property
+    def aic(self) -> Ranking:
+        return self._ranking("aic")
+
+    @property
+    def bic(self) -> Ranking:
+        return self._ranking("bic")
+
+    @property
+    def bic_picks_fewer(self) -> bool:
+        return self.fits[self.bic.best].parameters < self.fits[self.aic.best].parameters
+
+    @property
+    def example(self) -> str:
+        return list(self.fits)[-1]
+
+    @cached_property
+    def example_aic(self) -> SimpleNamespace:
+        fit = self.fits[self.example]
+        digits = min(self._digits, max(5, len(str(int(abs(fit.aic)))) + 1))
+        return worked(
+            lambda misfit, m: misfit + 2 * m, digits, misfit=-2 * fit.log_likelihood, m=fit.parameters
+        )
+
+    @property
+    def has_library(self) -> bool:
+        return not self.statsmodels or all(map(statsmodels_has_aic, self.fits.values()))
+
+    @property
+    def fitting(self) -> str:
+        entry = "fits[[{}]]" if self.language == "r" else "fits[{}]"
+        return "\n".join(
+            library_fit(self, fit, entry.format(literal(name, self.language)))
+            for name, fit in self.fits.items()
+        )
+
+    @property
+    def likelihood_needs_rows(self) -> bool:
+        """−2ℓ takes more than the deviance and the number of rows."""
+        return self.weighted or not (self.fit.family == "gaussian" or self.fit.family.of_trials)
+
+    @property
+    def _digits(self) -> int:
+        return min(map(library_digits, self.fits.values()))
+
+    @property
+    def _scale(self) -> float:
+        first = self.first
+        return max(first.n, 100 * deviance_scale(first) if isinstance(first, GeneralizedFit) else 0)
+
+    def check_criteria(self) -> Checks:
+        yield Equal("m", self._column("parameters"))
+        scale = 0 if self.all_linear else self._scale / self.first.n
+        yield Close("deviances", self._column("deviance"), scale, self._digits)
+        for name in "AIC", "BIC":
+            yield Close(f'criteria["{name}"]', self._column(name.lower()), self._scale, self._digits)
+        if self.has_adjusted:
+            yield Close('criteria["adj_R2"]', self._column("adj_r_squared"), 1, self._digits)
+
+    def check_library(self) -> Checks:
+        uncounted = self.statsmodels and isinstance(self.first, LinearFit)  # it does not count σ²
+        aic, bic = np.array(self._column("aic")), np.array(self._column("bic"))
+        values = [aic - 2 * uncounted, bic - self.bic_charge * uncounted]
+        yield Prints("the library's AIC and BIC", values, scale=self._scale, digits=self._digits)
+
+    def check_coefficients(self) -> Checks:
+        scales = [precision_of(fit).beta_scale for fit in self.fits.values()]
+        digits = self._digits if self.all_linear else min(self._digits, 3)
+        yield Prints("the coefficients", self._column("beta"), scale=scales, digits=digits)
+
+    def check_plot(self) -> Checks:
+        behind = [list(ranking.behind.values()) for ranking in (self.aic, self.bic)]
+        yield Close("excess", np.transpose(behind), self._scale + abs(self.first.aic), self._digits - 1)

@@ -1,83 +1,118 @@
-"""Ridge regression, with the scaling and the GCV of R's MASS::lm.ridge.
+"""Ridge regression."""
 
-The columns are centred if there is an intercept, which is not penalised, and scaled to mean square 1.
-"""
-
-import math
-from dataclasses import dataclass
+from functools import cached_property
+from types import SimpleNamespace
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
-from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.least_squares import lengths
-from reportgen.stats.fitting.linear import LinearFit
+from reportgen.codegen.literals import literal
+from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
+from reportgen.lessons.choosing.common import refusing
+from reportgen.lessons.choosing.penalized import PenalizedFacts
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.stats.choosing.ridge_regression import STEPS_A_DECADE, Ridge, ridge
 
-STEPS_A_DECADE = 20
+SLIGHT_GAIN = 0.01
 
 
-@dataclass(frozen=True, eq=False)
-class Ridge:
-    scaled: Array  # the slopes of the scaled columns
-    beta: Array  # every coefficient, in the data's units
-    df: float  # the trace of the hat matrix, not counting the intercept
-    rss: float
-    gcv: float  # RSS / (n − df)²
+class RidgeRegression(PenalizedFacts):
+    steps_a_decade = STEPS_A_DECADE
+
+    def require(self) -> None:
+        with refusing():
+            _ = self.result
+
+    @cached_property
+    def result(self) -> Ridge:
+        return ridge(self.fit, self.lambda_)
 
     @property
-    def length(self) -> float:
-        return float(np.linalg.norm(self.scaled))
+    def uses_decomposition(self) -> bool:
+        """Solving the normal equations would lose digits."""
+        return self.precision.qr or self.is_wide
 
+    @property
+    def df_left_tex(self) -> str:
+        return "n - 1" if self.result.counts_intercept else "n"
 
-def _scaled(fit: LinearFit) -> tuple[Array, Array, Array]:
-    """The factor R of the scaled columns, Q'y, and the scales. Dropping R's first row centres the columns."""
-    first = int(fit.design.intercept)
-    scales = lengths(fit.R[first:, first:]) / math.sqrt(fit.n)
-    return fit.R[first:, first:] / scales, fit.effects[first:], scales
+    @cached_property
+    def least_gcv(self) -> SimpleNamespace:
+        result = self.result
+        n, df = self.fit.n - result.counts_intercept, result.df_at(result.best_penalty)
+        rss = float(result.gcv.min()) * (n - df) ** 2
+        return worked(lambda rss, n, df: rss / (n - df) ** 2, min(4, self.digits), rss=rss, n=n, df=df)
 
+    @property
+    def gain(self) -> float:
+        """The share by which the least GCV is below that of least squares."""
+        return 1 - float(self.result.gcv.min()) / self.result.gcv_at(0)
 
-def scales(fit: LinearFit) -> Array:
-    return _scaled(fit)[2]
+    @property
+    def gains_little(self) -> bool:
+        return self.gain < SLIGHT_GAIN
 
+    @property
+    def finds_nothing(self) -> bool:
+        return bool(self.result.best_penalty == self.result.penalties[-1])
 
-def ridge(fit: LinearFit, penalty: float) -> Ridge:
-    """Least squares on the data with the rows √λ·I added, each with response 0."""
-    R, effects, size = _scaled(fit)
-    # Householder's QR keeps its digits on rows of very unequal size if the larger come first.
-    blocks, step = [R, math.sqrt(penalty) * np.eye(len(R))], -1 if penalty > fit.n else 1
-    Q, triangle = np.linalg.qr(np.vstack(blocks[::step]))
-    data_rows = np.split(Q, 2)[::step][0]
-    scaled = solve_triangular(triangle, effects @ data_rows)
-    beta = scaled / size
-    if fit.design.intercept:
-        means = fit.R[0, 1:] / fit.R[0, 0]
-        beta = np.append(fit.beta[0] + means @ (fit.beta[1:] - beta), beta)
-    df, rss = float(np.sum(data_rows**2)), fit.rss + float(np.sum((effects - R @ scaled) ** 2))
-    return Ridge(scaled, beta, df, rss, rss / (fit.n - df) ** 2)
+    @property
+    def wants_no_penalty(self) -> bool:
+        return bool(self.result.best_penalty == self.result.penalties[0])
 
+    @property
+    def flipped(self) -> list[str]:
+        """The slopes whose sign is not that of least squares."""
+        if self.is_wide:
+            return []
+        beta, shrunk, scale = self.fit.beta, self.result.coef.to_numpy(), self.precision.beta_scale
+        return [
+            self.fit.names[j]
+            for j in self.slopes
+            if beta[j] * shrunk[j] < 0 and abs(beta[j]) > 1e-8 * scale[j]
+        ]
 
-@dataclass(frozen=True, eq=False)
-class Path:
-    """Ridge fits for λ evenly spaced on a log scale, from 10^low to 10^high."""
+    @property
+    def near_the_least(self) -> list[int]:
+        """The first and last point of the grid at which GCV is drawn: further out it dwarfs the dip."""
+        gcv = self.result.gcv
+        lower_end, best = min(gcv[0], gcv[-1]), int(gcv.argmin())
+        near = np.flatnonzero(gcv <= lower_end + 3 * (lower_end - gcv.min()))
+        first, last = min(near[0], best - STEPS_A_DECADE // 2), max(near[-1], best + STEPS_A_DECADE // 2)
+        return [int(max(first, 0)), int(min(last, len(gcv) - 1))]
 
-    low: int
-    high: int
-    penalties: Array
-    scaled: Array  # a row for each λ
-    gcv: Array
+    @property
+    def has_library(self) -> bool:
+        """lm.ridge takes no weights, needs two slopes, and would keep the columns that we leave out."""
+        return self.language == "python" or not (self.weighted or self.left_out or len(self.slope_names) < 2)
 
+    @property
+    def library_chooses(self) -> bool:
+        return not (
+            self.is_given or self.statsmodels or (self.language == "r" and self.result.counts_intercept)
+        )
 
-def path(fit: LinearFit) -> Path:
-    """From nearly least squares, and below the λ where GCV first turns, until the slopes are nearly 0."""
-    R, effects, _ = _scaled(fit)
-    U, d, _ = np.linalg.svd(R)
-    # Near 0, GCV falls until λ is about σ̂² Σ(1/d²) / Σ(u'y / d²)².
-    pull = float(np.sum((effects @ U / d**2) ** 2))
-    turn = fit.dispersion * float(np.sum(d**-2)) / pull if pull else math.inf
-    low = math.floor(math.log10(min(d[-1] ** 2 / 100, turn / 5)))
-    high = math.ceil(math.log10(d[0] ** 2 * 30))
-    penalties = np.logspace(low, high, STEPS_A_DECADE * (high - low) + 1)
-    fits = [ridge(fit, penalty) for penalty in penalties]
-    return Path(
-        low, high, penalties, np.array([one.scaled for one in fits]), np.array([one.gcv for one in fits])
-    )
+    @property
+    def lm_ridge(self) -> str:
+        grid = f"10^seq({self.result.low}, {self.result.high}, by = {1 / STEPS_A_DECADE})"
+        penalty = grid if self.library_chooses else literal(float(f"{self.result.penalty:.9g}"), "r")
+        call = self.model_code.library_fit("ridge_fit").replace(
+            "ridge_fit <- lm(", "ridge_fit <- MASS::lm.ridge("
+        )
+        return f"{call.removesuffix(')').rstrip()},\n  lambda = {penalty})"
+
+    def check_path(self) -> Checks:
+        result, digits = self.result, self.checked_digits
+        yield Close("path", result.scaled_path, self.slope_scale, digits, lost=1)
+        yield Close("gcv", result.gcv, digits=min(digits, 5), lost=1)
+        yield Close("lambda_gcv", result.best_penalty)
+
+    def check_coefficients(self) -> Checks:
+        yield from self.check_least_squares()
+        yield Close("beta_ridge", self.result.coef, self.beta_scale, self.checked_digits)
+
+    def check_library(self) -> Checks:
+        values, digits = [self.result.coef, self.result.penalty], min(self.checked_digits, 6)
+        yield Prints("the library's ridge fit", values, scale=[self.beta_scale, 0], digits=digits)
+
+    def check_plot(self) -> Checks:
+        yield Equal("named", np.add(self.named, self.language == "r"))

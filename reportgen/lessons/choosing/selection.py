@@ -1,154 +1,155 @@
-"""Best subsets and stepwise selection among the terms of a linear model, on its triangular factor.
-
-A subset is a sorted tuple of positions among the candidate terms. It is allowed if it holds the margins of
-each of its terms, as `a` and `b` are the margins of `a:b`.
-"""
+"""Best subsets and stepwise selection."""
 
 import math
-from dataclasses import dataclass
+import re
 from functools import cached_property
+from types import SimpleNamespace
 
 import numpy as np
 
-from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.least_squares import triangulate
-from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.design import Term
-from reportgen.stats.formula.terms import contrasted
-from reportgen.stats.inference.distributions import chisq_log_p
+from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
+from reportgen.lessons.choosing.common import CLOSE, library_digits, library_fit, refusing, scoring_is_safe
+from reportgen.lessons.facts import Facts, Option
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.stats import Fit
+from reportgen.stats.choosing.search import Choice, GeneralizedSearch, Search, search_of
+from reportgen.stats.fitting.precision import precision_of
 
-Subset = tuple[int, ...]
-
-# Each limit on terms holds up to so many columns, and falls beyond that, as a fit costs columns³.
-SUBSETS_TERMS, SUBSETS_COLUMNS = 15, 40
-STEPWISE_TERMS, STEPWISE_COLUMNS = 100, 150
-# Scores that differ by less are ties, which the first wins.
-DECIMALS = 7
+# Past so many rows times fits, the code works on the triangular factor and not on the rows.
+MOST_ROWS_FITTED = 200_000
 
 
-@dataclass(frozen=True)
-class Choice:
-    subset: Subset
-    labels: list[str]
-    score: float
+class Selection(Facts[Fit]):
+    criterion = Option[str]()
 
-
-class Search:
-    """The criterion is n log(RSS / n) + penalty × coefficients, as in R's step()."""
-
-    def __init__(self, fit: LinearFit, criterion: str) -> None:
-        self.fit = fit
-        self.penalty = 2.0 if criterion == "aic" else math.log(fit.n)
-        position = {j: i for i, j in enumerate(fit.kept)}
-        self.terms = [term for term in fit.design.terms if position.keys() & set(term.columns)]
-        self.labels = [term.label for term in self.terms]
-        self.aliased = [term.label for term in fit.design.terms if term not in self.terms]
-        self.columns = [[position[j] for j in term.columns if j in position] for term in self.terms]
-        self.margins = [
-            [i for i, other in enumerate(self.terms) if set(other.variables) < set(term.variables)]
-            for term in self.terms
-        ]
-        self.subsets_limit = SUBSETS_TERMS - math.ceil(3 * math.log2(max(fit.rank / SUBSETS_COLUMNS, 1)))
-        self.stepwise_limit = max(int(STEPWISE_TERMS / max(fit.rank / STEPWISE_COLUMNS, 1) ** 1.5), 2)
-        # The intercept is in every model, and is gone from the factor with its first row and column.
-        self._fixed = int(fit.design.intercept)
-        last_row = np.append(np.zeros(fit.rank), math.sqrt(fit.rss))
-        self._triangle = np.vstack([np.column_stack([fit.R, fit.effects]), last_row])[self._fixed :]
-
-    @property
-    def needs(self) -> dict[str, list[str]]:
-        """The margins of each term that has any, by label."""
-        pairs = zip(self.labels, self.margins, strict=True)
-        return {label: [self.labels[i] for i in margins] for label, margins in pairs if margins}
-
-    @property
-    def entangled(self) -> str | None:
-        """A term that would need other columns if some term that is not its margin were dropped."""
-        return next((term.label for term in self.terms if not self._keeps_its_columns(term)), None)
-
-    def _keeps_its_columns(self, term: Term) -> bool:
-        design = self.fit.design
-        family = [other for other in design.terms if set(other.variables) <= set(term.variables)]
-        factors = {label for label, variable in design.variables.items() if variable.kind == "factor"}
-        coding = contrasted([other.variables for other in family], factors, design.intercept)
-        own = {j for other in family for j in other.columns} | set(range(self._fixed))
-        borrowed = any(others.keys() - own for j, others in self.fit.dependent.items() if j in own)
-        return coding == [other.contrasted for other in family] and not borrowed
-
-    def _score(self, rss: Array, columns: Array | int) -> Array:
-        score = self.fit.n * np.log(rss / self.fit.n) + self.penalty * (columns + self._fixed)
-        return np.round(score, DECIMALS)
-
-    def _choice(self, subset: Subset) -> Choice:
-        columns = [j for i in subset for j in self.columns[i]]
-        reduced = triangulate([self._triangle[:, [*columns, -1]]], None, intercept=False)
-        score = self._score(reduced[-1, -1] ** 2, len(columns))
-        return Choice(subset, [self.labels[i] for i in subset], float(score))
+    def require(self) -> None:
+        with refusing():
+            _ = self.search.steps
 
     @cached_property
-    def _all_subsets(self) -> tuple[Array, Array]:
-        """Which terms each allowed subset has, and its score.
-
-        Each subset carries what its own columns leave of the later columns and of y. A term doubles the list:
-        without it, and with it taken out by modified Gram-Schmidt.
-        """
-        left = self._triangle[None, :, self._fixed :]
-        has = np.zeros((1, 0), dtype=bool)
-        for columns, margins in zip(self.columns, self.margins, strict=True):
-            allowed = has[:, margins].all(axis=1)
-            taken = left[allowed]
-            for _ in columns:
-                unit = taken[:, :, :1] / np.linalg.norm(taken[:, :, :1], axis=1, keepdims=True)
-                taken = taken[:, :, 1:] - unit * (unit.swapaxes(1, 2) @ taken[:, :, 1:])
-            left = np.concatenate([left[:, :, len(columns) :], taken])
-            has = np.column_stack([np.vstack([has, has[allowed]]), np.arange(len(left)) >= len(has)])
-        return has, self._score((left**2).sum(axis=(1, 2)), has @ list(map(len, self.columns)))
+    def search(self) -> Search:
+        return search_of(self.fit, self.criterion)
 
     @property
-    def count(self) -> int:
-        return len(self._all_subsets[1])
+    def IC(self) -> str:
+        return self.criterion.upper()
+
+    @property
+    def charge_tex(self) -> str:
+        return "2m" if self.criterion == "aic" else r"m\log n"
+
+    @property
+    def term_count(self) -> int:
+        return len(self.search.labels)
+
+    @property
+    def is_exhaustive(self) -> bool:
+        return self.term_count <= self.search.subsets_limit
+
+    @property
+    def has_wide_terms(self) -> bool:
+        return max(map(len, self.search.columns)) > 1
+
+    @property
+    def uses_triangle(self) -> bool:
+        fits = 2**self.term_count if self.is_exhaustive else self.term_count**2
+        return self.linear and (self.precision.qr or fits * self.fit.n > MOST_ROWS_FITTED)
+
+    @property
+    def fitting_stage(self) -> str:
+        if self.linear:
+            return "estimate" if self.precision.centred else "matrices"
+        return "irls" if scoring_is_safe(self.fit) else "guarded-irls"
 
     @cached_property
-    def best_of_each_size(self) -> list[Choice]:
-        """By number of terms, from none. Of tied subsets, the first in dictionary order."""
-        has, scores = self._all_subsets
-        sizes, best = has.sum(axis=1), []
-        for size in range(len(self.terms) + 1):
-            tied = has[(sizes == size) & (scores == scores[sizes == size].min())]
-            best.append(self._choice(min(tuple(np.flatnonzero(row).tolist()) for row in tied)))
-        return best
+    def full_score(self) -> SimpleNamespace:
+        fit, charge = self.fit, self.search.penalty
+        operands = {"misfit": -2 * fit.log_likelihood, "m": fit.parameters, "charge": charge}
+        return worked(lambda misfit, m, charge: misfit + m * charge, self.score_digits, **operands)
 
     @property
-    def best(self) -> Choice:
-        return min(self.best_of_each_size, key=lambda choice: choice.score)
+    def score_digits(self) -> int:
+        return min(self.digits, max(5, len(str(int(abs(self.last.score)))) + 1))
+
+    @property
+    def last(self) -> Choice:
+        return self.search.steps[-1]
+
+    @property
+    def missed_by(self) -> float:
+        """How far the best subset scores below the end of the steps."""
+        return round(self.last.score - self.search.best.score, 5)
+
+    @property
+    def rivals(self) -> int:
+        return self.search.rivals(CLOSE)
+
+    @property
+    def keeps_a_power_alone(self) -> bool:
+        """The chosen model has I(x^2), say, and has lost x."""
+        kept = self.last.labels
+        powers = (re.fullmatch(r"I\((.+)\^\d+\)", label) for label in kept)
+        return any(power and power[1] in self.search.labels and power[1] not in kept for power in powers)
+
+    @property
+    def has_plot(self) -> bool:
+        return self.term_count > 1 and (self.is_exhaustive or len(self.search.steps) > 1)
 
     @property
     def first_in_view(self) -> int:
-        """The least size to plot: smaller models score so badly that they would flatten the rest."""
-        scores = [choice.score for choice in self.best_of_each_size]
-        ceiling = min(scores) + 4 * max(scores[-1] - min(scores), self.penalty)
-        first = next(size for size, score in enumerate(scores) if score <= ceiling)
-        return max(0, min(first, len(self.best.subset) - 1, len(self.steps[-1].subset)))
-
-    def rivals(self, within: float) -> int:
-        """How many other subsets score nearly as well as the best."""
-        scores = self._all_subsets[1]
-        return int((scores < scores.min() + within).sum()) - 1
-
-    @cached_property
-    def steps(self) -> list[Choice]:
-        """From the full model, each time dropping or adding the term that lowers the score most."""
-        everything = range(len(self.terms))
-        path = [self._choice(tuple(everything))]
-        while True:
-            nearby = [set(path[-1].subset) ^ {i} for i in everything]
-            allowed = [terms for terms in nearby if all(terms.issuperset(self.margins[i]) for i in terms)]
-            best = min((self._choice(tuple(sorted(terms))) for terms in allowed), key=lambda c: c.score)
-            if best.score >= path[-1].score:
-                return path
-            path.append(best)
+        return self.search.first_in_view if self.is_exhaustive else 0
 
     @property
-    def chance_of_keeping(self) -> float:
-        """That a useless column stays, in a large sample, where it lowers n log RSS by a χ²(1)."""
-        return math.exp(chisq_log_p(self.penalty, 1))
+    def survivors_that_look_real(self) -> float:
+        """Of the useless columns that stay, the share whose p-value is below α."""
+        return min(1, self.alpha / self.search.chance_of_keeping)
+
+    @property
+    def library_searches(self) -> bool:
+        """R's step() only approximates a gamma model's AIC, and takes no starting values or tolerance."""
+        if self.language == "python":
+            return not self.statsmodels
+        needs_help = isinstance(self.search, GeneralizedSearch) and self.search.is_beyond_r
+        return not (self.fit.family == "gamma" or needs_help or self.fit.condition > 1e6)
+
+    @property
+    def has_library(self) -> bool:
+        return bool(self.intercept or self.last.subset)
+
+    @property
+    def chosen_fitting(self) -> str:
+        return library_fit(self, self.search.chosen, "chosen_fit")
+
+    @property
+    def step_lacks(self) -> float:
+        """The constant that R's step() leaves out of the criterion."""
+        fit, penalty = self.fit, self.search.penalty
+        if self.linear:
+            return penalty - 2 * fit.log_likelihood - fit.n * math.log(fit.deviance / fit.n)
+        return (penalty - 2) * fit.family.estimates_dispersion
+
+    def _scores(self, expression: str, choices: list[Choice]) -> Close:
+        return Close(expression, [choice.score for choice in choices], self.fit.n, 7 if self.linear else 6)
+
+    def check_score(self) -> Checks:
+        yield self._scores("full_score", self.search.steps[:1])
+
+    def check_best_subsets(self) -> Checks:
+        yield self._scores("best_scores", self.search.best_of_each_size)
+
+    def check_stepwise(self) -> Checks:
+        yield self._scores("step_scores", self.search.steps)
+
+    def check_plot(self) -> Checks:
+        yield Equal("sizes", [len(choice.subset) for choice in self.search.steps])
+
+    def check_library(self) -> Checks:
+        digits = library_digits(self.fit)
+        if self.language == "r" and self.library_searches:
+            scores = np.array([choice.score for choice in self.search.steps]) - self.step_lacks
+            yield Prints("the library's steps", [scores], scale=self.fit.n, digits=digits)
+        else:
+            chosen = self.search.chosen
+            yield Prints(
+                "the chosen model", [chosen.beta], scale=[precision_of(chosen).beta_scale], digits=digits
+            )

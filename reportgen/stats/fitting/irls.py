@@ -139,9 +139,13 @@ class Likelihood:
                 break  # only rounding is left
         return last
 
-    def least_deviance(self, X: Array, offset: Array) -> float:
+    def settle(self, X: Array, offset: Array) -> Iterate:
+        """The fit, carried on only until its deviance is accurate."""
         last = self.maximise(X, offset)
         last.require_convergence()
         # R's rule leaves ten digits or more, unless convergence is slow or the deviance has small units.
         settled = self.link == self.family.links[0] and not self.family.estimates_dispersion
-        return last.deviance if settled else self.polish(last, X, offset).deviance
+        return last if settled else replace(self.polish(last, X, offset), beyond_r=last.beyond_r)
+
+    def least_deviance(self, X: Array, offset: Array) -> float:
+        return self.settle(X, offset).deviance

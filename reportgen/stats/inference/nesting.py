@@ -46,7 +46,7 @@ def _refusal(a: Fit, b: Fit, difference: str, fix: str) -> ReportError:
     )
 
 
-def on_shared_rows(fits: Sequence[Fit]) -> tuple[list[Fit], bool]:
+def on_shared_rows(fits: Sequence[Fit], any_link: bool = False) -> tuple[list[Fit], bool]:
     """The fits, refitted where missing values had left them different rows, and whether any was."""
     first, *others = fits
     refitted = False
@@ -54,7 +54,7 @@ def on_shared_rows(fits: Sequence[Fit]) -> tuple[list[Fit], bool]:
         a, b = first.design, other.design
         if first.family != other.family:
             raise _refusal(first, other, "family", "Give both the same family.")
-        if first.link != other.link:
+        if first.link != other.link and not any_link:
             raise _refusal(first, other, "their link", "Give both the same link, or compare the two by AIC.")
         if a.labels.equals(b.labels):
             continue
