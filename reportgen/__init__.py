@@ -10,7 +10,9 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "ReportError": "reportgen.errors",
+    "added_variable": "reportgen.stats.diagnostics.partial",
     "anova": "reportgen.stats",
+    "box_cox": "reportgen.stats.diagnostics.power",
     "build": "reportgen.publish",
     "chi_square_test": "reportgen.stats.samples",
     "compare": "reportgen.stats",
@@ -18,6 +20,7 @@ _HOMES = {
     "cross_validate": "reportgen.stats.choosing.validation",
     "glm": "reportgen.stats",
     "hypothesis": "reportgen.stats",
+    "influence": "reportgen.stats.diagnostics.measures",
     "lm": "reportgen.stats",
     "one_sample_test": "reportgen.stats.samples",
     "paired_test": "reportgen.stats.samples",
@@ -26,6 +29,7 @@ _HOMES = {
     "ridge": "reportgen.stats.choosing.ridge_regression",
     "step": "reportgen.stats.choosing.search",
     "two_sample_test": "reportgen.stats.samples",
+    "vif": "reportgen.stats.diagnostics.inflation",
 }
 __all__ = list(_HOMES)
 

@@ -22,8 +22,8 @@ def teach(make):
     ("formula", "options", "sentence"),
     [
         ("mpg ~ wt + hp", {}, "The other columns explain 43.4% of the variation in `wt`"),
-        ("mpg ~ wt + qsec", {"term": "qsec"}, "costs these estimates little"),
-        ("mpg ~ wt + disp + factor(cyl)", {"term": "cyl"}, r"\sqrt{6.969} = 2.64$ times the area"),
+        ("mpg ~ wt + qsec", {"term": "qsec"}, "moderate at worst"),
+        ("mpg ~ wt + disp + factor(cyl)", {"term": "cyl"}, r"\sqrt{6.97} = 2.64$ times the area"),
         ("mpg ~ wt * hp", {}, "Centring a numeric variable"),
         ("mpg ~ wt + I(2 * wt) + hp", {}, "with an infinite VIF"),
     ],

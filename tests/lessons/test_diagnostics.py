@@ -32,9 +32,9 @@ def simulate(make):
 @pytest.mark.parametrize(
     ("lesson", "sentence"),
     [
-        ("hat-matrix", "in row `Maserati Bora`, is $0.394$"),
-        ("diagnostics", "$2.38$, in row `Toyota Corolla`"),
-        ("influence", "Row `Chrysler Imperial` has the largest Cook"),
+        ("hat-matrix", "`Maserati Bora` has the largest leverage, $0.394$"),
+        ("diagnostics", r"`Toyota Corolla`: $$ r_i = \frac{e_i}{\hat\sigma\sqrt{1 - h_i}} = \frac{5.85}"),
+        ("influence", "Observation `Chrysler Imperial` has the largest Cook"),
         ("box-cox", "try the logarithm of `mpg`"),
     ],
 )
@@ -46,17 +46,17 @@ def test_conclusion_is_about_these_data(teach, language, lesson, sentence):
 @pytest.mark.parametrize(("rows", "listed"), [(1, 1), (7, 7), (50, 32)])
 def test_rows_says_how_many_to_list(teach, lesson, rows, listed):
     tables = [table for table in teach(lesson, rows=rows).outputs("Table") if "leverage" in table.header]
-    assert [len(table.rows) for table in tables] == [listed]
+    assert [len(table.rows) for table in tables] == [listed, listed]  # by hand, and from the library
 
 
 @pytest.mark.parametrize("lesson", LESSONS[:3])
 def test_rows_of_leverage_one_are_named(teach, lesson):
     prose = teach(lesson, "mpg ~ wt + factor(carb)").prose
-    assert "The leverage is 1 in rows `Ferrari Dino` and `Maserati Bora`" in prose
+    assert "The leverage is 1 for observations `Ferrari Dino` and `Maserati Bora`" in prose
 
 
 def test_balanced_design_has_no_high_leverage(teach):
-    assert "Every row has the same leverage" in teach("hat-matrix", "mpg ~ 1").prose
+    assert "Every observation has the same leverage" in teach("hat-matrix", "mpg ~ 1").prose
 
 
 def test_large_data_need_no_square_matrix(make, simulate, language):
@@ -71,10 +71,14 @@ def test_large_data_need_no_square_matrix(make, simulate, language):
 @pytest.mark.parametrize(
     ("response", "sentence"),
     [
-        (lambda x, z: x**2 + z, "bends upwards"),
-        (lambda x, z: z - x**2, "bends downwards"),
-        (lambda x, z: x + x * z / 5, "spread grows"),
-        (lambda x, z: x * z / 5 - x, "spread shrinks"),
+        (lambda x, z: x**2 + z, "curve upwards"),
+        (lambda x, z: z - x**2, "curve downwards"),
+        (lambda x, z: x + x * z / 5, "grows with `x`"),
+        (lambda x, z: x + (11 - x) * z / 5, "shrinks with `x`"),
+        (lambda x, z: x + z * np.exp(-((x - 5.5) ** 2) / 4), "changes along `x`"),
+        (lambda x, z: np.sin(2.1 * (x - 5.5)) + x + z / 5, "run high in some stretches"),
+        (lambda x, z: x + z + 9 * (np.arange(300) == 41), "normal sample, but for observation `42`"),
+        (lambda x, z: x + z, "show no clear curve"),
         (lambda x, z: x - np.exp(z), "skewed to the left"),
     ],
 )
@@ -84,8 +88,7 @@ def test_diagnostics_name_the_fault(teach, simulate, response, sentence):
 
 def test_a_planted_outlier_is_found(teach, simulate):
     prose = teach("influence", **simulate(lambda x, z: x + z + 12 * (np.arange(300) == 41))).prose
-    assert "belongs to row `42`" in prose
-    assert "further from the fit than normal errors would explain" in prose
+    assert "Observation `42` lies further from the fit than normal errors would explain" in prose
 
 
 @pytest.mark.parametrize(
@@ -100,6 +103,103 @@ def test_a_planted_outlier_is_found(teach, simulate):
 )
 def test_box_cox_verdict(teach, simulate, language, response, options, sentence):
     assert sentence in teach("box-cox", **simulate(response), spec={"language": language}, **options).prose
+
+
+def test_spread_is_judged_along_each_predictor(teach):
+    rng = np.random.default_rng(5)
+    x, z = rng.uniform(0, 1, (2, 300))
+    pd.DataFrame({"x": x, "z": z, "y": 50 * x + rng.normal(0, 0.1 + z)}).to_csv("two.csv", index=False)
+    assert "grows with `z`" in teach("diagnostics", "y ~ x + z", "two.csv", show=["verdict"]).prose
+
+
+def test_a_tiny_sample_is_not_held_to_the_rule_of_two(teach):
+    prose = teach("diagnostics", {"formula": "mpg ~ wt", "subset": "mpg < 14.8"}).prose
+    assert r"No standardized residual can exceed $\sqrt{3}$" in prose
+    assert "normal errors would put" not in prose
+
+
+def test_a_design_is_plotted_against_its_factors(teach, language):
+    spec = {"language": language}
+    built = teach("diagnostics", "y ~ a * b", balanced(), spec)
+    assert "Points at one level of a factor" in built.prose
+    assert "against leverage." not in built.prose.replace("leave out the plot against leverage.", "")
+    assert ("plot(fit, which = 1:3)" in built.prose) == (language == "r")
+    assert not built.outputs("Condition")
+
+
+def balanced():
+    y = np.random.default_rng(6).normal(size=24)
+    pd.DataFrame({"a": [*"uv"] * 12, "b": [*"ppqqrr"] * 4, "y": y}).to_csv("design.csv", index=False)
+    return "design.csv"
+
+
+@pytest.mark.parametrize(
+    ("model", "said", "unsaid"),
+    [
+        # R: pchisq(deviance(fit), df.residual(fit), lower.tail = FALSE), for the first.
+        (
+            {"formula": "hp ~ disp + wt + qsec + carb", "family": "poisson"},
+            r"is $2.58 \times 10^{-9}$ by the deviance",
+            "binned",
+        ),
+        ({"formula": "vs ~ mpg", "family": "binomial"}, "5 binned residuals", "chi-square"),
+        ({"formula": "hp ~ disp", "family": "quasipoisson"}, "deviance residual", "goodness of fit"),
+        (
+            {"formula": "mpg ~ wt", "family": "gaussian", "link": "log"},
+            "deviance residual",
+            "goodness of fit",
+        ),
+    ],
+)
+def test_goodness_of_fit_is_tested_only_where_it_holds(teach, model, said, unsaid):
+    prose = teach("diagnostics", model).prose
+    assert said in prose
+    assert unsaid not in prose
+
+
+def test_one_point_that_prevents_separation(teach):
+    pd.DataFrame({"x": range(12), "y": [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0]}).to_csv("edge.csv", index=False)
+    assert (
+        "cannot be fitted" in teach("influence", {"formula": "y ~ x", "family": "binomial"}, "edge.csv").prose
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "term", "is_held_fixed"),
+    [
+        ("mpg ~ hp + I(hp^2) + wt", "wt", True),
+        ("mpg ~ hp + I(hp^2) + wt", "hp", False),
+        ("mpg ~ hp * wt", "wt", False),
+        ("mpg ~ poly(hp, 2) + wt", "poly(hp, 2)1", False),
+    ],
+)
+def test_an_added_variable_holds_others_fixed_only_if_it_can(teach, formula, term, is_held_fixed):
+    prose = teach("added-variable", formula, term=term, show=["verdict"]).prose
+    assert ("held fixed" in prose) == is_held_fixed
+    assert ("describes one column" in prose) != is_held_fixed
+
+
+@pytest.mark.parametrize("formula", ["mpg ~ factor(cyl) * factor(am)", "mpg ~ factor(cyl) + factor(am)"])
+def test_inflation_is_said_to_depend_on_the_coding_when_it_does(teach, formula):
+    pages = [teach("collinearity", {"formula": formula, "contrasts": each}) for each in ("treatment", "sum")]
+    first, second = (page.outputs("Table")[1].rows for page in pages)
+    assert ("depend on how the variables are coded" in pages[0].prose) == (first != second)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "call"),
+    [
+        ("diagnostics", "plot(fit)"),
+        ("influence", "cooks.distance(fit)"),
+        ("hat-matrix", "hatvalues(fit)"),
+        ("added-variable", "car::avPlot(fit"),
+        ("collinearity", "car::vif(fit)"),
+        ("box-cox", "MASS::boxcox(fit"),
+    ],
+)
+def test_r_pages_make_the_usual_call(teach, rscript, lesson, call):
+    built = teach(lesson, spec={"language": "r"}, show=["library"])
+    assert any(call in code.source for code in built.outputs("Code"))
 
 
 @pytest.mark.parametrize(

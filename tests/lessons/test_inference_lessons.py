@@ -61,9 +61,9 @@ def teach(make):
             "added-variable",
             "mpg ~ wt + am",
             {"term": "am"},
-            ["would be $7.245$: adjusting for the others reverses"],
+            ["would be $7.245$: adjusting for them reverses"],
         ),
-        ("added-variable", "mpg ~ hp + wt + cyl", {}, ["Row `Maserati Bora` lies far to the right"]),
+        ("added-variable", "mpg ~ hp + wt + cyl", {}, ["Observation `Maserati Bora` lies far to the right"]),
     ],
 )
 def test_sentences_follow_the_numbers(teach, lesson, model, options, sentences):

@@ -15,8 +15,27 @@ describe <- function(formula, weights = NULL) {
     cook = cooks.distance(fit), dffits = dffits(fit), dfbetas = unname(dfbetas(fit)),
     outlier = list(row = names(test$rstudent), p = min(1, test$p * sum(free))),
     curvature = tukey,
-    spread = sqrt(sum(free)) * cor(rstandard(fit)[free]^2, fitted(fit)[free]),
     vif = unname(if (is.matrix(vif)) vif[, 1] else vif)
+  )
+}
+
+generalized <- function(formula, family, link) {
+  make <- get(if (family == "gamma") "Gamma" else family)
+  refit <- function(rows, start = NULL) {
+    glm(as.formula(formula), do.call(make, list(link)), rows, start = start, epsilon = 1e-15, maxit = 500)
+  }
+  # A second fit, from the estimates, makes R's working weights those of the maximum.
+  fit <- refit(mtcars, coef(refit(mtcars)))
+  worst <- which.max(cooks.distance(fit))
+  w <- weights(fit)
+  bin <- 1:32 %% 3
+  by_bin <- function(x) c(tapply(w * x, bin, sum) / tapply(w, bin, sum))
+  list(
+    formula = formula, family = family, link = link,
+    leverage = hatvalues(fit), standardized = rstandard(fit), cook = cooks.distance(fit),
+    worst = worst, without = coef(refit(mtcars[-worst, ], coef(fit))),
+    binned = by_bin(residuals(fit, "response")),
+    binned_error = sqrt(summary(fit)$dispersion * by_bin(family(fit)$variance(fitted(fit))) / c(tapply(w, bin, sum)))
   )
 }
 
@@ -49,6 +68,17 @@ answers <- list(
     no_intercept = describe("mpg ~ 0 + wt + hp + qsec"),
     leverage_one = describe("mpg ~ wt + factor(carb)")
   ),
+  generalized = list(
+    generalized("am ~ mpg", "binomial", "logit"),
+    generalized("am ~ mpg", "binomial", "cloglog"),
+    generalized("cbind(carb, gear) ~ wt + hp", "binomial", "probit"),
+    generalized("cbind(carb, gear) ~ wt", "quasibinomial", "logit"),
+    generalized("carb ~ hp + offset(log(gear))", "poisson", "log"),
+    generalized("carb ~ hp", "quasipoisson", "identity"),
+    generalized("mpg ~ wt + hp", "gamma", "inverse"),
+    generalized("mpg ~ wt + hp", "gaussian", "log")
+  ),
+  levene = anova(lm(abs(rstandard(additive)) ~ factor(mtcars$cyl)))[1, "Pr(>F)"],
   box_cox = lapply(c("mpg ~ wt + hp", "disp ~ 0 + factor(cyl) + wt"), box_cox),
   weighted_profile = sapply(seq(-2, 2, 0.5), weighted_likelihood),
   adjusted_means = sapply(c(4, 6, 8), function(level) mean(at(additive, cyl = level))),

@@ -8,14 +8,16 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from reportgen.lessons.diagnostics import diagnostics
-from reportgen.lessons.diagnostics.box_cox import Profile
-from reportgen.lessons.diagnostics.collinearity import collinearity
-from reportgen.lessons.diagnostics.influence import deletions, worst_outlier
+from reportgen import ReportError, added_variable, box_cox, glm, influence, vif
 from reportgen.lessons.factors.dummy_coding import coding
-from reportgen.lessons.factors.interaction import picture, without
 from reportgen.stats import compare, lm
-from reportgen.stats.inference.option_names import term_named
+from reportgen.stats.diagnostics import measures, patterns
+from reportgen.stats.diagnostics.grouping import binned
+from reportgen.stats.diagnostics.inflation import collinearity
+from reportgen.stats.diagnostics.leave_one_out import deletions, refitted_without, worst_outlier
+from reportgen.stats.diagnostics.power import Profile
+from reportgen.stats.effects import Effects
+from reportgen.stats.inference.distributions import t_log_p
 
 R = json.loads(Path(__file__).with_name("diagnostics.json").read_text(encoding="utf-8"))
 
@@ -33,15 +35,59 @@ def floats(values):
 def test_residuals_and_leverages(case):
     fit, r = case
     assert_allclose(fit.leverage, r["leverage"], rtol=1e-10)
-    assert_allclose(np.diag(diagnostics.hat_corner(fit, 4)), r["leverage"][:4], rtol=1e-10)
-    assert_allclose(diagnostics.standardized(fit), floats(r["standardized"]), rtol=1e-9)
-    assert_allclose(diagnostics.cooks_distance(fit), floats(r["cook"]), rtol=1e-9)
+    assert_allclose(np.diag(measures.hat_corner(fit, 4)), r["leverage"][:4], rtol=1e-10)
+    table = influence(fit)
+    for name in ("standardized", "cook", "studentized", "dffits"):
+        free = fit.leverage < 1
+        assert_allclose(table[name][free], floats(r[name])[free], rtol=1e-9)
+        assert table[name][~free].isna().all()
 
 
-def test_curvature_and_spread(case):
+def test_a_bend_is_found_by_tukeys_test(case):
     fit, r = case
-    assert diagnostics.curvature(fit) == pytest.approx(r["curvature"], rel=1e-8)
-    assert diagnostics.spread(fit) == pytest.approx(r["spread"], rel=1e-8)
+    bend = patterns.Curves(fit).bend(patterns.fitted_axis(fit))
+    assert bend.log_p == pytest.approx(t_log_p(r["curvature"], fit.df_residual - 1), rel=1e-7)
+    assert (bend.direction == "up") == (r["curvature"] > 0)
+
+
+def test_spread_is_compared_by_levenes_test(cars):
+    fit = lm("mpg ~ factor(cyl) + wt", cars)
+    assert np.exp(patterns.spreads(fit, patterns.predictor_axes(fit))[0].log_p) == pytest.approx(R["levene"])
+
+
+@pytest.mark.parametrize("family", ["gaussian", "poisson", "gamma"])
+def test_a_correct_model_seldom_shows_a_pattern(family):
+    rng, curves, spreads = np.random.default_rng(4), 0, 0
+    for _ in range(100):
+        x, z = rng.uniform(size=(2, 60))
+        mean = 2 + x + z
+        draws = {
+            "gaussian": rng.normal(mean),
+            "poisson": rng.poisson(np.exp(mean)),
+            "gamma": rng.gamma(10, 1 / mean),
+        }
+        fit = glm("y ~ x + z", {"x": x, "z": z, "y": draws[family]}, family)
+        axes = [patterns.fitted_axis(fit), *patterns.predictor_axes(fit)]
+        curves += bool(patterns.clearest_curve(patterns.curves(fit, axes), 0.05))
+        spreads += bool(patterns.clearest_spread(patterns.spreads(fit, axes), 0.05))
+    assert max(curves, spreads) <= 10
+
+
+@pytest.mark.parametrize("r", R["generalized"], ids=lambda r: f"{r['family']}-{r['link']}")
+def test_measures_of_a_generalized_fit(r, cars):
+    fit = glm(r["formula"], cars, r["family"], link=r["link"])
+    for name, column in influence(fit).items():
+        assert_allclose(column, r[name], rtol=1e-5)
+    assert_allclose(refitted_without(fit, r["worst"] - 1).beta, r["without"], rtol=1e-5)
+    bins = binned(fit, np.arange(1, 33) % 3)
+    assert_allclose([bins.mean, bins.std_error], [r["binned"], r["binned_error"]], rtol=1e-5)
+    assert not bins.are_in_order
+
+
+@pytest.mark.parametrize("function", [added_variable, box_cox, vif])
+def test_some_functions_need_a_linear_fit(cars, function):
+    with pytest.raises(ReportError, match="needs a linear model"):
+        function(glm("am ~ mpg + wt", cars, "binomial"))
 
 
 def test_leaving_each_row_out_gives_rs_measures(case):
@@ -62,15 +108,17 @@ def test_bonferroni_outlier(case):
 def test_inflation_factors(case):
     fit, r = case
     assert_allclose([term.vif for term in collinearity(fit).terms], r["vif"], rtol=1e-9)
+    assert_allclose(vif(fit).iloc[:, 0], r["vif"], rtol=1e-9)
 
 
-def test_inflation_does_not_depend_on_the_coding(cars):
+def test_inflation_of_an_additive_model_does_not_depend_on_the_coding(cars):
     fits = [lm("mpg ~ factor(cyl) + wt + hp", cars, contrasts=scheme) for scheme in ("treatment", "sum")]
     assert_allclose(*([term.vif for term in collinearity(fit).terms] for fit in fits))
 
 
 def test_one_factor_leaves_no_room_for_a_bend(cars):
-    assert diagnostics.curvature(lm("I(mpg + 1e12) ~ factor(cyl)", cars)) is None
+    fit = lm("I(mpg + 1e12) ~ factor(cyl)", cars)
+    assert not patterns.curves(fit, [patterns.fitted_axis(fit)])
 
 
 @pytest.mark.parametrize(
@@ -83,7 +131,7 @@ def test_one_factor_leaves_no_room_for_a_bend(cars):
     ],
 )
 def test_shape_of_a_large_sample(draw, shape):
-    assert diagnostics.shape(getattr(np.random.default_rng(1), draw)(size=20_000)) == shape
+    assert patterns.shape(getattr(np.random.default_rng(1), draw)(size=20_000)) == shape
 
 
 @pytest.mark.parametrize("r", R["box_cox"], ids=lambda r: r["formula"])
@@ -118,14 +166,14 @@ def test_adjusted_means_under_every_coding(cars, formula, contrasts):
     assert_allclose(coding(fit, fit.design.terms[0]).adjusted, R["adjusted_means"], rtol=1e-10)
 
 
-def test_lines_hold_another_interaction_at_its_mean(cars):
+def test_lines_at_a_fixed_value_of_another_variable(cars):
     fit = lm("mpg ~ factor(cyl) * (wt + hp)", cars)
-    term = term_named(fit.design, "factor(cyl):wt")
-    assert_allclose(picture(fit, term).fitted.ravel(), R["interaction"]["lines"], rtol=1e-10)
-    assert compare(without(fit, term), fit).statistic == pytest.approx(R["interaction"]["F"], rel=1e-9)
+    assert_allclose(fit.predict(cars.assign(hp=cars.hp.mean())), R["interaction"]["lines"], rtol=1e-10)
+    parallel = lm("mpg ~ factor(cyl) * hp + wt", cars)
+    assert compare(parallel, fit).statistic == pytest.approx(R["interaction"]["F"], rel=1e-9)
 
 
 def test_a_square_follows_its_variable(cars):
-    fit = lm("mpg ~ wt * hp + I(hp^2) + qsec", cars)
-    found = picture(fit, term_named(fit.design, "wt:hp"))
-    assert_allclose(found.fitted[:, found.labels.index("123")], R["interaction"]["at_hp_123"], rtol=1e-10)
+    effects = Effects(lm("mpg ~ wt * hp + I(hp^2) + qsec", cars))
+    found = [effects.mean({"wt": wt, "hp": 123, "qsec": cars.qsec.mean()}).value for wt in cars.wt]
+    assert_allclose(found, R["interaction"]["at_hp_123"], rtol=1e-10)

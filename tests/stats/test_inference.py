@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from reportgen.lessons.diagnostics.added_variable import added_variable
 from reportgen.lessons.factors.anova import anova_lines, sum_coded
 from reportgen.lessons.factors.lack_of_fit import split_residuals
 from reportgen.lessons.factors.pairwise import comparisons, factor_term, range_quantile, range_tail
 from reportgen.lessons.inference.forecasts import forecast
 from reportgen.stats import lm
+from reportgen.stats.diagnostics.partial import added_variable
 from reportgen.stats.inference.distributions import t_quantile
 from reportgen.stats.inference.intervals import coefficient_intervals, joint_region
 

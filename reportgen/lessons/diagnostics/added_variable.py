@@ -1,59 +1,139 @@
-"""A column of X and the response, each less its regression on the other columns."""
+"""One coefficient as the slope of residuals on residuals."""
 
 import math
-from dataclasses import dataclass
+from functools import cached_property
+from types import SimpleNamespace
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
-from reportgen.errors import ReportError
-from reportgen.lessons.factors.anova import within_interactions
-from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.inference.option_names import coefficient_named
-
-
-@dataclass(frozen=True)
-class AddedVariable:
-    column: int  # in fit.names
-    e_x: Array
-    e_y: Array
-    correlation: float  # the partial one; NaN if the other columns fit the response exactly
-    slope_alone: float  # with no other column but the intercept, if there is one
-    heaviest: int  # the row with the largest e_x²
-    share: float  # its part of their sum
+from reportgen.lessons.checking.checks import Checks, Close, Prints
+from reportgen.lessons.diagnostics.observations import MOST_POINTS, library_agrees
+from reportgen.lessons.facts import Facts, Option
+from reportgen.lessons.subject import refuse
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.stats import LinearFit
+from reportgen.stats.diagnostics import partial
+from reportgen.stats.effects import TermMeaning
 
 
-def _default_column(fit: LinearFit) -> int:
-    """The first that is a term by itself and in no interaction; failing that, the nearest to it."""
-    nested = within_interactions(fit)
-    drawbacks = {
-        fit.kept.index(j): (term.label in nested, len(term.columns) > 1)
-        for term in fit.design.terms
-        for j in term.columns
-        if j in fit.kept
-    }
-    return min(drawbacks, key=drawbacks.__getitem__)
+class AddedVariable(Facts[LinearFit]):
+    term = Option[str | None]()
 
+    def require(self) -> None:
+        if self.fit.rank < 2:
+            reason = f"the model '{self.model}' has a single column, so there is nothing to adjust for"
+            refuse(reason, "Add a predictor.")
 
-def added_variable(fit: LinearFit, name: str | None) -> AddedVariable:
-    """From the full fit alone: e_x is column j of XV over Vⱼⱼ, and e_y is e + β̂ⱼ·e_x."""
-    j = _default_column(fit) if name is None else coefficient_named(fit, name)
-    start = int(fit.design.intercept)
-    if j < start:
-        raise ReportError("the intercept is not a predictor", f"Name one, such as '{fit.names[1]}'.")
-    u = solve_triangular(fit.R, np.eye(fit.rank)[j], trans="T")
-    e_x = fit.X @ solve_triangular(fit.R, u / (u @ u))
-    slope, spread = float(fit.beta[j]), float(e_x @ e_x)
-    left = slope**2 * spread + fit.rss
-    alone = fit.R[start:, j]
-    heaviest = int(np.argmax(e_x**2))
-    return AddedVariable(
-        column=j,
-        e_x=e_x,
-        e_y=fit.e + slope * e_x,
-        correlation=slope * math.sqrt(spread / left) if fit.rss or left > 1e-20 * fit.tss > 0 else math.nan,
-        slope_alone=float(alone @ fit.effects[start:] / (alone @ alone)),
-        heaviest=heaviest,
-        share=float(e_x[heaviest] ** 2 / spread),
-    )
+    @cached_property
+    def found(self) -> partial.AddedVariable:
+        return partial.added_variable(self.fit, self.term)
+
+    @property
+    def j(self) -> int:
+        return self.found.column
+
+    @property
+    def column(self) -> str:
+        return self.fit.names[self.j]
+
+    @property
+    def beta_j(self) -> str:
+        return self.beta(self.j, hat=True)
+
+    @cached_property
+    def meaning(self) -> TermMeaning | None:
+        return self.effects.of_coefficient(self.column)
+
+    @property
+    def is_a_whole_variable(self) -> bool:
+        """The column can move while the others stay fixed, and is the only one for its variable."""
+        meaning = self.meaning
+        return bool(
+            meaning and meaning.stands_alone and len(meaning.term.columns) == len(meaning.variables) == 1
+        )
+
+    @property
+    def moves_with_others(self) -> bool:
+        """Its variable is in other columns too, and they are not just a factor's other levels."""
+        assert self.meaning
+        variables = [self.design.variables[label] for label in self.meaning.term.variables]
+        is_basis = len(self.meaning.term.columns) > 1 and any(each.kind == "basis" for each in variables)
+        return is_basis or not self.meaning.stands_alone
+
+    @property
+    def only_other_is_the_intercept(self) -> bool:
+        return self.intercept and self.fit.rank == 2
+
+    @property
+    def nothing_is_left(self) -> bool:
+        """The other columns fit the response exactly."""
+        return math.isnan(self.found.correlation)
+
+    @property
+    def is_flat(self) -> bool:
+        return abs(self.found.correlation) < 1e-9
+
+    @property
+    def share_explained(self) -> float:
+        return self.found.correlation**2
+
+    @property
+    def sign_is_reversed(self) -> bool:
+        return self.found.slope_alone * self.found.slope < 0
+
+    @property
+    def one_point_dominates(self) -> bool:
+        return self.found.share > max(0.25, 8 / self.fit.n)
+
+    @property
+    def heaviest(self) -> str:
+        return str(self.design.labels[self.found.heaviest])
+
+    @property
+    def heaviest_is_on_the_left(self) -> bool:
+        return bool(self.found.e_x[self.found.heaviest] < 0)
+
+    @property
+    def ratio(self) -> SimpleNamespace:
+        bottom = float(self.found.e_x @ self.found.e_x)
+        top = 0.0 if self.is_flat or self.nothing_is_left else self.found.slope * bottom
+        return worked(lambda top, bottom: top / bottom, top=top, bottom=bottom)
+
+    @property
+    def is_dense(self) -> bool:
+        return self.fit.n > MOST_POINTS
+
+    @property
+    def library_agrees(self) -> bool:
+        return library_agrees(self)
+
+    @cached_property
+    def library_draws_the_plot(self) -> bool:
+        """car and statsmodels have a call for it, which serves for an ordinary model."""
+        fit, precision = self.fit, self.precision
+        is_awkward = self.weighted or self.has_offset or fit.aliased or precision.qr or precision.centred
+        is_ordinary = self.intercept and fit.rank > 2 and not (is_awkward or fit.perfect or self.is_dense)
+        return is_ordinary and (self.statsmodels or self.r_has("car"))
+
+    def _check_residuals(self, e_x: str, e_y: str) -> Checks:
+        found, fit = self.found, self.fit
+        noise = math.sqrt(fit.tss or fit.y @ fit.y) * fit.perfect
+        yield Close(e_x, found.e_x, np.linalg.norm(found.e_x))
+        yield Close(e_y, found.e_y, np.linalg.norm(found.e_y) + noise)
+
+    def check_slope(self) -> Checks:
+        yield from self.check_plot()
+        yield Close("beta_hat", self.fit.beta, self.precision.beta_scale)
+
+    def check_plot(self) -> Checks:
+        yield from self._check_residuals("e_x", "e_y")
+        yield Close("partial_slope", self.found.slope, self.precision.beta_scale[self.j])
+
+    def check_library_plot(self) -> Checks:
+        names = ("drawn[, 1]", "drawn[, 2]") if self.language == "r" else ("drawn[0]", "drawn[1]")
+        yield from self._check_residuals(*names)
+
+    def check_library(self) -> Checks:
+        yield Prints("the library's slope", [self.found.slope], scale=self.precision.beta_scale[self.j])
+        if self.language == "python" and not self.statsmodels:
+            yield Prints("the partial correlation", [self.found.slope, self.found.correlation], scale=1e-3)

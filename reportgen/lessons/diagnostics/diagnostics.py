@@ -1,124 +1,264 @@
-"""Leverages, standardized residuals, and what the four residual plots show."""
+"""Standardized residuals, their plots, and what those show."""
 
 import math
-from dataclasses import dataclass
+from functools import cached_property
+from types import SimpleNamespace
+from typing import cast
 
 import numpy as np
 
-from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.least_squares import triangulate
-from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.fitting.precision import Precision
-from reportgen.stats.formula.variables import Positions
+from reportgen.lessons.checking.checks import Checks, Close, Equal, Holds, PValue
+from reportgen.lessons.diagnostics.observations import ObservationFacts, largest_first
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.stats import Fit, GeneralizedFit
+from reportgen.stats.diagnostics import measures, patterns
+from reportgen.stats.diagnostics.grouping import Bins, binned, expected_counts
+from reportgen.stats.diagnostics.patterns import Axis, Pattern
 from reportgen.stats.inference.distributions import chisq_log_p, t_log_p
 
-# With fewer rows than this, skewness and kurtosis say nothing about the shape of the errors.
-ROWS_FOR_SHAPE = 15
+MOST_PANELS = 16
+MOST_NAMED_LEVELS = 20
+LEAST_DF = 5
 
 
-def row_names(fit: LinearFit, positions: Positions) -> list[str]:
-    return list(map(str, fit.design.labels[positions]))
+class Diagnostics(ObservationFacts[Fit]):
+    def require(self) -> None:
+        self.require_residuals()
 
+    @property
+    def _generalized(self) -> GeneralizedFit:
+        return cast(GeneralizedFit, self.fit)
 
-@dataclass(frozen=True)
-class Leverages:
-    exact: list[str]  # the rows of leverage 1, which the fit passes through whatever their response
-    gap: float  # a leverage within this of 1 is one of theirs
-    lost: int  # the digits that 1 − h loses in the other rows
-    equal: bool
-    high: int  # how many are above twice the average
+    @cached_property
+    def position(self) -> int:
+        """Of the largest standardized residual."""
+        return int(largest_first(np.abs(self.r))[0])
 
+    @property
+    def first(self) -> str:
+        return self.name_of(self.position)
 
-def leverages(fit: LinearFit) -> Leverages:
-    h = fit.leverage
-    least_room = float(np.min(1 - h, where=h < 1, initial=1))
-    return Leverages(
-        exact=row_names(fit, np.flatnonzero(h == 1)),
-        gap=min(1e-6, least_room / 2),
-        lost=Precision.lost(1 / least_room),
-        equal=bool(np.ptp(h) < 1e-9 * h.max()),
-        high=int(np.count_nonzero(h > 2 * fit.rank / fit.n + 1e-10)),
-    )
+    @property
+    def largest(self) -> SimpleNamespace:
+        e, h = measures.deviance_residuals(self.fit)[self.position], self.fit.leverage[self.position]
+        sigma = math.sqrt(self.fit.dispersion) if self.fit.family.estimates_dispersion else 1
+        return worked(lambda e, s, h: e / (s * math.sqrt(1 - h)), 3, e=float(e), s=sigma, h=float(h))
 
+    @property
+    def is_tiny(self) -> bool:
+        """In a linear model no standardized residual can exceed √df, which is then 2 at most."""
+        return self.fit.df_residual < LEAST_DF
 
-def hat_corner(fit: LinearFit, size: int) -> Array:
-    """The first rows and columns of H = QQ', where Q = XR⁻¹."""
-    Q = np.linalg.solve(fit.R.T, fit.X[:size].T).T
-    return Q @ Q.T
+    @property
+    def beyond_two(self) -> int:
+        return int(np.sum(np.abs(self.r) > 2))
 
+    @property
+    def expected_beyond_two(self) -> float:
+        """With normal errors. A standardized residual of 2 is a studentized one of t."""
+        df = self.fit.df_residual
+        expected = self.free * math.exp(t_log_p(2 * math.sqrt((df - 1) / (df - 4)), df - 1))
+        return round(expected) if expected > 2 else float(f"{expected:.1g}")
 
-def standardized(fit: LinearFit) -> Array:
-    """eᵢ / (σ̂ √(1 − hᵢ)), which is NaN in a row of leverage 1."""
-    return fit.e / (fit.sigma * np.sqrt(np.where(fit.leverage < 1, 1 - fit.leverage, np.nan)))
+    # The plots
 
+    @cached_property
+    def _predictors(self) -> list[Axis]:
+        return patterns.predictor_axes(self.fit)
 
-def cooks_distance(fit: LinearFit) -> Array:
-    """rᵢ² hᵢ / (p (1 − hᵢ)), with p coefficients."""
-    return standardized(fit) ** 2 * fit.leverage / (fit.rank * (1 - fit.leverage))
+    @property
+    def has_too_many_predictors(self) -> bool:
+        return len(self._predictors) + (not self.linear) > MOST_PANELS
 
+    @cached_property
+    def panels(self) -> list[Axis]:
+        """The predictors to plot against. One that the conclusion names is never left out."""
+        room = MOST_PANELS - (not self.linear)
+        if not self.has_too_many_predictors:
+            return self._predictors
+        named = [each.axis for each in (self.curve, self.spread) if each]
+        return sorted(self._predictors, key=lambda axis: not any(axis is each for each in named))[:room]
 
-def _centred_fitted(fit: LinearFit) -> Array:
-    """Built without the intercept, so that a large mean costs no digits. Not centred if there is none."""
-    design, first = fit.design, int(fit.design.intercept)
-    fitted = design.X[:, list(fit.kept[first:])] @ fit.beta[first:]
-    fitted += 0 if design.offset is None else design.offset
-    return fitted - fitted.mean() if design.intercept else fitted
+    @property
+    def grid(self) -> tuple[int, int]:
+        """The rows and columns of panels."""
+        count = len(self.panels) + (not self.linear)
+        columns = 2 if count == 4 else min(count, 3 if count < 10 else 4)
+        return math.ceil(count / columns), columns
 
+    @property
+    def panels_are_crowded(self) -> bool:
+        return self.fit.n * len(self.panels) > 1000
 
-def curvature(fit: LinearFit) -> float | None:
-    """Tukey's t, for the squared fitted values as one more column; None if the model has no room for it."""
-    square = _centred_fitted(fit) ** 2 * (1 if fit.design.weights is None else np.sqrt(fit.design.weights))
-    (new, along), (_, rest) = triangulate([fit.X, square, fit.e], None, intercept=False)[-2:, -2:]
-    if fit.df_residual < 2 or abs(new) <= 1e-7 * np.linalg.norm(square) or not rest:
-        return None
-    return float(np.sign(new) * along / abs(rest) * math.sqrt(fit.df_residual - 1))
+    @property
+    def has_factor(self) -> bool:
+        return any(axis.is_factor for axis in self.panels)
 
+    def ticks(self, axis: Axis) -> list[str]:
+        """A factor's levels, or none if there are too many to write."""
+        levels = list(axis.variable.levels) if axis.variable and axis.is_factor else []
+        return levels if len(levels) * self.grid[1] <= 2 * MOST_NAMED_LEVELS else []
 
-def spread(fit: LinearFit) -> float | None:
-    """√n × the correlation of rᵢ² with the fitted values; its square is a Breusch–Pagan statistic."""
-    free = fit.leverage < 1
-    squares, fitted = standardized(fit)[free] ** 2, _centred_fitted(fit)[free]
-    if np.ptp(squares) < 1e-9 or np.ptp(fitted) <= 1e-9 * fit.sigma:
-        return None
-    return math.sqrt(len(fitted)) * float(np.corrcoef(squares, fitted)[0, 1])
+    @property
+    def has_long_ticks(self) -> bool:
+        """Some factor's levels would overprint if written side by side."""
+        widths = (len(ticks) * (1 + max(map(len, ticks))) for ticks in map(self.ticks, self.panels) if ticks)
+        return max(widths, default=0) * self.grid[1] > 66
 
+    @property
+    def shows_trend(self) -> bool:
+        """There are enough different fitted values for a local average."""
+        fitted = patterns.fitted_axis(self.fit).values
+        return len(np.unique((fitted / (np.ptp(fitted) or 1)).round(8))) >= 10
 
-def shape(residuals: Array) -> str | None:
-    """How the residuals depart from a normal sample, by more than two standard errors and enough to see."""
-    n = len(residuals)
-    if n < ROWS_FOR_SHAPE:
-        return None
-    z = (residuals - residuals.mean()) / residuals.std()
-    skewness, excess_kurtosis = np.mean(z**3), np.mean(z**4) - 3
-    if abs(skewness) > max(2 * math.sqrt(6 / n), 0.2):
-        return "right-skewed" if skewness > 0 else "left-skewed"
-    if abs(excess_kurtosis) > max(2 * math.sqrt(24 / n), 0.4):
-        return "heavy-tailed" if excess_kurtosis > 0 else "light-tailed"
-    return "normal"
+    @property
+    def r_draws_the_plots(self) -> bool:
+        return self.language == "r" and self.library_agrees
 
+    # What they show
 
-@dataclass(frozen=True)
-class Reading:
-    """What the residual plots show. A p-value is None where its test cannot be made."""
+    @cached_property
+    def _axes(self) -> list[Axis]:
+        """With one factor or one straight line, the fitted values only repeat the predictor."""
+        own = self._predictors
+        is_repeat = len(own) == 1 and (own[0].is_factor or self.fit.df_model == 1) and not self.has_offset
+        return own if is_repeat else [patterns.fitted_axis(self.fit), *own]
 
-    bend: float | None
-    bend_p: float | None
-    spread: float | None
-    spread_p: float | None
-    shape: str | None
-    beyond_two: int
-    influential: list[str]  # rows with a Cook's distance above 0.5, largest first
+    @cached_property
+    def _curves(self) -> list[Pattern]:
+        return patterns.curves(self.fit, self._axes)
 
+    @property
+    def can_curve(self) -> bool:
+        return bool(self._curves)
 
-def read_plots(fit: LinearFit) -> Reading:
-    r, cook = standardized(fit)[fit.leverage < 1], np.nan_to_num(cooks_distance(fit))
-    t, z = curvature(fit), spread(fit)
-    return Reading(
-        bend=t,
-        bend_p=None if t is None else math.exp(t_log_p(t, fit.df_residual - 1)),
-        spread=z,
-        spread_p=None if z is None else math.exp(chisq_log_p(z**2, 1)),
-        shape=shape(r),
-        beyond_two=int(np.count_nonzero(np.abs(r) > 2)),
-        influential=row_names(fit, np.argsort(-cook)[: np.count_nonzero(cook > 0.5)]),
-    )
+    @cached_property
+    def curve(self) -> Pattern | None:
+        return patterns.clearest_curve(self._curves, self.alpha)
+
+    @cached_property
+    def _spreads(self) -> list[Pattern]:
+        return [] if self.is_sparse else patterns.spreads(self.fit, self._axes)
+
+    @cached_property
+    def spread(self) -> Pattern | None:
+        return patterns.clearest_spread(self._spreads, self.alpha)
+
+    @property
+    def spread_is_even(self) -> bool:
+        """Along no axis is one stretch twice as spread as another."""
+        return bool(self._spreads) and max(each.size for each in self._spreads) < 2
+
+    @property
+    def spread_is_in_doubt(self) -> bool:
+        return bool(self._spreads) and not self.spread_is_even
+
+    @cached_property
+    def shape(self) -> str | None:
+        """As `patterns.shape`, or "one-point" if the largest residual alone makes the departure."""
+        r = self.r[largest_first(np.abs(self.r))[: self.free]]
+        shape = patterns.shape(r)
+        is_one_point = shape not in ("normal", "light-tailed") and patterns.shape(r[1:]) == "normal"
+        return "one-point" if is_one_point and abs(r[0]) > max(3, 1.3 * abs(r[1])) else shape
+
+    # Counts
+
+    @cached_property
+    def is_sparse(self) -> bool:
+        """The response takes so few values that single residuals fall in bands."""
+        family = self.fit.family
+        if family.of_trials:
+            return not self.glm.is_fraction and bool(np.median(self._generalized.trials) < 5)
+        return family.of_counts and bool(np.median(self.fit.fitted) < 2) and not (self.design.y % 1).any()
+
+    @property
+    def can_be_binned(self) -> bool:
+        """If the model leaves no room for a curve, every bin would average 0."""
+        return self.is_sparse and self.fit.n >= 20 and self.can_curve
+
+    @property
+    def wanted_bins(self) -> int:
+        return min(math.isqrt(self.fit.n), 20)
+
+    @cached_property
+    def bins(self) -> Bins:
+        """The code chooses them, since rounding may put a near tie on either side of a boundary."""
+        return binned(self._generalized, self.value("bins", "bins").astype(int))
+
+    @property
+    def too_many_bins_miss(self) -> bool:
+        """By a binomial test, with 1 in 20 expected outside."""
+        count, outside = len(self.bins.mean), self.bins.outside
+        chance = sum(math.comb(count, i) * 0.05**i * 0.95 ** (count - i) for i in range(outside, count + 1))
+        return chance < self.alpha
+
+    @property
+    def can_test_fit(self) -> bool:
+        """The family fixes the variance, and the counts are large enough for a chi-square test."""
+        if self.linear or self.fit.family.estimates_dispersion or self.fit.vcov:
+            return False
+        return self.glm.can_show_dispersion and not self.is_sparse
+
+    @property
+    def has_small_counts(self) -> bool:
+        return bool(np.mean(expected_counts(self._generalized) < 5) > 0.2)
+
+    @property
+    def _fit_log_p(self) -> list[float]:
+        return [chisq_log_p(x, self.fit.df_residual) for x in (self.fit.deviance, self._generalized.pearson)]
+
+    @property
+    def fit_p_values(self) -> list[float]:
+        """From the deviance, and from Pearson's statistic."""
+        return [math.exp(log_p) for log_p in self._fit_log_p]
+
+    @property
+    def rejections(self) -> int:
+        return sum(p < self.alpha for p in self.fit_p_values)
+
+    # Checks
+
+    def _check_r(self) -> Checks:
+        yield Close("r", self.r, 1, self.checked_digits, self.lost)
+
+    def check_standardized(self) -> Checks:
+        e, scale = measures.deviance_residuals(self.fit), math.sqrt(self.fit.dispersion)
+        yield from self.check_leverage()
+        yield Close("e" if self.linear else "e_deviance", e, scale, self.checked_digits)
+        if not self.linear:
+            yield Close("e_pearson", measures.pearson_residuals(self.fit), scale, self.checked_digits)
+        yield from self._check_r()
+        yield Close(
+            "abs(r[top])", np.abs(self.r)[largest_first(np.abs(self.r))[: self.count]], 1, 4, self.lost
+        )
+
+    def check_four_plots(self) -> Checks:
+        yield Close("fitted", self.fit.fitted, math.sqrt(self.fit.dispersion))
+        yield Close("cook", self.cook, 1, lost=self.lost + 1)
+        yield from self._check_r()
+
+    def check_plot_of_fit(self) -> Checks:
+        yield Close("fitted(fit)", self.fit.fitted, np.abs(self.design.y).max(), digits=3)
+        yield Close("hatvalues(fit)", self.fit.leverage, 1, digits=2)
+
+    def check_predictor_plots(self) -> Checks:
+        yield from self._check_r()
+        for axis in self.panels:
+            assert axis.variable
+            values = axis.values + (axis.is_factor and self.language == "r")
+            yield Close(self.model_code.variable(axis.variable), values, np.abs(values).max())
+
+    def check_bins(self) -> Checks:
+        bins = self.bins
+        yield Holds("each bin holds a run of the fitted values", bins.are_in_order)
+        yield Close("mean_fitted", bins.fitted, digits=4)
+        yield Close("mean_residual", bins.mean, bins.std_error, 4)
+        yield Close("std_error", bins.std_error, digits=4)
+        yield Equal("outside", bins.outside)
+
+    def check_binned_plot(self) -> Checks:
+        yield Close("mean_residual", self.bins.mean, self.bins.std_error, 4)
+
+    def check_goodness_of_fit(self) -> Checks:
+        yield Close("statistics", [self.fit.deviance, self._generalized.pearson], 1, 5)
+        yield PValue("p_values", self._fit_log_p, 4)

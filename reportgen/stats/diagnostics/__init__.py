@@ -1,0 +1,1 @@
+"""Checking a fit against its data: residuals, influence, collinearity and transformations."""

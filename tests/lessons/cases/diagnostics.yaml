@@ -1,0 +1,11 @@
+example:
+  data: {path: mtcars.csv, labels: {wt: {label: weight, unit: 1000 lb}, mpg: {label: fuel economy, unit: mpg}}, observation: car}
+  models: {m: mpg ~ wt + hp}
+refuses: [perfect, constant]
+without-matrices: [mpg ~ wt, mpg ~ factor(cyl)]
+slips:
+  python:
+    - ["<< sigma >> * np.sqrt(1 - h)", "<< sigma >> * (1 - h)"]
+    - ["fitted = y_hat", "fitted = y"]
+  r:
+    - ["leverage = h, standardized = r", "leverage = h, standardized = 2 * r"]

@@ -1,0 +1,11 @@
+example:
+  data: {path: mtcars.csv, labels: {wt: {label: weight, unit: 1000 lb}, mpg: {label: fuel economy, unit: mpg}}, observation: car}
+  models: {m: mpg ~ wt + hp}
+refuses: [perfect, constant]
+without-matrices: [mpg ~ wt, mpg ~ factor(cyl)]
+slips:
+  python:
+    - ["(df_residual - 1))", "df_residual)"]
+    - ["* 2 * stats.t.sf", "* stats.t.sf"]
+  r:
+    - ["cook <- r^2", "cook <- r"]
