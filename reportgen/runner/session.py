@@ -196,7 +196,9 @@ class Session:
             outputs = (*ran.outputs, Gap()) if ran.withheld else ran.outputs
             return self.display(outputs, chunk, ran.options, self._parser())
 
-        blocks = (*set_up, *self._ownership[chunk.language].chunk(chunk.code, run, self._echoes(chunk)))
+        # What a solution assigns must not change the folds that the rest of the key shares with the handout.
+        listed = self._echoes(chunk) and not self._solutions
+        blocks = (*set_up, *self._ownership[chunk.language].chunk(chunk.code, run, listed))
         for path in children:
             blocks += () if self.chunks.ended else self._child(path)
         self.ended = self.chunks.ended
