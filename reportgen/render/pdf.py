@@ -46,6 +46,7 @@ _FLAGS = [
 ]
 # Printed, a link to a file beside the page would point into our temporary folder.
 _RELATIVE_LINK = re.compile(r'(<a\b[^<>]*?) href="(?!#|[a-zA-Z][\w+.-]+:)[^"]*"')
+_NODE = re.compile(rb"\(node\d{8}\)")
 _DATE = re.compile(rb"/(?:Creation|Mod)Date \(D:[^)]*\)")
 
 
@@ -53,8 +54,14 @@ def files(edition: Edition) -> dict[str, bytes]:
     html = page_html(replace(edition, site=None, report=replace(edition.report, downloads=())), for_pdf=True)
     with located(edition.report.where):
         pdf = _print(_RELATIVE_LINK.sub(r"\1", html), find_browser())
-    # The dates are all that differs between two prints. Blanks of their length keep every offset true.
-    return {f"{edition.stem}.pdf": _DATE.sub(lambda date: b" " * len(date[0]), pdf)}
+    return {f"{edition.stem}.pdf": _repeatable(pdf)}
+
+
+def _repeatable(pdf: bytes) -> bytes:
+    """Two prints differ in their dates, and in how the browser numbered its nodes. Every offset stays true."""
+    ranks = {name: rank for rank, name in enumerate(sorted(set(_NODE.findall(pdf))), 1)}
+    pdf = _NODE.sub(lambda name: b"(node%08d)" % ranks[name[0]], pdf)
+    return _DATE.sub(lambda date: b" " * len(date[0]), pdf)
 
 
 def find_browser() -> str:

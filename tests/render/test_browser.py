@@ -124,7 +124,7 @@ def test_the_copy_button_copies_the_code(visit, server):
     page = visit("alone", base=server, permissions=["clipboard-read", "clipboard-write"])
     page.locator(".copy").first.click()
     page.wait_for_selector("text=Copied")
-    assert page.evaluate("navigator.clipboard.readText()").endswith('print("slope", 1.5, None)')
+    assert page.evaluate("navigator.clipboard.readText()").endswith('print("slope", 1.5, None)\n')
 
 
 def test_the_pdf_is_tagged_whole_and_reproducible(chromium, specimen, monkeypatch):
