@@ -28,6 +28,7 @@ _HOMES = {
     "read_table": "reportgen.tables",
     "ridge": "reportgen.stats.choosing.ridge_regression",
     "step": "reportgen.stats.choosing.search",
+    "tukey_hsd": "reportgen.stats",
     "two_sample_test": "reportgen.stats.samples",
     "vif": "reportgen.stats.diagnostics.inflation",
 }

@@ -20,6 +20,11 @@ def variable_code(design: Design, variable: Variable, language: str, source: str
     return f"pd.Index({literals(variable.source.levels)}).get_indexer({writer.column(node).text})"
 
 
+def group_code(design: Design, variable: Variable, language: str, source: str) -> str:
+    """A factor on the rows used, with its levels in order."""
+    return _group((RMatrices if language == "r" else PythonMatrices)(design, source), variable)
+
+
 def variables_code(design: Design, language: str, source: str) -> str:
     """The rows used and the response, with a lone predictor as `x` or, if it is a factor, as `group`."""
     writer = (RMatrices if language == "r" else PythonMatrices)(design, source)

@@ -1,6 +1,7 @@
 """Which model, hypothesis or table a lesson is about, and its refusal of one that it cannot apply to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -111,3 +112,12 @@ class Refusal(ReportError):
 
 def refuse(reason: str, fix: str = "") -> NoReturn:
     raise Refusal(reason, fix)
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Turns the engine's error about a model into the lesson's refusal."""
+    try:
+        yield
+    except ReportError as error:
+        refuse(error.message, error.fix)

@@ -6,6 +6,7 @@ from reportgen.stats.fitting.linear import LinearFit
 from reportgen.stats.formula.design import Design, build_design
 from reportgen.stats.inference.anova_tables import Anova, anova
 from reportgen.stats.inference.hypotheses import Hypothesis, compare, hypothesis
+from reportgen.stats.inference.tukey import tukey_hsd
 from reportgen.stats.models import fit_design, glm, lm
 
 __all__ = [
@@ -22,4 +23,5 @@ __all__ = [
     "glm",
     "hypothesis",
     "lm",
+    "tukey_hsd",
 ]

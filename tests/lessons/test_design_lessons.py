@@ -35,13 +35,15 @@ def test_collinearity(teach, formula, options, sentence):
 @pytest.mark.parametrize(
     ("formula", "sentence"),
     [
-        ("mpg ~ factor(cyl)", "at level `6` is $6.921$ below that at the reference level, `4`"),
+        ("mpg ~ factor(cyl)", "at level `6` is $6.921$ units below that at the reference level, `4`"),
         (
             "mpg ~ relevel(factor(cyl), ref = '8')",
-            "at level `4` is $11.56$ above that at the reference level, `8`",
+            "at level `4` is $11.56$ units above that at the reference level, `8`",
         ),
-        (SUM, "at level `4` is $6.161$ above the plain average"),
+        (SUM, "at level `4` is $6.161$ units above the plain average"),
         ("mpg ~ 0 + factor(cyl)", "the mean of `mpg` at level `8`"),
+        ("mpg ~ 0 + factor(cyl)", "Simply dropping it would test that they are all 0"),
+        ("mpg ~ factor(cyl) + I(cyl * wt)", "alone do not give the differences"),
         ("mpg ~ ordered(cyl)", "linear part of the trend across the levels, which falls"),
         ("mpg ~ factor(cyl) * wt", "only where `wt` is 0"),
         ("mpg ~ factor(cyl) * factor(am)", "only where `factor(am)` is `0`"),

@@ -3,6 +3,8 @@
 The numbers in sentences are those of R's confint(), anova(), car::Anova() and TukeyHSD().
 """
 
+import subprocess
+
 import pytest
 
 from reportgen.errors import ReportError
@@ -46,15 +48,20 @@ def teach(make):
             ["`hp` and `wt` each add", "$678.4$ in sequence (type 1), but $83.27$"],
         ),
         ("anova", "mpg ~ disp + wt + hp", {"type": 2}, ["For `disp` the p-value is not below"]),
-        ("anova", "mpg ~ wt + I(2 * wt) + hp", {"type": 2}, ["The term `wt` has no line"]),
-        ("pairwise", "mpg ~ factor(gear)", {}, ["1 excludes 0", "is higher at `4` than at `3`."]),
+        ("anova", "mpg ~ wt + I(2 * wt) + hp", {"type": 2}, ["There is no line for `wt` and `I(2 * wt)`"]),
+        (
+            "pairwise",
+            "mpg ~ factor(gear)",
+            {},
+            ["one excludes 0", "is higher at level `4` than at `3` (by an estimated $8.427$ units)."],
+        ),
         (
             "pairwise",
             "mpg ~ factor(am) + factor(cyl)",
             {"term": "cyl"},
-            ["*adjusted*", "lower at `6` than at `4`"],
+            ["*adjusted*", "higher at `4` than at `6`"],
         ),
-        ("pairwise", "mpg ~ wt + factor(am)", {}, ["ordinary $t$ interval", "The interval includes 0"]),
+        ("pairwise", "mpg ~ wt + factor(am)", {}, ["ordinary $t$ interval", "`factor(am)` includes 0"]),
         ("lack-of-fit", "mpg ~ gear", {}, ["so we reject", "its shape is wrong"]),
         ("lack-of-fit", "mpg ~ cyl", {}, ["do not reject", "does not show that the model is right"]),
         (
@@ -129,3 +136,21 @@ def test_the_lessons_share_a_document_in_either_order(make, language):
     built = make(spec | {"sections": sections})
     assert {check.lesson for check in built.report.checks} == {*LESSONS, "t-test"}
     assert not built.outputs("Condition")
+
+
+def test_one_way_table_is_r_s(teach):
+    # anova(lm(mpg ~ factor(cyl), mtcars)), and aggregate(mpg ~ cyl, mtcars, sd)
+    built = teach("anova", "mpg ~ factor(cyl)", show=["by-hand", "conclusion"])
+    groups, _, table = built.outputs("Table")
+    assert list(groups.rows[1]) == ["6", "7", "19.74286", "1.453567"]
+    assert list(table.rows[0][1:]) == ["2", "824.7846", "412.3923", "39.7", "4.98e-09"]
+    assert "more than twice another" in built.prose
+
+
+def test_r_s_figures_leave_the_layout_as_they_found_it(make, rscript, tmp_path):
+    sections = ["confidence-intervals", "pairwise", "anova", "confidence-intervals", "prediction"]
+    model = "mpg ~ wt + hp + qsec + drat + factor(cyl)"
+    built = make({"data": "mtcars.csv", "models": {"m": model}, "language": "r", "sections": sections})
+    script = f"{built.text('script')}\nstopifnot(par('mfrow') == 1)\n"
+    (tmp_path / "page.R").write_text(script, encoding="utf-8")
+    subprocess.run([rscript, "page.R"], check=True, capture_output=True)

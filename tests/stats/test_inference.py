@@ -8,14 +8,15 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from reportgen.lessons.factors.anova import anova_lines, sum_coded
 from reportgen.lessons.factors.lack_of_fit import split_residuals
-from reportgen.lessons.factors.pairwise import comparisons, factor_term, range_quantile, range_tail
 from reportgen.lessons.inference.forecasts import forecast
-from reportgen.stats import lm
+from reportgen.stats import anova, lm, tukey_hsd
 from reportgen.stats.diagnostics.partial import added_variable
 from reportgen.stats.inference.distributions import t_quantile
 from reportgen.stats.inference.intervals import coefficient_intervals, joint_region
+from reportgen.stats.inference.option_names import factor_term
+from reportgen.stats.inference.term_sums import anova_lines, sum_coded
+from reportgen.stats.inference.tukey import comparisons, range_quantile, range_tail
 
 R = json.loads((Path(__file__).parent / "inference_answers/answers.json").read_text(encoding="utf-8"))
 
@@ -56,6 +57,7 @@ def test_anova_tables(case, fit):
     assert [(line.label, line.df) for line in lines] == list(zip(case["label"], case["df"], strict=True))
     assert_allclose([line.sum_sq for line in lines], case["sum_sq"], rtol=1e-8)
     assert_allclose([line.log_p for line in lines], np.log(case["p"]), rtol=1e-7)
+    assert_allclose(anova(fit, type=case["type"]).table["Pr(>F)"].dropna(), case["p"], rtol=1e-6)
 
 
 @cases("tukey")
@@ -64,6 +66,7 @@ def test_tukey(case, fit):
     ci = found.intervals
     assert ["-".join(pair) for pair in found.pairs] == case["pairs"]
     assert_allclose(np.c_[ci.estimate, ci.lower, ci.upper, found.p_values], case["table"], atol=1e-6)
+    assert_allclose(tukey_hsd(fit, level=0.9).table, case["table"], atol=1e-6)
 
 
 @pytest.mark.parametrize("case", R["ranges"])

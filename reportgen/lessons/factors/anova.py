@@ -1,93 +1,235 @@
-"""Sums of squares of types 1, 2 and 3: what each term adds to a model of some of the others."""
+"""The analysis of variance: what each term adds to a model of some of the others."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from functools import cached_property
+from types import SimpleNamespace
 
 import numpy as np
 
-from reportgen.lessons.factors.interaction import containing
+from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
+from reportgen.lessons.factors.group_facts import GroupFacts
+from reportgen.lessons.subject import refuse, refusing
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.numbers import SMALLEST_P
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.least_squares import factorise
-from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.design import Design, Term
-from reportgen.stats.inference.distributions import f_log_p
+from reportgen.stats.formula.design import Variable
+from reportgen.stats.inference import term_sums
+from reportgen.stats.inference.option_names import factor_terms
+
+MOST_LEVELS_LISTED = 30
+# The usual rule of thumb for the largest standard deviation of a group over the smallest.
+UNEQUAL_SPREADS = 2
 
 
-@dataclass(frozen=True)
-class Line:
-    """A term's line of the table. Columns count the kept ones first, and then the aliased."""
-
-    label: str
-    given: list[int]  # the independent columns that are in the model before it
-    added: list[int]  # those of its own that they do not span
-    rss_before: float
-    sum_sq: float
-    statistic: float
-    log_p: float
+class Anova(GroupFacts):
+    def require(self) -> None:
+        if not self.fit.df_model:
+            refuse(f"the model '{self.model}' has no term to analyse", "Add a predictor.")
+        with refusing():
+            self.coded = term_sums.coded_for(self.fit, self.kind)
+        self.lines = term_sums.anova_lines(self.coded, self.kind)
+        if not self.lines:
+            refuse(
+                f"no term of the model '{self.model}' adds anything to the others",
+                "Use type 1, or remove the aliased terms.",
+            )
 
     @property
-    def df(self) -> int:
-        return len(self.added)
+    def kind(self) -> int:
+        return int(self.options["type"])
 
+    @property
+    def grouped(self) -> list[Variable]:
+        factors = (self.design.variables[term.label] for term in factor_terms(self.design))
+        return [factor for factor in factors if len(factor.levels) <= MOST_LEVELS_LISTED]
 
-def within_interactions(fit: LinearFit) -> list[str]:
-    return [term.label for term in fit.design.terms if containing(fit.design, term)]
+    @property
+    def plots_the_groups(self) -> bool:
+        return len(self.design.variables) == 1 and bool(self.grouped)
 
+    @property
+    def is_one_sum(self) -> bool:
+        """The one term's sum of squares is found from sums and means, and not by refitting."""
+        return self.uses_means or self.by_sums
 
-def sum_coded(fit: LinearFit) -> LinearFit:
-    """The same model with each factor's effects adding up to zero, as an ordered factor's always do."""
-    design = fit.design
-    unordered = any(each.kind == "factor" and not each.ordered for each in design.variables.values())
-    if design.contrasts == "sum" or not unordered:
-        return fit
-    return LinearFit(design.with_terms([term.label for term in design.terms], "sum"))
+    @property
+    def labels(self) -> list[str]:
+        return [line.label for line in self.lines]
 
+    @property
+    def has_several_lines(self) -> bool:
+        return len(self.lines) > 1
 
-def same_model(one: LinearFit, other: LinearFit) -> bool:
-    """Whether two codings give the same fit. They need not, if an interaction lacks its margins."""
-    return one.rank == other.rank and bool(np.allclose(one.e, other.e, rtol=0, atol=1e-6 * np.sqrt(one.rss)))
+    @property
+    def without_a_line(self) -> list[str]:
+        return [term.label for term in self.design.terms if term.label not in self.labels]
 
+    @property
+    def has_total(self) -> bool:
+        """The lines add up to the total sum of squares."""
+        return self.kind == 1 or len(self.design.terms) == 1
 
-def aliases(fit: LinearFit) -> Array:
-    """The matrix A for which the aliased columns are XA."""
-    rows = [[others.get(j, 0.0) for others in fit.dependent.values()] for j in fit.kept]
-    return np.array(rows, dtype=float)
+    @property
+    def is_recoded(self) -> bool:
+        return self.coded is not self.fit and not self.is_one_sum
 
+    @property
+    def restores_aliases(self) -> bool:
+        """An aliased column can count when others are left out."""
+        return self.kind == 2 and bool(self.fit.aliased)
 
-def _fitted_before(design: Design, term: Term, kind: int) -> Sequence[Term]:
-    if kind == 1:
-        return design.terms[: design.terms.index(term)]
-    later = [term, *(containing(design, term) if kind == 2 else [])]
-    return [other for other in design.terms if other not in later]
+    @property
+    def aliases(self) -> Array:
+        return term_sums.aliases(self.fit)
 
+    @property
+    def columns(self) -> str:
+        """The variable that holds every column."""
+        return "X_sum" if self.is_recoded else "X_all" if self.restores_aliases else "X"
 
-def anova_lines(fit: LinearFit, kind: int) -> list[Line]:
-    """A line for each term that adds something. For type 3, pass the `sum_coded` fit.
+    @property
+    def adds_each_to_all(self) -> bool:
+        return self.kind == 3 or (self.kind == 2 and not (self.nested or self.restores_aliases))
 
-    Every model here lies in the span of X, so the rows of R and Q'y stand in for the n rows of the data.
-    """
-    design, lines = fit.design, []
-    place = {j: i for i, j in enumerate([*fit.kept, *fit.dependent])}
-    triangle = np.zeros((fit.rank + 1, len(place) + 1))
-    triangle[:-1] = np.column_stack([fit.R, fit.R @ aliases(fit), fit.effects])
-    triangle[-1, -1] = np.sqrt(fit.rss)
-    for term in design.terms:
-        before = [0] * design.intercept
-        before += [place[j] for other in _fitted_before(design, term, kind) for j in other.columns]
-        columns = before + [place[j] for j in term.columns]
-        factor = factorise(triangle[:, [*columns, -1]])
-        given = [columns[i] for i in factor.kept if i < len(before)]
-        if added := [columns[i] for i in factor.kept[len(given) :]]:
-            sum_sq = float(np.sum(factor.effects[len(given) :] ** 2))
-            F = fit.f_ratio(sum_sq, len(added))
-            log_p = f_log_p(F, len(added), fit.df_residual)
-            lines.append(Line(term.label, given, added, sum_sq + factor.residual_length**2, sum_sq, F, log_p))
-    return lines
+    @cached_property
+    def nested(self) -> list[str]:
+        return term_sums.within_interactions(self.fit)
 
+    @property
+    def lower_powers(self) -> list[str]:
+        """Terms judged after a power or product of their own variable that is not a written interaction."""
+        terms = (
+            term for term in self.design.terms if term.label in self.labels and term.label not in self.nested
+        )
+        return [term.label for term in terms if self.kind > 1 and self.effects.of_term(term).is_conditional]
 
-def most_changed(fit: LinearFit) -> tuple[str, float, float] | None:
-    """The term whose type 1 and type 2 sums of squares differ most, with the two; None if all agree."""
-    adjusted = {line.label: line.sum_sq for line in anova_lines(fit, 2)}
-    both = [(line.label, line.sum_sq, adjusted.get(line.label, 0.0)) for line in anova_lines(fit, 1)]
-    label, first, second = max(both, key=lambda entry: abs(entry[1] - entry[2]))
-    return (label, first, second) if abs(first - second) > 1e-9 * fit.tss else None
+    @cached_property
+    def changed(self) -> SimpleNamespace | None:
+        found = term_sums.most_changed(self.fit)
+        if found is None:
+            return None
+        label, first, second = found
+        digits = next(d for d in range(4, 18) if f"{first:.{d}g}" != f"{second:.{d}g}")
+        return SimpleNamespace(label=label, first=first, second=second, digits=digits)
+
+    @property
+    def clear(self) -> list[str]:
+        return [line.label for line in self.lines if line.log_p < math.log(self.alpha)]
+
+    @property
+    def unclear(self) -> list[str]:
+        return [label for label in self.labels if label not in self.clear]
+
+    @property
+    def first_p_value(self) -> float:
+        return math.exp(self.lines[0].log_p)
+
+    @property
+    def tests_means_against_zero(self) -> list[str]:
+        """With no intercept, the factors that have a column for every level."""
+        return [
+            term.label
+            for term in factor_terms(self.design)
+            if not term.contrasted[0] and term.label in self.labels
+        ]
+
+    @property
+    def spreads_differ(self) -> bool:
+        if not self.uses_means or not self.grouped:
+            return False
+        sizes, _, spreads = self.summary_of(self.grouped[0]).T
+        return bool(sizes.min() >= 5 and spreads.max() > UNEQUAL_SPREADS * spreads.min())
+
+    @cached_property
+    def F(self) -> SimpleNamespace:
+        line, df = self.lines[0], self.fit.df_residual
+        return worked(
+            lambda ss, rss: (ss / line.df) / (rss / df), self.shown_digits, ss=line.sum_sq, rss=self.fit.rss
+        )
+
+    @property
+    def largest(self) -> term_sums.Line:
+        return max(self.lines, key=lambda line: line.sum_sq)
+
+    @property
+    def has_tiny_p(self) -> bool:
+        return min(line.log_p for line in self.lines) < math.log(SMALLEST_P)
+
+    @property
+    def shows_rounding_error(self) -> bool:
+        return not self.fit.perfect and bool((self._sums < 1e-12 * self._before).any())
+
+    @cached_property
+    def library_call(self) -> str | None:
+        """The function that prints this table, if the page's library has one."""
+        if self.language == "python" and not self.statsmodels:
+            return "anova"
+        if self.statsmodels:
+            library = self.code_of(self.coded).statsmodels
+            is_in_order = self.kind > 1 or library.order == sorted(library.order)
+            is_usual = self.intercept and not self.weighted and not self.precision.qr
+            return "anova_lm" if library.formula and is_in_order and is_usual else None
+        if self.kind == 1:
+            return "anova"
+        if self.fit.aliased or self.fit.condition > 1e6:
+            return None
+        return "drop1" if self.adds_each_to_all else "Anova" if self.r_has("car") and self.intercept else None
+
+    @cached_property
+    def _sums(self) -> Array:
+        return np.array([line.sum_sq for line in self.lines])
+
+    @cached_property
+    def _before(self) -> Array:
+        return np.array([line.rss_before for line in self.lines])
+
+    @property
+    def _lost(self) -> int:
+        return self.precision.lost((self._before / np.maximum(self._sums, self.fit.dispersion)).max())
+
+    @property
+    def shown_digits(self) -> int:
+        return max(min(self.precision.digits - self._lost, self.digits, 4), 1)
+
+    @property
+    def _noise(self) -> float:
+        fit = self.fit
+        return (fit.tss or float(fit.y @ fit.y) or 1) if fit.perfect else 0
+
+    def check_sums(self) -> Checks:
+        scale = np.maximum(self._before, self._noise)
+        yield Close("sum_sq", self._sums, scale)
+        if self.is_one_sum:
+            yield Close(self.RSS, self.fit.rss, self._noise)
+            yield Close(self.TSS, self.fit.tss, self._noise)
+        else:
+            yield Close("before", self._before, self._noise)
+            yield Close("after", self._before - self._sums, scale)
+
+    def check_table(self) -> Checks:
+        fit = self.fit
+        df = np.array([*(line.df for line in self.lines), fit.df_residual])
+        sums, scale = np.append(self._sums, fit.rss), np.append(self._before, 0)
+        yield Equal("df_all", df)
+        yield Close("ss_all", sums, scale)
+        yield Close("ms_all", sums / df, scale)
+        yield Close("F_stats", [line.statistic for line in self.lines], 1, lost=self._lost)
+        yield PValue("p_values", [line.log_p for line in self.lines], digits=5, lost=self._lost)
+        if self.has_total:
+            yield Close("sum(ss_all)", fit.tss)
+
+    def check_library(self) -> Checks:
+        df = [line.df for line in self.lines]
+        values = [
+            self._sums,
+            self._sums / df,
+            [self.fit.rss, self.fit.dispersion, self.fit.df_residual],
+            [line.statistic for line in self.lines],
+        ]
+        p_values = [math.exp(line.log_p) for line in self.lines]
+        yield Prints(
+            "the library's table", values, p_values, [self._before, self._before, 0, 1], lost=self._lost
+        )
+
+    def check_plot(self) -> Checks:
+        yield Close("bars", [*self._sums, self.fit.rss], self._before.max())

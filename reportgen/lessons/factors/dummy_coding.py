@@ -1,21 +1,23 @@
 """How a factor is coded, and what its coefficients say about its levels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from reportgen.codegen.r_matrices import defeats_r_poly
+from reportgen.lessons.basics.linear_facts import LinearFacts
+from reportgen.lessons.checking.checks import Checks, Close
+from reportgen.lessons.factors.group_facts import GroupFacts
+from reportgen.lessons.subject import refusing
+from reportgen.stats.effects import TermMeaning
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.design import Design, Term, Variable
+from reportgen.stats.formula.design import Term, Variable
+from reportgen.stats.inference.option_names import factor_term, factor_terms
+from reportgen.stats.inference.term_sums import same_model, sum_coded
 
-
-def factor_terms(design: Design) -> list[Term]:
-    """The terms that are a factor by itself."""
-    return [
-        term
-        for term in design.terms
-        if [design.variables[label].kind for label in term.variables] == ["factor"]
-    ]
+MOST_READ = 6
 
 
 @dataclass(frozen=True)
@@ -66,3 +68,102 @@ def coding(fit: LinearFit, term: Term) -> Coding:
         effects=effects,
         adjusted=adjusted,
     )
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    position: int  # in fit.names
+    value: float  # exactly 0 if it is only rounding error
+    level: str  # that it is about, unless the coding is polynomial
+    degree: int  # if it is
+
+
+class DummyCoding(GroupFacts, LinearFacts):
+    def require(self) -> None:
+        with refusing():
+            named = self.options["term"]
+            first = factor_terms(self.design)[:1]
+            self.term = first[0] if first and not named else factor_term(self.design, named)
+
+    @cached_property
+    def found(self) -> Coding:
+        return coding(self.fit, self.term)
+
+    @property
+    def grouped(self) -> list[Variable]:
+        return [self.found.variable]
+
+    @property
+    def scheme(self) -> str:
+        return self.found.scheme
+
+    @property
+    def levels(self) -> list[str]:
+        return list(self.found.variable.levels)
+
+    @property
+    def is_alone(self) -> bool:
+        """The factor is the model's only term."""
+        return len(self.design.terms) == 1
+
+    @cached_property
+    def meaning(self) -> TermMeaning:
+        return self.effects.of_term(self.term)
+
+    @property
+    def has_adjusted_means(self) -> bool:
+        return self.found.adjusted is not None and self.meaning.stands_alone and not self.is_alone
+
+    @property
+    def means_are_fitted(self) -> bool:
+        return self.is_alone and self.found.adjusted is not None
+
+    @property
+    def can_be_read(self) -> bool:
+        """Each coefficient compares levels, everywhere or under conditions that can be stated."""
+        if self.scheme == "cells":
+            return bool(self.found.columns)
+        return bool(self.found.columns) and (self.meaning.stands_alone or self.meaning.is_conditional)
+
+    @property
+    def coefficients(self) -> list[Coefficient]:
+        beta, scale = self.fit.beta, self.precision.beta_scale
+        levels = self.levels[self.scheme == "treatment" :]
+        return [
+            Coefficient(j, beta[j] * (abs(beta[j]) > 1e-10 * scale[j]), levels[i], i + 1)
+            for i, j in enumerate(self.found.columns[:MOST_READ])
+        ]
+
+    @property
+    def reads_only_some(self) -> bool:
+        return len(self.found.columns) > MOST_READ
+
+    @property
+    def fit_is_free_of_the_coding(self) -> bool:
+        """An interaction without the terms within it can make the fit depend on the coding."""
+        return not self.found.partners or same_model(sum_coded(self.fit), self.fit)
+
+    @property
+    def coding_code(self) -> str:
+        g = len(self.levels)
+        if self.language == "r":
+            polynomial = "trends" if defeats_r_poly(self.design, self.found.variable) else "contr.poly"
+            names = {"cells": "diag", "treatment": "contr.treatment", "sum": "contr.sum"}
+            return f"{names.get(self.scheme, polynomial)}({g})"
+        return {
+            "cells": f"np.eye({g})",
+            "treatment": f"np.eye({g})[:, 1:]",
+            "sum": f"np.vstack([np.eye({g - 1}), -np.ones({g - 1})])",
+            "polynomial": f"orthogonal_poly(np.arange({g}), {g - 1})",
+        }[self.scheme]
+
+    def check_coding(self) -> Checks:
+        yield Close("coding", self.found.matrix, 1, digits=5)
+
+    def check_effects(self) -> Checks:
+        found = self.found
+        scale = self.precision.beta_scale[found.columns].sum()
+        yield Close("effect", found.effects, scale)
+        if self.means_are_fitted or self.has_adjusted_means:
+            column = "fitted" if self.is_alone else "adjusted"
+            yield Close(f'by_level["{column}"]', found.adjusted, np.abs(self.design.y).max() + scale)

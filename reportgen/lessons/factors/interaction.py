@@ -15,16 +15,11 @@ from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.stats import Hypothesis, LinearFit, compare
 from reportgen.stats.effects import Effects, TermMeaning
-from reportgen.stats.formula.design import Design, Term
+from reportgen.stats.formula.design import Term
 from reportgen.stats.inference.nesting import shared_columns
 from reportgen.stats.inference.option_names import term_named
 
 MOST_LINES = 30
-
-
-def containing(design: Design, term: Term) -> list[Term]:
-    """The higher interactions that include this term."""
-    return [other for other in design.terms if set(term.variables) < set(other.variables)]
 
 
 class Interaction(ComparingFacts[LinearFit]):

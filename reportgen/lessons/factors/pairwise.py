@@ -1,111 +1,177 @@
-"""Tukey's comparisons of all pairs of a factor's levels, and the studentized range behind them."""
+"""Tukey's comparisons of every pair of a factor's levels."""
 
-from dataclasses import dataclass
-from itertools import combinations
+import math
+from functools import cached_property
+from types import SimpleNamespace
 
 import numpy as np
-from scipy import special
 
-from reportgen.errors import ReportError
-from reportgen.lessons.factors.dummy_coding import factor_terms
-from reportgen.lessons.factors.interaction import containing
-from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.design import Design, Term
+from reportgen.lessons.checking.checks import Checks, Close, Prints
+from reportgen.lessons.factors.group_facts import GroupFacts
+from reportgen.lessons.inference.interval_facts import IntervalFacts
+from reportgen.lessons.subject import refuse, refusing
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.filters import percent
+from reportgen.numbers import counted
+from reportgen.stats import LinearFit
+from reportgen.stats.formula.design import Variable
+from reportgen.stats.inference import tukey
 from reportgen.stats.inference.intervals import Intervals
-from reportgen.stats.inference.option_names import term_named
+from reportgen.stats.inference.option_names import factor_term
 
-MOST_LEVELS = 30
-
-
-def range_tail(q: float, groups: int, df: int) -> float:
-    """P(range of `groups` standard normals / s > q), where df·s² is χ²(df); to about 1e-9.
-
-    The trapezoid rule, over log s and the largest normal z. Both integrands are smooth and die away.
-    """
-    low, high = np.log(special.chdtri(df, [1 - 1e-12, 1e-12]) / df) / 2
-    log_s = np.linspace(low, high, 200)
-    density = np.exp(df * (log_s - np.expm1(2 * log_s) / 2))
-    z = np.linspace(-7, 8, 101)
-    below = special.ndtr(z)
-    largest = np.exp(-(z**2) / 2) * below ** (groups - 1)
-    all_near = (1 - special.ndtr(z - q * np.exp(log_s)[:, None]) / below) ** (groups - 1)
-    return float(density @ (1 - all_near) @ largest / (density.sum() * largest.sum()))
+MOST_DRAWN = 36
+MOST_TOLD = 4
 
 
-def range_quantile(p: float, groups: int, df: int) -> float:
-    """R's qtukey(p, groups, df), by bisection on log q."""
-    low, high = -20.0, 20.0
-    while high - low > 1e-10:
-        middle = (low + high) / 2
-        low, high = (middle, high) if range_tail(np.exp(middle), groups, df) > 1 - p else (low, middle)
-    return float(np.exp(low))
-
-
-def trusted_digits(df: int, level: float) -> int:
-    """Those that R's studentized range keeps, at most 4.
-
-    Its quadrature is coarse on few degrees of freedom, and it takes more than 25,000 as infinite. The bound
-    on its tail probability's error is fitted to comparisons with `range_tail`.
-    """
-    if df < 3:
-        return 0
-    tail_error = max(5e-4 * (3 / df) ** 5, 5e-8)
-    return min(int(-np.log10(tail_error / (1 - level) / 2)), 4 if df <= 25_000 else 3)
-
-
-def factor_term(design: Design, name: str | None) -> Term | None:
-    """The factor named; by default the first, preferring one that is in no interaction."""
-    factors = factor_terms(design)
-    if name is None:
-        return min(factors, key=lambda term: bool(containing(design, term)), default=None)
-    term = term_named(design, name)
-    if term not in factors:
-        fix = f"Name one of: {', '.join(each.label for each in factors)}." if factors else ""
-        raise ReportError(
-            f"{term.label} is not a factor, so it has no levels to compare",
-            fix or "To treat a column of numbers as groups, put it inside factor() in the formula.",
-        )
-    return term
-
-
-@dataclass(frozen=True)
-class Comparisons:
-    """Each later level minus each earlier one, in R's order."""
-
-    levels: tuple[str, ...]
-    coding: Array  # a row for each level, and a column for each of `columns`
-    columns: list[int]  # the factor's, among the kept ones
-    pairs: list[tuple[str, str]]  # later, earlier
-    intervals: Intervals
-    p_values: Array
-    digits: int
+class Pairwise(GroupFacts, IntervalFacts[LinearFit]):
+    def require(self) -> None:
+        fit = self.fit
+        with refusing():
+            self.term = factor_term(self.design, self.options["term"])
+            tukey.require_comparable(fit, self.term)
+            if fit.perfect:
+                return
+            if tukey.trusted_digits(fit.df_residual, self.level) < 1:
+                refuse(
+                    f"the model '{self.model}' leaves {counted(fit.df_residual, 'degree')} of freedom "
+                    f"for error, too few for Tukey's intervals at {percent(self.level, 6)}",
+                    "Use more rows or fewer terms; with 3 degrees of freedom or more, lower the `level`.",
+                )
+            self.found = tukey.comparisons(fit, self.term, self.level)
 
     @property
-    def decimals(self) -> int:
-        """The decimal places that those digits give every end of an interval."""
-        return self.digits - 1 - int(np.floor(np.log10(self.intervals.margin.max())))
+    def grouped(self) -> list[Variable]:
+        return [self.design.variables[self.term.label]]
 
+    @property
+    def levels(self) -> list[str]:
+        return list(self.found.levels)
 
-def comparisons(fit: LinearFit, term: Term, level: float) -> Comparisons | None:
-    """With the other terms held fixed. None if the data do not determine every difference."""
-    variable = fit.design.variables[term.variables[0]]
-    levels, groups, df = variable.levels, len(variable.levels), fit.df_residual
-    rows = np.zeros((groups, len(fit.design.names)))
-    rows[:, term.columns] = variable.coding if term.contrasted[0] else np.eye(groups)
-    earlier, later = np.array(list(combinations(range(groups), 2))).T
-    L = rows[later] - rows[earlier]
-    if not fit.estimable(L).all():
-        return None
-    L = L[:, fit.kept]
-    estimate, std_error = L @ fit.beta, fit.sigma * np.sqrt(fit.unscaled_variance(L))
-    own = [j for j in term.columns if j in fit.kept]
-    return Comparisons(
-        levels=levels,
-        coding=rows[:, own],
-        columns=[fit.kept.index(j) for j in own],
-        pairs=[(levels[a], levels[b]) for a, b in zip(later, earlier, strict=True)],
-        intervals=Intervals(estimate, std_error, range_quantile(level, groups, df) / np.sqrt(2)),
-        p_values=np.array([range_tail(q, groups, df) for q in np.sqrt(2) * np.abs(estimate) / std_error]),
-        digits=trusted_digits(df, level),
-    )
+    @property
+    def ci(self) -> Intervals:
+        return self.found.intervals
+
+    @property
+    def has_one_pair(self) -> bool:
+        return len(self.levels) == 2
+
+    @property
+    def is_adjusted(self) -> bool:
+        return len(self.design.terms) > 1 or self.has_offset
+
+    @property
+    def can_move_alone(self) -> bool:
+        """No other term depends on the factor's variable."""
+        return self.effects.of_term(self.term).stands_alone
+
+    @cached_property
+    def is_as_for_plain_means(self) -> bool:
+        """Each difference is that of two groups' means, as in a one-way or a balanced design."""
+        if self.weighted or self.has_offset:
+            return False
+        sizes = np.bincount(self.grouped[0].values)
+        earlier, later = np.triu_indices(len(sizes), 1)
+        # No other unbiased estimate is as precise as the difference of the means.
+        least = self.fit.sigma * np.sqrt(1 / sizes[earlier] + 1 / sizes[later])
+        return bool(np.allclose(self.ci.std_error, least, rtol=1e-13, atol=0))
+
+    @property
+    def is_equally_precise(self) -> bool:
+        return bool(self.ci.std_error.max() < (1 + 1e-9) * self.ci.std_error.min())
+
+    @property
+    def q_star(self) -> float:
+        return self.ci.critical * math.sqrt(2)
+
+    @cached_property
+    def margin(self) -> SimpleNamespace:
+        digits = min(self.found.digits, self.digits)
+        return worked(lambda q, se: q / math.sqrt(2) * se, digits, q=self.q_star, se=self.ci.std_error[0])
+
+    @property
+    def least_p(self) -> str:
+        """The smallest adjusted p-value that is printed."""
+        return f"{10.0**-self.found.digits:.{self.found.digits}f}"
+
+    @property
+    def clear(self) -> list[SimpleNamespace]:
+        """The pairs whose intervals exclude 0, the clearest first."""
+        ci, pairs = self.ci, self.found.pairs
+        order = sorted(ci.exclude_zero, key=lambda i: -round(abs(ci.estimate[i]) / ci.std_error[i], 9))
+        return [
+            SimpleNamespace(
+                higher=pairs[i][int(ci.estimate[i] < 0)],
+                lower=pairs[i][int(ci.estimate[i] > 0)],
+                size=abs(ci.estimate[i]),
+            )
+            for i in order
+        ]
+
+    @property
+    def all_are_clear(self) -> bool:
+        return len(self.clear) == len(self.found.pairs)
+
+    @property
+    def told(self) -> list[SimpleNamespace]:
+        return self.clear if len(self.clear) <= MOST_TOLD else self.clear[:1]
+
+    @property
+    def drawn(self) -> int:
+        return min(len(self.found.pairs), MOST_DRAWN)
+
+    @property
+    def draws_only_some(self) -> bool:
+        return len(self.found.pairs) > MOST_DRAWN
+
+    @property
+    def difference_axis(self) -> str:
+        return f"{'adjusted ' * self.is_adjusted}difference in mean {self.naming.axis(self.response)}"
+
+    @property
+    def has_library(self) -> bool:
+        """R's TukeyHSD() and statsmodels compare plain means; ours adjusts them."""
+        if self.statsmodels:
+            return self.uses_means
+        if self.language == "python":
+            return True
+        only_factors = all(
+            each.kind == "factor" and each.label.isascii() and "`" not in each.label
+            for each in self.design.variables.values()
+        )
+        is_usual = (
+            self.intercept
+            and not self.fit.aliased
+            and all(map(self.model_code.spells_as_typed, self.design.terms))
+        )
+        return self.is_as_for_plain_means and only_factors and is_usual
+
+    @property
+    def _size(self) -> float:
+        own = 2 * self.precision.beta_scale[self.found.columns].max()
+        return float(max(own, np.abs(self.design.y).max()) if self.uses_means else own)
+
+    def _check_differences(self) -> Checks:
+        fit, ci = self.fit, self.ci
+        largest = np.diag(fit.V)[self.found.columns].max() * fit.dispersion
+        yield Close("difference", ci.estimate, self._size)
+        yield Close("se", ci.std_error, lost=self.precision.lost(largest / ci.std_error.min() ** 2))
+
+    def check_intervals(self) -> Checks:
+        ci, digits = self.ci, self.found.digits
+        lost = self.precision.lost(self._size / ci.std_error.min())
+        yield from self._check_differences()
+        yield Close("q_star", self.q_star, digits=digits)
+        yield Close("lower", ci.lower, self._size + ci.margin, digits=digits)
+        yield Close("upper", ci.upper, self._size + ci.margin, digits=digits)
+        yield Close("p_adjusted", self.found.p_values, 1, digits=digits, lost=lost)
+
+    def check_library(self) -> Checks:
+        ci = self.ci
+        ends = np.array([ci.estimate, ci.lower, ci.upper])
+        # statsmodels sorts the levels, and so may subtract them the other way round.
+        values = [np.vstack([ends, -ends]) if self.statsmodels else ends, self.found.p_values, self.miss_rate]
+        scales = [ci.margin + np.abs(ci.estimate), 1, 0]
+        yield Prints("the library's comparisons", values, scale=scales, digits=self.found.digits)
+
+    def check_plot(self) -> Checks:
+        yield Close("margin", self.ci.margin, digits=self.found.digits)

@@ -50,6 +50,14 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
     def meaning(self) -> TermMeaning | None:
         return self.effects.of_coefficient(self.fit.names[self.first])
 
+    @property
+    def has_plain_reading(self) -> bool:
+        """The interval, rescaled, is one for what a single variable does."""
+        meaning = self.meaning
+        if not meaning or self.effects.response.only_means:
+            return False
+        return meaning.stands_alone and len(meaning.variables) == len(meaning.term.columns) == 1
+
     @cached_property
     def margin(self) -> SimpleNamespace:
         error = float(self.single.std_error[self.first])
@@ -106,6 +114,11 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
     @property
     def drawn(self) -> list[int]:
         return (self.slopes or [0])[:MOST_DRAWN]
+
+    @property
+    def share_units(self) -> bool:
+        """The coefficients drawn can go on one scale."""
+        return len(self.drawn) == 1 or all(each.kind == "factor" for each in self.design.variables.values())
 
     @property
     def draws_only_some(self) -> bool:

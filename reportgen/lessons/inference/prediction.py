@@ -12,6 +12,7 @@ from reportgen.codegen.new_rows import NewRowCode
 from reportgen.expressions import r_name
 from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.effects.drawing import DrawingFacts
+from reportgen.lessons.effects.pictures import log_ticks
 from reportgen.lessons.effects.readings import Held
 from reportgen.lessons.inference.forecasts import Band, Forecast, Predictions, forecast, possible_means
 from reportgen.lessons.inference.interval_facts import IntervalFacts
@@ -294,6 +295,18 @@ class Prediction(IntervalFacts[Fit]):
         return bool(
             base and self.band and np.abs(self.band.predictions.limits).max() * abs(math.log(base)) < 300
         )
+
+    @property
+    def ticks(self) -> dict[str, list[float]]:
+        """Round values for each axis, x or y, that is logarithmic."""
+        assert self.band
+        band, ticks = self.band, {}
+        if band.is_logged:
+            ticks["x"] = log_ticks(band.values[0], band.values[-1])
+        if self.on_log_axis:
+            limits = self.effects.response.mean(band.predictions.limits)
+            ticks["y"] = log_ticks(limits.min(), limits.max())
+        return ticks
 
     def unlog(self, code: str) -> str:
         """Code for values of the response as the plot shows them."""

@@ -51,7 +51,7 @@ def uses_in(markdown: str) -> Iterator[Use]:
         # A meaning given for h_i or β_j holds for any other subscript.
         general = [f"{letter}_{index}" for index in ("i", "j", "ij") if subscript]
         yield Use(
-            (letter + subscript + mark, letter + subscript, letter + mark, *general, letter),
+            (letter + subscript + mark, letter + subscript, *[letter + mark] * bool(mark), *general, letter),
             bool(found["new"]),
         )
 

@@ -12,6 +12,7 @@ from reportgen.expressions import Name
 from reportgen.stats.fitting.fit import Fit
 from reportgen.stats.fitting.generalized import GeneralizedFit
 from reportgen.stats.fitting.linear import LinearFit
+from reportgen.stats.inference import term_sums
 from reportgen.stats.inference.nesting import as_restrictions, on_shared_rows, require_nested
 from reportgen.stats.printing.r_tables import Printout, anova_lines, wrap_call
 from reportgen.stats.printing.summary import vcov_lines
@@ -106,10 +107,35 @@ def _comparison(given: Sequence[Fit]) -> Anova:
     return Anova([title, *models, *note, *vcov_lines(largest)], _with_tests(table, largest, ratios))
 
 
-def anova(fit: Fit, *others: Fit) -> Anova:
-    """R's anova(). Several models must be nested; they are compared on the rows that all can use."""
+def _adjusted(fit: LinearFit, kind: int) -> Anova:
+    lines = term_sums.anova_lines(term_sums.coded_for(fit, kind), kind)
+    rows = [
+        (line.df, line.sum_sq, line.sum_sq / line.df, line.statistic, math.exp(line.log_p)) for line in lines
+    ]
+    table = pd.DataFrame(
+        [*rows, (fit.df_residual, fit.rss, fit.dispersion, math.nan, math.nan)],
+        [*(line.label for line in lines), "Residuals"],
+        ["Df", "Sum Sq", "Mean Sq", "F value", "Pr(>F)"],
+    )
+    return Anova([f"Analysis of Variance Table (Type {'I' * kind})\n", _response(fit)], table)
+
+
+def anova(fit: Fit, *others: Fit, type: int = 1) -> Anova:
+    """R's anova(). Several models must be nested; they are compared on the rows that all can use.
+
+    With `type` 2 or 3, it is car's Anova() of one linear model, under sum coding for type 3.
+    """
     if not all(isinstance(model, Fit) for model in (fit, *others)):
         raise ReportError("anova() takes fitted models", 'For example, anova(lm("y ~ x", data)).')
+    if type not in (1, 2, 3):
+        raise ReportError(f"there is no anova() of type {type!r}", "Give 1, 2 or 3.")
+    if type > 1:
+        if others or not isinstance(fit, LinearFit) or fit.tests_by_wald:
+            raise ReportError(
+                f"a type {type} table needs one linear model, without `vcov` or instruments",
+                "Test each term with hypothesis().",
+            )
+        return _adjusted(fit, type)
     if others:
         return _comparison([fit, *others])
     if isinstance(fit, GeneralizedFit):

@@ -4,6 +4,7 @@ from reportgen.errors import ReportError, suggest
 from reportgen.stats.fitting.fit import Fit
 from reportgen.stats.formula.design import Design, Term
 from reportgen.stats.inference.coefficient_names import CoefficientNames, Columns
+from reportgen.stats.inference.term_sums import containing
 
 
 def _columns_named(design: Design, text: str) -> Columns | None:
@@ -25,6 +26,32 @@ def term_named(design: Design, text: str) -> Term:
             return term
     fix = suggest(text, [term.label for term in design.terms], "terms")
     raise ReportError(f"the model {design.formula} has no term '{text}'", fix)
+
+
+def factor_terms(design: Design) -> list[Term]:
+    """The terms that are a factor by itself."""
+    return [
+        term
+        for term in design.terms
+        if [design.variables[label].kind for label in term.variables] == ["factor"]
+    ]
+
+
+def factor_term(design: Design, text: str | None) -> Term:
+    """The factor named; by default the first, preferring one that is in no interaction."""
+    factors = factor_terms(design)
+    if not factors:
+        raise ReportError(
+            f"the model {design.formula} has no factor as a term by itself",
+            "To treat a column of numbers as groups, put it inside factor() in the formula.",
+        )
+    if text is None:
+        return min(factors, key=lambda term: bool(containing(design, term)))
+    term = term_named(design, text)
+    if term not in factors:
+        fix = f"Name one of: {', '.join(each.label for each in factors)}."
+        raise ReportError(f"{term.label} is not a factor by itself", fix)
+    return term
 
 
 def coefficient_named(fit: Fit, text: str) -> int:
