@@ -58,7 +58,7 @@ def files(edition: Edition) -> dict[str, bytes]:
 
 
 def _repeatable(pdf: bytes) -> bytes:
-    """Two prints differ in their dates, and in how the browser numbered its nodes. Every offset stays true."""
+    """Two prints differ in their dates and in the numbers of their nodes. Every offset stays true."""
     ranks = {name: rank for rank, name in enumerate(sorted(set(_NODE.findall(pdf))), 1)}
     pdf = _NODE.sub(lambda name: b"(node%08d)" % ranks[name[0]], pdf)
     return _DATE.sub(lambda date: b" " * len(date[0]), pdf)
