@@ -32,7 +32,7 @@ def test_it_serves_live_values_claims_and_scripts(make):
     assert "is 0.0588." in built.prose  # t.test(mtcars$mpg, mu = 18)
     with kernels.start("python", seed=1, digits=7) as kernel:
         printed = kernel.run(built.text("script"), Location("script"))
-    assert built.printed.strip() in "".join(each.text for each in printed)
+    assert built.printed.strip() in "".join(getattr(each, "text", "") for each in printed)
 
 
 def test_it_is_in_the_results_the_answers_and_the_flips(make):
