@@ -1,67 +1,221 @@
-"""One coefficient in a bootstrap resample, and the summary of many."""
+"""The bootstrap of one coefficient, by resampling cases and by resampling residuals."""
 
 import math
-from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from reportgen.errors import ReportError
-from reportgen.lessons.resampling.simulation import mean_and_sd, refit
+from reportgen.lessons.checking.checks import Checks, Close, Holds, Prints
+from reportgen.lessons.resampling import resamples
+from reportgen.lessons.resampling.draws import RESAMPLE, drawn_by, seeded_r
+from reportgen.lessons.resampling.replicates import ReplicateFacts
+from reportgen.lessons.resampling.resamples import Extremes, Spread
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.least_squares import factorise, triangulate
-from reportgen.stats.fitting.linear import LinearFit
 
-FEWEST_USABLE = 20
+_CLAIM = "{} are drawn evenly and with replacement, and each estimate has its own resample"
 
 
-def by_cases(fit: LinearFit, j: int, drawn: Array) -> float:
-    """Coefficient j on the rows at positions `drawn`, or NaN if they do not determine it.
-
-    A row drawn m times is a row of weight m. Placed last, column j is kept just when it is estimable.
-    """
-    counts = np.bincount(drawn.astype(int), minlength=fit.n).astype(float)
-    factor = factorise(
-        triangulate([np.delete(fit.X, j, axis=1), fit.X[:, j], fit.e], counts, intercept=False)
-    )
-    if fit.rank - 1 not in factor.kept:
-        return math.nan
-    return float(fit.beta[j] + factor.effects[-1] / factor.R[-1, -1])
-
-
-def by_residuals(fit: LinearFit, j: int, drawn: Array) -> float:
-    """Coefficient j when the errors are the residuals at `drawn`, centred and multiplied by √(n / df)."""
-    pool = (fit.e - fit.e.mean()) * math.sqrt(fit.n / fit.df_residual)
-    return refit(fit, j, pool[drawn.astype(int)])[0]
-
-
-@dataclass(frozen=True)
-class Spread:
-    std_error: float
-    lower: float
-    upper: float
-    unusable: int = 0  # resamples that gave no estimate
+class Bootstrap(ReplicateFacts):
+    usual_count = 2_000
 
     @property
-    def row(self) -> tuple[float, float, float]:
-        return self.std_error, self.lower, self.upper
+    def refits_by_means(self) -> bool:
+        """The groups' means serve for one factor in any notation, and are far quicker with many levels."""
+        plain = not (self.weighted or self.has_offset or self.precision.centred)
+        return self.by_sums or (self.is_one_way and plain)
 
     @property
-    def holds_zero(self) -> bool:
-        return self.lower <= 0 <= self.upper
+    def cost(self) -> float:
+        """A refit takes time in proportion to the rows and to the square of the columns."""
+        columns = self.fit.rank
+        if self.refits_by_means:
+            return 1.5 * self.fit.n + 25 * columns
+        return self.fit.n * (4 + columns + columns**2 / 10) / 8.5
 
+    @property
+    def tails(self) -> list[float]:
+        return [round((1 - self.level) / 2, 15), round((1 + self.level) / 2, 15)]
 
-def by_formula(fit: LinearFit, j: int, level: float) -> Spread:
-    """The usual standard error and t interval."""
-    return Spread(fit.std_error.iloc[fit.kept[j]], *fit.confint(level).iloc[fit.kept[j]])
+    @property
+    def enlargement(self) -> float:
+        return math.sqrt(self.fit.n / self.fit.df_residual)
 
+    @property
+    def residuals_sum_to_zero(self) -> bool:
+        return bool(abs(self.fit.e.mean()) < 1e-9 * self.fit.sigma)
 
-def percentile(estimates: Array, level: float) -> Spread:
-    """The standard deviation and percentile interval (R's quantile type 7) of the estimates that exist."""
-    usable = np.sort(estimates[~np.isnan(estimates)])
-    if len(usable) < FEWEST_USABLE:
-        raise ReportError(
-            f"only {len(usable)} of the {len(estimates):,} resamples determine the coefficient",
-            "Ask for more replicates, merge rare levels, or choose another term.",
-        )
-    lower, upper = np.interp([(1 - level) / 2, (1 + level) / 2], np.linspace(0, 1, len(usable)), usable)
-    return Spread(mean_and_sd(usable)[1], lower, upper, len(estimates) - len(usable))
+    @property
+    def groups_involved(self) -> list[int]:
+        return np.flatnonzero(self.multipliers_of_means).tolist()
+
+    @property
+    def is_last_column(self) -> bool:
+        return self.j == self.fit.rank - 1
+
+    @property
+    def library_order(self) -> str:
+        """R's positions of the estimated columns with ours last, unless they stand so already."""
+        kept = list(self.fit.kept)
+        order = [*kept[: self.j], *kept[self.j + 1 :], kept[self.j]]
+        if order == list(range(len(self.design.names))):
+            return ""
+        if self.fit.aliased or self.fit.rank < 8:
+            return self.at(order)
+        return f"c(seq_len({self.fit.rank})[-{self.j + 1}], {self.j + 1})"
+
+    @cached_property
+    def _scipy_draws(self) -> list[Array]:
+        from scipy.stats import bootstrap  # slow to import, and R lessons do without
+
+        rows, options = (np.arange(self.fit.n),), {"n_resamples": self.library_count, "rng": self.seed}
+        return drawn_by(lambda f: bootstrap(rows, f, method="percentile", **options).bootstrap_distribution)
+
+    @cached_property
+    def loses_rank(self) -> bool:
+        """Some resample of the Python code has dependent columns, so that the code must test for them."""
+        by_hand = RESAMPLE.in_python(self.seed, self.fit.n, self.count)
+        return resamples.any_loses_rank(self.fit, chain(by_hand, self._scipy_draws))
+
+    @property
+    def library_gives_interval(self) -> bool:
+        """The resamples differ, and are enough for one to lie beyond each end."""
+        pulls = (self.fit.X @ self.fit.V[self.j]) * self.fit.e
+        vary = np.linalg.norm(pulls) > 1e-6 * self.usual.std_error
+        return bool(vary and (self.library_count + 1) * self.tails[0] > 1)
+
+    @cached_property
+    def _by_cases(self) -> Array:
+        return np.asarray(self.value("cases", "by_cases"))
+
+    @cached_property
+    def _by_residuals(self) -> Array:
+        return np.asarray(self.value("by-residuals", "by_residuals"))
+
+    @cached_property
+    def usual(self) -> Spread:
+        return resamples.by_formula(self.fit, self.j, self.level)
+
+    @cached_property
+    def cases(self) -> Spread:
+        return resamples.percentile(self._by_cases, self.level)
+
+    @cached_property
+    def residuals(self) -> Spread:
+        return resamples.percentile(self._by_residuals, self.level)
+
+    @property
+    def end_digits(self) -> int:
+        """Enough to tell the ends of an interval apart."""
+        return min(15, 3 + self.precision.lost(abs(self.estimate) / self.usual.std_error / 10))
+
+    @property
+    def cases_ratio(self) -> float:
+        return round(self.cases.std_error / self.usual.std_error, 6)
+
+    @property
+    def residuals_ratio(self) -> float:
+        return self.residuals.std_error / self.usual.std_error
+
+    @property
+    def _usable(self) -> int:
+        return self.count - self.cases.unusable
+
+    @property
+    def cases_agree_with_formula(self) -> bool:
+        return abs(self.cases_ratio - 1) <= 0.1
+
+    @property
+    def cases_differ_from_formula(self) -> bool:
+        """By more than a tenth, and by more than the luck of the draws would explain."""
+        return abs(self.cases_ratio - 1) > max(0.1, 3 / math.sqrt(2 * self._usable))
+
+    @property
+    def share_unusable(self) -> float:
+        return self.cases.unusable / self.count
+
+    @property
+    def often_loses_the_coefficient(self) -> bool:
+        return self.share_unusable > 0.01
+
+    @cached_property
+    def extremes(self) -> Extremes:
+        return resamples.extremes(self._by_cases)
+
+    @property
+    def few_resamples_dominate(self) -> bool:
+        """They supply much of the variance, and lie well beyond the ends of the interval."""
+        lie_beyond = self.extremes.count < self._usable * self.tails[0]
+        return self.cases_ratio > 0 and self.extremes.share > 0.3 and lie_beyond
+
+    @property
+    def ends_are_rough(self) -> bool:
+        return self._usable * self.tails[0] < 20
+
+    @property
+    def sample_is_small(self) -> bool:
+        return self.fit.n < 30 and self.cases.upper - self.cases.lower < self.usual.upper - self.usual.lower
+
+    @property
+    def _ends(self) -> Array:
+        return np.array([self.cases.row[1:], self.residuals.row[1:]])
+
+    @property
+    def _range(self) -> Array:
+        both = np.concatenate([self._by_cases, self._by_residuals])
+        return np.array([np.nanmin(both), np.nanmax(both)])
+
+    @property
+    def plot_is_trimmed(self) -> bool:
+        """A few wild estimates would squeeze all the others into a few bars."""
+        return bool(np.ptp(self._range) > 3 * np.ptp(self._ends) and self.level >= 0.9)
+
+    def _from_cases(self, drawn: Array) -> float:
+        if self.by_sums and self.is_line and not np.ptp(self.fit.X[drawn.astype(int), 1]):
+            return math.nan
+        return resamples.by_cases(self.fit, self.j, drawn)
+
+    def _from_residuals(self, drawn: Array) -> float:
+        return resamples.by_residuals(self.fit, self.j, drawn)
+
+    def _check_loop(self, chunk: str, name: str, estimates: Array) -> Checks:
+        refit = self._from_cases if name == "cases" else self._from_residuals
+        draws, scale = self.first_draws(chunk, RESAMPLE), self.usual.std_error
+        yield self.begin_as_drawn(_CLAIM.format(name), estimates, draws, refit, scale, self.kept_digits)
+        yield Holds(f"the {name} are resampled {self.count:,} times", len(estimates) == self.count)
+        last, digits = refit(self.positions(chunk, "drawn")), min(5, self.kept_digits)
+        scale = self.precision.beta_scale[self.j]
+        yield Close(f"by_{name}[{self.at(self.count - 1)}]", last, scale, digits, lost=3)
+        spread = resamples.percentile(estimates, self.level)
+        yield Prints(f"the standard error by {name}", [spread.std_error], scale=self.usual.std_error)
+
+    def check_cases(self) -> Checks:
+        yield from self._check_loop("cases", "cases", self._by_cases)
+
+    def check_by_residuals(self) -> Checks:
+        yield from self._check_loop("by-residuals", "residuals", self._by_residuals)
+
+    def check_intervals(self) -> Checks:
+        scale = self.precision.beta_scale[self.j] * np.array([1e-6, 1, 1])
+        yield Close("spreads", [self.usual.row, self.cases.row, self.residuals.row], scale, self.kept_digits)
+
+    def check_library(self) -> Checks:
+        if self.language == "r":
+            run = f"boot::boot(seq_len({self.fit.n}) - 1, function(rows, i) rows[i], {self.library_count})"
+            draws = list(self.value("library", seeded_r(self.seed, f"{run}$t[1:{self.checked_count}, ]")))
+            estimates = self.value("library", "resampled$t[, 1]")
+        else:
+            draws, estimates = self._scipy_draws, self.value("library", "resampled.bootstrap_distribution")
+        claim, scale = _CLAIM.format("the library's cases"), self.usual.std_error
+        digits = self.precision.uncentred_digits
+        yield self.begin_as_drawn(claim, estimates, draws, self._from_cases, scale, digits)
+        std_error, *ends = resamples.percentile(estimates, self.level, fewest=2).row
+        if self.language == "r":
+            ends = resamples.ends_as_in_boot(estimates, self.tails).tolist()
+        yield Prints("the library's bootstrap", [std_error, *ends], scale=scale)
+
+    def check_plot(self) -> Checks:
+        ends, scale = self._ends, self.precision.beta_scale[self.j]
+        trimmed = [ends.min() - np.ptp(ends) / 2, ends.max() + np.ptp(ends) / 2]
+        yield Close("ends", ends, scale)
+        yield Close("span", trimmed if self.plot_is_trimmed else self._range, scale)

@@ -1,99 +1,229 @@
-"""The permutation test of Freedman and Lane, which shuffles the residuals of the model under H₀."""
+"""The permutation test of any hypothesis about a linear model."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
-from reportgen.errors import ReportError
-from reportgen.lessons.resampling.simulation import regress
+from reportgen.lessons.checking.checks import Checks, Close, Equal, Holds, Prints
+from reportgen.lessons.inference.testing import TestFacts
+from reportgen.lessons.resampling import shuffles
+from reportgen.lessons.resampling.draws import SHUFFLE, drawn_by
+from reportgen.lessons.resampling.replicates import ReplicateFacts, affordable
+from reportgen.lessons.subject import refuse
+from reportgen.stats import Hypothesis, LinearFit
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.inference.hypotheses import Hypothesis, hypothesis
-from reportgen.stats.inference.option_names import coefficient_named, term_named
-from reportgen.stats.inference.restrictions import Restrictions, all_slopes, read_restrictions
+from reportgen.stats.inference.nesting import shared_columns
+from reportgen.stats.inference.restrictions import Restrictions
 
-# A shuffle may fit exactly. Its RSS counts as this share of the observed one, so its statistic is defined.
-SMALLEST_RSS = 1e-12
+_CLAIM = "each of {} is a random permutation, and each statistic has its own"
 
 
-def term_test(fit: LinearFit, term: str | None, alpha: float) -> Hypothesis:
-    """The test that a coefficient or a whole term is 0; by default the first term that is estimable."""
-    design = fit.design
-    if term is not None:
-        try:
-            name = term_named(design, term).label
-        except ReportError:
-            name = fit.names[coefficient_named(fit, term)]
-        return hypothesis(fit, f"{name} = 0", alpha=alpha)
-    estimable = fit.estimable(np.eye(len(design.names)))
-    whole = (f"{first.label} = 0" for first in design.terms if estimable[list(first.columns)].all())
-    return hypothesis(fit, next(whole, "all slopes"), alpha=alpha)
+class Permutation(TestFacts[LinearFit], ReplicateFacts):
+    usual_count = 9_999
+    smallest_rss = shuffles.SMALLEST_RSS
 
+    def default_test(self) -> Hypothesis:
+        self._require_a_predictor()
+        return shuffles.term_test(self.fit, self.term, self.alpha)
 
-@dataclass(frozen=True, eq=False)
-class Reduced:
-    """The model under H₀."""
+    def _require_a_predictor(self) -> None:
+        if not self.fit.df_model or not np.ptp(self.fit.X, axis=0).any():
+            reason = f"the model '{self.model}' has no predictor to shuffle the response against"
+            refuse(reason, "Add a predictor.")
 
-    X: Array
-    e: Array
-    restrictions: Restrictions | None  # None if the user gave the model itself
-    has_constant: bool  # its residuals have (weighted) mean 0
-    exact: bool  # its residuals are the errors, but for a common shift, so the test is exact
+    def require(self) -> None:
+        if self.term and self.options["hypothesis"]:
+            refuse("'term' and 'hypothesis' both say what to test", "Leave out one of them.")
+        self._require_a_predictor()
+        super().require()
 
+    @property
+    def default_count(self) -> int:
+        """One short of a round number, which the observed order makes up."""
+        return affordable(self.cost, self.usual_count + 1) - 1
 
-def reduced(fit: LinearFit, test: Hypothesis) -> Reduced:
-    h0 = None
-    if isinstance(test.against, LinearFit):
-        X, e = test.against.X, test.against.e
-    else:
-        h0 = all_slopes(fit) if test.form == "all slopes" else read_restrictions(fit, [test.statement])
-        X = fit.X @ h0.directions
-        # Measured from the point of H₀ that shares β̂'s free coefficients, a large intercept drops out.
-        gap = fit.X @ (fit.beta - h0.origin - h0.directions @ fit.beta[h0.free])
-        e = fit.e + gap - X @ regress(X, gap)[0]
-    constant = np.ones(fit.n) if fit.design.weights is None else np.sqrt(fit.design.weights)
-    has_constant = regress(X, constant)[1] <= 1e-16 * (constant @ constant)
-    return Reduced(X, e, h0, bool(has_constant), exact=not np.ptp(X, axis=0).any())
+    @property
+    def is_t(self) -> bool:
+        return self.h.kind == "t"
 
+    @property
+    def is_two_sided(self) -> bool:
+        return self.is_t and self.h.alternative == "two-sided"
 
-def statistic(fit: LinearFit, test: Hypothesis, null: Reduced, order: Array) -> float:
-    """The test's t or F when the reduced model's residuals come in this order."""
-    shuffled = null.e[order.astype(int)]
-    shift, rss = regress(fit.X, shuffled)
-    variance = max(rss, SMALLEST_RSS * fit.rss) / fit.df_residual
-    if test.kind == "t" and test.L is not None:
-        return float(test.L[0] @ shift) / math.sqrt(variance * fit.unscaled_variance(test.L)[0])
-    extra = fit.X @ shift - null.X @ regress(null.X, shuffled)[0]
-    return float(extra @ extra) / test.df[0] / variance
+    @property
+    def followed(self) -> Array:
+        assert self.h.L is not None
+        return self.h.L[0]
 
+    @cached_property
+    def j(self) -> int:
+        return self.involved[0]
 
-@dataclass(frozen=True)
-class Outcome:
-    extreme: int  # shuffles at least as extreme as the data, ties included
-    ties: int
-    p_value: float
-    std_error: float  # of the p-value, from one set of shuffles to the next
-    rejected: bool
-    span: tuple[float, float]  # for a plot: nearly all the shuffles, and the observed value if it is near
+    @property
+    def combination(self) -> str:
+        return self.combination_tex(self.followed)
 
+    @cached_property
+    def reduced(self) -> shuffles.Reduced:
+        return shuffles.reduced(self.fit, self.h)
 
-def outcome(test: Hypothesis, observed: float, shuffled: Array, tolerance: float) -> Outcome:
-    """p = (1 + extreme) / (1 + shuffles). Statistics within `tolerance` of the observed one tie with it."""
-    if test.kind == "t" and test.alternative == "two-sided":
-        excess = np.abs(shuffled) - abs(observed)
-    else:
-        excess = observed - shuffled if test.alternative == "less" else shuffled - observed
-    extreme = int(np.count_nonzero(excess >= -tolerance))
-    p = (1 + extreme) / (1 + len(shuffled))
-    critical = max(abs(test.critical), 1)
-    edge = float(np.clip(np.quantile(np.abs(shuffled), 0.999), critical, 10 * critical))
-    edge = 1.1 * (max(edge, abs(observed)) if abs(observed) < 2 * edge else edge)
-    return Outcome(
-        extreme,
-        int(np.count_nonzero(np.abs(excess) <= tolerance)),
-        p,
-        math.sqrt(p * (1 - p) / len(shuffled)),
-        p <= test.alpha,
-        (-edge if test.kind == "t" else 0, edge),
-    )
+    @property
+    def h0(self) -> Restrictions | None:
+        return self.reduced.restrictions
+
+    @property
+    def has_free_columns(self) -> bool:
+        return self.reduced.X.shape[1] > 0
+
+    @property
+    def fixes_a_part(self) -> bool:
+        """H₀ gives some coefficient a value other than 0."""
+        return self.h0 is not None and bool(self.h0.origin.any())
+
+    @cached_property
+    def kept_columns(self) -> list[int] | None:
+        """The columns of X that make the reduced model's matrix, if some do."""
+        if self.h0 is None:
+            return shared_columns(cast(LinearFit, self.h.against), self.fit)
+        return self.h0.free if np.count_nonzero(self.h0.directions) == len(self.h0.free) else None
+
+    @property
+    def needs_own_matrices(self) -> bool:
+        return self.h0 is None and self.kept_columns is None
+
+    @property
+    def leaves_one_mean(self) -> bool:
+        return self.intercept and self.kept_columns == [0] and not (self.weighted or self.fixes_a_part)
+
+    @property
+    def by_sums(self) -> bool:
+        return super().by_sums and (self.is_t or self.leaves_one_mean)
+
+    @property
+    def centres(self) -> bool:
+        return self.precision.centred and self.reduced.has_constant
+
+    @property
+    def y0(self) -> str:
+        """The variable that the reduced model is fitted to."""
+        return "y0" if self.fixes_a_part or self.needs_own_matrices else "y_c" if self.centres else "y"
+
+    @property
+    def may_fit_exactly(self) -> bool:
+        """With few or much repeated residuals, a shuffle may leave nothing unexplained."""
+        e = self.reduced.e
+        return self.fit.df_residual < 15 or len(np.unique((e / np.abs(e).max()).round(6))) <= self.fit.n / 2
+
+    @cached_property
+    def _digits(self) -> int:
+        """Those that the statistic keeps."""
+        lost = self.precision.lost(float(np.linalg.norm(self.reduced.e)) / math.sqrt(self.fit.rss))
+        subtraction = 0 if self.is_t else self.precision.lost(self.fit.df_residual / self.h.df[0])
+        return max(1, self.kept_digits - lost - subtraction - 1)
+
+    @property
+    def statistic_digits(self) -> int:
+        return min(4, self._digits)
+
+    @property
+    def decimals(self) -> int:
+        """Statistics that agree to this many decimals tie."""
+        return min(9, self._digits) - self.precision.lost(abs(self.h.statistic))
+
+    @property
+    def tolerance(self) -> float:
+        return float(f"1e{-self.decimals}")
+
+    @cached_property
+    def _observed(self) -> float:
+        return float(self.value("statistic", "observed"))
+
+    @cached_property
+    def _shuffled(self) -> Array:
+        return np.asarray(self.value("shuffles", "shuffled"))
+
+    @cached_property
+    def found(self) -> shuffles.Outcome:
+        return shuffles.outcome(self.h, self._observed, self._shuffled, self.tolerance)
+
+    @property
+    def span(self) -> list[float]:
+        return [float(f"{end:.3g}") for end in self.found.span]
+
+    @property
+    def is_off_the_scale(self) -> bool:
+        return abs(self.h.statistic) > self.span[1]
+
+    @property
+    def fewest_to_reject(self) -> int:
+        return math.ceil(round(1 / self.h.alpha - 1, 6))
+
+    @property
+    def can_never_reject(self) -> bool:
+        return self.count < self.fewest_to_reject
+
+    @property
+    def verdicts_agree(self) -> bool:
+        return self.h.rejected == self.found.rejected
+
+    @property
+    def verdict_is_close(self) -> bool:
+        near = abs(self.found.p_value - self.h.alpha) < 2 * self.found.std_error
+        return near and not self.can_never_reject
+
+    @property
+    def library_tries_every_order(self) -> bool:
+        return self.language == "python" and math.factorial(min(self.fit.n, 10)) <= self.library_count
+
+    def _statistic(self, order: Array) -> float:
+        return shuffles.statistic(self.fit, self.h, self.reduced, order)
+
+    def check_statistic(self) -> Checks:
+        yield Close("observed", self.h.statistic, 1, self._digits)
+
+    def check_shuffles(self) -> Checks:
+        draws, claim = self.first_draws("shuffles", SHUFFLE), _CLAIM.format("the shuffles")
+        yield self.begin_as_drawn(claim, self._shuffled, draws, self._statistic, 1, self._digits + 2)
+        last = self._statistic(self.positions("shuffles", "shuffle"))
+        yield Close(f"shuffled[{self.at(self.count - 1)}]", last, 1, self._digits)
+        yield Equal("replicates", self.count)
+        yield Equal("extreme", self.found.extreme)
+        yield Close("p_value", self.found.p_value)
+
+    def _scipy_draws(self) -> Sequence[Array]:
+        from scipy.stats import permutation_test  # slow to import, and R lessons do without
+
+        rows = (np.arange(self.fit.n),)
+        options: dict[str, Any] = {"permutation_type": "pairings", "n_resamples": self.library_count}
+        return drawn_by(lambda f: permutation_test(rows, f, rng=self.seed, **options).null_distribution)
+
+    def _as_scipy_sees_it(self, order: Array) -> float:
+        return abs(self._statistic(order)) if self.is_two_sided else self._statistic(order)
+
+    def _library_draws_hold(self, values: Array) -> Holds:
+        claim, digits = _CLAIM.format("the library's shuffles"), min(self._digits, self.decimals) + 2
+        if self.language == "r":
+            draws, statistic = self.first_draws("library", SHUFFLE), self._statistic
+        else:
+            draws, statistic = self._scipy_draws(), self._as_scipy_sees_it
+        return self.begin_as_drawn(claim, values, draws, statistic, max(1, 10 * self.tolerance), digits)
+
+    def check_library(self) -> Checks:
+        if self.language == "r":
+            values, observed = self.value("library", "statistics[-1]"), self._observed
+        else:
+            values = self.value("library", "test.null_distribution")
+            observed = np.round(self._observed, self.decimals)
+        yield self._library_draws_hold(values)
+        found = shuffles.outcome(self.h, observed, values, self.tolerance / (1 if self.language == "r" else 2))
+        p_value = found.extreme / len(values) if self.library_tries_every_order else found.p_value
+        if self.language == "python":
+            yield Close("test.pvalue", p_value)
+        yield Prints("the library's p-value", [p_value])
+
+    def check_plot(self) -> Checks:
+        edges = self.value("plot", "edges")
+        yield Close("heights", np.histogram(self._shuffled, edges)[0] / self.count / np.diff(edges))

@@ -1,4 +1,4 @@
-"""What the lessons that draw many replicates share, and the summary of a simulated sampling distribution."""
+"""One coefficient under simulated errors, and the summary of its sampling distribution."""
 
 import math
 from dataclasses import dataclass
@@ -6,29 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from reportgen.errors import ReportError
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.least_squares import triangulate
 from reportgen.stats.fitting.linear import LinearFit
 from reportgen.stats.inference.option_names import coefficient_named
-
-ROUND_COUNTS = (10_000, 5_000, 2_000, 1_000, 500, 200)
-# In rows drawn over all replicates: what a default may cost, and what a user may ask for.
-USUAL_DRAWS, MOST_DRAWS = 20_000_000, 1_000_000_000
-
-
-def replicates(fit: LinearFit, asked: int | None, usual: int) -> int:
-    """The number asked for; failing that the usual one, or a smaller round number if X is large."""
-    if asked is None:
-        affordable = min(usual, USUAL_DRAWS / fit.n / max(1, fit.rank / 8))
-        return next((count for count in ROUND_COUNTS if count <= affordable), ROUND_COUNTS[-1])
-    most = max(MOST_DRAWS // fit.n, ROUND_COUNTS[-1])
-    if asked > most:
-        raise ReportError(
-            f"{asked:,} replicates of {fit.n:,} rows would take too long", f"Ask for at most {most:,}."
-        )
-    return asked
-
 
 def coefficient(fit: LinearFit, term: str | None) -> int:
     """The position in `fit.names` of the coefficient named; by default of the first estimable slope."""
@@ -64,8 +45,7 @@ class Sampling:
     sd: float
     covers: Array  # whether each replicate's interval holds the true value
     coverage: float
-    coverage_error: float  # the standard deviation of `coverage` from one simulation to the next
-    gaps: dict[str, float]  # how many such standard deviations the mean, sd and coverage lie from theory
+    agrees_with_theory: bool  # the mean, sd and coverage are each within three of their simulation errors
 
 
 def sampling(fit: LinearFit, j: int, estimates: Array, std_errors: Array, level: float) -> Sampling:
@@ -73,9 +53,9 @@ def sampling(fit: LinearFit, j: int, estimates: Array, std_errors: Array, level:
     mean, sd = mean_and_sd(estimates)
     covers = np.abs(estimates - truth) / std_errors <= -fit.quantile((1 - level) / 2)
     coverage, error = float(covers.mean()), math.sqrt(level * (1 - level) / count)
-    gaps = {
-        "mean": abs(mean - truth) / theory * math.sqrt(count),
-        "standard deviation": abs(sd / theory - 1) * math.sqrt(2 * (count - 1)),
-        "coverage": abs(coverage - level) / error,
-    }
-    return Sampling(mean, sd, covers, coverage, error, gaps)
+    gaps = [
+        abs(mean - truth) / theory * math.sqrt(count),
+        abs(sd / theory - 1) * math.sqrt(2 * (count - 1)),
+        abs(coverage - level) / error,
+    ]
+    return Sampling(mean, sd, covers, coverage, max(gaps) <= 3)
