@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from reportgen.errors import ReportError
-from reportgen.lessons.resampling import bootstrap, permutation, simulation
+from reportgen.lessons.resampling import resamples, shuffles, simulation
 from reportgen.stats import hypothesis, lm
 
 R = json.loads(Path(__file__).with_name("resampling.json").read_text(encoding="utf-8"))
@@ -23,17 +23,17 @@ def assert_close(ours, theirs):
 @pytest.mark.parametrize("case", R["bootstrap"])
 def test_resamples_that_lose_a_level(cars, case):
     fit, drawn = lm("mpg ~ wt + factor(carb)", cars), np.array(case["drawn"]) - 1
-    assert_close(bootstrap.by_cases(fit, 1, drawn), case["wt"])
-    assert_close(bootstrap.by_cases(fit, fit.names.index("factor(carb)6"), drawn), case["carb6"])
-    assert_close(bootstrap.by_residuals(fit, 1, drawn), case["residuals"])
+    assert_close(resamples.by_cases(fit, 1, drawn), case["wt"])
+    assert_close(resamples.by_cases(fit, fit.names.index("factor(carb)6"), drawn), case["carb6"])
+    assert_close(resamples.by_residuals(fit, 1, drawn), case["residuals"])
 
 
 def test_percentile_interval_skips_unusable_resamples():
-    spread = bootstrap.percentile(np.array([math.nan, *R["percentile"]["values"]]), 0.9)
+    spread = resamples.percentile(np.array([math.nan, *R["percentile"]["values"]]), 0.9)
     assert_close(spread.row, R["percentile"]["row"])
     assert spread.unusable == 1
     with pytest.raises(ReportError, match="only 1 of the 50"):
-        bootstrap.percentile(np.array([1] + [math.nan] * 49), 0.9)
+        resamples.percentile(np.array([1] + [math.nan] * 49), 0.9)
 
 
 def test_refit_on_simulated_errors(cars):
@@ -45,9 +45,9 @@ def test_refit_on_simulated_errors(cars):
 def test_freedman_lane_statistic(cars, case):
     fit = lm("mpg ~ wt + hp + qsec", cars)
     test = hypothesis(fit, case["statement"])
-    null = permutation.reduced(fit, test)
-    assert_close(permutation.statistic(fit, test, null, np.array(case["order"]) - 1), case["statistic"])
-    assert_close(permutation.statistic(fit, test, null, np.arange(32)), test.statistic)
+    null = shuffles.reduced(fit, test)
+    assert_close(shuffles.statistic(fit, test, null, np.array(case["order"]) - 1), case["statistic"])
+    assert_close(shuffles.statistic(fit, test, null, np.arange(32)), test.statistic)
     assert null.exact == (case["statement"] == "all slopes")
 
 
@@ -56,7 +56,7 @@ def test_every_order_of_binary_data_gives_fishers_exact_test(alternative, share)
     # Both successes fall in the second group of three with probability C(3, 2) / C(6, 2) = 1/5.
     fit = lm("y ~ g", {"y": [0.1, 0.1, 0.1, 0.1, 0.7, 0.7], "g": [0, 0, 0, 1, 1, 1]})
     test = hypothesis(fit, "g = 0", alternative=alternative)
-    null = permutation.reduced(fit, test)
+    null = shuffles.reduced(fit, test)
     orders = np.array(list(itertools.permutations(range(6))))
-    observed, *others = (permutation.statistic(fit, test, null, order) for order in orders)
-    assert permutation.outcome(test, observed, np.array(others), 1e-9).p_value == pytest.approx(share)
+    observed, *others = (shuffles.statistic(fit, test, null, order) for order in orders)
+    assert shuffles.outcome(test, observed, np.array(others), 1e-9).p_value == pytest.approx(share)

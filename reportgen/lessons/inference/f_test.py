@@ -12,7 +12,6 @@ from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PVal
 from reportgen.lessons.inference.testing import TestFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
-from reportgen.lessons.writing.filters import tex_number
 from reportgen.stats import Hypothesis, LinearFit, hypothesis
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.inference.nesting import shared_columns
@@ -31,10 +30,6 @@ class FTest(TestFacts[LinearFit], LinearFacts):
     @property
     def is_one_restriction(self) -> bool:
         return self.q == 1
-
-    @property
-    def tests_all_slopes(self) -> bool:
-        return self.h.form == "all slopes" or (self.intercept and self.h.dropped == self.fit.names[1:])
 
     @property
     def tests_equal_means(self) -> bool:
@@ -80,19 +75,6 @@ class FTest(TestFacts[LinearFit], LinearFacts):
     def right_sides(self) -> Array:
         assert self.h.c is not None
         return self.h.c.reshape(-1, 1)
-
-    @property
-    def null_hypothesis(self) -> str:
-        h = self.h
-        if h.dropped:
-            betas = [self.beta(self.fit.names.index(name)) for name in h.dropped]
-            long = len(betas) > 5 and self.tests_all_slopes
-            return " = ".join([*([*betas[:2], r"\cdots", betas[-1]] if long else betas), "0"])
-        assert h.L is not None and h.c is not None
-        equations = (
-            f"{self.combination_tex(row)} = {tex_number(c, 7)}" for row, c in zip(h.L, h.c, strict=True)
-        )
-        return r", \quad ".join(equations)
 
     @cached_property
     def lost_variables(self) -> tuple[str, ...]:

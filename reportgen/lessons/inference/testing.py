@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.lessons.checking.checks import Checks
 from reportgen.lessons.facts import F, Facts, Situation
 from reportgen.lessons.inference.null_plot import NullPlot
-from reportgen.lessons.writing.filters import tex_sum
+from reportgen.lessons.writing.filters import tex_number, tex_sum
 from reportgen.stats import Hypothesis
 from reportgen.stats.fitting.compensated import Array
 
@@ -45,6 +45,23 @@ class TestFacts(Facts[F]):
 
     def combination_tex(self, multipliers: Array, hat: bool = False) -> str:
         return " ".join(tex_sum(multipliers, [self.beta(j, hat) for j in range(len(multipliers))], 7))
+
+    @property
+    def tests_all_slopes(self) -> bool:
+        return self.h.form == "all slopes" or (self.intercept and self.h.dropped == self.fit.names[1:])
+
+    @property
+    def null_hypothesis(self) -> str:
+        h = self.h
+        if h.dropped:
+            betas = [self.beta(self.fit.names.index(name)) for name in h.dropped]
+            long = len(betas) > 5 and self.tests_all_slopes
+            return " = ".join([*([*betas[:2], r"\cdots", betas[-1]] if long else betas), "0"])
+        assert h.L is not None and h.c is not None
+        equations = (
+            f"{self.combination_tex(row)} = {tex_number(c, 7)}" for row, c in zip(h.L, h.c, strict=True)
+        )
+        return r", \quad ".join(equations)
 
     @cached_property
     def null_plot(self) -> NullPlot:

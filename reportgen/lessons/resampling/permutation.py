@@ -218,7 +218,9 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
             values = self.value("library", "test.null_distribution")
             observed = np.round(self._observed, self.decimals)
         yield self._library_draws_hold(values)
-        found = shuffles.outcome(self.h, observed, values, self.tolerance / (1 if self.language == "r" else 2))
+        found = shuffles.outcome(
+            self.h, observed, values, self.tolerance / (1 if self.language == "r" else 2)
+        )
         p_value = found.extreme / len(values) if self.library_tries_every_order else found.p_value
         if self.language == "python":
             yield Close("test.pvalue", p_value)

@@ -35,7 +35,9 @@ class ReplicateFacts(LinearFacts):
 
     def require(self) -> None:
         if self.fit.perfect:
-            reason = f"the model '{self.model}' fits its data exactly, so there is no random variation to show"
+            reason = (
+                f"the model '{self.model}' fits its data exactly, so there is no random variation to show"
+            )
             refuse(reason, "Choose a model that leaves residuals.")
         most = max(MOST_DRAWS // self.fit.n, 200)
         if self.count > most:
@@ -63,8 +65,8 @@ class ReplicateFacts(LinearFacts):
 
     @property
     def library_count(self) -> int:
-        """About a quarter of the default, so that the library's part adds little time."""
-        return min(self.count, 999, max(19, (self.default_count + 1) // 4 - 1))
+        """At most a quarter of ours, so that the library's part adds little time."""
+        return min(999, max(19, (min(self.count, self.default_count) + 1) // 4 - 1))
 
     @property
     def bins(self) -> int:

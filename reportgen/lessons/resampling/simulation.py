@@ -11,6 +11,7 @@ from reportgen.stats.fitting.least_squares import triangulate
 from reportgen.stats.fitting.linear import LinearFit
 from reportgen.stats.inference.option_names import coefficient_named
 
+
 def coefficient(fit: LinearFit, term: str | None) -> int:
     """The position in `fit.names` of the coefficient named; by default of the first estimable slope."""
     if term is not None:
