@@ -45,7 +45,7 @@ class Bootstrap(ReplicateFacts):
     def residuals_sum_to_zero(self) -> bool:
         return bool(abs(self.fit.e.mean()) < 1e-9 * self.fit.sigma)
 
-    @property
+    @cached_property
     def groups_involved(self) -> list[int]:
         return np.flatnonzero(self.multipliers_of_means).tolist()
 
@@ -73,9 +73,13 @@ class Bootstrap(ReplicateFacts):
 
     @cached_property
     def loses_rank(self) -> bool:
-        """Some resample of the Python code has dependent columns, so that the code must test for them."""
-        by_hand = RESAMPLE.in_python(self.seed, self.fit.n, self.count)
-        return resamples.any_loses_rank(self.fit, chain(by_hand, self._scipy_draws))
+        """Some resample of the Python code lacks a group or has dependent columns, so the code tests for it."""
+        draws = chain(RESAMPLE.in_python(self.seed, self.fit.n, self.count), self._scipy_draws)
+        if self.refits_by_means and self.is_one_way:
+            (factor,) = self.design.variables.values()
+            sizes = (np.bincount(factor.values[drawn], minlength=self.fit.rank) for drawn in draws)
+            return any(not each[self.groups_involved].all() for each in sizes)
+        return resamples.any_loses_rank(self.fit, draws)
 
     @property
     def library_gives_interval(self) -> bool:

@@ -16,7 +16,7 @@ from reportgen.stats.fitting.compensated import Array
 class Draw:
     """One kind of draw for n rows: positions among them, or standard normal errors."""
 
-    python: Callable[[np.random.Generator, int], Array]
+    python: Callable[[np.random.Generator, int], Any]
     r: str  # with positions counted from 0, as in Python
 
     def in_python(self, seed: int, n: int, count: int) -> Iterator[Array]:

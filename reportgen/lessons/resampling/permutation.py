@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from reportgen.lessons.checking.checks import Checks, Close, Equal, Holds, Prints
+from reportgen.lessons.checking.checks import Checks, Close, Equal
 from reportgen.lessons.inference.testing import TestFacts
 from reportgen.lessons.resampling import shuffles
 from reportgen.lessons.resampling.draws import SHUFFLE, drawn_by
@@ -203,28 +203,18 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
     def _as_scipy_sees_it(self, order: Array) -> float:
         return abs(self._statistic(order)) if self.is_two_sided else self._statistic(order)
 
-    def _library_draws_hold(self, values: Array) -> Holds:
-        claim, digits = _CLAIM.format("the library's shuffles"), min(self._digits, self.decimals) + 2
-        if self.language == "r":
-            draws, statistic = self.first_draws("library", SHUFFLE), self._statistic
-        else:
-            draws, statistic = self._scipy_draws(), self._as_scipy_sees_it
-        return self.begin_as_drawn(claim, values, draws, statistic, max(1, 10 * self.tolerance), digits)
-
     def check_library(self) -> Checks:
         if self.language == "r":
-            values, observed = self.value("library", "statistics[-1]"), self._observed
+            p_code, values = "mean(as_extreme)", self.value("library", "statistics[-1]")
+            draws, statistic = self.first_draws("library", SHUFFLE), self._statistic
+            found = shuffles.outcome(self.h, self._observed, values, self.tolerance)
         else:
-            values = self.value("library", "test.null_distribution")
-            observed = np.round(self._observed, self.decimals)
-        yield self._library_draws_hold(values)
-        found = shuffles.outcome(
-            self.h, observed, values, self.tolerance / (1 if self.language == "r" else 2)
-        )
-        p_value = found.extreme / len(values) if self.library_tries_every_order else found.p_value
-        if self.language == "python":
-            yield Close("test.pvalue", p_value)
-        yield Prints("the library's p-value", [p_value])
+            p_code, values = "test.pvalue", self.value("library", "test.null_distribution")
+            draws, statistic = self._scipy_draws(), self._as_scipy_sees_it
+            found = shuffles.outcome(self.h, round(self._observed, self.decimals), values, self.tolerance / 2)
+        claim, scale = _CLAIM.format("the library's shuffles"), max(1, 1e5 * self.tolerance)
+        yield self.begin_as_drawn(claim, values, draws, statistic, scale, self._digits + 2)
+        yield Close(p_code, found.extreme / len(values) if self.library_tries_every_order else found.p_value)
 
     def check_plot(self) -> Checks:
         edges = self.value("plot", "edges")

@@ -42,7 +42,7 @@ class SamplingDistribution(ReplicateFacts):
 
     @property
     def first_misses(self) -> int:
-        return int(np.count_nonzero(~self.found.covers[:50]))
+        return 50 - int(self.found.covers[:50].sum())
 
     @property
     def _sd(self) -> float:
