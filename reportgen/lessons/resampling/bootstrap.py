@@ -73,7 +73,7 @@ class Bootstrap(ReplicateFacts):
 
     @cached_property
     def loses_rank(self) -> bool:
-        """Some resample of the Python code lacks a group or has dependent columns, so the code tests for it."""
+        """Some resample of the Python code lacks a group or has dependent columns, so it needs a test."""
         draws = chain(RESAMPLE.in_python(self.seed, self.fit.n, self.count), self._scipy_draws)
         if self.refits_by_means and self.is_one_way:
             (factor,) = self.design.variables.values()
@@ -127,12 +127,13 @@ class Bootstrap(ReplicateFacts):
 
     @property
     def cases_agree_with_formula(self) -> bool:
-        return abs(self.cases_ratio - 1) <= 0.1
+        return abs(self.cases_ratio - 1) <= 0.1 and not self.often_loses_the_coefficient
 
     @property
     def cases_differ_from_formula(self) -> bool:
         """By more than a tenth, and by more than the luck of the draws would explain."""
-        return abs(self.cases_ratio - 1) > max(0.1, 3 / math.sqrt(2 * self._usable))
+        is_wide = abs(self.cases_ratio - 1) > max(0.1, 3 / math.sqrt(2 * self._usable))
+        return is_wide and not self.often_loses_the_coefficient
 
     @property
     def share_unusable(self) -> float:
@@ -150,7 +151,7 @@ class Bootstrap(ReplicateFacts):
     def few_resamples_dominate(self) -> bool:
         """They supply much of the variance, and lie well beyond the ends of the interval."""
         lie_beyond = self.extremes.count < self._usable * self.tails[0]
-        return self.cases_ratio > 0 and self.extremes.share > 0.3 and lie_beyond
+        return self.cases_ratio > 0 and self.extremes.share > 0.2 and lie_beyond
 
     @property
     def ends_are_rough(self) -> bool:
