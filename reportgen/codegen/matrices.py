@@ -11,6 +11,7 @@ from reportgen.codegen.rows import all_of, library_subset, selection_of
 from reportgen.codegen.wrapping import listed
 from reportgen.expressions import deparse, python_string
 from reportgen.stats.fitting.fit import Fit
+from reportgen.stats.fitting.instrumental import InstrumentalFit
 from reportgen.stats.fitting.sandwich import HC_KINDS, Vcov
 from reportgen.stats.formula.design import Design
 from reportgen.stats.printing.summary import r_family
@@ -25,6 +26,17 @@ def matrix_code(design: Design, kept: Sequence[int], language: str, source: str)
     if language == "r":
         return f"{r_libraries(design)}\n{RMatrices(design, source).code(kept)}".lstrip()
     return PythonMatrices(design, source).code(kept)
+
+
+def instruments_code(fit: Fit, language: str, source: str) -> str:
+    """Code that defines `Z`, the independent columns of the instruments. It follows `matrix_code`."""
+    assert isinstance(fit, InstrumentalFit)
+    design, kept = fit.reduced_form.design, fit.reduced_form.kept
+    if language == "r":
+        return "\n".join([r_libraries(design), *RMatrices(design, source).matrix("Z", kept)]).lstrip()
+    writer = PythonMatrices(design, source)
+    stack = writer.stack("Z", kept)
+    return writer.statements(writer.rows(selection_of(fit.design)) if writer.needs_mask else [], stack)
 
 
 def lm_code(fit: Fit, language: str, source: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from reportgen.codegen.matrices import clusters_code, lm_code, matrix_code, r_vcov_code
+from reportgen.codegen.matrices import clusters_code, instruments_code, lm_code, matrix_code, r_vcov_code
 from reportgen.codegen.new_rows import NewRowCode
 from reportgen.codegen.r_matrices import RMatrices, r_libraries
 from reportgen.codegen.statsmodels_fit import StatsmodelsFit
@@ -26,6 +26,11 @@ class ModelCode:
     def matrices(self) -> str:
         """Defines `rows`, `X` and `y`; `w` and `offset` if the model has them; and in Python `names`."""
         return matrix_code(self.fit.design, self.fit.kept, self.language, self.source).strip()
+
+    @property
+    def instruments(self) -> str:
+        """Defines `Z`, after `matrices`."""
+        return instruments_code(self.fit, self.language, self.source)
 
     @property
     def variables(self) -> str:
@@ -74,4 +79,5 @@ class ModelCode:
         if self._r_suspects_separation:
             note = "# R warns that some fitted values are numerically 0 or 1, but these estimates are finite."
             line = f"{note}\n{name} <- suppressWarnings({call})"
-        return f"{r_libraries(self.fit.design)}\n{line}".strip()
+        designs = filter(None, [self.fit.design, self.fit.design.instruments])
+        return "\n".join(filter(None, [*dict.fromkeys(map(r_libraries, designs)), line]))

@@ -57,8 +57,20 @@ class PythonMatrices:
         self.named: dict[str, str] = {}
 
     def code(self, kept: Sequence[int]) -> str:
+        vectors, stack = self.vectors(), self.stack("X", kept)
+        names = listed("names = [", [python_string(self.design.names[j]) for j in kept], "]", fill=True)
+        return f"{self.statements([*self.rows(selection_of(self.design)), *vectors], stack)}\n{names}"
+
+    def statements(self, first: list[str], stack: str) -> str:
+        """The `first` lines and then `stack`, with the definitions and steps that it needs."""
         design = self.design
-        vectors = self.vectors()
+        nodes = filter(None, [design.parsed.tree, design.weights_node, design.subset_node])
+        statements = without_warnings("\n".join([*first, *self.steps, stack]), nodes, design.data)
+        return "\n".join([*dict.fromkeys(self.definitions), statements])
+
+    def stack(self, name: str, kept: Sequence[int]) -> str:
+        """The statement that makes a matrix of the `kept` columns."""
+        design = self.design
         columns = [self.constant("np.ones(len(rows))")] * design.intercept
         for term in design.terms:
             pairs = zip(term.variables, term.contrasted, strict=True)
@@ -67,17 +79,12 @@ class PythonMatrices:
         columns = [columns[j] for j in kept]
         floats = any(column.exact and column.value.kind == "number" for column in columns)
         stack = listed(
-            "X = np.column_stack([",
+            f"{name} = np.column_stack([",
             [c.text for c in columns],
             "])" + ".astype(float)" * (not floats),
             fill=True,
         )
-        names = listed("names = [", [python_string(design.names[j]) for j in kept], "]", fill=True)
-        lines = [*self.rows(selection_of(design)), *vectors, *self.steps]
-        lines.append(stack if columns else "X = np.empty((len(rows), 0))")
-        nodes = filter(None, [design.parsed.tree, design.weights_node, design.subset_node])
-        statements = without_warnings("\n".join(lines), nodes, design.data)
-        return "\n".join([*dict.fromkeys(self.definitions), statements, names])
+        return stack if columns else f"{name} = np.empty((len(rows), 0))"
 
     def rows(self, selection: Selection) -> list[str]:
         source, complete = self.source, [*selection.complete, *selection.borrowed]

@@ -77,9 +77,11 @@ class RMatrices:
         self.adjusted = {label: self.adjust(node) for label, node in design.parsed.variables.items()}
 
     def code(self, kept: Sequence[int]) -> str:
+        return "\n".join([*self.rows(selection_of(self.design)), *self.vectors(), *self.matrix("X", kept)])
+
+    def matrix(self, name: str, kept: Sequence[int]) -> list[str]:
         plain = kept and all(variable.kind == "numeric" for variable in self.design.variables.values())
-        matrix = self.by_columns(kept) if plain else self.by_model_matrix(kept)
-        return "\n".join([*self.rows(selection_of(self.design)), *self.vectors(), *matrix])
+        return self.by_columns(name, kept) if plain else self.by_model_matrix(name, kept)
 
     def spelt(self, node: Node) -> str:
         return deparse(for_r(node, self.design.data), exact=True)
@@ -211,7 +213,7 @@ class RMatrices:
         plain = np.any(data % 1) and not any(is_call(each, "scale") for each in walk(node))
         return self.column(node) if plain else f"as.numeric({self.column(node)})"
 
-    def by_columns(self, kept: Sequence[int]) -> list[str]:
+    def by_columns(self, matrix: str, kept: Sequence[int]) -> list[str]:
         design = self.design
         columns = ["1" if len(kept) > 1 else "rep(1, nrow(rows))"] * design.intercept
         for term in design.terms:
@@ -224,9 +226,9 @@ class RMatrices:
                 self.column(node) if design.intercept and isinstance(node, Name) else self.vector(node)
             )
         names = [name if r_name(name) == name else r_string(name) for name in design.names]
-        return [listed("X <- cbind(", [f"{names[j]} = {columns[j]}" for j in kept], ")")]
+        return [listed(f"{matrix} <- cbind(", [f"{names[j]} = {columns[j]}" for j in kept], ")")]
 
-    def by_model_matrix(self, kept: Sequence[int]) -> list[str]:
+    def by_model_matrix(self, matrix: str, kept: Sequence[int]) -> list[str]:
         design = self.design
         variables = design.variables.values()
         relevelled = [variable for variable in variables if self.has_other_levels(variable)]
@@ -241,13 +243,16 @@ class RMatrices:
                 column = f"frame[[{self.in_frame(variable.label)}]]"
                 levels = f"levels = c({', '.join(map(r_string, variable.levels))})"
                 lines.append(listed(f"{column} <- factor(", [column, levels], ")"))
-            lines.append(listed("X <- model.matrix(", ["terms(frame)", "frame", *contrasts], ")"))
+            lines.append(listed(f"{matrix} <- model.matrix(", ["terms(frame)", "frame", *contrasts], ")"))
         else:
-            lines = [listed("X <- model.matrix(", [self.formula(), "rows", *contrasts], ")")]
+            lines = [listed(f"{matrix} <- model.matrix(", [self.formula(), "rows", *contrasts], ")")]
         if any(deparse(self.adjusted[label]) != label for label in design.variables):
-            lines.append(listed("colnames(X) <- c(", list(map(r_string, design.names)), ")", fill=True))
+            lines.append(
+                listed(f"colnames({matrix}) <- c(", list(map(r_string, design.names)), ")", fill=True)
+            )
         if aliased := [str(j + 1) for j in range(len(design.names)) if j not in kept]:
-            lines.append(f"X <- X[, -c({', '.join(aliased)}), drop = FALSE]  # without the aliased columns")
+            kept_only = f"{matrix}[, -c({', '.join(aliased)}), drop = FALSE]"
+            lines.append(f"{matrix} <- {kept_only}  # without the aliased columns")
         return lines
 
     def has_other_levels(self, variable: Variable) -> bool:

@@ -11,7 +11,7 @@ from textwrap import indent
 
 import numpy as np
 
-from reportgen.codegen.matrices import clusters_code, matrix_code
+from reportgen.codegen.matrices import clusters_code, instruments_code, matrix_code
 from reportgen.codegen.python_matrices import PythonMatrices
 from reportgen.codegen.rows import selection_of
 from reportgen.codegen.wrapping import listed
@@ -42,6 +42,11 @@ _QUIET = """\
 import warnings
 
 warnings.filterwarnings("ignore", "The .* link function")  # every fitted mean is in range here"""
+
+_WITH_ROBUST_ERRORS = """\
+iv = IV2SLS(y, X, Z).fit()
+# IV2SLS has no robust errors, so we borrow those of a fit with the same estimates and residuals.
+return sm.OLS(iv.exog_hat @ iv.params + iv.resid, pd.DataFrame(iv.exog_hat, columns=names))"""
 
 
 class _NoFormula(Exception):
@@ -104,9 +109,8 @@ class StatsmodelsFit:
 
     def code(self, name: str) -> str:
         if not self.is_possible:
-            lacking = "instruments" if self._fit.instrumented else f"{self._fit.vcov} errors for this family"
             raise ReportError(
-                f"statsmodels' usual calls have no {lacking}",
+                f"statsmodels' usual calls have no {self._fit.vcov} errors for this kind of model",
                 "Hide the library parts with `hide: [library]`, or set `library: reportgen`.",
             )
         fit = self._fit
@@ -121,6 +125,8 @@ class StatsmodelsFit:
         options = [] if linear else [f"family={self._family}"]
         options += ["weights=w" if linear else "var_weights=w"] * weighted
         options += ["offset=offset"] * (offset and not linear)
+        if self._fit.instrumented:
+            return self._two_stages(name)
         if self.formula is None:
             # In a function, so that the X and y of the calculations by hand stay as they are.
             arrays = [
@@ -143,6 +149,19 @@ class StatsmodelsFit:
             f").fit({', '.join(self._fit_options)})",
         )
         return "\n".join([*lines, call])
+
+    def _two_stages(self, name: str) -> str:
+        design, vcov = self._design, self._fit.vcov
+        lines = [matrix_code(design, self._fit.kept, "python", self._source)]
+        lines.append(instruments_code(self._fit, "python", self._source))
+        lines += ["y = y - offset"] * (design.offset is not None)
+        if design.weights is not None:
+            lines += ["root = np.sqrt(w)", "y, X, Z = y * root, X * root[:, None], Z * root[:, None]"]
+        lines.append(_WITH_ROBUST_ERRORS if vcov else "return IV2SLS(y, pd.DataFrame(X, columns=names), Z)")
+        function = "def build_model():\n" + indent("\n".join(lines), "    ")
+        rows = PythonMatrices(design, self._source).rows(selection_of(design)) * bool(self._fit.clusters)
+        call = f"{name} = build_model().fit({', '.join(self._fit_options)})"
+        return "\n".join(["from statsmodels.sandbox.regression.gmm import IV2SLS", function, "", *rows, call])
 
     @property
     def _family(self) -> str:
@@ -168,16 +187,17 @@ class StatsmodelsFit:
         """Whether statsmodels has this model and its standard errors.
 
         For a generalized model it takes HC1 to HC3 for HC0, and its sandwich uses the observed information.
+        With instruments it lacks the leverages that HC2 and HC3 need.
         """
         fit = self._fit
         if fit.linear or not fit.vcov:
-            return not fit.instrumented
+            return not (fit.instrumented and fit.vcov and fit.vcov.kind in ("HC2", "HC3"))
         is_plain = fit.link == fit.family.links[0] and not fit.family.estimates_dispersion
         return is_plain and fit.design.weights is None and fit.vcov.kind in ("HC0", "cluster", "lags")
 
     def _formula(self) -> str:
         design = self._design
-        if design.offset is not None and self._fit.linear:
+        if self._fit.instrumented or (design.offset is not None and self._fit.linear):
             raise _NoFormula
         terms = [
             ":".join(self._variable(design.variables[label]) for label in term.variables)

@@ -209,6 +209,11 @@ class Facts(Generic[F]):
         """The variable that the estimates are computed from."""
         return "y_c" if self.precision.centred else "y"
 
+    @property
+    def regressors(self) -> str:
+        """The matrix that least squares is run on: with instruments, the first stage's fitted X."""
+        return "X_hat" if self.fit.instrumented else "X"
+
     def beta(self, j: int, hat: bool = False) -> str:
         return (r"\hat\beta" if hat else r"\beta") + f"_{{{j + (not self.intercept)}}}"
 

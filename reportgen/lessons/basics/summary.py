@@ -8,13 +8,13 @@ from typing import Any, cast
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Prints
-from reportgen.lessons.facts import Facts
+from reportgen.lessons.econometrics.error_facts import ErrorFacts
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.stats import Fit, GeneralizedFit, LinearFit
 from reportgen.stats.inference.outlier import Outlier, outlier_of
 
 
-class Summary(Facts[Fit]):
+class Summary(ErrorFacts[Fit]):
     @property
     def _linear_fit(self) -> LinearFit:
         return cast(LinearFit, self.fit)
@@ -22,6 +22,15 @@ class Summary(Facts[Fit]):
     @property
     def is_exact(self) -> bool:
         return self.linear and self._linear_fit.perfect
+
+    @property
+    def errorless(self) -> list[str]:
+        """The coefficients whose sandwich variance is 0, as when one rests on a single row or cluster."""
+        return [name for name in self.fit.names if self.fit.vcov and not self.fit.std_error[name]]
+
+    @property
+    def lacks_errors(self) -> bool:
+        return self.is_exact or bool(self.errorless)
 
     @property
     def is_one_way_by_sums(self) -> bool:
@@ -82,9 +91,13 @@ class Summary(Facts[Fit]):
     def outlier(self) -> Outlier | None:
         return outlier_of(self.fit)
 
+    @property
+    def _lost(self) -> int:
+        return max(self.lost_in_sandwich(row[None]) for row in np.eye(self.fit.rank)) if self.fit.vcov else 0
+
     def check_library(self) -> Checks:
         fit, kept = self.fit, list(self.fit.kept)
-        if self.is_exact:
+        if self.lacks_errors:
             yield Prints("the library's estimates", [fit.beta], scale=[self.precision.beta_scale])
             return
         errors = fit.std_error.iloc[kept].to_numpy()
@@ -108,10 +121,11 @@ class Summary(Facts[Fit]):
             residuals = fit.deviance_residuals
             pairs += [(np.quantile(residuals, np.arange(5) / 4), 1), (residuals[:100], 1)]
             pairs += [([fit.null_deviance, fit.deviance, fit.aic], 1), (fit.dispersion, 0)]
-        yield Prints("the library's summary", [v for v, _ in pairs], p_values, [scale for _, scale in pairs])
+        values, scales = map(list, zip(*pairs, strict=True))
+        yield Prints("the library's summary", values, p_values, scales, self.library_digits, self._lost)
 
     def check_standard_errors(self) -> Checks:
         fit, kept = self.fit, list(self.fit.kept)
         yield Close("estimates" if self.by_sums else "beta_hat", fit.beta, self.precision.beta_scale)
-        yield Close("std_errors", fit.std_error.iloc[kept])
-        yield Close("t_values", fit.statistic.iloc[kept], 1)
+        yield Close("std_errors", fit.std_error.iloc[kept], lost=self._lost)
+        yield Close("t_values", fit.statistic.iloc[kept], 1, lost=self._lost)

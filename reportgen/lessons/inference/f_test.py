@@ -37,10 +37,21 @@ class FTest(TestFacts[LinearFit], LinearFacts):
 
     @property
     def by_restrictions(self) -> bool:
-        """No smaller model of the usual kind obeys H₀, so the statistic comes from Lβ = c."""
+        """The statistic comes from Lβ = c: sums of squares would mislead, or no usual model obeys H₀."""
         drops_intercept = self.intercept and self.fit.names[0] in self.h.dropped
         leaves_nothing = self.h.form == "subset" and self.q == self.fit.rank
-        return self.h.form == "general" or drops_intercept or leaves_nothing
+        return self.by_wald or self.h.form == "general" or drops_intercept or leaves_nothing
+
+    @property
+    def by_totals(self) -> bool:
+        return self.tests_all_slopes and not self.by_wald
+
+    @property
+    def picked(self) -> list[int]:
+        """The coefficients that a Wald test sets to 0, if that is all that it does."""
+        h = self.h
+        assert h.L is not None and h.c is not None
+        return self.involved if len(self.involved) == self.q and not h.c.any() else []
 
     @property
     def by_reduced_model(self) -> bool:
@@ -107,6 +118,8 @@ class FTest(TestFacts[LinearFit], LinearFacts):
     @cached_property
     def F(self) -> SimpleNamespace:
         q, df, digits = self.q, self.fit.df_residual, min(self.digits, 4)
+        if self.by_wald:
+            return worked(lambda wald: wald / q, digits, wald=self.h.statistic * q)
         if self.by_reduced_model:
             sums = {"reduced": self.fit.rss + self._extra, "rss": self.fit.rss}
             return worked(lambda reduced, rss: (reduced - rss) / q / (rss / df), digits, **sums)
@@ -123,9 +136,9 @@ class FTest(TestFacts[LinearFit], LinearFacts):
         fit, h = self.fit, self.h
         if h.L is None:
             return self.precision.lost(math.sqrt(fit.df_residual))
-        errors = fit.sigma * np.sqrt(fit.unscaled_variance(h.L))
+        errors = fit.std_error_of(h.L)
         ratio = float((np.abs(h.L) @ self.precision.beta_scale / errors).max())
-        return self.precision.lost(
+        return self.lost_in_sandwich(h.L) + self.precision.lost(
             max(2 * ratio / max(1, math.sqrt(h.statistic)), math.sqrt(fit.df_residual))
         )
 
@@ -139,10 +152,11 @@ class FTest(TestFacts[LinearFit], LinearFacts):
     def check_statistic(self) -> Checks:
         yield Close("F_stat", self.h.statistic, 1, lost=self._lost)
         yield Equal("q", self.q)
-        yield Equal("df_residual", self.h.df[1])
+        yield Equal(self.df_code, self.h.df[1])
         yield PValue("p_value", self.h.log_p, lost=self._lost)
 
     def check_library(self) -> Checks:
         h, rss = self.h, self.fit.rss
-        values = [[rss, rss + self._extra, self._extra], h.statistic, h.alpha]
-        yield Prints("the library's test", values, [h.p_value], [rss, 1, 0], lost=self._lost)
+        sums = [] if self.by_wald else [rss, rss + self._extra, self._extra]
+        values = [sums, h.statistic, h.alpha]
+        yield Prints("the library's test", values, [h.p_value], [rss, 1, 0], self.library_digits, self._lost)

@@ -91,6 +91,11 @@ class TTest(TestFacts[LinearFit]):
 
     @cached_property
     def t(self) -> SimpleNamespace:
+        if self.by_wald:
+            operands = {"estimate": self.estimate, "null": self.null_value, "error": self.std_error}
+            return worked(
+                lambda estimate, null, error: (estimate - null) / error, min(self.digits, 4), **operands
+            )
         return worked(
             lambda estimate, null, sigma, v: (estimate - null) / (sigma * math.sqrt(v)),
             digits=min(self.digits, 4),
@@ -170,16 +175,19 @@ class TTest(TestFacts[LinearFit]):
 
     @property
     def _lost(self) -> int:
-        return self.precision.lost(self._scale / self.std_error / max(1, abs(self.h.statistic)))
+        ratio = self._scale / self.std_error / max(1, abs(self.h.statistic))
+        return max(self.precision.lost(ratio), self.lost_in_sandwich(self.a[None]))
 
     def check_statistic(self) -> Checks:
         yield Close(self.sigma, self.fit.sigma)
         yield Close("estimate", self.estimate, self._scale)
-        yield Close("std_error", self.std_error)
+        yield Close("std_error", self.std_error, lost=self.lost_in_sandwich(self.a[None]))
         yield Close("t_stat", self.h.statistic, 1, lost=self._lost)
-        yield Equal("df_residual", self.h.df[0])
+        yield Equal(self.df_code, self.h.df[0])
         yield PValue("p_value", self.h.log_p, lost=self._lost)
 
     def check_library(self) -> Checks:
         values = [self.estimate, self.std_error, self.h.statistic, self.h.alpha, self.null_value, self.a]
-        yield Prints("the library's test", values, p_values=[self.h.p_value], lost=self._lost)
+        yield Prints(
+            "the library's test", values, [self.h.p_value], digits=self.library_digits, lost=self._lost
+        )

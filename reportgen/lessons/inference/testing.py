@@ -5,14 +5,15 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks
-from reportgen.lessons.facts import F, Facts, Situation
+from reportgen.lessons.econometrics.error_facts import ErrorFacts
+from reportgen.lessons.facts import F, Situation
 from reportgen.lessons.inference.null_plot import NullPlot
 from reportgen.lessons.writing.filters import tex_number, tex_sum
 from reportgen.stats import Hypothesis
 from reportgen.stats.fitting.compensated import Array
 
 
-class TestFacts(Facts[F]):
+class TestFacts(ErrorFacts[F]):
     h: Hypothesis
 
     def __init__(self, situation: Situation) -> None:

@@ -86,6 +86,12 @@ class InstrumentalFit(LinearFit):
         h = (self._rotated(self.X) * self._rotated(self._weighted(self.projected))).sum(axis=0)
         return np.where(np.abs(h - 1) < 1e-10, 1, h)
 
+    @cached_property
+    def reduced_form(self) -> LinearFit:
+        """The regression of the response on the instruments."""
+        assert self.design.instruments
+        return LinearFit(self.design.instruments)
+
     def first_stage(self, name: str) -> LinearFit:
         """The regression of one column of X on the instruments, with this model's `vcov`."""
         instruments = self.design.instruments

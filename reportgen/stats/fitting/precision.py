@@ -4,12 +4,13 @@ The figures are first-order bounds on rounding error, so they hold whatever orde
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.fit import Fit
+from reportgen.stats.fitting.instrumental import InstrumentalFit
 from reportgen.stats.fitting.least_squares import DATA_ROUNDING, lengths
 from reportgen.stats.fitting.linear import LinearFit
 
@@ -35,6 +36,14 @@ class Precision:
 
 
 def precision_of(fit: Fit) -> Precision:
+    last = _of_one_stage(fit)
+    if not isinstance(fit, InstrumentalFit):
+        return last
+    first = _of_one_stage(fit.reduced_form)
+    return replace(last, qr=first.qr or last.qr, digits=min(first.digits, last.digits))
+
+
+def _of_one_stage(fit: Fit) -> Precision:
     rounding = float(np.finfo(float).eps) * (2 + math.sqrt(fit.n) / 8)
     norms = lengths(fit.R)
     spread = np.abs(fit.V) @ norms

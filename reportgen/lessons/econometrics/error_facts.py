@@ -1,0 +1,94 @@
+"""What a lesson needs in order to follow a model's `vcov` or instruments."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.lessons.facts import F, Facts
+from reportgen.lessons.subject import refuse
+from reportgen.stats import Fit
+from reportgen.stats.fitting.compensated import Array
+
+
+class ErrorFacts(Facts[F]):
+    @property
+    def by_wald(self) -> bool:
+        """Tests come from the covariance matrix of the estimates, and not from sums of squares."""
+        return self.fit.tests_by_wald
+
+    @property
+    def df_code(self) -> str:
+        """Code for the degrees of freedom of a test, after the stage `covariance`."""
+        return "G - 1" if self.fit.clusters else "df_residual"
+
+    @property
+    def has_few_clusters(self) -> bool:
+        return 0 < (self.fit.clusters or 0) < 30
+
+    @property
+    def regressors_tex(self) -> str:
+        return r"\hat{\X}" if self.fit.instrumented else r"\X"
+
+    @property
+    def library_subject(self) -> Fit:
+        """The fit that the library part shows."""
+        return self.fit
+
+    @property
+    def r_packages(self) -> list[str]:
+        """Those that the library part needs."""
+        fit = self.library_subject
+        return ["AER"] * fit.instrumented + ["sandwich", "lmtest"] * bool(fit.vcov)
+
+    @cached_property
+    def library_fault(self) -> str:
+        """Why the usual calls cannot show this model, or nothing if they can."""
+        fit = self.library_subject
+        if self.statsmodels and not self.code_of(fit).statsmodels.is_possible:
+            return f"statsmodels has no {fit.vcov} errors for this kind of model"
+        if self.language != "r":
+            return ""
+        if absent := [name for name in self.r_packages if not self.r_has(name)]:
+            return f"it needs R packages that are not installed: {', '.join(absent)}"
+        if fit.instrumented and self.has_offset:
+            return "AER::ivreg() leaves an offset in its residuals"
+        return ""
+
+    @property
+    def has_library(self) -> bool:
+        return not self.library_fault
+
+    def offers_library(self, by_hand: bool) -> bool:
+        """Whether there is a library part. It may be left out only where the page has the result by hand."""
+        return self.has_library or not by_hand
+
+    def require_library(self) -> str:
+        if self.library_fault:
+            refuse(
+                f"the library part cannot be shown: {self.library_fault}",
+                "Install what is missing, or show the by-hand parts, which need no library.",
+            )
+        return ""
+
+    @property
+    def library_digits(self) -> int | None:
+        """Libraries multiply a sandwich out as written, which costs digits when X is ill-conditioned."""
+        return max(1, 16 - self.precision.lost(self.fit.condition**3)) if self.library_subject.vcov else None
+
+    def lost_in_sandwich(self, L: Array, fit: Fit | None = None) -> int:
+        """The digits that it may cost to form the covariance matrix of Lβ̂ from that of β̂, and invert it."""
+        fit = fit or self.fit
+        if not fit.tests_by_wald:
+            return 0
+        errors = np.fmax(fit.std_error_of(np.eye(fit.rank)), np.sqrt(fit.dispersion * np.diag(fit.V)))
+        sizes = np.abs(L) @ errors
+        least = np.linalg.eigvalsh(fit.covariance_of(L) / np.outer(sizes, sizes))[0]
+        # The page's digits already allow for some cancellation.
+        return max(0, self.precision.lost(1 / max(least, 1e-16)) - (14 - self.precision.digits))
+
+    def table_values(self, fit: Fit) -> tuple[list[Any], list[Any], list[Any]]:
+        """The values, p-values and scales of a library's table of coefficients, as `Prints` takes them."""
+        kept = list(fit.kept)
+        values = [fit.beta, fit.std_error.iloc[kept], fit.statistic.iloc[kept]]
+        return values, [fit.p_value], [self.precision.beta_scale, 0, 1]
