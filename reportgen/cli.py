@@ -22,7 +22,7 @@ _INTERRUPTED = 130
 
 def _formats(_context: click.Context, _option: click.Parameter, lists: Sequence[str]) -> tuple[str, ...]:
     try:
-        return formats_in(lists)
+        return formats_in(lists) if lists else ()
     except ReportError as error:
         raise click.BadParameter(f"{error.message}. {error.fix}") from error
 
@@ -72,8 +72,8 @@ def commands() -> None:
 @commands.command()
 @click.argument("files", nargs=-1, required=True, type=_PATH)
 @click.option(
-    "--to", "formats", multiple=True, default=["html"], callback=_formats, metavar="FORMATS",
-    help="Any of html,md,json,script,ipynb,pdf.  [default: html]",
+    "--to", "formats", multiple=True, callback=_formats, metavar="FORMATS",
+    help="Any of html,md,json,script,ipynb,pdf,slides.  [default: html]",
 )  # fmt: skip
 @_build_options
 @click.option("--force", is_flag=True, help="Run and write everything, changed or not.")
@@ -89,7 +89,8 @@ def build(
     """Build specs, literate documents, a course.yaml, a _quarto.yml or a _bookdown.yml."""
     from reportgen.publish.builder import Builder
 
-    options = Options(output_folder(output, solutions, profiles), formats, params, solutions, force, profiles)
+    folder = output_folder(output, solutions, profiles)
+    options = Options(folder, formats or ("html",), params, solutions, force, profiles, bool(formats))
     with Builder(options, Console()) as builder:
         result = builder.build(files)
     sys.exit(1 if result.errors else 0)

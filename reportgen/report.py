@@ -167,6 +167,7 @@ class Report:
     css: str = ""
     templates: str | None = None  # a folder searched before the built-in one
     macros: str = ""  # LaTeX definitions
+    is_deck: bool = False  # whether its source names no format but slides
     in_project: bool = False  # of Quarto or bookdown, which let a label be used twice
     profiles: frozenset[str] = frozenset()  # these two settle `when-profile` and `when-meta`
     metadata: Mapping[str, Any] = field(default_factory=dict)

@@ -9,6 +9,7 @@ from reportgen.document.course import Course
 from reportgen.document.files import Files, shown
 from reportgen.document.layers import Layer
 from reportgen.document.projects.bookdown import OF_THE_BOOK, Book, output_defaults
+from reportgen.document.projects.formats import is_deck
 from reportgen.document.projects.listing import listings
 from reportgen.document.projects.outline import top_headings
 from reportgen.document.projects.quarto import QuartoProject, project_file, with_metadata_files
@@ -45,7 +46,7 @@ def gather(path: Path, request: Request, course: Course | None, files: Files, fa
         own = with_metadata_files(replace(own, in_project=bool(book or project)), files, root)
         layers = [*_defaults(path, book, project, course, files), _in_its_book(own, book, project)]
         spec = Spec.of(layers, files, faults, request.formats, root)
-        spec.context = _context(spec, request, project, book, files)
+        spec.context = replace(_context(spec, request, project, book, files), is_deck=is_deck(layers))
     if (book or project) and body:
         body = _without_title(body, spec, keep_title=not book and "title" in own.keys)
     spec.texts = [*spec.includes.before, (body, start)]

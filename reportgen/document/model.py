@@ -117,7 +117,7 @@ class Document:
     def hides_steps(self) -> bool:
         """Whether any code or lesson is kept from students, in some format."""
         holders = [block for block in self.blocks if isinstance(block, Heading) or steps_in([block])]
-        shown = (select(holders, self.audience(False, format)) for format in ("html", "pdf"))
+        shown = (select(holders, self.audience(False, format)) for format in ("html", "pdf", "slides"))
         return any(len(steps_in(blocks)) < len(steps_in(holders)) for blocks in shown)
 
     def languages(self, solutions: bool = True) -> set[Language]:
@@ -159,7 +159,7 @@ class Document:
         """A hash of all but the data that decides what runs; None if the code may read anything."""
         steps = self.steps(solutions)
         templates = self.template_folder.rglob("*.jinja") if self.template_folder else ()
-        lessons_are_ours = all(file.name.startswith(("page.", "index.")) for file in templates)
+        lessons_are_ours = all(file.name.startswith(("page.", "index.", "slides.")) for file in templates)
         simulated = any(data.code for data in self.settings.tables.values())
         if any(map(_may_hold_code, self._replacements(solutions))):
             return None
@@ -219,6 +219,7 @@ def assemble(document: Document, run: Run) -> Report:
         css=document.css,
         templates=str(document.template_folder) if document.template_folder else None,
         macros=document.macros,
+        is_deck=document.context.is_deck,
         in_project=bool(document.context.project or document.context.book),
         profiles=document.context.profiles,
         metadata=document.context.metadata,

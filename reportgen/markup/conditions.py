@@ -19,6 +19,7 @@ _FORMAT_NAMES = {
     "pdf": {"pdf", "latex"},
     "md": _PAGE | {"markdown", "md", "gfm", "commonmark"},
     "ipynb": _PAGE | {"ipynb"},
+    "slides": _PAGE | {"slides", "revealjs", "beamer"},
 }
 
 

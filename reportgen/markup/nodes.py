@@ -225,6 +225,13 @@ class Rule(Node):
 
 
 @dataclass(frozen=True)
+class PartEdge(Node):
+    """A lesson's part of this kind starts here. Without a kind, what follows is the author's own."""
+
+    kind: str = ""
+
+
+@dataclass(frozen=True)
 class End(Node):
     """The document stops here, as at `knit_exit()`."""
 

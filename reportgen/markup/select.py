@@ -7,7 +7,7 @@ chunks still run as they do in Quarto. After the run it drops all else that one 
 from collections.abc import Iterable, Iterator
 
 from reportgen.markup.conditions import Audience
-from reportgen.markup.nodes import Box, Definitions, End, Heading, Math, Span, Text
+from reportgen.markup.nodes import Box, Definitions, End, Heading, Math, PartEdge, Span, Text
 from reportgen.markup.steps import Claim, LessonCall, Mark
 from reportgen.report import Cell, Code, Gap, Node, walk
 
@@ -42,6 +42,8 @@ class _Selection:
     def _is_hidden(self, node: Node) -> bool:
         if is_key_only(node) and not self.audience.solutions:
             return True
+        if isinstance(node, PartEdge):
+            return self.has_run and self.audience.format != "slides"
         return isinstance(node, Box | Span) and self.audience.misses(node.attributes)
 
     def _node(self, node: Node, hidden: bool) -> Iterator[Node]:

@@ -11,7 +11,7 @@ from reportgen.errors import Faults
 def build(
     *files: str | os.PathLike[str],
     output: str | os.PathLike[str] | None = None,
-    to: str | Iterable[str] = ("html",),
+    to: str | Iterable[str] | None = None,
     params: Mapping[str, object] | None = None,
     solutions: bool = False,
     force: bool = False,
@@ -26,9 +26,10 @@ def build(
     from reportgen.publish.options import Options, formats_in, output_folder, profiles_in
 
     typed = {name: _as_typed(value) for name, value in (params or {}).items()}
-    formats = formats_in([to] if isinstance(to, str) else to)
+    formats = formats_in(["html"] if to is None else [to] if isinstance(to, str) else to)
     profiles = profiles_in([profile] if isinstance(profile, str) else profile)
-    options = Options(output_folder(output, solutions, profiles), formats, typed, solutions, force, profiles)
+    folder = output_folder(output, solutions, profiles)
+    options = Options(folder, formats, typed, solutions, force, profiles, formats_asked=to is not None)
     with Builder(options, Console(show_errors=False)) as builder:
         result = builder.build([Path(file) for file in files])
     faults = Faults()

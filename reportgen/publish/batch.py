@@ -96,7 +96,7 @@ class Batch:
     def render(self, bundle: Bundle, report: Report, name: str, site: "Site | None" = None) -> None:
         """`name` is the page's, and may start with folders."""
         page = PurePosixPath(name)
-        for format in self.options.formats:
+        for format in self.options.formats_for(report.is_deck, site is not None):
             files = render(report, format, page.name, site and site.seen_from(name))
             bundle.add({str(page.parent / file): content for file, content in files.items()})
 

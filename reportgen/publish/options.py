@@ -18,6 +18,13 @@ class Options:
     solutions: bool = False
     force: bool = False
     profiles: tuple[str, ...] = ()  # Quarto's, as asked for
+    formats_asked: bool = True  # if not, a document that was written as slides gives slides
+
+    def formats_for(self, is_deck: bool, in_course: bool) -> tuple[str, ...]:
+        """In a course a deck has its page too, for the sidebar and the search."""
+        if self.formats_asked or not is_deck:
+            return self.formats
+        return (*self.formats, "slides") if in_course else ("slides",)
 
 
 @dataclass

@@ -14,6 +14,7 @@ _WRITERS = {
     "script": "script",
     "ipynb": "markdown.notebook",
     "pdf": "pdf",
+    "slides": "slides.page",
 }
 FORMATS = tuple(_WRITERS)
 

@@ -17,6 +17,7 @@ _NAMES = {
     "pdf": "pdf|typst|latex|beamer|tufte_handout",
     "md": "gfm|commonmark|markdown$|^md$|md_document|github_document",
     "ipynb": "ipynb",
+    "slides": "revealjs|beamer|ioslides|slidy",
 }
 _QUARTO_NAME = re.compile(
     r"(?:(.+)-)?(html|pdf|typst|revealjs|beamer|docx|pptx|epub|gfm|dashboard)(?:[+-].*)?"
@@ -49,6 +50,12 @@ def resolve(layers: Sequence[Layer], wanted: Sequence[str], files: Files) -> tup
     return resolved, [name for name in names if name != first]
 
 
+def is_deck(layers: Sequence[Layer]) -> bool:
+    """Whether the document was written as slides and nothing else."""
+    names = _declared(layers)
+    return bool(names) and all(re.search(_NAMES["slides"], name) for name in names)
+
+
 def _declared(layers: Sequence[Layer]) -> list[str]:
     """The formats of the nearest layer that names any."""
     for layer in reversed(layers):
@@ -79,6 +86,8 @@ def _with_options(layers: Sequence[Layer], name: str, files: Files) -> Iterator[
         yield replace(
             layers[-1], keys={"echo": False, "warning": False}, places=Places(layers[-1].places.start)
         )
+    if re.search(_NAMES["slides"], name):
+        yield replace(layers[-1], keys={"number-sections": False}, places=Places(layers[-1].places.start))
     if extension:
         yield from _extension(extension, str(base), layers, files)
     for layer in layers:

@@ -73,4 +73,4 @@ class History:
         if os.path.exists(data := options.params.get("data", "")):
             places.append(os.path.abspath(data))
         asked = options.formats, sorted(options.params.items()), options.solutions, options.profiles
-        return "build", self.environment, places, asked
+        return "build", self.environment, places, asked, options.formats_asked

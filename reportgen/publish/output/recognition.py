@@ -16,10 +16,12 @@ from reportgen.publish.cache.digests import file_digest
 from reportgen.publish.names import ANSWERS, INDEX
 from reportgen.publish.output.manifest import Kind
 from reportgen.render.site import SEARCH_INDEX, searchable_text
+from reportgen.render.slides import ENDING
 
 _HEAD = 4096  # bytes; enough to pass over most other people's files without reading them whole
 _KEY = "Solutions key"
 _GENERATOR = b'<meta name="generator" content="reportgen">'
+_SLIDES = b'<meta name="format" content="slides">'
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ def recognised_in(folder: Path) -> dict[str, Origin]:
     for path in sorted({*folder.glob("[!.]*"), *(page for page in pages if page.is_relative_to(folder))}):
         if (labels := _labels(path)) is not None:
             stem = path.relative_to(folder).with_suffix("").as_posix()
+            stem = stem.removesuffix(ENDING) if _SLIDES in _head(path) else stem
             found[path] = origin = _origin(stem, labels, bool(chapters) and stem in (INDEX, *chapters))
             found |= dict.fromkeys(_companions(path, origin), origin)
     if chapters:

@@ -32,14 +32,18 @@ def page_html(
     edition: Edition,
     resources: Resources | None = None,
     for_pdf: bool = False,
+    template: str = "",
+    **more: object,
 ) -> str:
+    """A `template` that extends the page's may be given `more` values."""
     report, site = edition.report, edition.site
     resources = resources or Resources(edition.stem, embedded=True)
     writer = HtmlWriter(edition, resources, for_pdf)
     has_math = any(place.mathml or "<math" in getattr(place.node, "html", "") for place in edition.order)
     return fill(
-        "index.html.jinja" if site and site.root + edition.stem == "index" else "page.html.jinja",
+        template or ("index" if site and site.root + edition.stem == "index" else "page") + ".html.jinja",
         report.templates,
+        **more,
         report=report,
         stem=edition.stem,
         plain_title=edition.plain_title,

@@ -27,6 +27,7 @@ from reportgen.lessons.writing.notation import speller
 from reportgen.lessons.writing.symbols import Glossary, has_matrices, read_meanings
 from reportgen.lessons.writing.tags import DIVIDER
 from reportgen.lessons.writing.templating import FACTS, environment
+from reportgen.markup.nodes import PartEdge
 from reportgen.markup.steps import Chunk, LessonCall, Step
 from reportgen.report import Block
 from reportgen.runner.lessons.code import LessonCode
@@ -149,6 +150,7 @@ class LessonText:
         wanted, replacement = is_shown(part, self.choices), self._replacement(part)
         if wanted and replacement is None:
             self.context.part = part
+            self.done.append(PartEdge(part.kind))
             self._parts_shown.add(f"{self.lesson.name}/{name}")
             self.printed_results |= results
             return True
@@ -160,6 +162,7 @@ class LessonText:
     def _end_part(self) -> None:
         self.flush()
         self.context.part = None
+        self.done.append(PartEdge())
 
     def _queued(self, chunk: str, options: dict[str, str] | None = None) -> str:
         """A fence that stands for the named chunk until the text is parsed."""
