@@ -176,6 +176,9 @@ class Report:
     downloads: tuple[str, ...] = ()
     solutions: bool = False
     variant: str | None = None
+    seed: int = 1  # with the variant, it shuffles choices
+    paper: str = "letter"
+    name_line: bool | None = None  # by default, where there are points
     checks: tuple[Check, ...] = ()
     shows_checks: bool = True
     sources: tuple[Source, ...] = ()

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,8 +18,9 @@ from reportgen.markup.boxes import paired
 from reportgen.markup.conditions import Audience
 from reportgen.markup.context import Context
 from reportgen.markup.nodes import Heading, Paragraph, Text
+from reportgen.markup.questions import Answer, Choices, Right
 from reportgen.markup.select import select
-from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step, steps_in
+from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step, Verdict, steps_in
 from reportgen.markup.weave import Weaver
 from reportgen.report import Author, Cell, Check, Figure, Inline, Language, Node, Report, Source, Table, walk
 
@@ -115,7 +117,9 @@ class Document:
 
     @cached_property
     def hides_steps(self) -> bool:
-        """Whether any code or lesson is kept from students, in some format."""
+        """Whether any code, lesson or answer is kept from students, in some format."""
+        if any(isinstance(node, Answer | Choices) for node in walk(self.blocks)):
+            return True
         holders = [block for block in self.blocks if isinstance(block, Heading) or steps_in([block])]
         shown = (select(holders, self.audience(False, format)) for format in ("html", "pdf", "slides"))
         return any(len(steps_in(blocks)) < len(steps_in(holders)) for blocks in shown)
@@ -225,7 +229,12 @@ def assemble(document: Document, run: Run) -> Report:
         metadata=document.context.metadata,
         language="r" if only_r else settings.language,
         preamble=run.preamble,
-        downloads=tuple(settings.downloads),
+        downloads=tuple(
+            dict.fromkeys([*settings.downloads, *["data"] * any(s.content for s in run.sources)])
+        ),
+        seed=settings.seed,
+        paper=settings.paper,
+        name_line=settings.name_line,
         solutions=run.solutions,
         variant=run.variant,
         checks=run.checks,
@@ -238,6 +247,7 @@ def assemble(document: Document, run: Run) -> Report:
 
 def sketch(document: Document) -> Report:
     """The report with stand-ins for whatever has to be run: enough to check its formulas and references."""
+    count = itertools.count()
 
     def stand_in(step: Step) -> Any:
         label = str(step.options.get("label", "")) if isinstance(step, Chunk) else ""
@@ -245,6 +255,8 @@ def sketch(document: Document) -> Report:
             figure = Figure("image/svg+xml", b"<svg/>", label=f"fig-{label.removeprefix('fig-')}")
             table = Table((), (), (), label=label if label.startswith("tbl-") else f"tab-{label}")
             return (Cell((figure, table), step.where),)
-        return "1" if isinstance(step, Live) else ()
+        if isinstance(step, Verdict):
+            return (Right(),)
+        return f"1{next(count):03}" if isinstance(step, Live) else ()  # no two choices may read the same
 
     return assemble(document, Run(tuple(map(stand_in, document.steps())), solutions=True))

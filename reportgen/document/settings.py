@@ -324,6 +324,8 @@ class Settings(Keys):
     templates: str | None = _about("A folder searched before the built-in templates.")
     css: Texts = _about("An extra style sheet.", [])
     variants: Variants | None = None
+    paper: Annotated[Literal["letter", "a4"], _ANY_CASE] = "letter"
+    name_line: bool | None = _about("A line for the student's name. By default, where there are points.")
     knitr: KnitrSettings = Field(default_factory=KnitrSettings, description="As in Quarto, for R chunks.")
     enabled: bool = _about("Under `execute`: false runs no chunk.", True)
     ignore: Texts = _about("Keys and options of Quarto or knitr to do without, such as filters.", [])

@@ -1,5 +1,6 @@
 """What the lessons of one document have run so far, and which of it the reader has seen."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -43,6 +44,7 @@ class PageState:
     offered: Done = field(default_factory=Done)  # stages whose variables the author's code has been left
     taught: set[str] = field(default_factory=set)  # stages that a lesson has shown as its own
     symbols: set[str] = field(default_factory=set)  # that the page has defined
+    answers: Counter[str] = field(default_factory=Counter)  # how often exercises have used each name
 
     def turn_to(self, model: object) -> None:
         if model is not self.model:

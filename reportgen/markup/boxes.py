@@ -9,7 +9,8 @@ from reportgen.errors import Location, ReportError, located, suggest
 from reportgen.markup.attributes import Attributes, parse_attributes
 from reportgen.markup.conditions import check_conditions, may_hide
 from reportgen.markup.nodes import Box, Colons, Heading, Paragraph, Text
-from reportgen.markup.solutions import names_a_solution, refuse_claims, resembles_a_solution
+from reportgen.markup.questions import points_in, space_in, with_choices
+from reportgen.markup.solutions import is_near, names_a_solution, refuse_claims, resembles_a_solution
 from reportgen.report import Figure, Inline, Node
 
 # The numbered kinds, each with the start of its labels in Quarto and in bookdown.
@@ -36,6 +37,11 @@ def box_attributes(text: str) -> Attributes:
     attributes = parse_attributes(re.sub(r"^([\w.-]+)\s*\{", r"{\1 ", text))
     refuse_claims(attributes)
     check_conditions(attributes)
+    for key in attributes.values:
+        if key != "points" and is_near(key, "points"):
+            raise ReportError(f"'{key}' means nothing here", "Did you mean 'points'?")
+    points_in(attributes)
+    space_in(attributes)
     return attributes
 
 
@@ -43,6 +49,9 @@ def make_box(
     attributes: Attributes, children: tuple[Node, ...], where: Location, inline: Callable[[str], Inline]
 ) -> Box:
     kind, label, values = _kind(attributes), attributes.label, attributes.values
+    if "choices" in map(str.lower, attributes.words):
+        children = with_choices(children, attributes)
+        values = {key: value for key, value in values.items() if key != "name"}
     title = inline(values.get("title") or values.get("name", ""))
     match children:
         case [Heading() as first, *_] if kind in _TITLED and not title and not may_hide(first.attributes):
@@ -68,6 +77,10 @@ def _kind(attributes: Attributes) -> str:
     for name in classes:
         if resembles_a_solution(name) and not may_hide(attributes):
             raise ReportError(f"unknown block '{name}', which students would see", "Did you mean 'solution'?")
+        if name != "choices" and is_near(name, "choices"):
+            raise ReportError(
+                f"unknown block '{name}', whose marks students would see", "Did you mean 'choices'?"
+            )
         if name.startswith("callout-") and name not in _CALLOUTS:
             raise ReportError(f"unknown block '{name}'", suggest(name, _CALLOUTS, "callouts"))
     if "notes" in classes:

@@ -12,6 +12,7 @@ CONDITIONS = [f"{word}-{what}" for word in ("when", "unless") for what in ("form
 # The signs of Markdown that may hide something, for text that code writes.
 HIDES = re.compile(
     r":::|<!--|^\s*-->\s*$|\{comment\}|content-(?:hidden|visible)|\{\s*\.hidden|class=\W*(?:hidden|solution|answer)"
+    r"|\]\{[^{}]*(?:\.answer|correct)"
 )
 _PAGE = {"html", "html4", "html5", "html:js"}
 # Quarto's names for each of our formats. The others are copies of the page, and show what it shows.
@@ -31,6 +32,7 @@ class Audience:
     profiles: frozenset[str] = frozenset()
     metadata: Mapping[str, Any] = field(default_factory=dict)
     format: str | None = None  # None before the run, which all formats share
+    copy: str = ""  # tells one student's copy from another's, and so settles the order of choices
 
     def misses(self, attributes: Attributes) -> bool:
         """Whether what has these attributes is hidden. Before the run, whether it is in every format."""

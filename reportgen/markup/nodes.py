@@ -169,6 +169,7 @@ class ItemList(Parent):
     where: Location
     start: int = 1
     tight: bool = True  # no blank lines set its items apart
+    punctuation: str = "."  # around each number or letter: ".", ")" or "()"
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,20 @@
 """The one place where anything is hidden. What this walk drops, no writer can leak.
 
-It is made twice. Before the run it drops solutions, and the lessons and claims of hidden text, whose
-chunks still run as they do in Quarto. After the run it drops all else that one format's reader may not see.
+It is made twice. Before the run it drops solutions and answers, and the lessons and claims of hidden text,
+whose chunks still run as in Quarto. After the run it drops all else that one format's reader may not see.
 """
 
+import hashlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import takewhile
 
+from reportgen.errors import ReportError
 from reportgen.markup.conditions import Audience
 from reportgen.markup.nodes import Box, Definitions, End, Heading, Math, PartEdge, Span, Text
-from reportgen.markup.steps import Claim, LessonCall, Mark
-from reportgen.report import Cell, Code, Gap, Node, walk
+from reportgen.markup.questions import HOW_TO_CHOOSE, Answer, Blank, Choice, Choices, Marked, Omitted
+from reportgen.markup.steps import Claim, LessonCall, Mark, steps_in
+from reportgen.report import Cell, Code, Figure, Gap, Node, Table, walk
 
 
 def is_key_only(node: Node) -> bool:
@@ -28,7 +33,7 @@ class _Selection:
 
     def among(self, nodes: Iterable[Node], in_hidden: bool) -> Iterator[Node]:
         hidden_level = 0  # of the heading whose section is hidden
-        for node in nodes:
+        for node in _without_omitted(tuple(nodes)) if self.has_run else nodes:
             if isinstance(node, Text) and not (hidden_level or self.ended):  # most nodes, and so quickly
                 yield node
                 continue
@@ -51,8 +56,32 @@ class _Selection:
             kept = list(self._kept(node, hidden)) if self.audience.solutions else []
             edges = Mark("solution", node.where), Mark("end of solution", node.where)
             yield from kept if self.has_run else (edges[0], *kept, edges[1])
+        elif isinstance(node, Marked):
+            raise ReportError("this choice is not among choices", HOW_TO_CHOOSE, node.where)
+        elif isinstance(node, Answer):
+            kept = list(self._kept(node if self.audience.solutions else Blank(), hidden))
+            edges = Mark("solution", node.where, True), Mark("end of solution", node.where, True)
+            yield from (edges[0], *kept, edges[1]) if not self.has_run and steps_in([node]) else kept
+        elif isinstance(node, Choices) and self.has_run and not hidden:
+            yield self._dealt(node.map(lambda items: self.among(items, False)))
         else:
             yield from self._kept(node, hidden)
+
+    def _dealt(self, choices: Choices) -> Choices:
+        """Without their verdicts, and in an order that owes nothing to the order in which they were typed."""
+        items = [(_wording(item), item) for item in choices.children if isinstance(item, Choice)]
+        right = {wording for wording, item in items if item.verdict}
+        if not right:
+            fix = "Mark one with [x], or make the conditions cover every case."
+            raise ReportError("none of these choices is right", fix, choices.where)
+        if twins := [item for wording, item in items if wording in right and not item.verdict]:
+            raise ReportError("this wrong choice reads the same as a right one", "Reword it.", twins[0].where)
+        if choices.shuffle:
+            salt = self.audience.copy + "".join(sorted(wording for wording, _ in items))
+            items.sort(key=lambda pair: hashlib.sha256((salt + pair[0]).encode()).digest())
+        for_key = self.audience.solutions
+        dealt = (replace(item, verdict=(), is_right=for_key and bool(item.verdict)) for _, item in items)
+        return replace(choices, children=tuple(dealt))
 
     def _kept(self, node: Node, hidden: bool) -> Iterator[Node]:
         if hidden and self.has_run:
@@ -72,3 +101,41 @@ class _Selection:
                 isinstance(out, Gap) or (isinstance(out, Code) and out.script) for out in node.outputs
             ):
                 yield Cell((Gap(),), node.where)
+
+
+def _wording(node: Node) -> str:
+    """What both students and the key show of it."""
+    match node:
+        case _ if is_key_only(node) or isinstance(node, Answer | Blank):
+            return ""
+        case Math():
+            return node.tex
+        case Figure():
+            return hashlib.sha256(node.data).hexdigest()
+        case Table():
+            return repr(node.rows)
+        case Code(shown=False):
+            return ""
+    own = getattr(node, "text", "") or getattr(node, "source", "") or getattr(node, "html", "")
+    return own + "".join(map(_wording, node.inside()))
+
+
+def _without_omitted(nodes: tuple[Node, ...]) -> Iterable[Node]:
+    """Without lessons that show nothing, or a heading that has nothing else under it and no label."""
+    if not any(isinstance(node, Omitted) for node in nodes):
+        return nodes
+    return [
+        node
+        for at, node in enumerate(nodes)
+        if not (node == Omitted() or _heads_nothing(node, nodes[at + 1 :]))
+    ]
+
+
+def _heads_nothing(node: Node, after: tuple[Node, ...]) -> bool:
+    if not isinstance(node, Heading) or node.attributes.label:
+        return False
+    section = list(
+        takewhile(lambda each: not (isinstance(each, Heading) and each.level <= node.level), after)
+    )
+    shown = (each for each in section if not isinstance(each, Omitted | Heading))
+    return Omitted() in section and not any(map(_wording, shown))

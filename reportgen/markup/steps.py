@@ -18,6 +18,7 @@ class Live(Node):
     in_math: bool
     where: Location = field(repr=False)
     in_attributes: bool = False  # of a block, where its value is not Markdown
+    is_answer: bool = False  # the whole of one, whose number keeps all its digits
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Claim(Node):
     sentence: str = field(repr=False)
     where: Location = field(repr=False)
     language: Language = "python"
+
+
+@dataclass(frozen=True)
+class Verdict(Claim):
+    """A condition that says whether a choice is right. Unlike a claim, it may be false."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,7 @@ class Mark(Node):
 
     kind: Literal["prologue", "outline", "solution", "end of solution"]
     where: Location = field(repr=False)
+    in_text: bool = False  # an answer's edge, where no block can stand
 
 
 Step: TypeAlias = Live | Claim | Chunk | LessonCall | Mark

@@ -10,7 +10,7 @@ from reportgen.markup.conditions import Audience
 from reportgen.markup.context import Context
 from reportgen.markup.nodes import Math, Paragraph, Text
 from reportgen.markup.select import select
-from reportgen.markup.steps import Claim, Live, LiveMath, Step
+from reportgen.markup.steps import Claim, Live, LiveMath, Step, Verdict
 from reportgen.report import Node
 
 _TAKE_ONE_TOKEN = ("^", "_", r"\sqrt", r"\frac")
@@ -43,7 +43,7 @@ class Weaver:
             return inline
         if isinstance(node, LiveMath):
             return [Math("".join(self._tex(node)), node.display, node.where, node.label)]
-        if isinstance(node, Claim):
+        if isinstance(node, Claim) and not isinstance(node, Verdict):
             self.perform(node)
             return []
         return self.perform(node) if isinstance(node, Step) else [node.map(self.filled)]

@@ -21,9 +21,14 @@ _REINTERPRETED = re.compile(
 _PLAIN_INTEGER = re.compile(r"[1-9]\d{0,10}")  # longer ones are shown as 1.2E+11
 
 
-def answers_csv(results: Mapping[str, Results]) -> bytes:
-    rows = [{"id": student, **dict(_cells(found))} for student, found in results.items()]
-    columns = list(dict.fromkeys(column for row in rows for column in row))
+def answers_csv(results: Mapping[str, Results], answers: Mapping[str, Mapping[str, float | str]]) -> bytes:
+    """Both are by student. The answers that the document asks for come first."""
+    rows = [
+        {**dict(_cells(found)), **answers.get(student, {}), "id": student}
+        for student, found in results.items()
+    ]
+    asked = (name for student in results for name in answers.get(student, {}))
+    columns = list(dict.fromkeys(["id", *asked, *(column for row in rows for column in row)]))
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_spelled, columns))

@@ -17,6 +17,7 @@ from reportgen.publish.changes import Results, changes, flips
 from reportgen.publish.names import ANSWERS
 from reportgen.publish.output.bundle import bundled
 from reportgen.publish.workers.job import Job
+from reportgen.render import answers_of
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]')  # in a file name, on some system
 _LONGEST_ID = 100
@@ -27,6 +28,7 @@ def build_variants(job: Job, variants: Variants, batch: Batch) -> None:
     inputs = {variants.roster: file_digest(variants.roster)} if variants.roster else {}
     jobs = [replace(job, variant=student) for student in _students(job, variants, batch)]
     results: dict[str, Results] = {str(each.variant): {} for each in jobs}
+    answers: dict[str, dict[str, float | str]] = {}
     notices = dict.fromkeys(job.document.notices)
     with bundled() as bundle:
         for each, run in batch.run(jobs):
@@ -36,13 +38,16 @@ def build_variants(job: Job, variants: Variants, batch: Batch) -> None:
                     where=job.document.where("variants"),
                 )
                 raise ReportErrors([run, whole])
-            batch.render(bundle, assemble(job.document, run), f"{job.path.stem}-{each.variant}")
+            report = assemble(job.document, run)
+            batch.render(bundle, report, f"{job.path.stem}-{each.variant}")
+            if batch.options.solutions:
+                answers[str(each.variant)] = answers_of(report, batch.options.formats[0])
             bundle.add(run.files)
             inputs = merged([inputs, job.inputs(run)])
             results[str(each.variant)] = run.results
             notices.update(dict.fromkeys(run.notices))
         if batch.options.solutions:
-            bundle.add({ANSWERS: answers_csv(results)})
+            bundle.add({ANSWERS: answers_csv(results, answers)})
         notes = batch.write(batch.delivery(job.path, job.path.stem, "variants", bundle, inputs))
     built = batch.past_build(job, inputs, bundle)
     batch.history.keep(job.path, built)

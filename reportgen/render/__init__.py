@@ -29,6 +29,16 @@ def render(report: "Report", format: str, stem: str, site: "Site | None" = None)
     return import_module(f"{__name__}.{_WRITERS[format]}").files(prepare(report, stem, site, format))
 
 
+def answers_of(report: "Report", format: str) -> dict[str, float | str]:
+    """The answers in that format of a key, by name."""
+    from reportgen.errors import Faults
+    from reportgen.render.marking import answers_in
+    from reportgen.render.numbering import Numbering
+
+    numbering = Numbering(report, format, Faults())
+    return answers_in(numbering.body, numbering)
+
+
 def warm_up() -> None:
     """Load and compile what a page needs, so that processes forked from this one need not."""
     from reportgen.errors import Location

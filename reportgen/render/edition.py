@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from reportgen.errors import Faults, ReportError, suggest
-from reportgen.markup.nodes import Footnote, Heading, Link, Math, Reference, Text
+from reportgen.markup.nodes import Footnote, Heading, Link, Math, Paragraph, Reference, Text
 from reportgen.render.links import resolved
+from reportgen.render.marking import in_points, points_of
 from reportgen.render.math.mathml import to_mathml
 from reportgen.render.numbering import Numbering, label_key
 from reportgen.render.places import Place, Target
 from reportgen.render.plain import plain_text
 from reportgen.render.site import Site
-from reportgen.report import Inline, Node, Report
+from reportgen.report import Inline, Node, Report, walk
 
 _REFERENCE_IN_MATH = re.compile(r"\\(eq)?ref\s*\{([^{}]*)\}")
 
@@ -51,6 +53,21 @@ class Edition:
         """What sets this copy apart from the ordinary handout."""
         key = ["Solutions key"] if self.report.solutions else []
         return key + ([f"Variant {self.report.variant}"] if self.report.variant is not None else [])
+
+    @cached_property
+    def total(self) -> str:
+        """The points of all the exercises, in words; "" if there are none."""
+        return "" if (points := points_of(self.body)) is None else f"Total: {in_points(points)}"
+
+    @property
+    def has_name_line(self) -> bool:
+        """Unless the author has typed one, a paper with points gets one."""
+        if self.report.solutions or self.report.name_line is not None:
+            return bool(self.report.name_line) and not self.report.solutions
+        texts = (self.plain(node.children) for node in walk(self.body) if isinstance(node, Paragraph))
+        return bool(self.total) and not any(
+            re.match(r"(?i)(\w+ )?name\b[^.]{0,20}___", text) for text in texts
+        )
 
     @property
     def contents(self) -> list[Place]:

@@ -23,6 +23,7 @@ from reportgen.markup.nodes import (
     TypedTable,
 )
 from reportgen.markup.select import is_key_only, select
+from reportgen.render.marking import annotated, refuse_shared_names
 from reportgen.render.math.formula import read_formula
 from reportgen.render.math.macros import Macros
 from reportgen.render.places import Place, Places, Target
@@ -56,9 +57,12 @@ class Numbering(Places):
         self._labelled: dict[str, Location] = {}
         self._counts: Counter[tuple[str, bool]] = Counter()
         self._solutions: dict[Place, Macros] = {}
-        audience = Audience(report.solutions, report.profiles, report.metadata, format)
+        audience = Audience(
+            report.solutions, report.profiles, report.metadata, format, f"{report.seed}/{report.variant}"
+        )
         front = [Paragraph(words, report.where) for words in (report.title, report.subtitle)]
-        tree = linked(tabbed(select([*front, *report.blocks], audience)))
+        tree = linked(annotated(tabbed(select([*front, *report.blocks], audience)), report.solutions))
+        refuse_shared_names(tree)
         self.title, self.subtitle, self.body = tuple(tree[0].inside()), tuple(tree[1].inside()), tree[2:]
         macros = Macros()
         macros.read(report.macros)

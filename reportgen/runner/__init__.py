@@ -123,7 +123,8 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, 
             if whole
             else (lessons.models_reported, lessons.hypotheses_reported)
         )
-        published = "data" in document.settings.downloads
+        # A variant's file is handed out in any case, and exercises are of no use without it.
+        published = "data" in document.settings.downloads or (variant is not None and lessons.set_exercises)
         notices = [*analysis.notices(), *notices]
         inputs |= {table.origin.origin: table.origin.sha256 for table in tables}
         inputs |= lessons.shared.r_packages.files.checksums

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from reportgen.document import Document, Run
 from reportgen.errors import Location, ReportError
 from reportgen.markup.nodes import Box, Heading, InlineCode, Listing, Math, Paragraph, Raw, Text
+from reportgen.markup.questions import Answer, Blank
 from reportgen.markup.steps import Mark, Step
 from reportgen.report import Code, Condition, Figure, Html, Node, Printed, Table
 
@@ -76,7 +77,7 @@ def _lines(outcome: str | Iterable[Node]) -> Iterator[str]:
     for node in outcome:
         match node:
             # R greets only the first library() call for a package, which may be a solution's.
-            case Code(shown=False) | Condition(kind="message") | Box(kind="solution"):
+            case Code(shown=False) | Condition(kind="message") | Box(kind="solution") | Answer() | Blank():
                 continue
             case Paragraph() | Heading():
                 yield from "".join(_lines(node.children)).splitlines()

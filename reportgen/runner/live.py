@@ -5,7 +5,7 @@ import re
 from reportgen.errors import ReportError
 from reportgen.expressions.quoting import tex_text
 from reportgen.kernels import Kernel
-from reportgen.markup.steps import Claim
+from reportgen.markup.steps import Claim, Verdict
 from reportgen.numbers import Value, bracketed_matrix, number
 from reportgen.report import Language
 
@@ -45,14 +45,21 @@ def _string_in_math(text: str) -> str:
     return text if re.search(r"\\[A-Za-z]{2}", text) else rf"\text{{{tex_text(text)}}}"
 
 
-def verify(claim: Claim, kernel: Kernel, digits: int) -> None:
+def holds(claim: Claim, kernel: Kernel) -> bool:
     verdict = kernel.value(claim.condition, claim.where)
-    if verdict is True:
-        return
-    if verdict is not False:
+    if not isinstance(verdict, bool):
         neither, for_a_column = _NO_VERDICT[claim.language]
         fix = f"Write a comparison, such as x < 0. {for_a_column}"
-        raise ReportError(f"the claim's condition is neither {neither}: {claim.condition}", fix, claim.where)
+        whose = "choice" if isinstance(claim, Verdict) else "claim"
+        raise ReportError(
+            f"the {whose}'s condition is neither {neither}: {claim.condition}", fix, claim.where
+        )
+    return verdict
+
+
+def verify(claim: Claim, kernel: Kernel, digits: int) -> None:
+    if holds(claim, kernel):
+        return
     operands = [(source, value) for source, value in kernel.explain(claim.condition) if value is not None]
     lines = [
         f"{claim.condition} is false",

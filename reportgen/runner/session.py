@@ -1,5 +1,6 @@
 """Performs a document's steps, one after another."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -18,7 +19,8 @@ from reportgen.errors import Location, Pinned, ReportError, located
 from reportgen.kernels import Kernel
 from reportgen.markup.conditions import HIDES
 from reportgen.markup.nodes import End, Paragraph
-from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step
+from reportgen.markup.questions import Number, Right
+from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step, Verdict
 from reportgen.markup.weave import Weaver
 from reportgen.report import Block, Gap, Inline, Language, Output, Verbatim, walk
 from reportgen.runner import effects, live
@@ -87,6 +89,8 @@ class Session:
                     kernel = self._kernel(step.language)
                     self._provide(step.condition, step.language, step.where, seen=False)
                     with self._ownership[step.language].expression():
+                        if isinstance(step, Verdict):
+                            return (Right(),) * live.holds(step, kernel)
                         live.verify(step, kernel, digits)
                 case Chunk():
                     return self._chunk(step)
@@ -142,7 +146,7 @@ class Session:
         return ownership.lesson(lambda: self.lessons.provide(names, language, where, seen))
 
     def _for_script(self, lines: Mapping[str, str], edge: Mark, outermost: bool) -> tuple[Block, ...]:
-        languages = self._drawing if outermost else []
+        languages = self._drawing if outermost and not edge.in_text else []
         return tuple(cell for each in languages for cell in cells.script_only(each, lines[each], edge.where))
 
     def _kernel(self, language: Language) -> Kernel:
@@ -172,6 +176,10 @@ class Session:
         text = live.formatted(value, self.document.settings.digits, step.in_math, step.language)
         if step.in_math or step.in_attributes:
             return text
+        if step.is_answer and isinstance(value, int | float) and not isinstance(value, bool):
+            if not math.isfinite(value):
+                raise ReportError(f"this answer is {text}, which no student could give", "Mend its code.")
+            return (Paragraph((Number(text, value=float(value)),), step.where),)
         if self.chunks.ended and not had_ended:
             self.ended = True
             return (Paragraph((End(),), step.where),)

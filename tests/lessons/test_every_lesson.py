@@ -21,6 +21,9 @@ from reportgen import kernels
 from reportgen.document import lesson_catalog
 from reportgen.errors import Location, ReportError
 from reportgen.lessons.subject import Refusal
+from reportgen.markup.nodes import Box
+from reportgen.render.edition import prepare
+from reportgen.render.marking import answers_in, points_of, questions_in
 from reportgen.report import Cell, Code, Figure, walk
 from reportgen.resources import TEMPLATES
 
@@ -209,6 +212,67 @@ def test_sums_and_means_need_no_matrix(make, language, lesson, formula):
         r"\bX\b|%\*%| @ |\\top|(?i:matri)|\\hat ?\\(beta|sigma)",
         built.prose.replace(LESSONS[lesson].title, ""),
     )
+
+
+WITH_EXERCISES = [name for name in LESSONS if any(part.kind == "exercises" for part in LESSONS[name].parts)]
+HOMEWORK = {"lessons": {"show": ["exercises"]}}
+
+
+def boxes_of(key):
+    return [node for node in prepare(key.report, "page", None).body if isinstance(node, Box)]
+
+
+def assert_exercises_are_whole(key):
+    assert_clean(key)
+    assert_all_is_checked(key)
+    boxes = boxes_of(key)
+    assert [box.kind for box in boxes] == ["exercise", "solution"] * (len(boxes) // 2)
+    for exercise in boxes[::2]:
+        assert points_of([exercise])
+        assert (questions := list(questions_in([exercise])))
+        assert all(question.name for question in questions)
+
+
+def assert_gives_nothing_away(student, key):
+    """Counts and round numbers turn up by chance, so only answers of three digits or more are sought."""
+    files = "\n".join(student.text(format) for format in ("md", "json", "script", "ipynb"))
+    files = re.sub(r'data:image\S+|"image/.*|"versions": \{[^}]*|(?i:versions).*', "", files)
+    assert not re.search(r"Solution|✓ correct|\[x\]|☒", files)
+    assert student.report.results == {"models": {}, "hypotheses": {}}
+    printed = [float(number) for number in re.findall(r"(?<![\w.])\d+\.?\d*(?:e[-+]?\d+)?(?!\w)", files)]
+    edition = prepare(key.report, "page", None)
+    for name, answer in answers_in(edition.body, edition.numbering).items():
+        if isinstance(answer, float) and float(f"{answer:.2g}") != answer:
+            assert not any(abs(number / abs(answer) - 1) < 5e-4 for number in printed), name
+
+
+@pytest.mark.parametrize("lesson", WITH_EXERCISES)
+def test_exercises_are_whole_and_give_nothing_away(make, language, lesson):
+    spec = example(lesson, language=language, **HOMEWORK)
+    student, key = make(spec), make(spec, solutions=True)
+    assert_exercises_are_whole(key)
+    assert 2 <= len(boxes_of(key)) / 2 <= 4
+    assert_gives_nothing_away(student, key)
+
+
+@pytest.mark.parametrize("lesson", WITH_EXERCISES)
+def test_exercises_build_on_the_awkward_models(make, cars, lesson):
+    cases = [
+        case for name, case in CASES if name == lesson and case not in EXPECTED[lesson].get("refuses", ())
+    ]
+    for case in cases:
+        spec = {"data": cars, "models": {"m": MODELS[case]}, "sections": [lesson]}
+        assert_exercises_are_whole(make(spec | HOMEWORK, solutions=True))
+    for formula in EXPECTED[lesson].get("without-matrices", ()):
+        spec = {"data": cars, "models": {"m": formula}, "sections": [lesson], "notation": {"matrices": False}}
+        assert_exercises_are_whole(make(spec | HOMEWORK, solutions=True))
+
+
+@pytest.mark.parametrize("case", ["one-predictor", "several", "logistic"])
+def test_exercises_of_one_lesson_do_not_answer_those_of_another(make, cars, case):
+    tests = {"all": "all slopes", "one": f"{'cyl' if case == 'one-predictor' else 'wt'} = 0"}
+    spec = {"data": cars, "models": {"m": MODELS[case]}, "hypotheses": tests} | HOMEWORK
+    assert_gives_nothing_away(make(spec), make(spec, solutions=True))
 
 
 def test_texts_hold_words_and_no_logic():

@@ -90,7 +90,7 @@ def test_text_stays_text_in_a_spreadsheet():
     marked = ["=1+1", "+a", "-a", "@a", "007", "1E5", "3-4", "1.50", "SEPT2", "TRUE", "123456789012345678"]
     plain = ["12", "ann", "e123", "mark1", "Zoë, B", "s007"]
     result = {"hypotheses": {"=h": {"statistic": -1.5, "df": [2, 9], "rejected": True, "p_value": None}}}
-    table = rows(answers_csv(dict.fromkeys(marked + plain, result)))
+    table = rows(answers_csv(dict.fromkeys(marked + plain, result), {}))
     assert [row.pop("id") for row in table] == [f"'{text}" for text in marked] + plain
     assert table[0] == {
         "'=h.statistic": "-1.5",

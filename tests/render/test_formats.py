@@ -118,7 +118,7 @@ def test_markdown_keeps_code_math_and_names_from_githubs_parser(make):
         Paragraph((Text("$10-$20 *x*"),), make.where),
         "| a |\n|---|\n| $|t|$ -- b |",
     )
-    assert "- (a) With\n\n    $$\n    x\n    $$\n\n    then $`\\{y\\}`$\n" in text
+    assert "- a. With\n\n    $$\n    x\n    $$\n\n    then $`\\{y\\}`$\n" in text
     assert "    ````python\n    s = '''\n\n\n    ```'''\n    ````\n" in text
     assert all(
         part in text for part in [r"a\|b", r"\<b\>", r"\$10-\$20 \*x\*", "|---|\n| $\\vert t\\vert$ – b"]

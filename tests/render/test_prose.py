@@ -46,7 +46,7 @@ def test_list_structure(make, typed, expected):
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
-        ("(a) x\n(b) y", '<ol type="a">'),
+        ("(a) x\n(b) y", '<ol type="a" style="list-style-type: enclosed-lower-alpha">'),
         ("c. x\nd. y", 'start="3"'),
         ("i. x\nii. y", '<ol type="i">'),
         ("A.  x\nB.  y", '<ol type="A">'),

@@ -40,7 +40,7 @@ def test_it_is_in_the_results_the_answers_and_the_flips(make):
         json.loads(make(DOCUMENT, "doc.qmd", alpha=alpha).text("json")) for alpha in ("0.05", "0.1")
     )
     assert [line.split("'")[1] for line in flips(before, after)] == ["mean"]
-    header, row = answers_csv({"a": before}).decode().splitlines()
+    header, row = answers_csv({"a": before}, {}).decode().splitlines()
     assert float(dict(zip(header.split(","), row.split(","), strict=False))["mean.estimate"]) == 20.090625
 
 

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from reportgen.lessons.basics.linear_facts import LinearFacts
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 
 
 class SumsOfSquares(LinearFacts):
@@ -38,6 +39,25 @@ class SumsOfSquares(LinearFacts):
     def variance(self) -> SimpleNamespace:
         return worked(
             lambda rss, df: rss / df, min(self.digits, 4), rss=self.fit.rss, df=self.fit.df_residual
+        )
+
+    @property
+    def df_total(self) -> int:
+        return self.fit.df_model + self.fit.df_residual
+
+    @cached_property
+    def asked_regression(self) -> SimpleNamespace:
+        return solved(self.fit.reg_ss, lambda tss, rss: tss - rss, tss=self.fit.tss, rss=self.fit.rss)
+
+    @property
+    def asked_regression_mean(self) -> SimpleNamespace:
+        df = self.fit.df_model
+        return solved(self.fit.reg_ss / df, lambda ss: ss / df, ss=self.asked_regression.result)
+
+    @property
+    def asked_variance(self) -> SimpleNamespace:
+        return solved(
+            self.fit.sigma**2, lambda rss: rss / self.fit.df_residual, rss=self.asked_regression.rss
         )
 
     @cached_property

@@ -10,6 +10,7 @@ from reportgen.codegen.literals import literal
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
 from reportgen.lessons.inference.testing import TestFacts
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.lessons.writing.filters import tex_factor, tex_number
 from reportgen.stats import Hypothesis, LinearFit, hypothesis
 from reportgen.stats.effects import TermMeaning
@@ -104,6 +105,17 @@ class TTest(TestFacts[LinearFit]):
             sigma=self.fit.sigma,
             v=(self.std_error / self.fit.sigma) ** 2,
         )
+
+    @cached_property
+    def asked_t(self) -> SimpleNamespace:
+        given = {"estimate": self.estimate, "null": self.null_value, "std_error": self.std_error}
+        return solved(
+            self.h.statistic, lambda estimate, null, std_error: (estimate - null) / std_error, **given
+        )
+
+    @property
+    def critical(self) -> float:
+        return abs(self.h.critical) * (-1 if self.h.alternative == "less" else 1)
 
     @property
     def level(self) -> float:

@@ -113,6 +113,7 @@ def filters(language: Language) -> dict[str, Callable[..., Any]]:
         "p_in_words": p_value_in_words,
         "capital": lambda text: text[:1].upper() + text[1:],
         "plain": lambda x, digits=PROSE_DIGITS: number(_plain_number(x), digits),
+        "tick": lambda is_right: "[x]" if is_right else "[ ]",
         "percent": percent,
         "words": in_words,
         "counted": counted,

@@ -5,7 +5,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.lessons.writing.notation import NEW
 
@@ -21,6 +21,8 @@ _SYMBOL = re.compile(
 _MADE_OF = {r"\rank": "p", r"\Rank": "p", r"\dfm": "p", r"\dfe": "np"}
 _MATRICES = re.compile(r"\\(mm|X|T|y|e|yhat|bvec|bhat)(?![A-Za-z])")
 _PARAGRAPH_END = re.compile(r"(?<=\n)(?=\n|:::|```)")
+_EXERCISE = re.compile(r"(?m)^::: *\{?\.?exercise")
+_SOLUTION = re.compile(r"(?ms)^(::: *solution\n.*?)^:::$")
 _SENTENCE_END = re.compile(r"[.?](\s*\\end\{\w+\})?\s*(\$\$)?[)*]?$")
 
 
@@ -70,6 +72,18 @@ class Glossary:
 
     def explained(self, markdown: str) -> str:
         """The text, with a sentence after each paragraph that uses symbols which the page has not defined."""
+        return "".join(self._exercises(markdown)) if _EXERCISE.search(markdown) else self._prose(markdown)
+
+    def _exercises(self, markdown: str) -> Iterator[str]:
+        """An exercise defines its symbols at its end. What a solution defines, students have not read."""
+        for at, piece in enumerate(_SOLUTION.split(markdown)):
+            if at % 2:
+                yield f"{replace(self, defined=set(self.defined))._prose(piece)}:::"
+            else:
+                end = piece.rfind("\n:::") + 1 or len(piece)
+                yield f"{piece[:end]}\n{self._definitions(piece)}{piece[end:]}"
+
+    def _prose(self, markdown: str) -> str:
         pieces, waiting = [], ""
         for paragraph in _PARAGRAPH_END.split(markdown):
             pieces.append(paragraph)

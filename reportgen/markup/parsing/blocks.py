@@ -163,7 +163,9 @@ def _paragraph(lines: Lines, line: int, end: int, silent: bool) -> bool:
     if (invisible := _INVISIBLE.match(text)) and "\n" in (
         after := invisible[0][len(invisible[0].rstrip()) :]
     ):
-        return lines.take(line + invisible[0].count("\n") - after.count("\n") + 1)
+        stop, text = line + invisible[0].count("\n") - after.count("\n") + 1, invisible[0]
+        words = tuple(node for node in lines.inline(text, line) if not isinstance(node, nodes.Text))
+        return lines.take(stop, *([nodes.Paragraph(words, lines.where(line))] if words else []))
     words = lines.inline(text, line)
     return lines.take(stop, *([nodes.Paragraph(words, lines.where(line))] if words else []))
 

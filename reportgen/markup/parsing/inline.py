@@ -8,7 +8,7 @@ from html import escape, unescape
 
 from reportgen.errors import Location, ReportError
 from reportgen.markup.attributes import Attributes, css_length, parse_attributes
-from reportgen.markup.conditions import check_conditions, may_hide
+from reportgen.markup.conditions import CONDITIONS, check_conditions, may_hide
 from reportgen.markup.nodes import (
     Footnote,
     FootnoteMark,
@@ -27,6 +27,7 @@ from reportgen.markup.nodes import (
 from reportgen.markup.parsing.source import Source
 from reportgen.markup.parsing.styles import styled
 from reportgen.markup.parsing.tokens import LIVE, STYLES, tokens
+from reportgen.markup.questions import Blank, layout_command, question_span
 from reportgen.markup.solutions import HOW_TO_CLAIM, is_near, refuse_claims, refuse_marks
 from reportgen.markup.steps import Claim, Live, LiveMath
 from reportgen.report import Inline, Node
@@ -39,12 +40,14 @@ def read_inline(text: str, start: Location, source: Source) -> Inline:
     return _InlineReader(source).read(source.expanded(text), start)
 
 
-def read_attributes(braces: str) -> Attributes:
+def read_attributes(braces: str, of_span: bool = False) -> Attributes:
     """Of anything but a block, which alone can be a solution."""
     attributes = parse_attributes(braces)
     check_conditions(attributes)
-    if not may_hide(attributes):
-        refuse_marks(braces.partition("claim")[0])
+    if not (may_hide(attributes) or (of_span and "answer" in map(str.lower, attributes.words))):
+        refuse_marks(re.split("claim|correct", braces)[0])
+    if "correct" in attributes.values and not of_span:
+        raise _stray_question()
     if "`" in braces and re.search(LIVE, braces):
         raise ReportError("code cannot write these attributes", "It can write those of a `:::` block.")
     return attributes
@@ -112,6 +115,10 @@ class _InlineReader:
                 return (Text(unescape(token[0]), token[0]),)
             case "comment":
                 return ()
+            case "layout":
+                return layout_command(token[0])
+            case "blank":
+                return (Blank(),)
             case "display" | "environment":
                 return (self._math(token["dollars"] or token[0], True, where, label),)
             case "latex":
@@ -137,7 +144,9 @@ class _InlineReader:
                 target = re.sub(r"""\s+["'].*["']\s*$""", "", token["target"]).strip(" <>")
                 return self._image(target, token["caption"], read_attributes(token["size"] or ""), where)
             case "span":
-                return self._span(token["sentence"], read_attributes(token["attributes"]), where)
+                return self._span(
+                    token["sentence"], read_attributes(token["attributes"], of_span=True), where
+                )
             case "hiding_tag":
                 return self._span(token["span_text"], read_attributes(token["span_marks"]), where)
             case "dressed_link":
@@ -148,6 +157,9 @@ class _InlineReader:
 
     def _math(self, tex: str, display: bool, where: Location, label: str | None) -> Node:
         respell, tex = self.source.respell, self.source.expanded(tex, includes=True)
+        if re.search(r"\]\{[^{}]*\.answer\b", tex):
+            fix = "End the formula before it: $t =$ [2.5]{.answer}."
+            raise ReportError("an answer inside a formula would be shown to students", fix)
         if not re.search(LIVE, tex):
             return Math(respell(tex), display, where, label)
         parts = with_live_values(tex, where, in_math=True)
@@ -164,8 +176,11 @@ class _InlineReader:
                     f"a claim cannot be in '{language}'", "Write language=python or language=r."
                 )
             claim = Claim(condition, " ".join(sentence.split()), where, "r" if language == "r" else "python")
-            return _hiding((claim, *inner), attributes)
+            question = question_span(inner, attributes, where)
+            return _hiding((claim, question) if question else (claim, *inner), _conditions_of(attributes))
         refuse_claims(attributes)
+        if question := question_span(inner, attributes, where):
+            return _hiding((question,), _conditions_of(attributes))
         return (Span(inner, attributes),)
 
     def _html(self, html: str, where: Location) -> Inline:
@@ -202,6 +217,18 @@ def _hiding(nodes: Inline, attributes: Attributes) -> Inline:
     return (Span(nodes, replace(attributes, label=None)),) if may_hide(attributes) else nodes
 
 
+def _conditions_of(attributes: Attributes) -> Attributes:
+    """Without those of an answer or a choice, which a writer would copy into the page."""
+    values = {key: value for key, value in attributes.values.items() if key in (*CONDITIONS, "visibility")}
+    words = [word for word in attributes.words if word.lower() not in ("answer", "correct")]
+    return Attributes(attributes.label, words, values)
+
+
+def _stray_question() -> ReportError:
+    fix = 'Put the words in brackets, within one paragraph: [2.5]{.answer} or [Yes]{correct="x > 0"}.'
+    return ReportError("these attributes belong to no span, so students would see the answer", fix)
+
+
 def _code(token: re.Match[str]) -> Inline:
     text, marks = token["text"].replace("\u2060", "").replace("\n", " ").strip(" "), token["marks"] or ""
     if (engine := re.match(r"`\{(\w+)\} ", token[0])) and is_near(engine[1], "python"):
@@ -232,6 +259,8 @@ def _refusal(token: re.Match[str]) -> ReportError:
         case "condition":
             fix = "Write [text]{.content-hidden} within one paragraph, or use a `:::` block."
             return ReportError("these attributes belong to nothing, so they hide nothing", fix)
+        case "question":
+            return _stray_question()
         case "colons":
             fix = "Write `::: name` on a line of its own, with three colons."
             return ReportError("a block cannot open like this, so it would be shown to students as text", fix)

@@ -77,7 +77,8 @@ def item_list(lines: Lines, line: int, end: int, silent: bool) -> bool:
         items.append(Item(_ticked(blocks), lines.where(at), marker.ordinal[1:] if style == "@" else ""))
         at = lines.line
     start = first.number(style) or 0
-    return lines.take(at, ItemList(tuple(items), style, lines.where(line), start, tight))
+    punctuation = "." if style in "-@" else first.punctuation
+    return lines.take(at, ItemList(tuple(items), style, lines.where(line), start, tight, punctuation))
 
 
 def _ticked(blocks: tuple[Node, ...]) -> tuple[Node, ...]:

@@ -10,7 +10,7 @@ TAG = r"""</?[a-zA-Z][\w-]*+(?:\s++[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\
 PRINT_ONLY = (
     r"\\(?:newpage|pagebreak|clearpage|noindent|(?:big|med|small)skip|[vh]fill|centering)\b|\{\{<\s*pagebreak\s*>\}\}"
     r"|\\(?:front|main|back)matter\b|\\index\{(?:[^{}]|\{[^{}]*\})*\}"
-    r"|\\(?:begin|end)\{center\}|\\[vh]space\*?\{[^{}]*\}"
+    r"|\\(?:begin|end)\{center\}|\\[vh]space\*?\{(?:[^{}]|\{[^{}]*\})*\}"
 )
 STYLES = {"textbf": "strong", "emph": "em", "textit": "em", "texttt": "code", "underline": "u"}
 
@@ -28,7 +28,9 @@ _PATTERNS = {
     "live": LIVE + "(?!`)",
     "verbatim": rf"(?P<ticks>`++)(?P<text>.+?)(?<!`)(?P=ticks)(?!`)(?P<marks>(?=\{{[.#=]){BRACES})?",
     "opaque": r"<(?P<element>script|style|pre|code)[\s>](?:(?!<(?P=element)[\s>]).)*?</(?P=element)>",
-    "comment": rf"<!--.*?-->|\\begin\{{comment\}}.*?\\end\{{comment\}}|{PRINT_ONLY}",
+    "comment": r"<!--.*?-->|\\begin\{comment\}.*?\\end\{comment\}",
+    "layout": PRINT_ONLY,
+    "blank": r"\\(?:underline\{\s*\\hspace\*?\{[^{}]*\}\s*\}|(?:hrule|dot)fill\b|rule\{[^{}]*\}\{[^{}]*\})",
     "styled": rf"\\(?P<style>{'|'.join(STYLES)})(?P<words>{_GROUP})",
     "display": r"\$\$(?P<dollars>(?:`[^`\n]+`|\\.|[^\\])+?)\$\$",
     "latex": r"\\\[(?P<brackets>(?:\\[^\[]|[^\\])+?)\\\]|\\\((?P<parens>(?:\\[^(]|[^\\])+?)\\\)",
@@ -56,6 +58,7 @@ _PATTERNS = {
     "shortcode": r"\{\{<(?:(?!\{\{<)[^\n])*?(?:>\}\}|$|(?=\n|\{\{<))",
     "claim": r"\{\s*claim\s*=",
     "condition": r"\{\s*\.(?:content-(?:hidden|visible)|hidden)\b",
+    "question": r"\{[^{}\n]{0,80}?(?:(?<![^\s{])\.answer\b|(?<![^\s{])correct\s*=)",
     "colons": r"(?<!:):{3,}+(?=[ \t]*\{|[ \t]+[.\w])|(?<![\w:]):{2,}+[ \t]*\{?\.?(?i:solution|answer)",
 }
 

@@ -50,6 +50,9 @@ def page_html(
         title=Markup(writer.inline(edition.title)),
         subtitle=Markup(writer.inline(edition.subtitle)),
         labels=edition.labels,
+        running_head=Markup(_css_string(" · ".join(edition.labels))),
+        total=edition.total,
+        name_line=edition.has_name_line,
         contents=[(place, Markup(writer.link_text(place.node.inside()))) for place in edition.contents],
         body=Markup(writer.blocks(edition.body)),
         footnotes=[(place, Markup(writer.blocks(place.node.inside()))) for place in edition.footnotes],
@@ -63,6 +66,10 @@ def page_html(
         neighbours=site.neighbours(edition.stem) if site else (None, None),
         search_index=SEARCH_INDEX,
     )
+
+
+def _css_string(text: str) -> str:
+    return '"{}"'.format("".join(c if c.isalnum() or c == " " else f"\\{ord(c):06x} " for c in text))
 
 
 def _downloads(edition: Edition) -> list[Download]:

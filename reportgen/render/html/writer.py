@@ -175,6 +175,16 @@ class HtmlWriter:
         tag = "ul" if items.style == "-" else "ol"
         attributes = f' type="{items.style}"' * items.style.isalpha() + f' start="{start}"' * (start != 1)
         attributes += ' class="examples"' * (items.style == "@")
+        if items.punctuation != ".":
+            counting = {
+                "1": "decimal",
+                "a": "lower-alpha",
+                "A": "upper-alpha",
+                "i": "lower-roman",
+                "I": "upper-roman",
+            }
+            brackets = "enclosed" if items.punctuation == "()" else "closed"
+            attributes += f' style="list-style-type: {brackets}-{counting[items.style]}"'
         body = "\n".join(f"<li>{self._item(item, items.tight)}</li>" for item in items.children)
         return f"<{tag}{attributes}>\n{body}\n</{tag}>"
 

@@ -147,7 +147,7 @@ class _Notebook:
 def files(edition: Edition, data_beside: bool = False) -> dict[str, bytes]:
     report, notebook = edition.report, _Notebook(edition, data_beside)
     writer = notebook.writer
-    byline = [*edition.labels, *(author.name for author in report.authors), report.date]
+    byline = [*edition.labels, *(author.name for author in report.authors), report.date, edition.total]
     head = [f"# {writer.inline(edition.title)}", writer.inline(edition.subtitle)]
     notebook.markdown("\n\n".join(filter(None, [*head, escape_markdown(" · ".join(filter(None, byline)))])))
     if preamble := report.preamble.get(report.language, "").strip():

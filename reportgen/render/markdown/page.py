@@ -21,6 +21,8 @@ def files(edition: Edition) -> dict[str, bytes]:
         title=writer.inline(edition.title),
         subtitle=writer.inline(edition.subtitle),
         labels=edition.labels,
+        total=edition.total,
+        name_line=edition.has_name_line,
         contents=[(p, escape_markdown(edition.plain(p.node.inside()))) for p in edition.contents],
         body=writer.blocks(edition.body),
         footnotes=[(p, indent(writer.blocks(p.node.inside()), "    ").lstrip()) for p in edition.footnotes],

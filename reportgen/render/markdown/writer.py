@@ -165,7 +165,8 @@ class MarkdownWriter:
             bool(blocks) and isinstance(blocks[0], n.Paragraph) and not text.startswith(("$$", "```"))
         )
         if items.style.isalpha():
-            text = f"({_ordinal(number, items.style)})" + (" " if starts_with_words else "\n\n") + text
+            label = "(" * (items.punctuation == "()") + _ordinal(number, items.style) + items.punctuation[-1]
+            text = label + (" " if starts_with_words else "\n\n") + text
         elif not starts_with_words:
             marker = marker.ljust(4)
         return (marker + indent(text, " " * max(4, len(marker))).lstrip(" ")).rstrip()

@@ -42,7 +42,11 @@ class LessonCode:
             self._defaults |= choice.model_dump(
                 by_alias=True, exclude_none=True, include={"echo", "code_fold"}
             )
-        self.echo: bool = self._defaults.get("echo", True)
+
+    @property
+    def echo(self) -> bool:
+        """The code behind an exercise could show how it is done, so it is left out unless asked for."""
+        return bool(self._defaults.get("echo", not self.context.in_exercises))
 
     @cached_property
     def _for_stages(self) -> Facts[Any]:
@@ -115,7 +119,7 @@ class LessonCode:
         is_figure = "fig-alt" in captions
         fold = {"code-fold": True, "code-summary": PLOT_CODE} if is_figure else {}
         chunk = self._chunk("", {**listing.options, **captions})
-        options = self._shared.options(chunk, fold | self._defaults | fold)
+        options = self._shared.options(chunk, fold | self._defaults | fold | {"echo": self.echo})
         # A reader may skip a figure's code, so nothing that follows relies on it.
         relied_on = self.echo and not is_figure
         outputs = self._execute(
@@ -182,7 +186,7 @@ class LessonCode:
 
     def run_inline(self, chunk: Chunk) -> tuple[Block, ...]:
         """Run a chunk that stands in the lesson's text. Its checks follow it there."""
-        options = self._shared.options(chunk, self._defaults)
+        options = self._shared.options(chunk, self._defaults | {"echo": self.echo})
         lines = usual_imports(chunk.code, ["pd"]) if self._language == "python" else []
         lacking = [
             line for line in lines if not self._state.imports.has(line, False) and line not in chunk.code

@@ -56,6 +56,10 @@ class LessonContext:
     def kernel(self) -> Kernel:
         return self.shared.workspace.kernels[self.facts.language]
 
+    @property
+    def in_exercises(self) -> bool:
+        return bool(self.part and self.part.kind == "exercises")
+
     def require_matrices(self) -> None:
         if self.part and self.lesson.facts and not self.facts.notation.matrices:
             refuse(

@@ -6,6 +6,8 @@ from reportgen.document.catalog import Lesson, find_lesson
 from reportgen.errors import Location
 from reportgen.lessons.page_state import stage_variables
 from reportgen.lessons.subject import Subject, choose, choose_without_model, require_shown_by
+from reportgen.markup.nodes import PartEdge
+from reportgen.markup.questions import Omitted
 from reportgen.markup.steps import LessonCall
 from reportgen.report import Block, Language
 from reportgen.runner.lessons.context import DocumentContext
@@ -20,7 +22,7 @@ class LessonRunner:
         self.document, self.analysis, self.state = shared.workspace.document, shared.analysis, shared.state
         self.models_reported: set[str] = set()
         self.hypotheses_reported: set[str] = set()
-        self.left_parts_out = False
+        self.left_parts_out = self.set_exercises = False
         self._in_outline = False
         self._subjects: list[Subject] = []
 
@@ -40,7 +42,8 @@ class LessonRunner:
         text = LessonText(self.shared, lesson, call, subject, self._in_outline)
         blocks = text.blocks()
         self._note_results(text, subject)
-        return blocks
+        self.set_exercises |= text.set_exercises
+        return [Omitted()] if all(isinstance(block, PartEdge) for block in blocks) else blocks
 
     def _note_results(self, text: LessonText, subject: Subject) -> None:
         """The results file may list what the page has printed, and no more."""

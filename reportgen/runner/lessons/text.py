@@ -21,18 +21,20 @@ from reportgen.document.parts import KINDS, Part, is_shown
 from reportgen.document.yaml_text import Places
 from reportgen.errors import Pinned, ReportError, suggest
 from reportgen.lessons.checking.comparing import Disagreement
-from reportgen.lessons.facts import Situation, facts_of
+from reportgen.lessons.facts import Facts, Situation, facts_of
 from reportgen.lessons.subject import Subject, suited_fit
 from reportgen.lessons.writing.notation import speller
 from reportgen.lessons.writing.symbols import Glossary, has_matrices, read_meanings
 from reportgen.lessons.writing.tags import DIVIDER
 from reportgen.lessons.writing.templating import FACTS, environment
 from reportgen.markup.nodes import PartEdge
-from reportgen.markup.steps import Chunk, LessonCall, Step
+from reportgen.markup.steps import Chunk, LessonCall, Mark, Step
 from reportgen.report import Block
 from reportgen.runner.lessons.code import LessonCode
 from reportgen.runner.lessons.context import DocumentContext, LessonContext
+from reportgen.runner.lessons.exercises import Exercises
 from reportgen.runner.lessons.inline import confirm_marks, inline_names
+from reportgen.runner.usage import columns_used
 from reportgen.stats import Fit
 
 _CLOSING_FENCE = re.compile(r"^`{3,}\n", re.MULTILINE)
@@ -56,7 +58,7 @@ class LessonText:
         self.where = Pinned(call.where.file, call.where.line)
         self.done: list[Block | Replacement] = []
         self.other_models: list[str] = []
-        self.left_parts_out = self.printed_results = False
+        self.left_parts_out = self.printed_results = self.set_exercises = False
         document, analysis = shared.workspace.document, shared.analysis
         self.settings, self.folder = document.settings, document.template_folder
         own = lesson.choices(call.options, Places(call.where))
@@ -91,6 +93,8 @@ class LessonText:
             shared, lesson, self.where, self.facts, self.table, self.choices, self.env, self.parser
         )
         self.code = LessonCode(self.context)
+        self._exercises = Exercises(self.context)
+        self._unplaced: list[Block] = []  # code that an exercise has run for a value
         self._pending: list[str] = []
         self._queue: list[Callable[[], list[Block]]] = []
         self._ran_inline = self._skipped_inline = False
@@ -119,6 +123,7 @@ class LessonText:
             "_code": self._queued,
             "_figure": partial(self._captioned, "fig-cap"),
             "_table": partial(self._captioned, "tbl-cap"),
+            "answer": self._exercises.answer,
             "shown": self._shown,
             "echo": self.code.echo,
             "taught": self._taught,
@@ -153,6 +158,7 @@ class LessonText:
             self.done.append(PartEdge(part.kind))
             self._parts_shown.add(f"{self.lesson.name}/{name}")
             self.printed_results |= results
+            self.left_parts_out |= self.context.in_exercises  # their answers, for students
             return True
         self.left_parts_out |= is_shown(part, self._usual)
         if wanted and replacement:
@@ -160,13 +166,33 @@ class LessonText:
         return False
 
     def _end_part(self) -> None:
+        if self.context.in_exercises and "".join(self._pending).strip():
+            self._pending.insert(0, self._setting())
+            self.set_exercises = True
         self.flush()
-        self.context.part = None
-        self.done.append(PartEdge())
+        self.done += [*self._unplaced, PartEdge()]
+        self.context.part, self._unplaced = None, []
+
+    def _setting(self) -> str:
+        """What the exercises are about, unless the page has said it."""
+        facts, taught = self.facts, self.shared.state.taught
+        said = self._of_this_model("setting" if facts.has_model else f"setting of {self.table.name}")
+        if said in taught or self._taught("data/model", here=True):
+            return ""
+        taught.add(said)
+        columns = columns_used([facts.fit]) if facts.has_model else facts.dataset.used
+        labelled = [name for name in facts.dataset.frame if name in columns and name in facts.dataset.labels]
+        names = {FACTS: Facts(self.situation), "labelled": labelled}
+        return self.env.get_template("_shared/setting.md.jinja").render(names)
 
     def _queued(self, chunk: str, options: dict[str, str] | None = None) -> str:
         """A fence that stands for the named chunk until the text is parsed."""
-        self._queue.append(partial(self.code.show, chunk, options or {}))
+        show = partial(self.code.show, chunk, options or {})
+        if self.context.in_exercises:  # a `:::` block cannot be parsed by halves, so its chunks run at once
+            blocks, self._unplaced = [*self._unplaced, *show()], []
+            self._queue.append(lambda: blocks)
+        else:
+            self._queue.append(show)
         return f"\n```{{{self.settings.language}}}\n@{len(self._queue) - 1}\n```\n\n"
 
     def _captioned(self, option: str, chunk: str, caller: Callable[[], str]) -> str:
@@ -193,7 +219,7 @@ class LessonText:
                 self.context.require_matrices()
         drafts = self.parser.blocks(text, self.where)
         self.parser.faults.raise_any()
-        for draft in drafts:
+        for draft in self._exercises.named(drafts) if self.context.in_exercises else drafts:
             self.done += replace(self.shared.weaver, perform=self._perform).blocks([draft])
 
     def _glossary(self) -> Glossary:
@@ -207,6 +233,8 @@ class LessonText:
         )
 
     def _perform(self, step: Step) -> Any:
+        if isinstance(step, Mark) and self.context.in_exercises:
+            return ()
         if not isinstance(step, Chunk):
             return self.shared.weaver.perform(step)
         if queued := _QUEUED.fullmatch(step.code):
@@ -215,7 +243,9 @@ class LessonText:
         return self.code.run_inline(step)
 
     def _computed(self, chunk: str, expression: str) -> Any:
-        if not self.code.has_run(chunk):
+        if self.context.in_exercises:
+            self._unplaced += [] if self.code.has_run(chunk) else self.code.set_up([chunk], seen=False)
+        elif not self.code.has_run(chunk):
             self.flush(chunks_only=True)
             self.done += self.code.set_up([chunk], seen=False)
         return self.code.numbers(expression)

@@ -1,0 +1,38 @@
+"""The answers of a lesson's exercises, which a student must be able to reach from the numbers given."""
+
+import math
+from collections.abc import Callable
+from numbers import Integral
+from types import SimpleNamespace
+
+from reportgen.lessons.checking.comparing import Disagreement
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.filters import tex_number
+
+_SHARE = 0.01  # of an answer, by which a student may miss it
+
+
+def solved(expected: float, formula: Callable[..., float], /, **given: float) -> SimpleNamespace:
+    """As `worked`, for an answer whose value the engine has found in its own way to be `expected`."""
+    work = worked(formula, 4, **given)
+    work.expected = expected
+    return work
+
+
+def answer_span(name: str, value: SimpleNamespace | float, tolerance: float | None = None) -> str:
+    """Markdown for a blank. `value` is a count, a value of the engine's, or what `solved` gives."""
+    shown = value.result if isinstance(value, SimpleNamespace) else value
+    expected = getattr(value, "expected", None) if isinstance(value, SimpleNamespace) else value
+    if expected is None:
+        raise Disagreement(f"nothing checks the answer '{name}': use `solved` in place of `worked`")
+    if not math.isfinite(expected):
+        raise Disagreement(f"the answer '{name}' is not a number")
+    # The last term is for an answer that is 0 but for rounding error.
+    if not abs(shown - expected) <= max((tolerance or _SHARE * abs(expected)) / 2, 1e-12):
+        raise Disagreement(
+            f"the answer '{name}' is {shown} from the numbers given, and {expected} by the engine"
+        )
+    if tolerance is None and isinstance(expected, Integral):
+        tolerance = 0
+    margin = "" if tolerance is None else f" tolerance={tolerance:.3g}"
+    return f'[${tex_number(shown)}$]{{.answer name="{name}"{margin}}}'
