@@ -245,6 +245,6 @@ def _tick_box(words: Inline) -> tuple[str, Inline]:
             rest = [Text(first.text[found.end() :], first.typed[found.end() :]), *rest]
         case _:
             return "", words
-    while rest and isinstance(first := rest[0], Text) and not first.text[:1].strip():
-        rest[:1] = [Text(first.text.lstrip(), first.typed.lstrip())] * bool(first.text.strip())
+    while rest and isinstance(gap := rest[0], Text) and not gap.text[:1].strip():
+        rest[:1] = [Text(gap.text.lstrip(), gap.typed.lstrip())] * bool(gap.text.strip())
     return mark, tuple(rest)
