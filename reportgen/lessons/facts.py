@@ -1,7 +1,7 @@
 """What every lesson knows about its document and its model. A lesson's own class adds to it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -181,7 +181,9 @@ class Facts(Generic[F]):
 
     @cached_property
     def precision(self) -> Precision:
-        return precision_of(self.fit)
+        found = precision_of(self.fit)
+        # The code for sums and means does not take out a large mean first.
+        return replace(found, digits=found.uncentred_digits) if self.by_sums and found.centred else found
 
     @property
     def digits(self) -> int:

@@ -154,3 +154,11 @@ def test_r_s_figures_leave_the_layout_as_they_found_it(make, rscript, tmp_path):
     script = f"{built.text('script')}\nstopifnot(par('mfrow') == 1)\n"
     (tmp_path / "page.R").write_text(script, encoding="utf-8")
     subprocess.run([rscript, "page.R"], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("formula", ["I(1e12 + mpg) ~ factor(cyl)", "mpg ~ I(am == 1)"])
+def test_sums_and_means_serve_for_a_large_mean_and_a_logical_factor(make, language, formula):
+    sections = ["anova", "pairwise", "prediction"]
+    spec = {"data": "mtcars.csv", "models": {"m": formula}, "notation": {"matrices": False}}
+    built = make(spec | {"language": language, "sections": sections, "lessons": {"hide": ["plot"]}})
+    assert {check.lesson for check in built.report.checks} == set(sections)

@@ -97,7 +97,7 @@ class Pairwise(GroupFacts, IntervalFacts[LinearFit]):
     def clear(self) -> list[SimpleNamespace]:
         """The pairs whose intervals exclude 0, the clearest first."""
         ci, pairs = self.ci, self.found.pairs
-        order = sorted(ci.exclude_zero, key=lambda i: -round(abs(ci.estimate[i]) / ci.std_error[i], 9))
+        order = sorted(ci.exclude_zero, key=lambda i: -round(float(abs(ci.estimate[i]) / ci.std_error[i]), 9))
         return [
             SimpleNamespace(
                 higher=pairs[i][int(ci.estimate[i] < 0)],
@@ -134,8 +134,9 @@ class Pairwise(GroupFacts, IntervalFacts[LinearFit]):
             return self.uses_means
         if self.language == "python":
             return True
+        # TukeyHSD() does not take a logical variable for a factor, nor find a name that needs backticks.
         only_factors = all(
-            each.kind == "factor" and each.label.isascii() and "`" not in each.label
+            each.kind == "factor" and tuple(each.levels) != ("FALSE", "TRUE") and "`" not in each.label
             for each in self.design.variables.values()
         )
         is_usual = (

@@ -159,12 +159,14 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
 
     @property
     def has_library(self) -> bool:
-        lacks_packages = (
-            self.language == "r" and not (self.r_has("lmtest") and self.r_has("sandwich"))
-            if self.fit.vcov
-            else False
-        )
-        return self.library_finds_the_fit and not lacks_packages
+        if self.language == "python" and not self.statsmodels:
+            return True
+        # sandwich and statsmodels invert X'X, which loses digits on awkward columns.
+        if self.precision.qr and (self.fit.vcov or self.statsmodels):
+            return False
+        if self.language == "r" and self.fit.vcov and not (self.r_has("lmtest") and self.r_has("sandwich")):
+            return False
+        return self.library_finds_the_fit
 
     @property
     def library_prefers_profile(self) -> bool:

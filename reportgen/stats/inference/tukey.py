@@ -1,5 +1,6 @@
 """Tukey's comparisons of all pairs of a factor's levels, and the studentized range behind them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -120,7 +121,7 @@ class TukeyTable(Printout):
     """`table` holds the numbers under the column names of R's TukeyHSD()."""
 
     def __init__(self, heading: str, table: pd.DataFrame) -> None:
-        formats = dict.fromkeys(table.columns, "{:.7g}".format)
+        formats: dict[str, Callable[[float], str]] = dict.fromkeys(table.columns, "{:.7g}".format)
         formats["p adj"] = lambda p: f"{p:.7f}" if p >= 1e-7 else "< 1e-07"
         super().__init__([heading, "", table.to_string(formatters=formats)])
         self.table = table
