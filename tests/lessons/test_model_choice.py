@@ -108,6 +108,7 @@ def test_a_link_that_needs_starting_values(make, language, lesson):
         ("selection", {"formula": "carb ~ wt", "family": "quasipoisson"}, {}, "no AIC"),
         ("cross-validation", "mpg ~ wt", {"folds": 33}, "32 rows cannot fill 33 folds"),
         ("cross-validation", "mpg ~ wt", {"folds": 1}, "at least 2"),
+        ("lasso", "mpg ~ 0 + wt + hp", {}, "needs an intercept"),
         ("ridge", "mpg ~ 1", {}, "no slope to shrink"),
         ("ridge", "mpg ~ wt", {"lambda": -1}, "at least 0"),
     ],
@@ -145,7 +146,7 @@ def test_ridge_says_when_the_predictors_are_useless(make):
     assert "finds nothing" in make(spec({"m": "y ~ x"}, "ridge", "flat.csv")).prose
 
 
-@pytest.mark.parametrize("lesson", ["ridge"])
+@pytest.mark.parametrize("lesson", ["ridge", "lasso"])
 def test_more_predictors_than_rows(make, language, lesson):
     table = pd.DataFrame(np.random.default_rng(1).normal(size=(30, 51))).add_prefix("x")
     table.assign(x0=table.x0 / 2 + 3 * table.x50 - 2 * table.x49).to_csv("wide.csv", index=False)
@@ -154,3 +155,24 @@ def test_more_predictors_than_rows(make, language, lesson):
     assert (
         " x50 " in prose.partition("only the slopes that are largest")[2]
     )  # least squares has no room for it
+
+
+def test_lasso_at_a_given_penalty(make, language):
+    model = {"m": "mpg ~ wt + hp + disp + qsec"}
+    one, ten = (make(spec(model, "lasso", language=language, **{"lambda": x})).prose for x in (4.9, 10))
+    assert "keeps 1 of the 4 slopes: `wt`" in one  # in glmnet, wt comes in at 5.147, and the next below 4.9
+    assert "sets every slope to 0" in ten
+    assert ("glmnet" in one) == (language == "r")
+
+
+def test_a_table_of_models_on_different_data(make, language):
+    data = {"cars": {"path": "mtcars.csv", "labels": {"wt": "weight", "hp": "power"}}, "men": "bodyfat.csv"}
+    models = {
+        "a": {"formula": "mpg ~ wt * factor(am) + I(hp^2)", "data": "cars", "vcov": {"cluster": "carb"}},
+        "b": {"formula": "bodyfat ~ Abdomen", "data": "men"},
+    }
+    prose = make(spec(models, "regression-table", data, language, stars=False)).prose
+    # R: the slope of Abdomen is 0.63130, with standard error 0.02855.
+    assert all(text in prose for text in ("0.631 ", "(0.029)", "power squared", "weight × factor(am): 1"))
+    assert "clustered by carb" in prose
+    assert "star" not in prose.replace("stars=False", "")

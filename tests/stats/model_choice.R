@@ -1,5 +1,5 @@
 # Writes model_choice.json: step(), AIC() of every subset and on shared rows, cross-validation by refitting,
-# and MASS::lm.ridge() with more columns than rows.
+# MASS::lm.ridge() with more columns than rows, and glmnet.
 # Run in this folder: Rscript model_choice.R
 set.seed(1)
 tables <- list(mtcars = mtcars, bodyfat = read.csv("../../data/bodyfat.csv"))
@@ -51,7 +51,26 @@ held_out <- function(formula, family) {
 
 wide <- MASS::lm.ridge(mpg ~ ., mtcars[c(1, 3, 5, 8, 12, 18, 29, 31), ], lambda = 2)
 
+lasso <- function(formula, rows = 1:32, weights = NULL) {
+  table <- mtcars[rows, ]
+  X <- model.matrix(as.formula(formula), table)[, -1]
+  w <- if (!is.null(weights)) eval(str2lang(weights), table)
+  foldid <- rep_len(1:3, length(rows))
+  own <- glmnet::glmnet(X, table$mpg, weights = w)$lambda
+  lambda <- own[1] * (own[2] / own[1])^(0:99)  # its own grid, without the early stop
+  cv <- glmnet::cv.glmnet(X, table$mpg, weights = w, lambda = lambda, foldid = foldid, thresh = 1e-22, maxit = 1e9)
+  some <- c(1, 10, 30, 60, 100)
+  list(formula = formula, rows = rows - 1, weights = weights, some = some - 1, lambda = lambda[some],
+       path = unname(t(as.matrix(coef(cv$glmnet.fit))))[some, ], cvm = cv$cvm[some], cvsd = cv$cvsd[some],
+       chosen = c(cv$lambda.min, cv$lambda.1se))
+}
+
 jsonlite::write_json(list(
+  lasso = list(
+    lasso("mpg ~ ."),
+    lasso("mpg ~ wt * factor(cyl) + hp", weights = "1 / disp"),
+    lasso("mpg ~ disp + hp + drat + wt + qsec + I(wt^2) + I(hp^2) + log(disp) + wt:hp + wt:qsec + drat:hp", c(1, 3:9, 12))
+  ),
   fold = fold,
   held_out = list(
     held_out("am ~ mpg", binomial("probit")),

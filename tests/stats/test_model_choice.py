@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from reportgen import ReportError, cross_validate, glm, lm, read_table, ridge, step
+from reportgen import ReportError, cross_validate, glm, lasso, lm, read_table, ridge, step
 from reportgen.lessons.choosing.compare import side_by_side
 from reportgen.stats.choosing import validation
 from reportgen.stats.choosing.search import LinearSearch, search_of
@@ -121,3 +121,34 @@ def test_the_grid_brackets_the_least_gcv(noise):
     data = pd.DataFrame(rng.normal(size=(200, 3)), columns=list("abc"))
     gcv = ridge(lm("y ~ a + b + c", data.assign(y=data.a + data.b + rng.normal(0, noise, 200)))).gcv
     assert 0 < gcv.argmin() < len(gcv) - 1
+
+
+@pytest.mark.parametrize("case", R["lasso"], ids=["every column", "weights", "wide"])
+def test_lasso_is_glmnet(root, case):
+    table, some = read_table(root / "data/mtcars.csv").iloc[case["rows"]], case["some"]
+    result = lasso(lm(case["formula"], table, weights=case["weights"]), folds=np.arange(len(table)) % 3)
+    assert_close(result.penalties[some], case["lambda"])
+    assert_allclose(result.path.iloc[some], case["path"], rtol=1e-5, atol=1e-12)
+    assert_allclose(
+        [result.cv_error[some], result.cv_std_error[some]], [case["cvm"], case["cvsd"]], rtol=1e-5
+    )
+    assert_close([result.penalty, result.one_se_penalty], case["chosen"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_lasso_meets_the_conditions_for_a_minimum(seed):
+    """Also where columns outnumber rows, repeat each other, or take only two values."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(20, 8 * seed + 3)).cumsum(axis=1)
+    X = np.column_stack([X > 0 if seed % 2 else X, X[:, 0], X[:, 0]])
+    table = pd.DataFrame(X).add_prefix("x").assign(y=X[:, 1] + rng.normal(size=20))
+    result = lasso(lm("y ~ .", table))
+    slopes, Z = result.scaled_path, result.data.Z
+    pulls = (result.data.y - slopes @ Z.T) @ Z / 20 / result.penalties[:, None]
+    assert np.abs(pulls).max() < 1 + 1e-6
+    assert_allclose(pulls[slopes != 0], np.sign(slopes[slopes != 0]), rtol=1e-6)
+
+
+def test_lasso_without_a_penalty_is_least_squares(cars):
+    fit = lm("mpg ~ wt + hp + offset(qsec)", cars)
+    assert_close(lasso(fit, 0).predict(cars), fit.fitted)

@@ -11,6 +11,7 @@ from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Checks, Holds
 from reportgen.lessons.facts import F, Facts, Option
 from reportgen.lessons.subject import refuse
+from reportgen.lessons.writing.naming import Naming
 from reportgen.stats import Fit, GeneralizedFit
 from reportgen.stats.choosing.validation import fold_count
 from reportgen.stats.fitting.compensated import Array
@@ -58,6 +59,11 @@ def library_fit(facts: Facts[F], fit: Fit, name: str, source: str = "") -> str:
 def statsmodels_has_aic(fit: Fit) -> bool:
     """Its likelihood is R's, which it is not with prior weights or a dispersion."""
     return fit.linear or not (fit.family.estimates_dispersion or fit.design.weights is not None)
+
+
+def without_unit(naming: Naming, expression: str) -> str:
+    """A label as plain text, for a quantity that no longer has the column's unit."""
+    return naming.axis(expression).removesuffix(f" ({naming.unit(expression)})")
 
 
 class FoldFacts(Facts[F]):

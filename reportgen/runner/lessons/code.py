@@ -162,15 +162,16 @@ class LessonCode:
         return (*reading, *(self._run(self._chunk(code, {}), options) if code else ()))
 
     def _reading(self, seen: bool) -> tuple[Code, ...]:
-        """The code that reads the table, unless it is in place. The engine has already done the reading."""
-        table, workspace = self.context.table, self._shared.workspace
-        if self._state.tables.has(table.name, seen):
-            return ()
-        workspace.disturb()
-        self._state.tables.add(table.name, seen)
-        reading = workspace.for_lesson(table)
-        self._note_imports(reading.source, seen)
-        return (reading,) if reading.source else ()
+        """The code that reads each table that is not in place. The engine has already done the reading."""
+        workspace, readings = self._shared.workspace, []
+        others = [self._shared.analysis.table_of[model] for model in self.context.other_models]
+        for table in [self.context.table, *others]:
+            if not self._state.tables.has(table.name, seen):
+                workspace.disturb()
+                self._state.tables.add(table.name, seen)
+                readings.append(workspace.for_lesson(table))
+                self._note_imports(readings[-1].source, seen)
+        return tuple(reading for reading in readings if reading.source)
 
     def _note_imports(self, code: str, seen: bool) -> None:
         for line in imports_in(code):

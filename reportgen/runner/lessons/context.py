@@ -50,6 +50,7 @@ class LessonContext:
     choices: list[PartChoices]  # later ones count for more
     env: Environment
     parser: Parser
+    other_models: list[str]  # that it has asked for, and whose tables its code may need
     part: Part | None = None  # that is being rendered
 
     @property

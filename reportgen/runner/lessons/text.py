@@ -90,7 +90,15 @@ class LessonText:
         respell = speller(self.settings.notation, subject.fit.design.intercept if subject.fit else True)
         self.parser = Parser(document.path, self.folder, respell=respell)
         self.context = LessonContext(
-            shared, lesson, self.where, self.facts, self.table, self.choices, self.env, self.parser
+            shared,
+            lesson,
+            self.where,
+            self.facts,
+            self.table,
+            self.choices,
+            self.env,
+            self.parser,
+            self.other_models,
         )
         self.code = LessonCode(self.context)
         self._exercises = Exercises(self.context)
@@ -251,8 +259,9 @@ class LessonText:
         return self.code.numbers(expression)
 
     def _use_model(self, name: str) -> Fit:
+        fit = suited_fit(self.lesson, name, self.shared.analysis.models)
         self.other_models.append(name)
-        return suited_fit(self.lesson, name, self.shared.analysis.models)
+        return fit
 
     def _explained(self, error: Exception) -> ReportError:
         """The error at the document's line, naming the template's line too if that is where to look."""
