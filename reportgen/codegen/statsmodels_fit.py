@@ -180,7 +180,17 @@ class StatsmodelsFit:
             options += ['cov_type="HAC"', f'cov_kwds={{"maxlags": {vcov.lags}, "use_correction": True}}']
         elif vcov:
             options.append(f'cov_type="{vcov.kind}"')
-        return options + ["use_t=True"] * (bool(options) and fit.letter == "t")
+        return options + ["use_t=True"] * (bool(options) and fit.letter == "t") + self._start
+
+    @property
+    def _start(self) -> list[str]:
+        """statsmodels never halves a step, so from its own start it can settle on impossible means."""
+        fit = self._fit
+        if not isinstance(fit, GeneralizedFit):
+            return []
+        if not (fit.likelihood.can_leave_range or fit.where_r_stops.beyond_r):
+            return []
+        return [f"start_params=[{', '.join(f'{value:.6g}' for value in fit.beta[self.order])}]"]
 
     @property
     def is_possible(self) -> bool:

@@ -43,17 +43,11 @@ def scoring_is_safe(fit: Fit) -> bool:
 
 
 def library_fit(facts: Facts[F], fit: Fit, name: str, source: str = "") -> str:
-    """The usual call for any model, with starting values if the library would not find the fit alone."""
-    model_code = facts.code_of(fit, source)
-    code = model_code.library_fit(name)
-    if not (isinstance(fit, GeneralizedFit) and fit.where_r_stops.beyond_r):
-        return code
-    if facts.language == "r":
+    """The usual call for any model, with starting values if R would not find the fit alone."""
+    code = facts.code_of(fit, source).library_fit(name)
+    if facts.language == "r" and isinstance(fit, GeneralizedFit) and fit.where_r_stops.beyond_r:
         return f"{code.removesuffix(')').rstrip()},\n  start = {literal(fit.coef.fillna(0), 'r')})"
-    if not facts.statsmodels:
-        return code
-    call, _, options = code.rpartition(".fit(")
-    return f"{call}.fit(start_params={literal(fit.beta[model_code.statsmodels.order], 'python')}, {options}"
+    return code
 
 
 def statsmodels_has_aic(fit: Fit) -> bool:

@@ -48,6 +48,9 @@ class RegressionTable(Facts[Fit]):
             if fit.perfect or not (fit.std_error.dropna() > 0).all():
                 reason = f"the model '{name}' has no standard error for some coefficient"
                 refuse(reason, "Leave it out of 'models', or give it fewer terms.")
+            if self.statsmodels and not self.code_of(fit).statsmodels.is_possible:
+                reason = f"statsmodels' usual calls cannot give the standard errors of the model '{name}'"
+                refuse(reason, "Leave it out of 'models', or set `library: reportgen`.")
 
     @cached_property
     def fits(self) -> dict[str, Fit]:
@@ -73,13 +76,13 @@ class RegressionTable(Facts[Fit]):
         return self.naming.axis(expression)
 
     def _label(self, fit: Fit, term: Term, name: str) -> str:
-        """A factor's level follows its name after a colon, and the parts of an interaction are joined by ×."""
+        """A level follows its factor after a colon, and the parts of an interaction are joined by ×."""
         found = re.fullmatch(":".join(f"{re.escape(label)}(.*)" for label in term.variables), name)
         if not found:
             return name
         pieces = []
         for label, suffix in zip(term.variables, found.groups(), strict=True):
-            words = self._words(label)
+            words = re.sub(r"^factor\((\w+)\)$", r"\1", self._words(label))
             is_level = fit.design.variables[label].kind == "factor" and fit.design.contrasts == "treatment"
             pieces.append(f"{words}: {suffix}" if is_level else f"{words} {suffix}" if suffix else words)
         return " × ".join(pieces)
