@@ -30,16 +30,34 @@ def level_code(level: Any, language: Language) -> str:
     return literal(level if isinstance(level, int) else level_text(level), "r")
 
 
-def sample_code(sample: Sample, names: Sequence[str], language: Language, source: str) -> str:
-    """Gives each variable one of the `names`, on the rows used."""
-    return (_in_r if language == "r" else _in_python)(sample, names, source)
+def categories_code(values: str, levels: Sequence[Any], language: Language) -> str:
+    """The code `values` as a factor with these levels, in their order."""
+    if language == "r":
+        names = [literal(level_text(level), "r") for level in levels]
+        return listed("factor(", [values, listed("c(", names, ")", fill=True)], ")")
+    return listed("pd.Categorical(", [values, python_syntax.literals(levels)], ")")
+
+
+def column_code(source: str, name: str, language: Language) -> str:
+    return f"{source}${r_name(name)}" if language == "r" else f"{source}[{literal(name, 'python')}]"
+
+
+def sample_code(
+    sample: Sample, names: Sequence[str], numeric: Sequence[str], language: Language, source: str
+) -> str:
+    """Gives each variable one of the `names`, on the rows used. In `numeric` ones, TRUE becomes 1."""
+    lines = [(_in_r if language == "r" else _in_python)(sample, names, source)]
+    for name, value in zip(names, sample.values, strict=True):
+        if name in numeric and value.kind == "logical":
+            lines.append(f"{name} <- as.numeric({name})" if language == "r" else f"{name} = {name}.astype(float)")
+    return "\n".join(lines)
 
 
 def _in_python(sample: Sample, names: Sequence[str], source: str) -> str:
     lines = []
     for name, node in zip(names, sample.nodes, strict=True):
         if isinstance(node, Name) and sample.data[node.name].dtype in ("int64", "float64"):
-            lines.append(f"{name} = {source}[{literal(node.name, 'python')}]")
+            lines.append(f"{name} = {column_code(source, node.name, 'python')}")
         else:
             lines.append(f"{name} = {to_python(node, source, sample.data)}")
     conditions = [f"{name}.notna()" for name in names if sample.missing_rows]
@@ -55,7 +73,7 @@ def _in_python(sample: Sample, names: Sequence[str], source: str) -> str:
 def _in_r(sample: Sample, names: Sequence[str], source: str) -> str:
     def column(node: Node) -> str:
         if isinstance(node, Name):
-            return f"{source}${r_name(node.name)}"
+            return column_code(source, node.name, "r")
         return f"with({source}, {to_r(node, sample.data)})"
 
     lines = [f"{name} <- {column(node)}" for name, node in zip(names, sample.nodes, strict=True)]

@@ -96,6 +96,11 @@ class Facts(Generic[F]):
         return self.language == "r" and self.situation.r_has(package)
 
     @property
+    def quoted(self) -> list[str]:
+        """Words of the data's that the code's output quotes. A number among them is no result."""
+        return []
+
+    @property
     def design(self) -> Design:
         return self.fit.design
 

@@ -13,7 +13,6 @@ add <- function(data, given, test, sign = NULL, estimate = NULL, effect = NULL) 
   found$df <- if (is.null(sign)) list(unname(test$parameter)) else list()
   cases[[length(cases) + 1]] <<- list(data = data, given = given, expect = found)
 }
-h <- function(p) 2 * asin(sqrt(p))
 
 for (side in c("two.sided", "less", "greater")) {
   keys <- function(...) list(..., alternative = sub(".", "-", side, fixed = TRUE), alpha = 0.1)
@@ -32,13 +31,13 @@ for (side in c("two.sided", "less", "greater")) {
   add("toothgrowth", keys(test = "two-sample", of = "len ~ dose", subset = "dose != 1"),
       r(t.test, len ~ dose, teeth[teeth$dose != 1, ]))
   add("birthwt", keys(test = "proportion", of = "smoke", value = 0.3), r(prop.test, 74, 189, p = 0.3, correct = FALSE),
-      sign = 1, estimate = 74 / 189, effect = h(74 / 189) - h(0.3))
+      sign = 1, estimate = 74 / 189, effect = 74 / 189 / 0.3)
   add("mtcars", keys(test = "proportion", of = "mpg > 40", value = 0.1), r(prop.test, 0, 32, p = 0.1, correct = FALSE),
       sign = -1)
   add("toothgrowth", keys(test = "proportion", of = "supp", subset = "len > 20"),
       r(prop.test, sum(teeth$supp == "VC" & teeth$len > 20), sum(teeth$len > 20), correct = FALSE), sign = -1)
   add("birthwt", keys(test = "proportion", of = "low ~ smoke"), r(prop.test, c(29, 30), c(115, 74), correct = FALSE),
-      sign = -1, estimate = 29 / 115 - 30 / 74, effect = h(29 / 115) - h(30 / 74))
+      sign = -1, estimate = 29 / 115 - 30 / 74, effect = (29 / 115) / (30 / 74))
   add("mtcars", keys(test = "correlation", of = c("qsec", "wt")), r(cor.test, cars$qsec, cars$wt),
       estimate = cor(cars$qsec, cars$wt))
   add("mtcars", keys(test = "correlation", of = c("mpg", "wt"), subset = "carb == 3"),

@@ -92,8 +92,41 @@ class OutlinedModel:
         return "deviance" if not self.facts.linear else "t-test" if h.kind == "t" else "f-test"
 
 
+@dataclass(frozen=True)
+class OutlinedSampleTest:
+    name: str
+    title: str
+    lesson: str
+    new_table: str | None  # its dataset, if the page has not described that
+
+
 class Outline(Facts[Fit]):
     lesson = staticmethod(shortcode)
+
+    def trimmed(self, lesson: str, hide: str, **options: str) -> str:
+        """The shortcode for a lesson, less those of the parts in `hide` that it has."""
+        known = {part.name for part in find_lesson(lesson, self.situation.template_folder).parts}
+        hidden = ", ".join(word for word in hide.split(", ") if word in known)
+        return shortcode(lesson, **options, **({"hide": hidden} if hidden else {}))
+
+    @property
+    def describes_the_data(self) -> bool:
+        """Some test without a model is of the first table, or the document has nothing else."""
+        samples = [test.sample for test in self.situation.sample_tests.values()]
+        return any(each.data is self.dataset.frame for each in samples) or not (samples or self.situation.models)
+
+    @property
+    def sample_tests(self) -> list[OutlinedSampleTest]:
+        """One picture of a null distribution is enough."""
+        settings, tests = self.situation.settings, list[OutlinedSampleTest]()
+        described = {None, next(iter(settings.tables))}
+        for name, h in self.situation.sample_tests.items():
+            table = settings.hypotheses[name].data
+            lesson = self.trimmed(h.method, "null-plot" * bool(tests), hypothesis=name)
+            title = find_lesson(h.method, self.situation.template_folder).title
+            tests.append(OutlinedSampleTest(name, title, lesson, None if table in described else table))
+            described.add(table)
+        return tests
 
     @property
     def has_one_model(self) -> bool:

@@ -74,7 +74,7 @@ class Checker:
         index = situation.dataset.frame.index
         rows = [] if index.dtype.kind in "iu" else map(str, index)
         statements = [test.statement for test in situation.hypotheses.values()]
-        return " ".join(filter(None, [*texts, *levels, *statements, *rows]))
+        return " ".join(filter(None, [*texts, *levels, *statements, *rows, *self._facts.quoted]))
 
     def meet(self, requirement: Requirement, shown: Sequence[Shown] = ()) -> str:
         """Raise Disagreement, or list the check and return its label."""

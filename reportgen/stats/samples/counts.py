@@ -46,10 +46,6 @@ def _as_condition(sample: Sample) -> Node:
     )
 
 
-def _cohens_h(first: float, second: float) -> float:
-    return 2 * (math.asin(math.sqrt(first)) - math.asin(math.sqrt(second)))
-
-
 def proportion_test(
     of: Of,
     data: Any,
@@ -77,7 +73,7 @@ def proportion_test(
         method="proportion",
         sample=sample,
         statement=f"P({sample.labels[0]}) = {number(value, 15)}",
-        effect_size=_cohens_h(share, value),
+        effect_size=share / value,
         **standardized(share, value, std_error, math.inf, alternative, alpha, limit, (0, 1)),
     )
 
@@ -97,7 +93,7 @@ def _two_proportions(sample: Sample, alternative: str, alpha: float) -> SampleTe
         method="proportion",
         sample=sample,
         statement=" = ".join(f"P({event} | {grouping} = {name})" for name in groups.names),
-        effect_size=_cohens_h(*shares),
+        effect_size=float(shares[0] / shares[1]) if shares[1] else math.inf,
         **standardized(
             difference,
             0.0,

@@ -1,0 +1,1 @@
+"""A first course: summaries, and the tests that need no model."""

@@ -1,0 +1,222 @@
+"""Summaries and pictures of each column, in all or by group."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from reportgen.codegen.literals import literal
+from reportgen.codegen.samples import categories_code, column_code
+from reportgen.expressions import Binary, Name, columns_in
+from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
+from reportgen.lessons.facts import Facts, Option
+from reportgen.lessons.first_course.shape import Shape
+from reportgen.lessons.subject import refuse
+from reportgen.stats import Fit
+from reportgen.stats.samples.sample import Categories, Sample
+
+MOST_CATEGORIES = 20
+MOST_PANELS = 12
+MOST_REMARKS = 6
+MOST_ROWS_FOR_OUTLIERS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    name: str
+    shape: Shape
+    by_group: dict[str, Shape]  # only of the groups that have a value
+
+    @property
+    def extremes(self) -> list[tuple[str, float]]:
+        """The groups with the lowest and the highest median, or nothing if all have the same."""
+        medians = sorted(((name, each.median) for name, each in self.by_group.items()), key=lambda m: m[1])
+        return [medians[0], medians[-1]] if medians[0][1] < medians[-1][1] else []
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    name: str
+    categories: Categories
+    counts: np.ndarray  # with a row for each group, if there are groups
+
+    @property
+    def commonest(self) -> list[str]:
+        counts = self.categories.counts
+        return [name for name, count in zip(self.categories.names, counts, strict=True) if count == counts.max()]
+
+    @property
+    def is_even(self) -> bool:
+        return len(self.commonest) == len(self.categories.levels)
+
+    @property
+    def greatest_share(self) -> float:
+        return float(self.categories.counts.max() / len(self.categories.codes))
+
+
+Variables: TypeAlias = list[Measurement] | list[Classification]
+
+
+class Describe(Facts[Fit]):
+    columns = Option[list[str] | None]()
+    by = Option[str | None]()
+
+    def require(self) -> None:
+        if self.by and not 1 <= (count := len(self.groups.levels)) <= MOST_CATEGORIES:
+            refuse(
+                f"{self.by} has {count:,} different values, but 'by' takes from 1 to {MOST_CATEGORIES} groups",
+                "Name a column of categories, or make one under `derive` with cut().",
+            )
+
+    @cached_property
+    def groups(self) -> Categories:
+        (name,) = self.dataset.columns_to_show([self.by or ""])
+        return Sample(self.dataset.frame, [Name(name)]).categories(0)
+
+    @cached_property
+    def _samples(self) -> dict[str, Sample]:
+        """Each column, on the rows that have it and have a group."""
+        names = [name for name in self.dataset.columns_to_show(self.columns) if name != self.by]
+        grouping = [Name(self.by)] if self.by else []
+        return {name: Sample(self.dataset.frame, [Name(name), *grouping]) for name in names}
+
+    @cached_property
+    def _codes(self) -> set[str]:
+        """The columns that a test or a model takes as categories, even if they hold numbers."""
+        nodes = []
+        for test in self.situation.sample_tests.values():
+            if test.sample.data is self.dataset.frame:
+                start = {"chi-square": 0, "proportion": 0, "two-sample": 1}.get(test.method, 2)
+                nodes += [n.left if isinstance(n, Binary) and n.op == "==" else n for n in test.sample.nodes[start:]]
+        names = {node.name for node in nodes if isinstance(node, Name)}
+        for fit in self.situation.models.values():
+            factors = [each for each in fit.design.variables.values() if each.label.startswith("factor(")]
+            names.update(name for each in factors if fit.design.data is self.dataset.frame for name in columns_in(each.node))
+        return names
+
+    def _is_measured(self, name: str) -> bool:
+        value = self._samples[name].values[0]
+        is_code = name in self._codes and len(np.unique(value.data)) <= MOST_CATEGORIES
+        return value.kind == "number" and not (is_code or np.isin(value.data, (0, 1)).all())
+
+    def _group_codes(self, sample: Sample) -> np.ndarray:
+        return sample.values[1].with_levels(self.groups.levels).data.astype(int)
+
+    @cached_property
+    def measurements(self) -> list[Measurement]:
+        found = []
+        for name in filter(self._is_measured, self._samples):
+            x = self._samples[name].numbers(0)
+            codes = self._group_codes(self._samples[name]) if self.by else np.zeros(0, int)
+            by_group = {self.groups.names[code]: Shape(x[codes == code]) for code in np.unique(codes)}
+            found.append(Measurement(name, Shape(x), by_group))
+        return found
+
+    @cached_property
+    def classifications(self) -> list[Classification]:
+        found = []
+        for name, sample in self._samples.items():
+            if self._is_measured(name) or sample.values[0].kind == "date":
+                continue
+            factor = sample.values[0].as_factor()
+            size = len(factor.levels)
+            # A column in which nearly every value is different names its rows.
+            if 0 < size <= MOST_CATEGORIES and (size <= 5 or size < 0.9 * sample.n):
+                categories = Categories(factor.levels, factor.data.astype(int))
+                counts = categories.counts
+                if self.by:
+                    counts = np.zeros((len(self.groups.levels), size), int)
+                    np.add.at(counts, (self._group_codes(sample), categories.codes), 1)
+                found.append(Classification(name, categories, counts))
+        return found
+
+    @property
+    def measured_names(self) -> list[str]:
+        return [each.name for each in self.measurements]
+
+    @property
+    def passed_over(self) -> list[str]:
+        described = {*self.measured_names, *(each.name for each in self.classifications)}
+        return [name for name in self._samples if name not in described]
+
+    @property
+    def incomplete(self) -> list[str]:
+        names = [*(name for name in self._samples if name not in self.passed_over), *filter(None, [self.by])]
+        return [name for name in names if self.dataset.frame[name].hasnans]
+
+    @property
+    def quoted(self) -> list[str]:
+        levels = [each.categories for each in self.classifications] + ([self.groups] if self.by else [])
+        return [*self._samples, *(name for each in levels for name in each.names)]
+
+    @property
+    def _shapes(self) -> list[Shape]:
+        """One for each row of the table of summaries."""
+        return [shape for each in self.measurements for shape in each.by_group.values() or [each.shape]]
+
+    @property
+    def has_a_lone_value(self) -> bool:
+        return any(shape.n == 1 for shape in self._shapes)
+
+    @property
+    def has_an_empty_group(self) -> bool:
+        return bool(self.by) and any(len(each.by_group) < len(self.groups.levels) for each in self.measurements)
+
+    @property
+    def table_digits(self) -> int:
+        return min(self.digits, max(shape.digits for shape in self._shapes))
+
+    @property
+    def marks_outliers(self) -> bool:
+        return len(self.dataset.frame) <= MOST_ROWS_FOR_OUTLIERS
+
+    def drawn(self, variables: Variables) -> Variables:
+        return variables[:MOST_PANELS]
+
+    def remarked(self, variables: Variables) -> Variables:
+        """With many columns, a sentence on each would bury the tables."""
+        return variables if len(variables) <= MOST_REMARKS else []
+
+    def layout(self, variables: Variables) -> tuple[int, int]:
+        """Panels down and across."""
+        count = len(self.drawn(variables))
+        # Bars need room for their names, and divided bars for a legend too.
+        most = (1 if self.by else 2) if variables is self.classifications else 2 if count == 4 else 3
+        across = min(count, most)
+        return math.ceil(count / across), across
+
+    def figure_size(self, variables: Variables) -> tuple[float, float]:
+        bars = [len(self.groups.levels)] if self.by else [len(c.categories.levels) for c in self.classifications if c in variables]
+        return 6.4, self.layout(variables)[0] * max(2.2, 1.2 + 0.22 * max(bars, default=0))
+
+    def categories_of(self, name: str, categories: Categories) -> str:
+        column = column_code(self.source, name, self.language)
+        return categories_code(column, categories.levels, self.language)
+
+    def check_summaries(self) -> Checks:
+        shapes = self._shapes
+        expected = [[each.n, each.mean, each.sd, *each.five_numbers] for each in shapes]
+        # A mean or a spread near 0 is only as exact as the values that it comes from.
+        scales = [[1e-6 * max(-each.least, each.greatest)] for each in shapes]
+        in_r = "as.matrix(summaries[-(1:2)])" if self.by else "summaries"
+        yield Close(in_r if self.language == "r" else "summaries", expected, scales)
+
+    def check_frequencies(self) -> Checks:
+        for each in self.classifications:
+            name = literal(each.name, self.language)
+            table = f"unclass(frequencies[[{name}]])" if self.language == "r" else f"frequencies[{name}]"
+            shares = 100 * each.counts / each.counts.sum()
+            yield Close(table, each.counts if self.by else np.column_stack([each.counts, shares]))
+
+    def check_library(self) -> Checks:
+        values = [[each.mean, each.sd, *each.five_numbers] for each in self._shapes]
+        scales = [1e-3 * max(-each.least, each.greatest) for each in self._shapes]
+        yield Prints("the library's summaries", values, scale=scales, digits=3)
+
+    def check_distributions(self) -> Checks:
+        yield Equal("drawn", [each.shape.n for each in self.measurements[:MOST_PANELS]])
+
+    def check_bars(self) -> Checks:
+        yield Equal("drawn", [each.counts.sum() for each in self.classifications[:MOST_PANELS]])
