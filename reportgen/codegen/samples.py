@@ -49,7 +49,9 @@ def sample_code(
     lines = [(_in_r if language == "r" else _in_python)(sample, names, source)]
     for name, value in zip(names, sample.values, strict=True):
         if name in numeric and value.kind == "logical":
-            lines.append(f"{name} <- as.numeric({name})" if language == "r" else f"{name} = {name}.astype(float)")
+            lines.append(
+                f"{name} <- as.numeric({name})" if language == "r" else f"{name} = {name}.astype(float)"
+            )
     return "\n".join(lines)
 
 

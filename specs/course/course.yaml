@@ -2,6 +2,7 @@ title: A short course in regression
 subtitle: Every result worked by hand, and checked
 downloads: [script]
 chapters:
+  - first-course.qmd
   - lines.qmd
   - several-predictors.qmd
   - uncertainty.qmd

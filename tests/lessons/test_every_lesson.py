@@ -4,6 +4,7 @@
     refuses: the awkward models that it cannot apply to
     slips:   by language, pairs of a piece of its code and a mistaken form, on which the example must fail
     without-matrices: formulas on mtcars that it teaches with sums and means
+    awkward: for a lesson that needs no model, its tests (or else its options) on the table `cars`
 
 After a change of wording, REPORTGEN_UPDATE_SNAPSHOTS=1 rewrites the snapshots. Read the difference.
 """
@@ -78,6 +79,7 @@ CASES = [
     for name, lesson in LESSONS.items()
     for case, model in MODELS.items()
     if (model.get("family", "gaussian") if isinstance(model, dict) else "gaussian") in lesson.families
+    and lesson.model != "none"
     and NEEDS.get(case) in (None, *lesson.supports)
 ]
 
@@ -137,6 +139,32 @@ def test_statsmodels_pages_import_nothing_of_ours(make, cars, lesson, case):
     assert_clean(built)
     assert_all_is_checked(built)
     assert not any("reportgen" in code.source for code in built.outputs("Code"))
+
+
+def without_a_model(lesson, case):
+    given = EXPECTED[lesson]["awkward"][case]
+    if LESSONS[lesson].tests:
+        return {"hypotheses": {"h": {"test": lesson} | given}, "sections": [lesson]}
+    return {"sections": [{"lesson": lesson} | given]}
+
+
+@pytest.mark.parametrize(
+    ("lesson", "case"), [(name, case) for name in LESSONS for case in EXPECTED[name].get("awkward", ())]
+)
+def test_lesson_with_no_model_is_right(make, cars, language, lesson, case):
+    # The sketch of the null distribution is slow, and is the same for most cases.
+    parts = EVERYTHING | {"hide": ["null-plot"] * (case != "one-sided")}
+    spec = {"data": cars, "language": language, "notation": {"matrices": False}}
+    spec |= without_a_model(lesson, case)
+    built = make(spec | {"lessons": parts})
+    assert_clean(built)
+    assert_all_is_checked(built)
+    assert built.report.checks
+    if language == "python":
+        built = make(spec | {"library": "statsmodels", "lessons": {"show": ["library"]}})
+        assert_clean(built)
+        assert_all_is_checked(built)
+        assert not any("reportgen" in code.source for code in built.outputs("Code"))
 
 
 @pytest.mark.parametrize("lesson", LESSONS)

@@ -113,7 +113,9 @@ class Outline(Facts[Fit]):
     def describes_the_data(self) -> bool:
         """Some test without a model is of the first table, or the document has nothing else."""
         samples = [test.sample for test in self.situation.sample_tests.values()]
-        return any(each.data is self.dataset.frame for each in samples) or not (samples or self.situation.models)
+        return any(each.data is self.dataset.frame for each in samples) or not (
+            samples or self.situation.models
+        )
 
     @property
     def sample_tests(self) -> list[OutlinedSampleTest]:

@@ -83,7 +83,9 @@ class Correlation(SampleFacts):
 
     @property
     def hangs_on_one_point(self) -> bool:
-        return not self.is_too_small_to_judge and abs(self.without_one - self.h.estimate) > max(0.1, 3 / self.n)
+        return not self.is_too_small_to_judge and abs(self.without_one - self.h.estimate) > max(
+            0.1, 3 / self.n
+        )
 
     @cached_property
     def bends(self) -> bool:
@@ -94,7 +96,9 @@ class Correlation(SampleFacts):
         X = np.column_stack([np.ones(self.n), x, x**2])
         curve = float(np.sum((y - X @ np.linalg.lstsq(X, y)[0]) ** 2))
         gain = float(np.sum((y - self.h.estimate * x) ** 2)) - curve
-        return gain > 0.05 * curve and f_log_p(gain * (self.n - 3) / max(curve, 1e-20), 1, self.n - 3) < math.log(0.01)
+        return gain > 0.05 * curve and f_log_p(
+            gain * (self.n - 3) / max(curve, 1e-20), 1, self.n - 3
+        ) < math.log(0.01)
 
     @property
     def far_from_normal(self) -> list[str]:
@@ -122,5 +126,7 @@ class Correlation(SampleFacts):
         yield from self.decision_checks()
 
     def check_plot(self) -> Checks:
-        yield Equal("length(drawn)" if self.language == "r" else "len(drawn)", math.ceil(self.n / self.thinning))
+        yield Equal(
+            "length(drawn)" if self.language == "r" else "len(drawn)", math.ceil(self.n / self.thinning)
+        )
         yield Close("centre", [each.mean for each in self.shapes], [each.sd for each in self.shapes])

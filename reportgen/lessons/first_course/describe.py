@@ -45,7 +45,9 @@ class Classification:
     @property
     def commonest(self) -> list[str]:
         counts = self.categories.counts
-        return [name for name, count in zip(self.categories.names, counts, strict=True) if count == counts.max()]
+        return [
+            name for name, count in zip(self.categories.names, counts, strict=True) if count == counts.max()
+        ]
 
     @property
     def is_even(self) -> bool:
@@ -89,11 +91,18 @@ class Describe(Facts[Fit]):
         for test in self.situation.sample_tests.values():
             if test.sample.data is self.dataset.frame:
                 start = {"chi-square": 0, "proportion": 0, "two-sample": 1}.get(test.method, 2)
-                nodes += [n.left if isinstance(n, Binary) and n.op == "==" else n for n in test.sample.nodes[start:]]
+                nodes += [
+                    n.left if isinstance(n, Binary) and n.op == "==" else n for n in test.sample.nodes[start:]
+                ]
         names = {node.name for node in nodes if isinstance(node, Name)}
         for fit in self.situation.models.values():
             factors = [each for each in fit.design.variables.values() if each.label.startswith("factor(")]
-            names.update(name for each in factors if fit.design.data is self.dataset.frame for name in columns_in(each.node))
+            names.update(
+                name
+                for each in factors
+                if fit.design.data is self.dataset.frame
+                for name in columns_in(each.node)
+            )
         return names
 
     def _is_measured(self, name: str) -> bool:
@@ -162,7 +171,9 @@ class Describe(Facts[Fit]):
 
     @property
     def has_an_empty_group(self) -> bool:
-        return bool(self.by) and any(len(each.by_group) < len(self.groups.levels) for each in self.measurements)
+        return bool(self.by) and any(
+            len(each.by_group) < len(self.groups.levels) for each in self.measurements
+        )
 
     @property
     def table_digits(self) -> int:
@@ -188,7 +199,11 @@ class Describe(Facts[Fit]):
         return math.ceil(count / across), across
 
     def figure_size(self, variables: Variables) -> tuple[float, float]:
-        bars = [len(self.groups.levels)] if self.by else [len(c.categories.levels) for c in self.classifications if c in variables]
+        bars = (
+            [len(self.groups.levels)]
+            if self.by
+            else [len(c.categories.levels) for c in self.classifications if c in variables]
+        )
         return 6.4, self.layout(variables)[0] * max(2.2, 1.2 + 0.22 * max(bars, default=0))
 
     def categories_of(self, name: str, categories: Categories) -> str:

@@ -41,7 +41,11 @@ class MeanFacts(SampleFacts):
     def effect(self) -> SimpleNamespace:
         h = self.h
         return worked(
-            lambda estimate, null, sd: (estimate - null) / sd, 3, estimate=h.estimate, null=h.value, sd=self.deviation
+            lambda estimate, null, sd: (estimate - null) / sd,
+            3,
+            estimate=h.estimate,
+            null=h.value,
+            sd=self.deviation,
         )
 
     @property

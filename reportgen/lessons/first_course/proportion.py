@@ -59,7 +59,9 @@ class Proportion(SampleFacts):
     @property
     def has_a_rough_interval(self) -> bool:
         """A group has too few successes or failures for the interval of a difference."""
-        return not self.has_one_variable and min(*self.successes, *np.subtract(self.sizes, self.successes)) < 5
+        return (
+            not self.has_one_variable and min(*self.successes, *np.subtract(self.sizes, self.successes)) < 5
+        )
 
     def amount(self, x: float) -> str:
         return percent(x) if self.has_one_variable else f"${tex_number(100 * x, 3)}$"
@@ -73,7 +75,9 @@ class Proportion(SampleFacts):
                 null=self.h.value,
             )
         return worked(
-            lambda one, two, null: (one - two) / math.sqrt(null * (1 - null) * sum(1 / n for n in self.sizes)),
+            lambda one, two, null: (
+                (one - two) / math.sqrt(null * (1 - null) * sum(1 / n for n in self.sizes))
+            ),
             one=self.shares[0],
             two=self.shares[1],
             null=self.null_share,
@@ -87,7 +91,9 @@ class Proportion(SampleFacts):
 
     @property
     def interval_is_cut(self) -> bool:
-        return not self.has_one_variable and any(abs(getattr(self.interval, end).result) > 1 for end in self.end_names)
+        return not self.has_one_variable and any(
+            abs(getattr(self.interval, end).result) > 1 for end in self.end_names
+        )
 
     @property
     def has_a_ratio(self) -> bool:
