@@ -24,6 +24,14 @@ MODELS = {
     "overdispersion": {"formula": "dose ~ a + b + c + group", "family": "poisson"},
     "deviance": {"formula": "event ~ a + b + c + group", "family": "binomial"},
 }
+TESTS = {
+    "one-sample": "y",
+    "two-sample": "y ~ event",
+    "paired": ["a", "b"],
+    "proportion": "event ~ a > 0",
+    "chi-square": ["group", "dose"],
+    "correlation": ["a", "y"],
+}
 
 
 def write_table(path: Path, rows: int) -> None:
@@ -39,8 +47,13 @@ def write_table(path: Path, rows: int) -> None:
 def seconds(folder: Path, lesson: str, rows: int, language: str) -> float:
     """The quicker of two runs, so that imports do not count."""
     models = {"m": MODELS.get(lesson, "y ~ a + b + c + group")}
+    keys = (
+        {"hypotheses": {"h": {"test": lesson, "of": TESTS[lesson]}}}
+        if lesson in TESTS
+        else {"models": models}
+    )
     spec = folder / "spec.yaml"
-    spec.write_text(json.dumps({"data": f"{rows}.csv", "models": models, "sections": [lesson]}))
+    spec.write_text(json.dumps({"data": f"{rows}.csv", **keys, "sections": [lesson]}))
     times = []
     for _ in range(2):
         start = time.perf_counter()

@@ -16,6 +16,8 @@ def describe(name: str, option: Option) -> str:
 
 
 def models(lesson: Lesson) -> str:
+    if lesson.model == "none" and lesson.tests:
+        return f"It shows a hypothesis with [`test: {lesson.tests[0]}`](spec.md#tests-without-a-model)."
     if lesson.model != "required":
         return "It needs no model."
     if lesson.families == ["gaussian"]:

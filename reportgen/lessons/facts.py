@@ -41,6 +41,7 @@ class Situation:
     options: Mapping[str, Any]
     subject: Subject
     dataset: Dataset
+    origin: Dataset  # as the spec names it, where the page reads a CSV that students are given
     source: str  # the table's name in the page's code
     simulated: bool
     models: Mapping[str, Fit]

@@ -112,7 +112,7 @@ class ChiSquare(SampleFacts):
 
     @property
     def figure_height(self) -> float:
-        return min(9, 1.2 + 0.35 * max(map(len, self.names)))
+        return 1.5 + 0.25 * max(map(len, self.names))
 
     def check_observed(self) -> Checks:
         yield Equal(self.values_of("observed"), self.observed)

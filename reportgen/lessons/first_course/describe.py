@@ -16,6 +16,7 @@ from reportgen.lessons.first_course.shape import Shape
 from reportgen.lessons.subject import refuse
 from reportgen.stats import Fit
 from reportgen.stats.samples.sample import Categories, Sample
+from reportgen.tables.cells.codes import refuse_codes
 
 MOST_CATEGORIES = 20
 MOST_PANELS = 12
@@ -68,9 +69,11 @@ class Describe(Facts[Fit]):
     def require(self) -> None:
         if self.by and not 1 <= (count := len(self.groups.levels)) <= MOST_CATEGORIES:
             refuse(
-                f"{self.by} has {count:,} different values, but 'by' takes from 1 to {MOST_CATEGORIES} groups",
+                f"{self.by} has {count:,} different values, but 'by' takes 1 to {MOST_CATEGORIES} groups",
                 "Name a column of categories, or make one under `derive` with cut().",
             )
+        for sample in self._samples.values():
+            refuse_codes(self.situation.origin, sample.columns, sample.rows)
 
     @cached_property
     def groups(self) -> Categories:
@@ -79,10 +82,14 @@ class Describe(Facts[Fit]):
 
     @cached_property
     def _samples(self) -> dict[str, Sample]:
-        """Each column, on the rows that have it and have a group."""
-        names = [name for name in self.dataset.columns_to_show(self.columns) if name != self.by]
-        grouping = [Name(self.by)] if self.by else []
-        return {name: Sample(self.dataset.frame, [Name(name), *grouping]) for name in names}
+        """Each column, on the rows that have it and have a group. An infinite value rules it out."""
+        frame, grouping = self.dataset.frame, [Name(self.by)] if self.by else []
+        finite = (name for name in self._asked if not frame[name].isin([np.inf, -np.inf]).any())
+        return {name: Sample(frame, [Name(name), *grouping]) for name in finite}
+
+    @property
+    def _asked(self) -> list[str]:
+        return [name for name in self.dataset.columns_to_show(self.columns) if name != self.by]
 
     @cached_property
     def _codes(self) -> set[str]:
@@ -148,7 +155,7 @@ class Describe(Facts[Fit]):
     @property
     def passed_over(self) -> list[str]:
         described = {*self.measured_names, *(each.name for each in self.classifications)}
-        return [name for name in self._samples if name not in described]
+        return [name for name in self._asked if name not in described]
 
     @property
     def incomplete(self) -> list[str]:
@@ -190,21 +197,25 @@ class Describe(Facts[Fit]):
         """With many columns, a sentence on each would bury the tables."""
         return variables if len(variables) <= MOST_REMARKS else []
 
+    def _names_in(self, variables: Variables) -> list[list[str]]:
+        """The lists of names that stand along the panels' axes or in their legends."""
+        drawn = [each.categories for each in self.drawn(variables) if isinstance(each, Classification)]
+        return [each.names for each in (*drawn, *([self.groups] if self.by else []))]
+
     def layout(self, variables: Variables) -> tuple[int, int]:
-        """Panels down and across."""
-        count = len(self.drawn(variables))
-        # Bars need room for their names, and divided bars for a legend too.
-        most = (1 if self.by else 2) if variables is self.classifications else 2 if count == 4 else 3
-        across = min(count, most)
+        """Panels down and across. Names need room, and so does the legend of divided bars."""
+        count, names = (
+            len(self.drawn(variables)),
+            [name for each in self._names_in(variables) for name in each],
+        )
+        if max(map(len, names), default=0) > 16 or (self.by and variables is self.classifications):
+            return count, 1
+        across = min(count, 2 if names or count == 4 else 3)
         return math.ceil(count / across), across
 
     def figure_size(self, variables: Variables) -> tuple[float, float]:
-        bars = (
-            [len(self.groups.levels)]
-            if self.by
-            else [len(c.categories.levels) for c in self.classifications if c in variables]
-        )
-        return 6.4, self.layout(variables)[0] * max(2.2, 1.2 + 0.22 * max(bars, default=0))
+        lines = max(map(len, self._names_in(variables)), default=0)
+        return 6.4, min(45, self.layout(variables)[0] * max(2.2, 1.2 + 0.22 * lines))
 
     def categories_of(self, name: str, categories: Categories) -> str:
         column = column_code(self.source, name, self.language)
@@ -226,7 +237,7 @@ class Describe(Facts[Fit]):
             yield Close(table, each.counts if self.by else np.column_stack([each.counts, shares]))
 
     def check_library(self) -> Checks:
-        values = [[each.mean, each.sd, *each.five_numbers] for each in self._shapes]
+        values = [[each.n, each.mean, each.sd, *each.five_numbers] for each in self._shapes]
         scales = [1e-3 * max(-each.least, each.greatest) for each in self._shapes]
         yield Prints("the library's summaries", values, scale=scales, digits=3)
 

@@ -12,7 +12,7 @@ from reportgen.expressions import Name, Node, deparse
 from reportgen.lessons.checking.checks import Checks, Close, Prints, PValue
 from reportgen.lessons.facts import Facts, Situation
 from reportgen.lessons.inference.null_plot import NullPlot
-from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.arithmetic import Rounded, worked
 from reportgen.stats import Fit
 from reportgen.stats.samples import SampleTest
 from reportgen.stats.samples.result import multiplier
@@ -88,10 +88,13 @@ class SampleFacts(Facts[Fit]):
     def ends(self, centre: float, critical: float, std_error: float) -> SimpleNamespace:
         """The arithmetic of the `lower` and `upper` ends of an interval."""
         operands = {"centre": centre, "critical": critical, "se": std_error}
-        return SimpleNamespace(
-            lower=worked(lambda centre, critical, se: centre - critical * se, self.places, **operands),
-            upper=worked(lambda centre, critical, se: centre + critical * se, self.places, **operands),
-        )
+        lower = worked(lambda centre, critical, se: centre - critical * se, self.places, **operands)
+        upper = worked(lambda centre, critical, se: centre + critical * se, self.places, **operands)
+        # The two read better with the same operands, where those of one serve for the other too.
+        for one, other, sign in ((lower, upper, 1), (upper, lower, -1)):
+            if Rounded(one.centre + sign * one.critical * one.se, self.places) == other.result:
+                other.centre, other.critical, other.se = one.centre, one.critical, one.se
+        return SimpleNamespace(lower=lower, upper=upper)
 
     def by_convention(self, size: float, steps: Sequence[float]) -> str:
         """Cohen's name for an effect, by the sizes at which it becomes small, medium and large."""

@@ -73,6 +73,7 @@ class LessonText:
             call.options,
             subject,
             self.table.dataset,
+            self.table.origin,
             self.table.variable,
             bool(self.table.simulation),
             analysis.models,
