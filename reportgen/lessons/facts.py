@@ -25,6 +25,7 @@ from reportgen.lessons.writing.naming import Naming
 from reportgen.lessons.writing.notation import counts_intercept_apart
 from reportgen.stats import Design, Fit, GeneralizedFit, Hypothesis
 from reportgen.stats.effects import Effects
+from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.precision import ENOUGH_DIGITS, Precision, precision_of
 from reportgen.stats.samples import SampleTest
 from reportgen.tables.dataset import Dataset
@@ -148,6 +149,12 @@ class Facts(Generic[F]):
     def is_one_way(self) -> bool:
         """A linear model with an intercept and one factor."""
         return self._has_one_variable("factor")
+
+    def in_group_means(self, multipliers: Array) -> Array:
+        """With one factor, a combination of the coefficients as one of the groups' means."""
+        (factor,) = self.design.variables.values()
+        firsts = np.unique(factor.values, return_index=True)[1]
+        return np.linalg.solve(self.fit.X[firsts].T, multipliers).round(14).astype(float) + 0.0
 
     @property
     def by_sums(self) -> bool:

@@ -109,6 +109,20 @@ def test_sums_and_matrices_give_one_permutation_test(teach, formula, statement):
     assert len({stated(built, r"so the p-value is (0.\d+)") for built in both}) == 1
 
 
+def test_rows_of_weight_zero_are_never_drawn(make, language):
+    sections = [{"lesson": name, "replicates": 200} for name in ("sampling-distribution", "bootstrap")]
+    models = {"m": {"formula": "mpg ~ wt", "weights": "carb - 1"}}
+    built = make({"data": "mtcars.csv", "models": models, "sections": sections, "language": language})
+    assert "from the 25 that we have" in built.prose  # 7 of the 32 cars have one carburettor
+    assert not built.outputs("Condition")
+
+
+def test_a_shuffle_that_cannot_move_the_mean_says_so(teach):
+    warning = "No shuffle changes the mean"
+    assert warning in teach("permutation", "mpg ~ 0 + wt", {"replicates": 99}).prose
+    assert warning not in teach("permutation", "mpg ~ 0 + factor(am) + wt", {"term": "wt"}).prose
+
+
 def test_a_permutation_p_value_is_never_zero(teach, language):
     built = teach("permutation", "mpg ~ wt", {"replicates": 99}, language=language)
     assert stated(built, r"p-value is ([\d.]+), the smallest") == 0.01

@@ -146,9 +146,7 @@ class TTest(TestFacts[LinearFit]):
     @cached_property
     def multipliers_of_means(self) -> Array:
         """With one factor, the combination in terms of the groups' means."""
-        (factor,) = self.design.variables.values()
-        firsts = np.unique(factor.values, return_index=True)[1]
-        return np.linalg.solve(self.fit.X[firsts].T, self.a).round(14).astype(float)
+        return self.in_group_means(self.a)
 
     @property
     def df_by_sums(self) -> str:

@@ -77,7 +77,9 @@ class Bootstrap(ReplicateFacts):
         draws = chain(RESAMPLE.in_python(self.seed, self.fit.n, self.count), self._scipy_draws)
         if self.refits_by_means and self.is_one_way:
             (factor,) = self.design.variables.values()
-            sizes = (np.bincount(factor.values[drawn], minlength=self.fit.rank) for drawn in draws)
+            sizes = (
+                np.bincount(factor.values[drawn.astype(int)], minlength=self.fit.rank) for drawn in draws
+            )
             return any(not each[self.groups_involved].all() for each in sizes)
         return resamples.any_loses_rank(self.fit, draws)
 
@@ -85,7 +87,9 @@ class Bootstrap(ReplicateFacts):
     def library_gives_interval(self) -> bool:
         """The resamples differ, and are enough for one to lie beyond each end."""
         pulls = (self.fit.X @ self.fit.V[self.j]) * self.fit.e
-        vary = np.linalg.norm(pulls) > 1e-6 * self.usual.std_error
+        # R's boot.ci takes estimates for equal if they are this close.
+        least = min(1e-8, self.estimate / 1e6) if self.language == "r" else 0
+        vary = np.linalg.norm(pulls) > max(1e-6 * self.usual.std_error, 2 * least)
         return bool(vary and (self.library_count + 1) * self.tails[0] > 1)
 
     @cached_property
@@ -115,7 +119,7 @@ class Bootstrap(ReplicateFacts):
 
     @property
     def cases_ratio(self) -> float:
-        return round(self.cases.std_error / self.usual.std_error, 6)
+        return round(self.cases.std_error / self.usual.std_error, 2)
 
     @property
     def residuals_ratio(self) -> float:
@@ -127,12 +131,12 @@ class Bootstrap(ReplicateFacts):
 
     @property
     def cases_agree_with_formula(self) -> bool:
-        return abs(self.cases_ratio - 1) <= 0.1 and not self.often_loses_the_coefficient
+        return 0.9 <= self.cases_ratio <= 1.1 and not self.often_loses_the_coefficient
 
     @property
     def cases_differ_from_formula(self) -> bool:
         """By more than a tenth, and by more than the luck of the draws would explain."""
-        is_wide = abs(self.cases_ratio - 1) > max(0.1, 3 / math.sqrt(2 * self._usable))
+        is_wide = abs(self.cases_ratio - 1) > max(0.105, 3 / math.sqrt(2 * self._usable))
         return is_wide and not self.often_loses_the_coefficient
 
     @property

@@ -114,9 +114,7 @@ class ReplicateFacts(LinearFacts):
     @cached_property
     def multipliers_of_means(self) -> Array:
         """With one factor, what is followed in terms of the groups' means."""
-        (factor,) = self.design.variables.values()
-        firsts = np.unique(factor.values, return_index=True)[1]
-        return np.linalg.solve(self.fit.X[firsts].T, self.followed).round(14).astype(float) + 0.0
+        return self.in_group_means(self.followed)
 
     @property
     def estimate_code(self) -> str:
