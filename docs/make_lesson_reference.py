@@ -40,7 +40,7 @@ def section(lesson: Lesson) -> str:
 
 def reference() -> str:
     introduction = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
-    return introduction + MARK + "".join(section(each) for each in lesson_catalog().values() if each.parts)
+    return introduction + MARK + "".join(section(each) for each in lesson_catalog().values())
 
 
 if __name__ == "__main__":

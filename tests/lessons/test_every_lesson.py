@@ -29,7 +29,7 @@ from reportgen.report import Cell, Code, Figure, walk
 from reportgen.resources import TEMPLATES
 
 HERE = Path(__file__).parent
-LESSONS = {name: lesson for name, lesson in lesson_catalog().items() if lesson.parts}
+LESSONS = lesson_catalog()
 EXPECTED = {name: YAML(typ="safe").load(HERE / f"cases/{name}.yaml") for name in LESSONS}
 EVERYTHING = {"add": ["derivation"]}
 

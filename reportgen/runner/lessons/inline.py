@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from reportgen.errors import suggest
 from reportgen.lessons.checking.checks import Close, Equal, PValue
 from reportgen.lessons.subject import refuse
 from reportgen.report import Block, Cell
@@ -51,7 +49,6 @@ def inline_names(code: LessonCode, done: list[Block | str], flush: Callable[...,
         "anova": anova,
         "compare": compare,
         "test": hypothesis,
-        **_names_of_unmoved_templates(code, set_up),
     }
 
 
@@ -73,33 +70,3 @@ def _figure(caption: str, alt: str, width: float | None = None, height: float | 
 
 def _single_quoted(value: object) -> str:
     return "'" + " ".join(str(value).split()).replace("'", "''") + "'"
-
-
-def _names_of_unmoved_templates(code: LessonCode, set_up: Any) -> dict[str, Any]:
-    """Goes when the last built-in lesson has become a folder."""
-    from reportgen.codegen.r_matrices import r_libraries
-    from reportgen.lessons.facts import Facts
-
-    facts = code.context.facts
-
-    def matrices_of(other: Any) -> str:
-        situation = replace(facts.situation, subject=replace(facts.situation.subject, fit=other))
-        code._forget_stages()
-        other_facts: Any = Facts(situation)
-        return code._listings.render("matrices", other_facts, other_facts, lambda _: False).calculation
-
-    def library(other: Any = None, data: str = "") -> str:
-        call = replace(facts.code_of(other or facts.fit, data), by_statsmodels=False).library_fit("@")
-        return call.partition("@ ")[2].partition(" ")[2]
-
-    return {
-        "engine": lambda name: import_module(f"reportgen.{name}"),
-        "analysis": code.context.shared.analysis,
-        "suggest": suggest,
-        "borrow": set_up,
-        "matrices_of": matrices_of,
-        "library": library,
-        "new_row_code": lambda rows: facts.model_code.new_rows(rows),
-        "variable_code": lambda variable: facts.model_code.variable(variable),
-        "r_libraries": r_libraries,
-    }

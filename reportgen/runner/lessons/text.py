@@ -114,7 +114,7 @@ class LessonText:
             for piece in self.env.get_template(self.lesson.template).generate(self._names()):
                 self._pending.append(piece)
             self.flush()
-            if self._ran_inline and self.folder:
+            if self._ran_inline:
                 confirm_marks(self.code, self.done)
         except Exception as error:
             raise self._explained(error) from error
@@ -136,7 +136,6 @@ class LessonText:
             "shown": self._shown,
             "echo": self.code.echo,
             "taught": self._taught,
-            "defined": lambda symbol: symbol in self.shared.state.symbols,
             **({} if self.lesson.facts else inline_names(self.code, self.done, self.flush)),
         }
 
