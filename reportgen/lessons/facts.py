@@ -154,7 +154,7 @@ class Facts(Generic[F]):
         """With one factor, a combination of the coefficients as one of the groups' means."""
         (factor,) = self.design.variables.values()
         firsts = np.unique(factor.values, return_index=True)[1]
-        rows = self.design.X[np.ix_(firsts, self.fit.kept)]
+        rows = self.design.X[firsts][:, list(self.fit.kept)]
         return np.linalg.solve(rows.T, multipliers).round(14).astype(float) + 0.0
 
     @property
