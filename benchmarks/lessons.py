@@ -19,6 +19,7 @@ MODELS = {
     "simple-regression": "y ~ a",
     "lack-of-fit": "y ~ dose + group",
     "interaction": "y ~ a * group",
+    "instruments": "y ~ a + group | b + c + group",
     "irls": {"formula": "event ~ a + b + c + group", "family": "binomial"},
     "classification": {"formula": "event ~ a + b + c + group", "family": "binomial"},
     "overdispersion": {"formula": "dose ~ a + b + c + group", "family": "poisson"},

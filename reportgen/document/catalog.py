@@ -71,6 +71,7 @@ class Lesson(Keys):
         default=["gaussian"], min_length=1
     )
     supports: list[Literal["links", "vcov", "instruments"]] = []
+    prefers: Literal["vcov", "instruments"] | None = None  # by default it takes the first model with this
     model: Literal["required", "optional", "none"] = "required"
     tests: list[Literal["t", "F", "z", "chisq"] | TestName] = []  # the kinds of hypothesis that it can show
     options: dict[str, Option] = {}

@@ -87,10 +87,14 @@ def choose(
         if lesson.model == "optional":
             return Subject()
         raise ReportError(f"the lesson '{lesson.name}' needs a model", "Add one under `models:`.")
-    model = model or next(
-        (key for key, fit in models.items() if not mismatch(lesson, key, fit)), next(iter(models))
-    )
+    fitting = [key for key, fit in models.items() if not mismatch(lesson, key, fit)]
+    preferred = [key for key in fitting if _is_preferred(lesson, models[key])]
+    model = model or [*preferred, *fitting, *models][0]
     return Subject(model, suited_fit(lesson, model, models))
+
+
+def _is_preferred(lesson: Lesson, fit: Fit) -> bool:
+    return {"vcov": bool(fit.vcov), "instruments": fit.instrumented}.get(lesson.prefers or "", False)
 
 
 def _require_known(model: str, models: Mapping[str, Fit]) -> None:

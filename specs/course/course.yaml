@@ -12,6 +12,8 @@ chapters:
   - transformations.qmd
   - choosing.qmd
   - resampling.qmd
+  - errors.qmd
+  - instruments.qmd
   - logistic.qmd
   - counts.qmd
 appendices:

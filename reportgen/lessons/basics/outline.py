@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 from reportgen.codegen.literals import literal
 from reportgen.document.catalog import Lesson, find_lesson
+from reportgen.lessons.econometrics.error_facts import ErrorFacts
 from reportgen.lessons.facts import Facts
 from reportgen.lessons.subject import Subject
 from reportgen.lessons.suitability import mismatch
 from reportgen.stats import Fit, Hypothesis
+from reportgen.stats.fitting.instrumental import InstrumentalFit
 
 # In a course without matrices, a model that needs them gets only these lessons, and only these kinds of part.
 _WITHOUT_MATRICES = {
@@ -41,8 +43,35 @@ class OutlinedTest:
 @dataclass(frozen=True)
 class OutlinedModel:
     name: str
-    facts: Facts[Fit]
+    facts: ErrorFacts[Fit]
     has_a_new_table: bool
+    earlier: list[Fit]
+
+    @property
+    def brings_instruments(self) -> bool:
+        """It is the first model with instruments."""
+        fit = self.facts.fit
+        is_first = not any(each.instrumented for each in self.earlier)
+        return (
+            is_first
+            and isinstance(fit, InstrumentalFit)
+            and bool(fit.endogenous)
+            and self._has_errors("instruments")
+        )
+
+    @property
+    def brings_a_sandwich(self) -> bool:
+        """It is the first model with its kind of `vcov`."""
+        kinds = [fit.vcov and fit.vcov.kind[:2] for fit in (*self.earlier, self.facts.fit)]
+        return bool(kinds[-1]) and kinds[-1] not in kinds[:-1] and self._has_errors("robust-errors")
+
+    def _has_errors(self, lesson: str) -> bool:
+        fit = self.facts.fit
+        return self.suits(lesson) and not fit.perfect and bool(fit.std_error.dropna().all())
+
+    def summary(self, hide: str = "") -> str:
+        """The standard errors are worked by hand only where no library can show them."""
+        return self.lesson("summary", hide=f"{hide}, standard-errors" if self.facts.has_library else hide)
 
     @property
     def is_line(self) -> bool:
@@ -140,8 +169,9 @@ class Outline(Facts[Fit]):
         return [
             OutlinedModel(
                 name,
-                Facts(replace(self.situation, subject=Subject(name, fit))),
+                ErrorFacts(replace(self.situation, subject=Subject(name, fit))),
                 sources[i] not in sources[:i],
+                list(self.situation.models.values())[:i],
             )
             for i, (name, fit) in enumerate(self.situation.models.items())
         ]

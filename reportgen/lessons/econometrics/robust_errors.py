@@ -1,0 +1,104 @@
+"""The sandwich estimate of the covariance of the estimates, beside the usual one."""
+
+from dataclasses import replace
+from functools import cached_property
+from types import SimpleNamespace
+
+import numpy as np
+
+from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
+from reportgen.lessons.econometrics.refitting import ComparingFits, as_refusal, errors_of
+from reportgen.lessons.subject import refuse
+from reportgen.lessons.writing.arithmetic import worked
+from reportgen.stats import Fit
+from reportgen.stats.fitting.sandwich import HC_KINDS, Vcov
+
+
+class RobustErrors(ComparingFits[Fit]):
+    def require(self) -> None:
+        if self.fit.perfect or not self.fit.df_residual:
+            refuse("this model fits every row exactly, so it has no errors to estimate", "Drop a term.")
+        with as_refusal():
+            errorless = [name for name in self.fit.names if not self.after.std_error[name]]
+        if errorless:
+            refuse(
+                f"the robust standard error of {errorless[0]} is 0, as its residuals cancel",
+                "It may rest on a single row or cluster. Merge that level with another, or leave it out.",
+            )
+
+    @cached_property
+    def before(self) -> Fit:
+        return self.fit.with_vcov(None)
+
+    @cached_property
+    def after(self) -> Fit:
+        return self.fit if self.fit.vcov else self.fit.with_vcov("HC3" if self.can_use_leverage else "HC1")
+
+    @property
+    def library_subject(self) -> Fit:
+        return self.after
+
+    @property
+    def vcov(self) -> Vcov:
+        assert self.after.vcov
+        return self.after.vcov
+
+    @property
+    def can_use_leverage(self) -> bool:
+        return bool(self.fit.leverage.max() < 1)
+
+    @property
+    def is_independent(self) -> bool:
+        """The sandwich still takes the errors to be uncorrelated."""
+        return self.vcov.kind in HC_KINDS
+
+    @property
+    def is_small(self) -> bool:
+        return self.fit.df_residual < 50
+
+    @property
+    def bread(self) -> str:
+        X = self.regressors_tex
+        return rf"({X}\T {X})^{{-1}}" if self.linear else r"(\X\T\mm{W}\X)^{-1}"
+
+    @property
+    def kinds(self) -> list[str]:
+        return list(HC_KINDS if self.can_use_leverage else HC_KINDS[:2])
+
+    @cached_property
+    def focus(self) -> int:
+        """The slope whose standard error changes most."""
+        return max(self.slopes or [0], key=lambda j: abs(np.log(self.error_ratios[j])))
+
+    @cached_property
+    def ratio(self) -> SimpleNamespace:
+        errors = {"robust": self.error_in(self.after), "usual": self.error_in(self.before)}
+        return worked(lambda robust, usual: robust / usual, min(self.digits, 3), **errors)
+
+    @property
+    def changes_little(self) -> bool:
+        return bool(0.9 < self.error_ratios[self.focus] < 1.1)
+
+    @property
+    def grows(self) -> bool:
+        return bool(self.error_ratios[self.focus] > 1)
+
+    def _close(self, name: str, fit: Fit) -> Close:
+        lost = self.precision.lost(1 / (1 - self.fit.leverage.max())) if self.can_use_leverage else 0
+        return Close(name, errors_of(fit), errors_of(self.before), None if self.linear else 6, lost)
+
+    def check_sandwich(self) -> Checks:
+        yield Close("beta_hat", self.fit.beta, self.precision.beta_scale, None if self.linear else 7)
+        yield self._close("se_usual", self.before)
+        robust = self._close("se_robust", self.after)
+        yield robust
+        yield replace(robust, expression="se_robust / se_usual", expected=self.error_ratios, scale=1)
+        if self.fit.clusters:
+            yield Equal("G", self.fit.clusters)
+
+    def check_corrections(self) -> Checks:
+        for kind in self.kinds:
+            yield self._close(kind, self.fit.with_vcov(kind))
+
+    def check_library(self) -> Checks:
+        yield Prints("the library's table", *self.table_values(self.after), digits=self.library_digits)

@@ -1,0 +1,1 @@
+"""Tests and refits for errors with unequal variances, errors correlated in time, and instruments."""

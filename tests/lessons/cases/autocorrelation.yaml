@@ -1,0 +1,9 @@
+example:
+  data: {path: phillips.csv, labels: {unem: {label: unemployment, unit: "%"}}, observation: year}
+  models: {m: {formula: inf ~ unem, subset: year <= 1996}}
+refuses: [weights, perfect, constant]
+slips:
+  python:
+    - ["np.sqrt(1 - rho_hat**2) * v[:1]", "v[:1]"]
+  r:
+    - ["kappa - DW", "DW - kappa"]

@@ -1,0 +1,9 @@
+example:
+  data: {path: trees.csv, observation: tree}
+  models: {m: Volume ~ Height}
+refuses: [intercept-only, weights, leverage-one, perfect, constant]
+slips:
+  python:
+    - ["root = np.sqrt(w_hat)", "root = w_hat"]
+  r:
+    - ["w_hat <- 1 / ", "w_hat <- "]
