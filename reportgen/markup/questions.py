@@ -45,6 +45,7 @@ class Blank(Span):
 
     children: Inline = (Text("_" * 12),)
     attributes: Attributes = field(default_factory=lambda: Attributes(words=["blank"]))
+    has_answer: bool = False  # in the key; if not, the author only drew a line
 
 
 @dataclass(frozen=True)

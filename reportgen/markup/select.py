@@ -18,7 +18,7 @@ from reportgen.report import Cell, Code, Figure, Gap, Node, Table, walk
 
 
 def is_key_only(node: Node) -> bool:
-    return isinstance(node, Box) and node.kind in ("solution", "notes")
+    return isinstance(node, Box) and node.kind in ("solution", "notes", "key-only")
 
 
 def select(nodes: Iterable[Node], audience: Audience) -> tuple[Node, ...]:
@@ -59,7 +59,7 @@ class _Selection:
         elif isinstance(node, Marked):
             raise ReportError("this choice is not among choices", HOW_TO_CHOOSE, node.where)
         elif isinstance(node, Answer):
-            kept = list(self._kept(node if self.audience.solutions else Blank(), hidden))
+            kept = list(self._kept(node if self.audience.solutions else Blank(has_answer=True), hidden))
             edges = Mark("solution", node.where, True), Mark("end of solution", node.where, True)
             yield from (edges[0], *kept, edges[1]) if not self.has_run and steps_in([node]) else kept
         elif isinstance(node, Choices) and self.has_run and not hidden:

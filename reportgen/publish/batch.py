@@ -28,7 +28,7 @@ from reportgen.publish.workers.books import run_together, sharing_a_session
 from reportgen.publish.workers.job import Job
 from reportgen.publish.workers.needs import needs_of
 from reportgen.publish.workers.pool import Pool
-from reportgen.render import render
+from reportgen.render import QUIZZES, render
 from reportgen.report import Report
 
 if TYPE_CHECKING:
@@ -97,6 +97,8 @@ class Batch:
         """`name` is the page's, and may start with folders."""
         page = PurePosixPath(name)
         for format in self.options.formats_for(report.is_deck, site is not None):
+            if format in QUIZZES and report.variant is not None:
+                continue  # the variants share one file
             files = render(report, format, page.name, site and site.seen_from(name))
             bundle.add({str(page.parent / file): content for file, content in files.items()})
 

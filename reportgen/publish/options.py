@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reportgen.errors import ReportError, suggest
-from reportgen.render import FORMATS
+from reportgen.render import FORMATS, QUIZZES
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,14 @@ class Options:
     force: bool = False
     profiles: tuple[str, ...] = ()  # Quarto's, as asked for
     formats_asked: bool = True  # if not, a document that was written as slides gives slides
+
+    def __post_init__(self) -> None:
+        if self.quizzes and not self.solutions:
+            raise ReportError(f"--to {self.quizzes[0]} writes the answers too", "Add --solutions.")
+
+    @property
+    def quizzes(self) -> list[str]:
+        return [format for format in self.formats if format in QUIZZES]
 
     def formats_for(self, is_deck: bool, in_course: bool) -> tuple[str, ...]:
         """In a course a deck has its page too, for the sidebar and the search."""

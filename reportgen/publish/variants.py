@@ -12,12 +12,14 @@ from reportgen.document.settings import Variants
 from reportgen.errors import Location, ReportError, ReportErrors, located
 from reportgen.publish.answers import answers_csv
 from reportgen.publish.batch import Batch
-from reportgen.publish.cache.digests import file_digest, merged
+from reportgen.publish.cache.digests import digest, file_digest, merged
 from reportgen.publish.changes import Results, changes, flips
 from reportgen.publish.names import ANSWERS
 from reportgen.publish.output.bundle import bundled
 from reportgen.publish.workers.job import Job
-from reportgen.render import answers_of
+from reportgen.render import answers_of, render_quiz
+from reportgen.render.quiz.gathering import add_key
+from reportgen.render.quiz.model import Quiz
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]')  # in a file name, on some system
 _LONGEST_ID = 100
@@ -29,6 +31,8 @@ def build_variants(job: Job, variants: Variants, batch: Batch) -> None:
     jobs = [replace(job, variant=student) for student in _students(job, variants, batch)]
     results: dict[str, Results] = {str(each.variant): {} for each in jobs}
     answers: dict[str, dict[str, float | str]] = {}
+    quiz = Quiz()
+    data: set[tuple[str, ...]] = set()  # the checksums of each variant's tables
     notices = dict.fromkeys(job.document.notices)
     with bundled() as bundle:
         for each, run in batch.run(jobs):
@@ -42,12 +46,21 @@ def build_variants(job: Job, variants: Variants, batch: Batch) -> None:
             batch.render(bundle, report, f"{job.path.stem}-{each.variant}")
             if batch.options.solutions:
                 answers[str(each.variant)] = answers_of(report, batch.options.formats[0])
+            if batch.options.quizzes:
+                add_key(quiz, report, run.files)
             bundle.add(run.files)
+            data.add(tuple(map(digest, run.files.values())))
             inputs = merged([inputs, job.inputs(run)])
             results[str(each.variant)] = run.results
             notices.update(dict.fromkeys(run.notices))
         if batch.options.solutions:
             bundle.add({ANSWERS: answers_csv(results, answers)})
+        for format in batch.options.quizzes:
+            bundle.add(render_quiz(quiz.in_order(list(results)), format, job.path.stem))
+        if len(jobs) > 1 and len(data) == 1 and any(data):
+            notices["every variant has the same data; `sample: 25` under `data` draws each its own rows"] = (
+                None
+            )
         notes = batch.write(batch.delivery(job.path, job.path.stem, "variants", bundle, inputs))
     built = batch.past_build(job, inputs, bundle)
     batch.history.keep(job.path, built)

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from reportgen.render.quiz.model import Quiz
     from reportgen.render.site import Site
     from reportgen.report import Report
 
@@ -15,8 +16,11 @@ _WRITERS = {
     "ipynb": "markdown.notebook",
     "pdf": "pdf",
     "slides": "slides.page",
+    "moodle": "quiz.moodle",
+    "qti": "quiz.qti",
 }
 FORMATS = tuple(_WRITERS)
+QUIZZES = ("moodle", "qti")  # each is one file for all the variants, and holds their answers
 
 
 def render(report: "Report", format: str, stem: str, site: "Site | None" = None) -> dict[str, bytes]:
@@ -27,6 +31,10 @@ def render(report: "Report", format: str, stem: str, site: "Site | None" = None)
     from reportgen.render.edition import prepare
 
     return import_module(f"{__name__}.{_WRITERS[format]}").files(prepare(report, stem, site, format))
+
+
+def render_quiz(quiz: "Quiz", format: str, stem: str) -> dict[str, bytes]:
+    return import_module(f"{__name__}.{_WRITERS[format]}").quiz_files(quiz, stem)
 
 
 def answers_of(report: "Report", format: str) -> dict[str, float | str]:

@@ -71,8 +71,8 @@ def annotated(nodes: Iterable[Node], for_key: bool) -> Iterator[Node]:
                     yield Space.of(node.space)
             case Answer():
                 yield replace(node, children=(Styled(node.children, "strong"),))
-                if isinstance(value := _number(node), float) and (margin := margin_of(node, value)):
-                    yield Tolerance((Text(f" (±\xa0{margin:.2g})"),), Attributes(words=["tolerance"]))
+                if isinstance(value := _number(node), float) and (margin := _margin(node, value)):
+                    yield Span((Text(f" (±\xa0{margin:.2g})"),), Attributes(words=["tolerance"]))
             case Choice(is_right=True, children=[*before, Paragraph() as last]):
                 yield replace(node, children=(*before, replace(last, children=(*last.children, _RIGHT))))
             case Choice(is_right=True):
@@ -81,15 +81,7 @@ def annotated(nodes: Iterable[Node], for_key: bool) -> Iterator[Node]:
                 yield node
 
 
-class Tolerance(Span):
-    """Tells the marker how far off an answer may be."""
-
-
-def is_for_the_marker(node: Node) -> bool:
-    return node is _RIGHT or isinstance(node, Tolerance)
-
-
-def margin_of(answer: Answer, value: float) -> float:
+def _margin(answer: Answer, value: float) -> float:
     return answer.tolerance * abs(value) if answer.is_relative else answer.tolerance
 
 

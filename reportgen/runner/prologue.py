@@ -6,6 +6,7 @@ from typing import Any
 
 from reportgen.codegen.literals import literal
 from reportgen.expressions.quoting import python_string
+from reportgen.markup.nodes import Box
 from reportgen.markup.steps import Live
 from reportgen.report import Cell, Code, Language, Output, walk
 from reportgen.runner.chunks.cells import set_up
@@ -17,7 +18,7 @@ from reportgen.runner.workspace import Workspace
 
 def prologue(
     workspace: Workspace, chunks: list[Code], outcomes: Iterable[Any], solutions: bool
-) -> Iterator[Cell]:
+) -> Iterator[Cell | Box]:
     """The code of simulated data, and what defines the names that the author's `chunks` use.
 
     A fold shows what the page's listings need. What only hidden code needs goes to the script alone.
@@ -38,8 +39,9 @@ def prologue(
         shown = list(_params(workspace, f"{visible}\n{simulated}", language))
         needed = list(_params(workspace, f"{code}\n{simulated}", language))
         if language == "python" and (simulation := tuple(_simulations(workspace, solutions))):
-            yield from _cells(workspace, shown, needed)
-            yield Cell(simulation, workspace.where)
+            cells = (*_cells(workspace, shown, needed), Cell(simulation, workspace.where))
+            is_secret = any(table.hidden_simulation for table in workspace.tables)
+            yield from [Box(cells, "key-only", workspace.where)] if is_secret else cells
             shown, needed = [], []
         shown = [*_definitions(workspace, visible, language, read), *shown]
         yield from _cells(workspace, shown, [*needed, *_definitions(workspace, code, language)])

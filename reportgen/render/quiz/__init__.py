@@ -1,0 +1,1 @@
+"""Online quizzes: each exercise is a pool, with a question for each variant."""
