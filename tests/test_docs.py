@@ -41,6 +41,16 @@ def test_the_example_document_builds(make, root):
     assert "Fiat 128" in make(text, "doc.md", solutions=True).printed  # R: which.max(abs(resid(fit)))
 
 
+def test_the_example_exercises_build(make, root):
+    ((_, text),) = fenced(root / "docs/assessment.md", "markdown")
+    assert "Weight matters **✓" in make(text, "doc.md", solutions=True).text()
+
+
+def test_the_example_homework_builds(make, root):
+    text = (root / "specs/homework.yaml").read_text(encoding="utf-8").replace("../data/", "")
+    assert "Total: " in make(text, variant="1").text()
+
+
 def test_the_example_lesson_builds(make, root, tmp_path, language):
     ((_, text),) = fenced(root / "docs/writing-lessons.md", "markdown")
     (tmp_path / "mine").mkdir()

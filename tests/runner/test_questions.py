@@ -2,11 +2,12 @@
 
 import itertools
 import re
+import subprocess
 
 import pytest
 
 from reportgen.errors import ReportError
-from reportgen.render import answers_of
+from reportgen.render import answers_of, render
 from reportgen.render.site import summarise
 
 FRONT = "---\ndata: mtcars.csv\nmodels: {m: mpg ~ wt}\nhypotheses: {h: wt = 0}\n---\n"
@@ -202,3 +203,16 @@ def test_an_answer_that_the_numbers_given_do_not_lead_to_fails():
     assert answer_span("t", solved(2.5, lambda a, b: a / b, a=5.0, b=2.0)) == '[$2.5$]{.answer name="t"}'
     with pytest.raises(Disagreement, match="by the engine"):
         answer_span("t", solved(2.5, lambda a, b: b / a, a=5.0, b=2.0))
+
+
+def test_printed_pages_break_where_asked_and_each_names_its_copy(exam, chromium):
+    body = "One\n\\newpage\n\n(a) Two\n\n```{=latex}\n\\newpage\n```\n\ni) Three\n\n{{< pagebreak >}}\n# Four"
+    key = exam(body, "---\npaper: a4\n---\n", solutions=True, variant="o'b & c")
+    pdf = render(key.report, "pdf", "exam")["exam.pdf"]
+    assert re.search(rb"/MediaBox \[0 0 59[45]", pdf)
+    text = subprocess.run(
+        ["pdftotext", "-layout", "-", "-"], input=pdf, capture_output=True, check=True
+    ).stdout
+    pages = [" ".join(page.split()) for page in text.decode().split("\f")[:-1]]
+    for page, words in zip(pages, ["One", "(a) Two", "i) Three", "Four"], strict=True):
+        assert words in page and "Solutions key · Variant o'b & c" in page

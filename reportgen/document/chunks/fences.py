@@ -9,10 +9,12 @@ from reportgen.errors import Location, ReportError
 from reportgen.markup.attributes import QUOTED, Attributes, parse_attributes, unquote
 from reportgen.markup.boxes import THEOREMS, make_box
 from reportgen.markup.conditions import check_conditions, may_hide
-from reportgen.markup.nodes import Box, HtmlBlock, Listing, Raw
+from reportgen.markup.nodes import Box, HtmlBlock, Listing, Paragraph, Raw
 from reportgen.markup.parsing.blocks import read_blocks
 from reportgen.markup.parsing.inline import read_attributes, read_inline
 from reportgen.markup.parsing.source import Source
+from reportgen.markup.parsing.tokens import PRINT_ONLY
+from reportgen.markup.questions import layout_command
 from reportgen.markup.solutions import refuse_marks, stray_solution, unless_solution
 from reportgen.markup.steps import Chunk
 from reportgen.report import Language, Node
@@ -37,6 +39,11 @@ def read_fence(
     if engine := _ENGINE.fullmatch(info):
         header, attributes = _conditions(engine[2] or "", lines)
         nodes = _by_engine(engine[1].lower(), header, lines, where, source, passed_over)
+    elif info in ("{=latex}", "{=tex}"):  # only its page breaks and spaces mean anything here
+        layout = [
+            node for found in re.findall(PRINT_ONLY, "\n".join(lines)) for node in layout_command(found)
+        ]
+        return (Paragraph(tuple(layout), where),) if layout else ()
     elif info.startswith("{="):
         return (HtmlBlock((Raw("\n".join(lines)),), where),) if info == "{=html}" else ()
     else:
