@@ -219,3 +219,41 @@ def test_r_pages_make_the_usual_call(teach, rscript, lesson, call):
 def test_refusals(teach, lesson, formula, options, reason):
     with pytest.raises(Refusal, match=reason):
         teach(lesson, formula, **options)
+
+
+def test_a_curve_that_one_point_makes_is_not_blamed_on_the_model(teach):
+    x = np.r_[np.linspace(1, 10, 40), 20]
+    y = np.r_[x[:-1] + np.random.default_rng(1).normal(size=40), 2]
+    pd.DataFrame({"x": x, "y": y}).to_csv("drawn.csv", index=False)
+    text = teach("diagnostics", "y ~ x", "drawn.csv").prose
+    assert "Apart from observation `41`, the residuals show no clear curve" in text
+    assert "arch" not in text
+
+
+@pytest.mark.parametrize(
+    ("n", "wild", "sentence"),
+    [(100, [12, -8], "tails are heavier"), (15, [15], "but for observation `8`")],
+)
+def test_one_point_does_not_make_the_residuals_skewed(teach, simulate, n, wild, sentence):
+    def response(x, noise):
+        noise[7 : 7 + len(wild)] = wild
+        return x + noise
+
+    text = teach("diagnostics", **simulate(response, n)).prose
+    assert sentence in text and "skewed" not in text
+
+
+def test_a_response_of_two_values_is_not_called_normal_or_skewed(teach):
+    assert "only two values, so the errors cannot be normal" in teach("diagnostics", "am ~ wt").prose
+
+
+@pytest.mark.parametrize(
+    ("lesson", "sentence"),
+    [("diagnostics", "The residuals are too large"), ("effects", "these intervals are too narrow")],
+)
+@pytest.mark.parametrize("family", ["poisson", "quasipoisson"])
+def test_small_overdispersed_counts_get_no_all_clear(teach, lesson, sentence, family):
+    counts = np.random.default_rng(2).negative_binomial(0.3, 0.2, 120)
+    pd.DataFrame({"x": np.arange(120), "y": counts}).to_csv("drawn.csv", index=False)
+    text = teach(lesson, {"formula": "y ~ x", "family": family}, "drawn.csv").prose
+    assert (sentence in text) == (family == "poisson")

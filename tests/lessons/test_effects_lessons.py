@@ -115,3 +115,19 @@ def test_curves_are_drawn_through_any_term(teach, language, formula):
 def test_the_band_of_a_logged_predictor_is_on_a_logarithmic_axis(teach, language):
     axis = {"python": 'xscale="log"', "r": 'log = "xy"'}[language]
     assert axis in teach("prediction", "log10(mpg) ~ log10(disp)", language=language)
+
+
+def test_the_levels_that_differ_most_are_the_ones_told(teach):
+    x, slopes = np.tile(np.arange(10.0), 3), np.repeat([1, 9, 2], 10)
+    data = saved(x=x, g=np.repeat(list("abc"), 10), y=slopes * x + np.tile([0.1, -0.1], 15))
+    text = teach("interaction", "y ~ x * g", data, show=["verdict"])
+    assert "`g` is `a`" in text and "`g` is `b`" in text and "`g` is `c`" not in text
+
+
+@pytest.mark.parametrize(
+    ("peak", "rises", "turns"), [(10, False, True), (15, True, True), (17.8, True, False)]
+)
+def test_a_turn_hides_no_strong_trend_and_is_told_only_if_it_can_be_seen(teach, peak, rises, turns):
+    x = np.arange(21.0)
+    text = teach("scatter", "y ~ x + I(x^2)", saved(x=x, y=np.cos(9 * x) - (x - peak) ** 2))
+    assert ("tend to have higher" in text, "curve turns" in text) == (rises, turns)

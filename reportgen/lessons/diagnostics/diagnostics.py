@@ -103,7 +103,7 @@ class Diagnostics(ObservationFacts[Fit]):
     def has_long_ticks(self) -> bool:
         """Some factor's levels would overprint if written side by side."""
         widths = (len(ticks) * (1 + max(map(len, ticks))) for ticks in map(self.ticks, self.panels) if ticks)
-        return max(widths, default=0) * self.grid[1] > 66
+        return max(widths, default=0) > min(50, 66 / self.grid[1])
 
     @property
     def shows_trend(self) -> bool:
@@ -137,6 +137,14 @@ class Diagnostics(ObservationFacts[Fit]):
         return patterns.clearest_curve(self._curves, self.alpha)
 
     @cached_property
+    def curve_rests_on_influential(self) -> bool:
+        """There is a clear curve, but no sign of one without the points whose Cook's distance is large."""
+        if not self.curve or not self.influential:
+            return False
+        rest = patterns.curves(self.fit, [self.curve.axis], self.positions_of_influential)
+        return bool(rest) and min(each.log_p for each in rest) > math.log(self.alpha)
+
+    @cached_property
     def _spreads(self) -> list[Pattern]:
         return [] if self.is_sparse else patterns.spreads(self.fit, self._axes)
 
@@ -156,10 +164,17 @@ class Diagnostics(ObservationFacts[Fit]):
     @cached_property
     def shape(self) -> str | None:
         """As `patterns.shape`, or "one-point" if the largest residual alone makes the departure."""
+        if len(np.unique(self.design.y)) == 2:
+            return "two-valued"
         r = self.r[largest_first(np.abs(self.r))[: self.free]]
         shape = patterns.shape(r)
-        is_one_point = shape not in ("normal", "light-tailed") and patterns.shape(r[1:]) == "normal"
-        return "one-point" if is_one_point and abs(r[0]) > max(3, 1.3 * abs(r[1])) else shape
+        if shape in (None, "normal", "light-tailed"):
+            return shape
+        rest = patterns.shape(r[1:], least=0)
+        if rest == "normal" and abs(r[0]) > max(3, 1.3 * abs(r[1])):
+            return "one-point"
+        # If one point decides which way the residuals lean, then both tails are long.
+        return shape if rest in ("normal", "light-tailed", shape) else "heavy-tailed"
 
     # Counts
 

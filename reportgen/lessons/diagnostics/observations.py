@@ -124,8 +124,12 @@ class ObservationFacts(Facts[F]):
 
     @property
     def influential(self) -> list[str]:
+        return [self.name_of(i) for i in self.positions_of_influential]
+
+    @property
+    def positions_of_influential(self) -> list[int]:
         """Those with a large Cook's distance, the largest first."""
-        return [self.name_of(i) for i in largest_first(self.cook)[: np.sum(self.cook > LARGE_COOK)]]
+        return [int(i) for i in largest_first(self.cook)[: np.sum(self.cook > LARGE_COOK)]]
 
     def check_leverage(self) -> Checks:
         yield Close("h", measures.free_leverage(self.fit), self.fit.rank / self.fit.n, self.checked_digits)

@@ -12,9 +12,10 @@ from reportgen.codegen.literals import literal
 from reportgen.codegen.wrapping import listed
 from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.effects.comparing import ComparingFacts, row_label
-from reportgen.lessons.effects.pictures import Curve, LinesFigure
+from reportgen.lessons.effects.pictures import Curve, LinesFigure, log_ticks
 from reportgen.lessons.effects.readings import Comparison, Held, Reading, held
 from reportgen.lessons.facts import Option
+from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.filters import tex_number
@@ -26,6 +27,7 @@ from reportgen.stats.inference.intervals import confidence_level
 MOST_VARIABLES = 12
 MOST_WORKED = 4
 MOST_CURVES = 6
+WIDE_RATIO = 30
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,10 @@ class EachVariable(ComparingFacts[Fit]):
     @property
     def has_logged_variable(self) -> bool:
         return any(each.effect.is_logged for each in self.readings)
+
+    @property
+    def ignores_overdispersion(self) -> bool:
+        return not self.linear and GeneralizedFacts(self.situation).ignores_overdispersion
 
     @property
     def _base(self) -> float:
@@ -229,7 +235,11 @@ class EachVariable(ComparingFacts[Fit]):
 
     @property
     def response_ticks(self) -> list[float]:
-        return self.ticks_for(*(each.limits if self.draws_bands else each.fitted for each in self.all_curves))
+        """A log link gets a log axis too, if a plain one would press most of the plot against 0."""
+        drawn = [each.limits if self.draws_bands else each.fitted for each in self.all_curves]
+        low, high = min(each.min() for each in drawn), max(each.max() for each in drawn)
+        is_wide = self.effects.response.link == "log" and low > 0 and WIDE_RATIO < high / low < 1e12
+        return log_ticks(low, high) if is_wide else self.ticks_for(*drawn)
 
     @property
     def legend_lines(self) -> int:

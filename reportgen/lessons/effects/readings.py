@@ -243,7 +243,13 @@ class Reading:
         if self.effect.interacts_with and found:
             middle = found[len(self._moves()) // 2 % len(found)] if self.effect.bends else found[0]
             found = [each for each in found if (each.start, each.end) == (middle.start, middle.end)]
-        return found if len(found) < 3 else [found[0], found[-1]]
+        if len(found) < 3:
+            return found
+        # Levels have no ends, so the two that differ most stand for the rest.
+        if any(each.is_level for each in (found[0].end, *found[0].where)):
+            order = np.argsort([float(f"{each.change.value:.9g}") for each in found], kind="stable")
+            return [found[i] for i in sorted(order[[0, -1]])]
+        return [found[0], found[-1]]
 
     @cached_property
     def changes_of_mean(self) -> list[Comparison]:

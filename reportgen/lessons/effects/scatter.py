@@ -22,6 +22,10 @@ MOST_PANELS = 12
 MOST_GROUPS = 6
 # A trend is told only if a reader could see it.
 LEAST_CORRELATION = 0.2
+# A trend this strong is told even if the fitted curve turns.
+STRONG_CORRELATION = 0.5
+# A turn can be seen if this share of the curve's rise and fall goes the other way.
+LEAST_RETURN = 0.03
 
 
 @dataclass(frozen=True)
@@ -131,8 +135,13 @@ class Scatter(DrawingFacts[Fit]):
 
     @cached_property
     def turns(self) -> list[TurningPoint]:
-        """Those of a lone curve, if one has at least a tenth of the data on each side."""
-        turns = self.reading(self.axes[0].name).turns if self._is_alone else []
+        """Those of a lone curve, if one has at least a tenth of the data on each side, and the turn can be seen."""
+        if not (self.lines and self._is_alone):
+            return []
+        steps = np.diff(self.lines.curves[0].fitted)
+        if min(steps[steps > 0].sum(), -steps[steps < 0].sum()) < LEAST_RETURN * np.abs(steps).sum():
+            return []
+        turns = self.reading(self.axes[0].name).turns
         return turns if any(0.1 <= each.share_above <= 0.9 for each in turns) else []
 
     @cached_property
@@ -140,7 +149,7 @@ class Scatter(DrawingFacts[Fit]):
         """The strongest rank correlation, if it is clear and no group in the plot runs the other way."""
         found = self._rank_correlations
         name = max(found, key=lambda name: abs(found[name]), default=None)
-        if name is None or not found[name] or self.turns:
+        if name is None or not found[name] or (self.turns and abs(found[name]) < STRONG_CORRELATION):
             return None
         curves = self.lines.curves if self.lines and self.lines.has_groups else []
         if any((each.fitted[-1] - each.fitted[0]) * found[name] < 0 for each in curves):

@@ -1,11 +1,12 @@
 """What a reader should see in plots of the residuals: a curve, a changing spread, or a shape."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import orth, solve_triangular
 
 from reportgen.expressions import deparse
 from reportgen.stats.diagnostics.measures import (
@@ -82,13 +83,18 @@ class Pattern:
 
 
 class Curves:
-    """Tests of whether more columns would explain some of the residuals."""
+    """Tests of whether more columns would explain some of the residuals, as if the rows `without` were left out."""
 
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: Fit, without: Sequence[int] = ()) -> None:
         self._Q = solve_triangular(fit.R, weighted_columns(fit).T, trans="T").T
         # Counts that happen to vary less than their family says must not make a slight curve look clear.
         self._least_variance = 1e-30 * fit.dispersion if fit.family.estimates_dispersion else 1
         self._root, self._e, self._df = root_weights(fit)[:, None], pearson_residuals(fit), fit.df_residual
+        if without:
+            # A column that marks one row fits it exactly, which is the same as leaving it out.
+            marks = 1.0 * (np.arange(fit.n)[:, None] == np.array(without))
+            self._Q = orth(np.hstack([self._Q, marks]), rcond=1e-7)
+            self._e, self._df = self._e - self._Q @ (self._Q.T @ self._e), fit.n - self._Q.shape[1]
 
     def _added(self, columns: Array) -> tuple[Array, float, float] | None:
         """What is new in the columns, its share of the residuals, and the log p-value of its F."""
@@ -129,8 +135,8 @@ def _clearest(patterns: list[Pattern], alpha: float, least_size: float) -> Patte
     return min(clear, key=lambda p: (p.direction == "uneven", round(p.log_p, 6)), default=None)
 
 
-def curves(fit: Fit, axes: list[Axis]) -> list[Pattern]:
-    tests = Curves(fit)
+def curves(fit: Fit, axes: list[Axis], without: Sequence[int] = ()) -> list[Pattern]:
+    tests = Curves(fit, without)
     return [found for axis in axes for found in (tests.bend(axis), tests.wave(axis)) if found]
 
 
@@ -173,10 +179,10 @@ def clearest_spread(patterns: list[Pattern], alpha: float) -> Pattern | None:
     return _clearest(patterns, alpha, VISIBLE_RATIO)
 
 
-def shape(residuals: Array) -> str | None:
+def shape(residuals: Array, least: int = ROWS_FOR_SHAPE) -> str | None:
     """How the residuals depart from a normal sample, by more than two standard errors and enough to see."""
     n = len(residuals)
-    if n < ROWS_FOR_SHAPE:
+    if n < least:
         return None
     z = (residuals - residuals.mean()) / residuals.std()
     skewness, excess_kurtosis = np.mean(z**3), np.mean(z**4) - 3

@@ -114,7 +114,8 @@ def checked_profile(fit: LinearFit, lower: float, upper: float) -> Profile:
         raise ReportError(
             f"Box–Cox needs a positive response, but {response} is {number(float(y.min()), 4)} "
             f"in row {design.labels[y.argmin()]}",
-            "Check that value. If it is right, add a constant to the response, as in I(y + 1).",
+            "If the response is a logarithm, give Box–Cox the variable itself. Otherwise check that value, "
+            "and if it is right, add a constant to the response, as in I(y + 1).",
         )
     if design.offset is not None:
         raise ReportError(
