@@ -135,7 +135,7 @@ class Scatter(DrawingFacts[Fit]):
 
     @cached_property
     def turns(self) -> list[TurningPoint]:
-        """Those of a lone curve, if one has at least a tenth of the data on each side, and the turn can be seen."""
+        """Those of a lone curve, if they can be seen and one has a tenth of the data on each side."""
         if not (self.lines and self._is_alone):
             return []
         steps = np.diff(self.lines.curves[0].fitted)

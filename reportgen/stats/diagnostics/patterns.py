@@ -83,7 +83,7 @@ class Pattern:
 
 
 class Curves:
-    """Tests of whether more columns would explain some of the residuals, as if the rows `without` were left out."""
+    """Tests of whether more columns would explain some of the residuals, leaving out the rows `without`."""
 
     def __init__(self, fit: Fit, without: Sequence[int] = ()) -> None:
         self._Q = solve_triangular(fit.R, weighted_columns(fit).T, trans="T").T
