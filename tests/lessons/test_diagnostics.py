@@ -226,7 +226,7 @@ def test_a_curve_that_one_point_makes_is_not_blamed_on_the_model(teach):
     y = np.r_[x[:-1] + np.random.default_rng(1).normal(size=40), 2]
     pd.DataFrame({"x": x, "y": y}).to_csv("drawn.csv", index=False)
     text = teach("diagnostics", "y ~ x", "drawn.csv").prose
-    assert "Apart from observation `41`, the residuals show no clear curve" in text
+    assert "the evidence for that rests on observation `41`" in text
     assert "arch" not in text
 
 

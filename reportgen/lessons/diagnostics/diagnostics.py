@@ -138,11 +138,14 @@ class Diagnostics(ObservationFacts[Fit]):
 
     @cached_property
     def curve_rests_on_influential(self) -> bool:
-        """There is a clear curve, but no sign of one without the points whose Cook's distance is large."""
+        """There is a clear curve, but its test finds none without the influential points."""
         if not self.curve or not self.influential:
             return False
         rest = patterns.curves(self.fit, [self.curve.axis], self.positions_of_influential)
-        return bool(rest) and min(each.log_p for each in rest) > math.log(self.alpha)
+        is_wave = self.curve.direction == "uneven"
+        return any(
+            (each.direction == "uneven") == is_wave and each.log_p > math.log(self.alpha) for each in rest
+        )
 
     @cached_property
     def _spreads(self) -> list[Pattern]:
