@@ -151,6 +151,14 @@ class Author:
 
 
 @dataclass(frozen=True)
+class Bibliography:
+    files: tuple[tuple[str, str], ...]  # the name and text of each
+    style: str = ""  # the text of a CSL file
+    references: tuple[Mapping[str, Any], ...] = ()  # sources that are typed among the keys
+    nocite: str = ""  # citations of sources to list all the same
+
+
+@dataclass(frozen=True)
 class Report:
     where: Location
     title: Inline
@@ -167,6 +175,8 @@ class Report:
     css: str = ""
     templates: str | None = None  # a folder searched before the built-in one
     macros: str = ""  # LaTeX definitions
+    bibliography: Bibliography | None = None
+    reference_doc: str | None = None  # the Word file whose styles ours takes
     is_deck: bool = False  # whether its source names no format but slides
     in_project: bool = False  # of Quarto or bookdown, which let a label be used twice
     profiles: frozenset[str] = frozenset()  # these two settle `when-profile` and `when-meta`

@@ -64,8 +64,8 @@ class Files:
         self.checksums[str(path)] = hashlib.sha256(content).hexdigest()
         return content
 
-    def text(self, path: Path) -> str:
-        content = self.content(path, MAX_TEXT_BYTES)
+    def text(self, path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+        content = self.content(path, limit)
         encoding = fitting_encoding(content)
         text = content.decode(encoding) if encoding else "\0"
         if "\0" in text:

@@ -46,7 +46,9 @@ def gather(path: Path, request: Request, course: Course | None, files: Files, fa
         own = with_metadata_files(replace(own, in_project=bool(book or project)), files, root)
         layers = [*_defaults(path, book, project, course, files), _in_its_book(own, book, project)]
         spec = Spec.of(layers, files, faults, request.formats, root)
-        spec.context = replace(_context(spec, request, project, book, files), is_deck=is_deck(layers))
+        cites = bool(spec.keys.get("bibliography") or spec.keys.get("references"))
+        context = _context(spec, request, project, book, files)
+        spec.context = replace(context, cites=cites, is_deck=is_deck(layers))
     if (book or project) and body:
         body = _without_title(body, spec, keep_title=not book and "title" in own.keys)
     spec.texts = [*spec.includes.before, (body, start)]

@@ -10,10 +10,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from reportgen.document.files import beside
+from reportgen.document.bibliography import read_bibliography
+from reportgen.document.files import Files, beside
 from reportgen.document.settings import Settings
 from reportgen.document.yaml_text import Places
-from reportgen.errors import Location
+from reportgen.errors import Faults, Location
 from reportgen.markup.boxes import paired
 from reportgen.markup.conditions import Audience
 from reportgen.markup.context import Context
@@ -27,6 +28,7 @@ from reportgen.report import Author, Cell, Check, Figure, Inline, Language, Node
 _COMPUTING_KEYS = {
     *("data", "datasets", "models", "hypotheses", "alpha", "digits", "seed", "params"),
     *("notation", "language", "code_fold", "execute", "downloads", "templates", "library", "lessons"),
+    *("bibliography", "references"),  # which change how the text under `replace` is read
 }
 _GIVEN_NAMES = {"data", "datasets", "models", "hypotheses", "params"}
 _PURE_BUILTINS = {
@@ -121,7 +123,9 @@ class Document:
         if any(isinstance(node, Answer | Choices) for node in walk(self.blocks)):
             return True
         holders = [block for block in self.blocks if isinstance(block, Heading) or steps_in([block])]
-        shown = (select(holders, self.audience(False, format)) for format in ("html", "pdf", "slides"))
+        shown = (
+            select(holders, self.audience(False, format)) for format in ("html", "pdf", "slides", "docx")
+        )
         return any(len(steps_in(blocks)) < len(steps_in(holders)) for blocks in shown)
 
     def languages(self, solutions: bool = True) -> set[Language]:
@@ -223,6 +227,9 @@ def assemble(document: Document, run: Run) -> Report:
         css=document.css,
         templates=str(document.template_folder) if document.template_folder else None,
         macros=document.macros,
+        # Read again, since the run may have written it. Its faults were found the first time.
+        bibliography=read_bibliography(document.path, settings, document.places, Files(), Faults()),
+        reference_doc=settings.reference_doc,
         is_deck=document.context.is_deck,
         in_project=bool(document.context.project or document.context.book),
         profiles=document.context.profiles,

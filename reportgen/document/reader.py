@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from reportgen.document.bibliography import read_bibliography
 from reportgen.document.catalog import find_lesson, lesson_catalog
 from reportgen.document.chunks.fences import chunk_node
 from reportgen.document.chunks.header import read_chunk
@@ -76,6 +77,11 @@ def read_despite(faults: Faults, path: Path, request: Request, course: Course | 
         css = "\n".join(files.text(beside(path, name)) for name in settings.css)
     with faults.at(places.of("macros")):
         macros = _macros(settings.macros, path, files)
+    read_bibliography(path, settings, places, files, faults, spec.context.book)
+    if settings.reference_doc and "docx" in request.formats:
+        with faults.at(places.of("reference-doc")):
+            if b"word/styles.xml" not in files.content(beside(path, settings.reference_doc)):
+                raise ReportError("'reference-doc' names no Word file", "Save it from Word as a .docx.")
     abstract = parser.blocks(settings.abstract, places.of_text("abstract"))
     if passed_over := [*spec.passed_over, *sorted(parser.passed_over)]:
         notices.append(f"passed over, as they mean nothing here: {', '.join(passed_over)}")

@@ -323,6 +323,11 @@ class Settings(Keys):
     downloads: Annotated[list[_Download], _converted(listed, _Download | list[_Download])] = []
     templates: str | None = _about("A folder searched before the built-in templates.")
     css: Texts = _about("An extra style sheet.", [])
+    bibliography: Texts = _about("Files of sources to cite: BibTeX, BibLaTeX, or CSL JSON or YAML.", [])
+    references: list[dict[str, Any]] = _about("Sources to cite, typed here in CSL YAML.", [])
+    nocite: Texts = _about("Sources to list though nothing cites them: '@key', or '@*' for all.", [])
+    csl: str | None = _about("A CSL file, which sets the style of citations.")
+    reference_doc: str | None = _about("A Word file whose styles --to docx takes.")
     variants: Variants | None = None
     paper: Annotated[Literal["letter", "a4"], _ANY_CASE] = "letter"
     name_line: bool | None = _about("A line for the student's name. By default, where there are points.")

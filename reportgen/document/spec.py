@@ -21,6 +21,7 @@ from reportgen.markup.context import Context
 
 _OVERRIDABLE = ("alpha", "seed", "data", "language")
 _COURSE_STEMS = ("course", "_quarto")
+_FROM_THE_ROOT = ("bibliography", "csl", "reference-doc")  # whose paths may start at a project's `/`
 _MERGED = ("params", "notation", "execute", "datasets")
 
 
@@ -78,7 +79,14 @@ class Spec:
             del adopted.keys["css"]
         for key, value in adopted.keys.items():
             value, below = _respelled(key, value, layer.path, self.path.parent), self.keys.get(key)
-            if key == "knitr":
+            if key in _FROM_THE_ROOT and all(isinstance(name, str) for name in listed(value)):
+                paths = [str(beside(layer.path, name, root)) for name in listed(value) if name]
+                value = (
+                    [*dict.fromkeys([*(below or []), *paths])]
+                    if key == "bibliography"
+                    else "".join(paths[:1])
+                )
+            elif key == "knitr":
                 value = replace(layer, keys={key: below}).beneath(replace(layer, keys={key: value})).keys[key]
             elif key in _MERGED and isinstance(value, dict) and isinstance(below, dict):
                 value = below | value

@@ -21,6 +21,7 @@ _FORMAT_NAMES = {
     "md": _PAGE | {"markdown", "md", "gfm", "commonmark"},
     "ipynb": _PAGE | {"ipynb"},
     "slides": _PAGE | {"slides", "revealjs", "beamer"},
+    "docx": {"docx"},
 }
 
 

@@ -14,6 +14,7 @@ class Context:
     variables: Mapping[str, Any] = field(default_factory=dict)  # of _variables.yml, for {{< var >}}
     project: Path | None = None  # the folder of the _quarto.yml in force
     book: bool = False  # a chapter of a Quarto or bookdown book, whose first heading is its title
+    cites: bool = False  # whether it has a bibliography
     is_deck: bool = False  # whether it names no format but slides
     folder: Path | None = None  # where its code runs, if not in its own folder
     environment: Mapping[str, str] = field(default_factory=dict)  # the variables that are set for its code

@@ -74,6 +74,15 @@ class Mention(Node):
 
 
 @dataclass(frozen=True)
+class Citation(Parent):
+    """`[@key, p. 3]` or `@key`, where there is a bibliography. It holds what to show if it cites nothing."""
+
+    typed: str
+    keys: tuple[str, ...]
+    where: Location
+
+
+@dataclass(frozen=True)
 class Styled(Parent):
     tag: str  # as in HTML: strong, em, del, sub, sup, u or code
 

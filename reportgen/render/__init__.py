@@ -16,6 +16,7 @@ _WRITERS = {
     "ipynb": "markdown.notebook",
     "pdf": "pdf",
     "slides": "slides.page",
+    "docx": "pandoc.word",
     "moodle": "quiz.moodle",
     "qti": "quiz.qti",
 }

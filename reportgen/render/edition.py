@@ -88,7 +88,7 @@ class Edition:
 
 def prepare(report: Report, stem: str, site: Site | None, format: str = "html") -> Edition:
     faults = Faults()
-    numbering = Numbering(report, format, faults)
+    numbering = Numbering(report, format, faults, site.cited if site else ())
     for place in numbering.order:
         if isinstance(place.node, Reference | Math):
             with faults.at(place.where):

@@ -1,7 +1,7 @@
 """Numbers, names and anchors, given in reading order. Nothing in a solution shifts anything outside it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import nullcontext, suppress
 
 from reportgen.errors import Faults, Location, ReportError
@@ -26,6 +26,7 @@ from reportgen.markup.select import is_key_only, select
 from reportgen.render.marking import annotated, refuse_shared_names
 from reportgen.render.math.formula import read_formula
 from reportgen.render.math.macros import Macros
+from reportgen.render.pandoc.citations import with_citations
 from reportgen.render.places import Place, Places, Target
 from reportgen.render.plain import plain_text
 from reportgen.report import Cell, Figure, Html, Node, Report, Table
@@ -44,7 +45,9 @@ def label_key(label: str) -> str:
 class Numbering(Places):
     """Selects what the reader of one format meets, and numbers it."""
 
-    def __init__(self, report: Report, format: str, faults: Faults) -> None:
+    def __init__(
+        self, report: Report, format: str, faults: Faults, cited_in_course: Collection[str] = ()
+    ) -> None:
         super().__init__()
         self.faults = faults
         self.prefix = report.appendix or str(report.chapter or "")
@@ -63,6 +66,9 @@ class Numbering(Places):
         front = [Paragraph(words, report.where) for words in (report.title, report.subtitle)]
         tree = linked(annotated(tabbed(select([*front, *report.blocks], audience)), report.solutions))
         refuse_shared_names(tree)
+        self.cited: tuple[str, ...] = ()  # the keys of sources, but for those of solutions
+        if report.bibliography:
+            tree, self.cited = with_citations(tree, report, cited_in_course, faults)
         self.title, self.subtitle, self.body = tuple(tree[0].inside()), tuple(tree[1].inside()), tree[2:]
         macros = Macros()
         macros.read(report.macros)

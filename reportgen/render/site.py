@@ -40,6 +40,7 @@ class Page:
     part: str = ""
     in_sidebar: bool = True
     links: tuple[str, ...] = ()  # the addresses of the local files that it links to
+    cited: tuple[str, ...] = ()  # the keys of its sources
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class Site:
             for page in self.pages
         ]
         return hashlib.sha256(repr((self.title, self.subtitle, self.is_book, shared)).encode()).hexdigest()
+
+    @property
+    def cited(self) -> list[str]:
+        return list(dict.fromkeys(key for page in self.pages for key in page.cited))
 
     def seen_from(self, stem: str) -> "Site":
         """With every page's stem spelt from the folder of this one."""
@@ -90,9 +95,8 @@ def summarise(report: Report, stem: str) -> Page:
     )
     links = tuple(address for address in addresses if not re.match(r"[\w+.-]+:|//|[#?]|$", address))
     targets = numbering.sections | numbering.targets
-    return Page(
-        stem, title, numbering.prefix, bool(report.appendix), targets, _entries(numbering), links=links
-    )
+    page = Page(stem, title, numbering.prefix, bool(report.appendix), targets, _entries(numbering))
+    return replace(page, links=links, cited=numbering.cited)
 
 
 def _entries(numbering: Numbering) -> tuple[Entry, ...]:

@@ -18,6 +18,7 @@ _NAMES = {
     "md": "gfm|commonmark|markdown$|^md$|md_document|github_document",
     "ipynb": "ipynb",
     "slides": "revealjs|beamer|ioslides|slidy",
+    "docx": "docx|word_document",
 }
 _QUARTO_NAME = re.compile(
     r"(?:(.+)-)?(html|pdf|typst|revealjs|beamer|docx|pptx|epub|gfm|dashboard)(?:[+-].*)?"

@@ -13,7 +13,6 @@ from reportgen.document.chunks.options import honoured
 from reportgen.document.layers import Layer
 from reportgen.document.projects import includes
 from reportgen.document.projects.known_keys import (
-    CITATIONS,
     OF_A_PROJECT,
     REFUSED,
     hyphenated,
@@ -32,7 +31,8 @@ _OF_ONE_CHUNK = {"label", "fig-cap", "fig-alt", "tbl-cap"}
 _FILTERS_OF_LOOKS = {"quarto", "lightbox", "citeproc"}
 _AUTHOR_DETAILS = {"email", "url", "orcid", "corresponding", "roles", "degrees", "id"}
 _READ_ELSEWHERE = {*includes.KEYS, *OF_A_PROJECT, "listing", "default-image-extension", "strip-comments"}
-_USUAL_METADATA = {"section", "lesson", "variant", "dates"}  # each is near one of our keys
+_READ_ELSEWHERE |= {"incremental", "slide-level", "reference-section-title", "suppress-bibliography"}
+_USUAL_METADATA = {"section", "lesson", "variant", "dates", "reference"}  # each is near one of our keys
 
 
 @dataclass
@@ -70,6 +70,10 @@ class Adoption:
             self._set("enabled", False, (key,))
         elif name == "code-folding":
             self._set("code-fold", _FOLDING.get(str(value), value), (key,))
+        elif name == "reference-docx":
+            self._set("reference-doc", None if value == "default" else value, (key,))
+        elif name == "csl" and "://" in str(value):  # a build fetches no style
+            self.passed_over.append(str(value))
         elif name in ("author", "authors"):
             self._set("author", [self._author(author) for author in listed(value) if author], (key,))
         elif name in self._ours and not self._means_another_thing(name, value):
@@ -78,10 +82,7 @@ class Adoption:
             self._take_chunk_option(name, value, (key,))
         elif name in REFUSED:
             self._refuse(key, value)
-        elif name in CITATIONS and not self.layer.shared and not self._is_ignored(key):
-            fix = f"Remove '{key}' and write the references out. An @word in the text stays as typed."
-            raise ReportError("bibliographies are not built yet", fix)
-        elif name in CITATIONS or name in self._ours or is_harmless(key) or self._is_ignored(key):
+        elif name in self._ours or is_harmless(key) or self._is_ignored(key):
             self.passed_over.append(key)
         elif self.layer.arguments:
             raise ReportError(f"the option '{key}' cannot be honoured", _doing_without(key))

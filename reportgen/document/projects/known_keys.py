@@ -32,7 +32,7 @@ _TOOLS = """
     always-allow-html cache daemon* editor* engine freeze jupyter jupytext keep-ipynb keep-md keep-tex
     keep-typ kernelspec knit site latex-* lib-dir extra-dependencies output-dir output-file output-ext
     pdf-engine* prefer-html quarto-required resource-files resources self-contained* shortcodes zotero
-    reference-doc* df-print-paged variant html-preview
+    df-print-paged variant html-preview
 """
 # Which pages a project has, their order and their search. A course reads these.
 _OF_A_PROJECT = "book draft metadata-file metadata-files order profile project search website"
@@ -67,7 +67,6 @@ _AS_HERE = {
 
 _HARMLESS = re.compile("|".join(map(translate, f"{_LOOKS} {_SLIDES} {_ABOUT} {_TOOLS}".split())))
 OF_A_PROJECT = frozenset(_OF_A_PROJECT.split())
-CITATIONS = frozenset(["bibliography", "csl", "references", "nocite"])
 
 
 def hyphenated(key: str) -> str:

@@ -10,6 +10,7 @@ from reportgen.errors import Location, ReportError
 from reportgen.markup.attributes import Attributes, css_length, parse_attributes
 from reportgen.markup.conditions import CONDITIONS, check_conditions, may_hide
 from reportgen.markup.nodes import (
+    Citation,
     Footnote,
     FootnoteMark,
     InlineCode,
@@ -26,7 +27,7 @@ from reportgen.markup.nodes import (
 )
 from reportgen.markup.parsing.source import Source
 from reportgen.markup.parsing.styles import styled
-from reportgen.markup.parsing.tokens import LIVE, STYLES, tokens
+from reportgen.markup.parsing.tokens import KEY, LIVE, STYLES, tokens
 from reportgen.markup.questions import Blank, layout_command, question_span
 from reportgen.markup.solutions import HOW_TO_CLAIM, is_near, refuse_claims, refuse_marks
 from reportgen.markup.steps import Claim, Live, LiveMath
@@ -37,7 +38,7 @@ _LISTS = ("enumerate", "itemize", "description")
 
 
 def read_inline(text: str, start: Location, source: Source) -> Inline:
-    return _InlineReader(source).read(source.expanded(text), start)
+    return _InlineReader(source, source.context.cites).read(source.expanded(text), start)
 
 
 def read_attributes(braces: str, of_span: bool = False) -> Attributes:
@@ -77,9 +78,9 @@ def formulas_in(html: str, where: Location) -> Inline:
 
 
 class _InlineReader:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, cites: bool) -> None:
         self.source = source
-        self.tokens = tokens(source.context.latex_brackets)
+        self.tokens = tokens(source.context.latex_brackets, cites)
 
     def read(self, text: str, start: Location) -> Inline:
         newlines = [match.start() for match in re.finditer("\n", text)]
@@ -132,6 +133,10 @@ class _InlineReader:
             case "reference":
                 name = token["cited"] or token["label"]
                 return (Reference(name[0].lower() + name[1:], where),)
+            case "citation":
+                keys = tuple(key[1:].strip("{}") for key in re.findall(KEY, token[0]))
+                words = _InlineReader(self.source, cites=False).read(token[0], where)
+                return (Citation(words, " ".join(token[0].split()), keys, where),)
             case "mention":
                 return (Mention(token[0][1:]),)
             case "styled":

@@ -22,6 +22,10 @@ _ENVIRONMENTS = (
     "align(?:at|ed)?|equation|eqnarray|gather|multline|flalign|displaymath|array|cases|[pbv]?matrix"
 )
 _LABEL = r"(?i:eq|fig|tbl|sec|thm|lem|cor|prp|cnj|def|exm|exr|alg)-\w(?:[\w-]*\w)?"
+# A source's key, as pandoc reads it, unless it is one of our labels.
+KEY = rf"(?<![^\W_])(?<![/\\])@(?!{_LABEL})(?:\{{[^{{}}\s]+\}}|\w(?:\w|[:.#&+?~/-](?=\w))*(?<!_))"
+_AFFIX = r"(?:\\[ &%#_]|[^\[\]{}@`<\\])"
+_NO_LINK = r"(?![({]|\[(?!@))"
 _DEFINER = r"\\(?:(?:new|renew|provide)command|DeclareMathOperator|def(?![a-zA-Z]))\*?"
 # A search for the end of anything stops at the next such opening, which keeps the cost linear.
 _PATTERNS = {
@@ -48,6 +52,8 @@ _PATTERNS = {
     "dressed_link": rf"(?P<link>\[{_BRACKETED}\]\([^()]*\))(?P<dress>{BRACES})",
     "note": rf"\^\[(?P<note_text>{_BRACKETED})\](?![(^])|\[\^(?P<note_name>[^\[\]\s]+)\]",
     "reference": rf"\[@(?P<cited>{_LABEL})\]|(?<![\w/])@(?P<label>{_LABEL})",
+    "citation": rf"\[(?:{_AFFIX}*+{KEY})++{_AFFIX}*+\]{_NO_LINK}"
+    rf"|{KEY}(?:[ \n]\[(?!\^){_AFFIX}++\]{_NO_LINK})?",
     "mention": r"(?<![\w/])@[^\W_](?:[\w-]*[^\W_])?",
     "hiding_tag": r"<span\s(?P<span_marks>(?=[^<>]*\b(?:content-visible|(?<!-)hidden|content-hidden)\b)"
     r"[^<>]*)>(?P<span_text>(?><span\b(?:(?!<span\b).)*?</span>|(?!</?span\b).)*+)</span>",
@@ -64,9 +70,8 @@ _PATTERNS = {
 
 
 @cache
-def tokens(latex_brackets: bool = True) -> re.Pattern[str]:
+def tokens(latex_brackets: bool = True, citations: bool = False) -> re.Pattern[str]:
     """Without `latex_brackets`, as in Quarto, `\\[` and `\\(` are a bracket and a parenthesis."""
-    kinds = (
-        f"(?P<{kind}>{text})" for kind, text in _PATTERNS.items() if latex_brackets or "latex" not in kind
-    )
+    unwanted = ["latex", "unclosed_latex"] * (not latex_brackets) + ["citation"] * (not citations)
+    kinds = (f"(?P<{kind}>{text})" for kind, text in _PATTERNS.items() if kind not in unwanted)
     return re.compile(r"(?=[`<\\$!\[\]@{:h^&\ue000\ue001\x02\x03])(?:" + "|".join(kinds) + ")", re.DOTALL)

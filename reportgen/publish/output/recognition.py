@@ -15,6 +15,7 @@ from pathlib import Path
 from reportgen.publish.cache.digests import file_digest
 from reportgen.publish.names import ANSWERS, INDEX
 from reportgen.publish.output.manifest import Kind
+from reportgen.render.pandoc import WORD_MARK
 from reportgen.render.site import SEARCH_INDEX, searchable_text
 from reportgen.render.slides import ENDING
 
@@ -132,10 +133,16 @@ def _pdf(path: Path) -> str | None:
     return bytes.fromhex(title[1].decode()).decode("utf-16").partition(" · ")[2] if title else ""
 
 
+def _word(path: Path) -> str | None:
+    _, mark, labels = path.read_bytes()[-_HEAD:].rpartition(WORD_MARK.encode())
+    return labels.decode() if mark else None
+
+
 _READERS: dict[str, Callable[[Path], str | None]] = {
     ".html": _page,
     ".md": _markdown,
     ".json": _results,
     ".ipynb": _notebook,
     ".pdf": _pdf,
+    ".docx": _word,
 }
