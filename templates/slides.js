@@ -12,11 +12,13 @@
     const rigid = within(content, "pre, .scroll, .rich");
     for (let size = 1; size > .1; size *= .94) {
       content.style.zoom = size;
-      for (const box of rigid) for (const child of box.children) child.style.zoom = "";
+      for (const box of rigid) for (const child of box.children) Object.assign(child.style, {zoom: "", whiteSpace: ""});
       for (const box of rigid) {
         for (let share = 1, tries = 0; isWide(box) && tries < 6; tries++) {
           share *= .98 * box.clientWidth / box.scrollWidth;
-          for (const child of box.children) child.style.zoom = share;
+          // Lines of code and output wrap before they become tiny.
+          const look = box.matches("pre") && share < .6 ? {zoom: .6, whiteSpace: "pre-wrap"} : {zoom: share};
+          for (const child of box.children) Object.assign(child.style, look);
         }
       }
       if (frame.scrollHeight <= frame.clientHeight && !isWide(frame)) break;

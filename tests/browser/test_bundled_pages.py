@@ -1,6 +1,7 @@
 """The bundled documents, which between them use every lesson."""
 
 import re
+from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -9,16 +10,34 @@ from reportgen import build
 
 
 @pytest.fixture(scope="module")
-def pages(root, tmp_path_factory):
+def built(root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bundled")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("REPORTGEN_CACHE", str(folder / "cache"))
         alone = [root / "specs" / name for name in ("bodyfat.yaml", "matrix-identities.yaml", "lab.qmd")]
         files = [
-            *build(*alone, output=folder / "alone", solutions=True),
-            *build(root / "specs/course/course.yaml", output=folder / "course", solutions=True),
+            *build(*alone, output=folder / "alone", to="html,slides", solutions=True),
+            *build(
+                root / "specs/course/course.yaml", output=folder / "course", to="html,slides", solutions=True
+            ),
         ]
     return [file for file in files if file.suffix == ".html"]
+
+
+@pytest.fixture
+def pages(built):
+    return [file for file in built if not file.stem.endswith("-slides")]
+
+
+def test_no_slide_overflows_or_shrinks_past_reading(browser, built):
+    decks = [file for file in built if file.stem.endswith("-slides")]
+    assert len(decks) > 10
+    with browser.new_page() as page:
+        for file in decks:
+            page.goto(file.as_uri())
+            for width in (1280, 960):
+                page.set_viewport_size({"width": width, "height": 720})
+                assert page.evaluate(Path(__file__).with_name("slide_faults.js").read_text()) == [], file.name
 
 
 def test_pages_fit_a_phone_ask_for_nothing_and_are_accessible(browser, pages):

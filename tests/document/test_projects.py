@@ -104,7 +104,7 @@ def test_other_keys_are_metadata_only_in_their_files(read, fault):
 def test_layers_from_the_project_down_to_the_document(write):
     root = write(
         {
-            "_quarto.yml": "metadata-files: [more.yml]\na: top\nb: top\nc: top\nd: top\nbibliography: a.bib\n"
+            "_quarto.yml": "metadata-files: [more.yml]\na: top\nb: top\nc: top\nd: top\n"
             "format: {html: {echo: false, css: top.css}}\nknitr: {opts_chunk: {eval: false}}",
             "more.yml": "a: more",
             "top.css": "p { color: red }",

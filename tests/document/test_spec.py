@@ -33,7 +33,7 @@ SPEC = "data: cars.csv\nmodels:\n  m: mpg ~ wt\n"
         (r'title: "$\theta$"', 4, r"\theta"),
         (r'title: "$\nu$"', 4, r"\nu"),
         (r'title: "$\sigma$"', 4, "single quotes"),
-        ("bibliography: refs.bib", 4, "not built yet"),
+        ("bibliography: refs.bib", 4, "there is no file refs.bib"),
         ("notation: {vector: bold}", 4, "Did you mean 'vectors'"),
         ("notation: {residual-ss: SSR, regression-ss: SSR}", 4, "different names"),
         ("css: absent.css", 4, "no file absent.css"),

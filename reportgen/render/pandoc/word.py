@@ -8,12 +8,12 @@ from typing import Any
 from reportgen.errors import ReportError, located
 from reportgen.render.edition import Edition
 from reportgen.render.pandoc.program import find_pandoc, pandoc
-from reportgen.render.pandoc.word_html import NOTE, PAGE_BREAK, WordWriter
+from reportgen.render.pandoc.word_html import LIST, NOTE, PAGE_BREAK, WordWriter
 from reportgen.render.pandoc.word_math import equations
 from reportgen.render.pandoc.word_package import finished
 from reportgen.system import how_to_install
 
-_PAGE_BREAK = '<w:p><w:r><w:br w:type="page"/></w:r></w:p>'
+_PAGE_BREAK = '<w:r><w:br w:type="page"/></w:r>'
 
 
 def files(edition: Edition) -> dict[str, bytes]:
@@ -46,7 +46,7 @@ def files(edition: Edition) -> dict[str, bytes]:
 
 
 class _Mender:
-    """Adds to pandoc's tree what HTML cannot tell it: footnotes and page breaks."""
+    """Adds to pandoc's tree what HTML cannot tell it: footnotes, page breaks and the brackets of `(a)`."""
 
     def __init__(self, notes: list[Any]) -> None:
         self.notes = notes
@@ -57,8 +57,10 @@ class _Mender:
                 return [self.mended(each) for each in element]
             case {"t": "Span", "c": [[_, [name], [[_, index]]], _]} if name == NOTE:
                 return {"t": "Note", "c": self.mended(self.notes[int(index)])}
-            case {"t": "Div", "c": [[_, [name], _], _]} if name == PAGE_BREAK:
-                return {"t": "RawBlock", "c": ["openxml", _PAGE_BREAK]}
+            case {"t": "Span", "c": [[_, [name], _], _]} if name == PAGE_BREAK:
+                return {"t": "RawInline", "c": ["openxml", _PAGE_BREAK]}
+            case {"t": "Div", "c": [[_, [name], [[_, mark]]], [{"c": [counting, items]}]]} if name == LIST:
+                return {"t": "OrderedList", "c": [[*counting[:2], {"t": mark}], self.mended(items)]}
             case {"t": "Image", "c": [_, words, [address, _]]} if not address.startswith("data:"):
                 return {"t": "Span", "c": [["", [], []], words]}  # which pandoc would fetch
             case {"t": kind, "c": content}:

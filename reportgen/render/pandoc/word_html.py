@@ -1,5 +1,6 @@
 """The HTML that pandoc turns into Word: the page's, with Word's styles in place of our classes."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from html import escape
@@ -7,6 +8,7 @@ from urllib.parse import quote
 
 from reportgen.errors import ReportError
 from reportgen.markup import nodes as n
+from reportgen.markup.questions import PageBreak, Space
 from reportgen.render.cells import shown
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
@@ -16,7 +18,10 @@ from reportgen.render.numbering import label_key
 from reportgen.render.places import Place
 from reportgen.report import Cell, Code, Figure, Html, Node, Table
 
-NOTE, PAGE_BREAK = "reportgen-note", "reportgen-page-break"  # classes of what `word.py` puts in
+# The classes of what `word.py` mends.
+NOTE, PAGE_BREAK, LIST = "reportgen-note", "reportgen-page-break", "reportgen-list"
+_PUNCTUATION = {".": "Period", ")": "OneParen", "()": "TwoParens"}
+_LINES_IN = {"in": 5.1, "cm": 2, "mm": 0.2, "pt": 0.071, "px": 0.053, "ex": 0.43}  # an em is 0.85
 _DOTS = 240  # to the inch
 _TEXT_WIDTH = 6.25  # inches, which fit on Letter and on A4
 
@@ -31,8 +36,9 @@ class WordWriter(HtmlWriter):
         edition = self.edition
         notes = "".join(f"<div>{self.blocks(note.node.inside())}</div>" for note in edition.footnotes)
         front = [self._words(edition.title), self._words(edition.subtitle), notes]
-        labels = f"<p><strong>{escape(' · '.join(edition.labels))}</strong></p>" * bool(edition.labels)
-        return "".join(f"<div>{part}</div>" for part in front) + labels + self.blocks(edition.body)
+        cover = [*edition.labels, f"Name {'_' * 40}" * edition.has_name_line, edition.total]
+        opening = f"<p><strong>{escape(' · '.join(filter(None, cover)))}</strong></p>" * any(cover)
+        return "".join(f"<div>{part}</div>" for part in front) + opening + self.blocks(edition.body)
 
     def inline(self, nodes: Iterable[Node]) -> str:
         return self._words(tuple(nodes))
@@ -45,6 +51,13 @@ class WordWriter(HtmlWriter):
             case n.Math() if (place := self.edition[node]).formula and place.mathml:
                 anchors = (f'<span id="{escape(label_key(label))}"></span>' for label in place.formula.labels)
                 return "".join(anchors) + self.equations[place]
+            case PageBreak():
+                return f'<span class="{PAGE_BREAK}">*</span>'
+            case Space():
+                return "&nbsp;<br>" * _lines(node.height) + "&nbsp;"
+            case n.ItemList() if node.style != "-":
+                punctuation = _PUNCTUATION["()" if node.style == "@" else node.punctuation]
+                return f'<div class="{LIST}" data-punctuation="{punctuation}">{super().node(node)}</div>'
             case n.Link():
                 address = escape(self.edition.address(node, "docx"))
                 return self._link(f'href="{address}"', self._words(node.children))
@@ -119,6 +132,12 @@ class WordWriter(HtmlWriter):
 
 def _styled(style: str, words: str) -> str:
     return f'<div data-custom-style="{style}"><p>{words}</p></div>' if words else ""
+
+
+def _lines(height: str) -> int:
+    """How many empty lines take about that CSS length."""
+    length = re.fullmatch(r"([\d.]+)(\D*)", height)
+    return min(round(float(length[1]) * _LINES_IN.get(length[2], 0.85)), 200) if length else 0
 
 
 def _column_groups(table: Table) -> Iterator[tuple[Table, list[float]]]:

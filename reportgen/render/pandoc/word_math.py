@@ -14,7 +14,7 @@ from reportgen.render.places import Place
 
 # Word reads these either way, and LibreOffice only so.
 _FOR_LIBREOFFICE = {
-    r"\\begin\{align(?:ed|\*)\}": r"\\begin{array}{rlrlrl}",
+    r"\\begin\{align(?:ed|\*)\}": r"\\begin{array}{rlllll}",
     r"\\end\{align(?:ed|\*)\}": r"\\end{array}",
     r"\\bar(?![a-zA-Z])": r"\\overline",
     r"(^|(?<!\\)&)(?=\s*(?:[=<>]|\\(?:approx|sim|[lgn]eq?|equiv)\b))": "\\1\\\\text{\u200b}",
@@ -53,7 +53,7 @@ def _as_tex(formula: Formula, display: bool) -> str:
     tex = _paired(formula.tex)
     for pattern, replacement in _FOR_LIBREOFFICE.items():
         tex = re.sub(pattern, replacement, tex)
-    tex = (tex + number(formula.tag)).replace("<", "< ")  # so that nothing can close the tag
+    tex = (tex + number(formula.tag)).replace("</", "< /")  # so that nothing can close the tag
     return f'<script type="math/tex{"; mode=display" * display}">{tex}</script>'
 
 
