@@ -30,7 +30,10 @@
     width = root.classList.contains("printing") ? WIDEST : Math.min(Math.max(shape, NARROWEST), WIDEST);
     root.style.setProperty("--slide-width", `${width}px`);
     root.style.setProperty("--slide-scale", Math.min(innerWidth / width, innerHeight / HEIGHT));
-    (again || width !== before ? slides : [slides[current]]).forEach(fit);
+    if (!again && width === before) return fit(slides[current]);
+    within(root, ".content, .scroll > *").forEach(element => element.style.zoom = "");
+    dispatchEvent(new Event("toggle"));  // at which math.js wraps long formulas anew
+    slides.forEach(fit);
   };
 
   const stepsOf = slide => within(slide, ".pause, .fragment, li").filter(step =>
@@ -97,7 +100,7 @@
   }));
   addEventListener("hashchange", follow);
   addEventListener("resize", () => layOut());
-  addEventListener("toggle", ({target}) => target.closest(".slide") && fit(target.closest(".slide")), true);
+  addEventListener("toggle", ({target}) => target.closest?.(".slide") && fit(target.closest(".slide")), true);
   for (const [name, printing] of [["beforeprint", true], ["afterprint", false]]) {
     addEventListener(name, () => { root.classList.toggle("printing", printing); layOut(true); });
   }
