@@ -73,7 +73,7 @@ def commands() -> None:
 @click.argument("files", nargs=-1, required=True, type=_PATH)
 @click.option(
     "--to", "formats", multiple=True, callback=_formats, metavar="FORMATS",
-    help="Any of html,md,json,script,ipynb,pdf,slides,docx.  [default: html]",
+    help="Any of html,md,json,script,ipynb,pdf,slides,docx,moodle,qti.  [default: html]",
 )  # fmt: skip
 @_build_options
 @click.option("--force", is_flag=True, help="Run and write everything, changed or not.")

@@ -45,7 +45,9 @@ def build_variants(job: Job, variants: Variants, batch: Batch) -> None:
             report = assemble(job.document, run)
             batch.render(bundle, report, f"{job.path.stem}-{each.variant}")
             if batch.options.solutions:
-                answers[str(each.variant)] = answers_of(report, batch.options.formats[0])
+                answers[str(each.variant)] = answers_of(
+                    report, batch.options.formats_for(report.is_deck, False)[0]
+                )
             if batch.options.quizzes:
                 add_key(quiz, report, run.files)
             bundle.add(run.files)
