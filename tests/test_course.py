@@ -10,7 +10,7 @@ def test_the_course_uses_every_lesson_and_keeps_its_solutions_for_the_key(root, 
     key = {
         path.name: path.read_text("utf-8") for path in build(course, output=tmp_path / "key", solutions=True)
     }
-    assert len(site) == len(key) == 16
+    assert len(site) == len(key) == 18
     assert "Appendix B" in site["bodyfat.html"]
     assert "quasi-Poisson or negative binomial model would allow" in key["counts.html"]
     assert not any("negative binomial model would allow for that" in page for page in site.values())
