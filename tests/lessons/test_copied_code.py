@@ -49,7 +49,7 @@ def test_the_code_of_every_bundled_page_runs_and_prints_the_pages_output(folder)
         ]
         done = subprocess.run(command, input=script, cwd=folder, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, (name, done.stderr)
-        printed = [float(x) for x in re.findall(r"-?\d+\.\d+(?:e[-+]\d+)?", done.stdout)]
+        printed = [float(x) for x in re.findall(r"-?\d+\.?\d*(?:e[-+]\d+)?", done.stdout)]
         for cell in re.findall(r'<td class="num"[^>]*>([-−]?\d+\.\d{4,})<', page):
             assert any(x == pytest.approx(float(cell.replace("−", "-")), rel=1e-3) for x in printed), (
                 name,
