@@ -116,7 +116,9 @@ def _wording(node: Node) -> str:
             return repr(node.rows)
         case Code(shown=False):
             return ""
-    own = getattr(node, "text", "") or getattr(node, "source", "") or getattr(node, "html", "")
+    own = "".join(
+        getattr(node, name, None) or "" for name in ("text", "source", "html", "label", "name", "tag")
+    )
     return own + "".join(map(_wording, node.inside()))
 
 

@@ -2,12 +2,13 @@
 
 import re
 
-from reportgen.report import Code, Report, walk
+from reportgen.report import Cell, Code, Report, walk
 
 
 def checks_to_show(report: Report) -> int:
     """How many checks the page says that it passed. The results file lists them one by one."""
-    return len(set(report.checks)) if report.shows_checks else 0
+    has_ticks = any(isinstance(node, Cell) and node.checked for node in walk(report.blocks))
+    return len(set(report.checks)) if report.shows_checks and has_ticks else 0
 
 
 def imports_reportgen(report: Report) -> bool:

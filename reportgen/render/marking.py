@@ -71,7 +71,10 @@ def annotated(nodes: Iterable[Node], for_key: bool) -> Iterator[Node]:
                     yield Space.of(node.space)
             case Answer():
                 yield replace(node, children=(Styled(node.children, "strong"),))
-                if isinstance(value := _number(node), float) and (margin := _margin(node, value)):
+                if (value := _number(node)) is None and (node.tolerance, node.is_relative) != (0.01, True):
+                    fix = "Leave only the number between the brackets, and put its unit after them."
+                    raise ReportError("this answer has a tolerance, but is not a number", fix, node.where)
+                if value is not None and (margin := _margin(node, value)):
                     yield Span((Text(f" (±\xa0{margin:.2g})"),), Attributes(words=["tolerance"]))
             case Choice(is_right=True, children=[*before, Paragraph() as last]):
                 yield replace(node, children=(*before, replace(last, children=(*last.children, _RIGHT))))

@@ -291,6 +291,9 @@ def test_exercises_build_on_the_awkward_models(make, cars, lesson):
     for case in cases:
         spec = {"data": cars, "models": {"m": MODELS[case]}, "sections": [lesson]}
         assert_exercises_are_whole(make(spec | HOMEWORK, solutions=True))
+    for case in EXPECTED[lesson].get("awkward", ()):
+        spec = {"data": cars} | without_a_model(lesson, case)
+        assert_exercises_are_whole(make(spec | HOMEWORK, solutions=True))
     for formula in EXPECTED[lesson].get("without-matrices", ()):
         spec = {"data": cars, "models": {"m": formula}, "sections": [lesson], "notation": {"matrices": False}}
         assert_exercises_are_whole(make(spec | HOMEWORK, solutions=True))

@@ -20,7 +20,7 @@ def exam(make):
 
 
 def everything(built):
-    formats = ("html", "md", "json", "script", "ipynb")
+    formats = ("html", "slides", "md", "json", "script", "ipynb")
     return "\n".join([*map(built.text, formats), repr(summarise(built.report, "exam"))])
 
 
@@ -88,6 +88,22 @@ def test_choices_are_shuffled_for_each_variant_and_the_key_has_the_same_order(ex
     assert "A. z\n- B. y\n- C. x" in exam(choices("z", "[x] y", "x", attributes="shuffle=false")).text()
 
 
+def test_choices_may_differ_only_in_what_they_refer_to(exam):
+    body = "# A {#sec-a}\n\n# B {#sec-b}\n\n" + choices("[x] @sec-a", "@sec-b", "x^2^", "[x] x~2~")
+    assert exam(body, solutions=True).text().count("✓") == 2
+
+
+def test_answers_and_conditions_in_r(make, rscript):
+    body = "```{r}\nfit <- lm(mpg ~ wt, mtcars)\n```\n\n[`r coef(fit)[2]`]{.answer name=b}\n\n" + choices(
+        '[Falls]{correct="coef(fit)[2] < 0" language=r}',
+        '[Rises]{correct="FALSE"}',
+        attributes="shuffle=false",
+    )
+    assert "5.34" not in everything(make(body, "exam.Rmd")).split("<body")[1]
+    answers = answers_of(make(body, "exam.Rmd", solutions=True).report, "html")
+    assert list(answers.values()) == [pytest.approx(SLOPE, rel=1e-9), "A"]
+
+
 def test_the_right_choice_follows_the_data(exam):
     rejected = "hypotheses['h'].rejected"
     body = choices(f'[Yes]{{correct="{rejected}"}}', f'[No]{{correct="not {rejected}"}}')
@@ -108,6 +124,8 @@ def test_the_right_choice_follows_the_data(exam):
         ("[3]{.anwser}", "Did you mean 'answer'"),
         ("`{python} 3`{.answer}", "belong to no span"),
         ("$t = [3]{.answer}$", "inside a formula"),
+        ("[3 kg]{.answer tolerance=1}", "is not a number"),
+        ("# One {points=2}", "cannot stand here"),
         ("[3]{.answer tolerance=-1}", "not a tolerance"),
         ("[`{python} float('nan')`]{.answer}", "no student could give"),
         ("[3]{.answer name=a} [4]{.answer name=a}", "two columns"),

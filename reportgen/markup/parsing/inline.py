@@ -49,6 +49,10 @@ def read_attributes(braces: str, of_span: bool = False) -> Attributes:
         refuse_marks(re.split("claim|correct", braces)[0])
     if "correct" in attributes.values and not of_span:
         raise _stray_question()
+    if "points" in attributes.values and not of_span:
+        raise ReportError(
+            "points cannot stand here", "Write `::: {.exercise points=3}`, or [A part.]{points=3}."
+        )
     if "`" in braces and re.search(LIVE, braces):
         raise ReportError("code cannot write these attributes", "It can write those of a `:::` block.")
     return attributes
