@@ -95,6 +95,8 @@ def summarise(report: Report, stem: str) -> Page:
     )
     links = tuple(address for address in addresses if not re.match(r"[\w+.-]+:|//|[#?]|$", address))
     targets = numbering.sections | numbering.targets
+    if report.solutions:  # not even a key's search finds an answer
+        numbering = Numbering(replace(report, solutions=False), "html", Faults())
     page = Page(stem, title, numbering.prefix, bool(report.appendix), targets, _entries(numbering))
     return replace(page, links=links, cited=numbering.cited)
 

@@ -85,6 +85,7 @@ def test_the_example_exam_gives_pools_that_agree_with_the_graders_table(root, tm
             [float(row["prediction"]) / n for n in (1, 100)]
         )
         assert (weight, *map(float, t.split(":"))) == (2, pytest.approx(float(row["t"])), 0.02)
+        assert text.count("asked separately") == 1
         assert "Standard error" in text and r"\(t\)" in text and "on average" not in text
         assert "on average" in cloze.findtext("generalfeedback/text")
         data = cloze.find(f"questiontext/file[@name='exam-{row['id']}.csv']").text
@@ -104,6 +105,18 @@ def test_the_example_exam_gives_pools_that_agree_with_the_graders_table(root, tm
     linked = {path for text in qti.iter("mattext") for path in re.findall(r'FILEBASE%24/([^"]+)', text.text)}
     assert linked <= files.keys() and {Path(path).suffix for path in linked} == {".csv", ".svg"}
     assert len({item.get("ident") for item in qti.iter("item")}) == 12
+
+
+def test_a_question_carries_the_exercises_before_it_without_their_answers(quiz):
+    moodle, _ = quiz(
+        "Given.\n\n::: exercise\nFirst [42]{.answer}\n:::\n\n\\newpage\n\n::: exercise\nSecond\n:::\n\n"
+        "::: {#exr-c}\nThird\n:::\n\nLater.\n\n::: exercise\nFourth\n:::\n\n::: {#sol-c}\nWhy.\n:::\n"
+    )
+    text = moodle[2].findtext("questiontext/text")
+    assert re.findall(r"Given|<details|First|42|Second|Third|Later", text) == [
+        *("Given", "<details", "First", "Second", "Third")
+    ]
+    assert ["Why" in each.findtext("generalfeedback/text") for each in moodle] == [False, False, True, False]
 
 
 def test_each_kind_of_question(quiz):

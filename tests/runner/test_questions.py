@@ -64,7 +64,9 @@ def test_typed_answers(exam, typed, value):
 )
 def test_an_answer_is_hidden_wherever_it_stands(exam, body):
     assert "SECRET" not in everything(exam(body))
-    assert "SECRET" in exam(body, solutions=True).text()
+    key = exam(body, solutions=True)
+    assert "SECRET" in key.text()
+    assert "SECRET" not in repr(summarise(key.report, "exam").entries)
 
 
 def test_students_files_are_the_same_whichever_choice_is_right_and_however_they_were_typed(exam):

@@ -50,6 +50,9 @@ def add_key(quiz: Quiz, report: Report, data: Mapping[str, bytes], page: Edition
         fields = dict(enumerate(_fields(exercise, places, questions, writer, key)))
         context = _context(before, writer) + f"<p>Your data: {links}</p>" * bool(links)
         writer.stand_ins = {id(place): slot(number) for number, place in enumerate(places)}
+        for number, part in zip(list(fields)[len(places) :], _written(exercise), strict=False):
+            words = next(node for node in walk([part]) if isinstance(node, Scored | Box))
+            writer.stand_ins[id(words)] = f"{writer.node(words)} {slot(number)}"
         html = context + "<hr>" * bool(context) + writer.passage(list(exercise.children))
         feedback = key_writer.passage(_solutions(solved, key_blocks))
         name = student[exercise].name or f"Question {len(list(_exercises(before))) + 1}"
@@ -90,6 +93,7 @@ def _context(before: list[Node], writer: QuizWriter) -> str:
     """The text and output before an exercise. Earlier exercises are in folds, without their choices."""
     last_heading = next((node for node in reversed(before) if isinstance(node, Heading)), None)
     kept = [node for node in before if node is last_heading or not isinstance(node, Heading)]
+    kept = [node for node in kept if _is_exercise(node) or writer.node(node).strip()]
     runs = [(are_exercises, list(run)) for are_exercises, run in groupby(kept, _is_exercise)]
     writer.stand_ins = {id(node): "" for node in walk(before) if isinstance(node, Choices)}
     html = ""
@@ -129,6 +133,11 @@ def _parts(nodes: Iterable[Node]) -> Iterator[Node]:
         yield from [node] if not inner or (isinstance(node, Item) and is_its_own) else inner
 
 
+def _written(exercise: Box) -> list[Node]:
+    """The parts that have points and no answer."""
+    return [part for part in _parts(exercise.children) if not any(_asked([part]))]
+
+
 def _fields(
     exercise: Box, places: list[Asked], questions: list[Asked], writer: QuizWriter, key: Edition
 ) -> Iterator[Field]:
@@ -138,11 +147,10 @@ def _fields(
         yield Essay(1 if total is None else total)
         return
     shares: dict[int, float] = {}
-    essays = []
+    essays = [Essay(points_of([part]) or 0, writer.option(part)) for part in _written(exercise)]
     for part in parts:
         points, inside = points_of([part]) or 0, list(_asked([part]))
         shares |= {id(place): points / len(inside) for place in inside}
-        essays += [] if inside else [Essay(points, writer.option(part))]
     left = (total or 0) - sum(shares.values()) - sum(essay.points for essay in essays)
     if not (unscored := len(places) - len(shares)) and left > 1e-9:
         essays.append(Essay(left, "what has no box of its own."))

@@ -3,7 +3,6 @@
 import hashlib
 import mimetypes
 import re
-from collections.abc import Mapping
 from html import escape
 
 from reportgen.markup import nodes as n
@@ -31,7 +30,7 @@ class _Attachments(Resources):
 class QuizWriter(HtmlWriter):
     def __init__(self, edition: Edition, files: dict[str, bytes]) -> None:
         super().__init__(edition, _Attachments(files), for_pdf=False)
-        self.stand_ins: Mapping[int, str] = {}  # HTML in place of some nodes, by their identity
+        self.stand_ins: dict[int, str] = {}  # HTML in place of some nodes, by their identity
 
     def passage(self, nodes: list[Node]) -> str:
         """Blocks, followed by the footnotes that they cite."""

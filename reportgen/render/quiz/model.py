@@ -81,7 +81,7 @@ class Question:
 def line_for(question: Question) -> Callable[[int, Field], str]:
     """Fills the place of a lone field, whose box the platform puts below the text."""
     line = "_" * 12 if question.is_whole else "<strong>[give this answer]</strong>"
-    return lambda _, field: "" if isinstance(field, Pick) else line
+    return lambda _, field: "" if isinstance(field, Pick | Essay) else line
 
 
 @dataclass
