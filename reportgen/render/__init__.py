@@ -31,11 +31,18 @@ def render(report: "Report", format: str, stem: str, site: "Site | None" = None)
     """
     from reportgen.render.edition import prepare
 
+    if format in QUIZZES:
+        from reportgen.render.quiz.gathering import quiz_of
+
+        quiz = quiz_of(prepare(report, stem, site))
+        return (
+            render_quiz(quiz, format, stem) if quiz.exercises or not site else {}
+        )  # a chapter may have none
     return import_module(f"{__name__}.{_WRITERS[format]}").files(prepare(report, stem, site, format))
 
 
 def render_quiz(quiz: "Quiz", format: str, stem: str) -> dict[str, bytes]:
-    return import_module(f"{__name__}.{_WRITERS[format]}").quiz_files(quiz, stem)
+    return import_module(f"{__name__}.{_WRITERS[format]}").files(quiz, stem)
 
 
 def answers_of(report: "Report", format: str) -> dict[str, float | str]:

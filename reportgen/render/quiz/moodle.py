@@ -7,8 +7,6 @@ from fractions import Fraction
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
-from reportgen.render.edition import Edition
-from reportgen.render.quiz.gathering import quiz_of
 from reportgen.render.quiz.model import (
     Essay,
     Field,
@@ -26,12 +24,7 @@ from reportgen.render.quiz.model import (
 _MOST_SHARES = 10  # the importer refuses a choice that is worth an eleventh
 
 
-def files(edition: Edition) -> dict[str, bytes]:
-    quiz = quiz_of(edition)
-    return quiz_files(quiz, edition.stem) if quiz.exercises or not edition.site else {}
-
-
-def quiz_files(quiz: Quiz, stem: str) -> dict[str, bytes]:
+def files(quiz: Quiz, stem: str) -> dict[str, bytes]:
     root = Element("quiz")
     for pool in quiz.pools(lambda field: not isinstance(field, Essay)):
         path = "/".join(name.strip("/").replace("/", "//") for name in (quiz.title or stem, pool.name))

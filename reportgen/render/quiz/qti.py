@@ -9,8 +9,6 @@ from decimal import Decimal
 from urllib.parse import quote, unquote
 from xml.etree.ElementTree import Element
 
-from reportgen.render.edition import Edition
-from reportgen.render.quiz.gathering import quiz_of
 from reportgen.render.quiz.model import (
     FILES,
     Field,
@@ -28,12 +26,7 @@ from reportgen.render.quiz.model import (
 _RESPONSE = "response1"
 
 
-def files(edition: Edition) -> dict[str, bytes]:
-    quiz = quiz_of(edition)
-    return quiz_files(quiz, edition.stem) if quiz.exercises or not edition.site else {}
-
-
-def quiz_files(quiz: Quiz, stem: str) -> dict[str, bytes]:
+def files(quiz: Quiz, stem: str) -> dict[str, bytes]:
     ident = "g" + hashlib.sha256(f"{stem}/{quiz.title}".encode()).hexdigest()[:32]
     root = Element("questestinterop", xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2")
     assessment = add(root, "assessment", ident=ident, title=quiz.title)
