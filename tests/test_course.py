@@ -12,7 +12,7 @@ def test_the_course_uses_every_lesson_and_keeps_its_solutions_for_the_key(root, 
     }
     assert len(site) == len(key) == 18
     assert "Appendix B" in site["bodyfat.html"]
-    assert "quasi-Poisson or negative binomial model would allow" in key["counts.html"]
-    assert not any("negative binomial model would allow for that" in page for page in site.values())
+    assert "overstates the evidence too" in key["counts.html"]
+    assert not any("overstates the evidence too" in page for page in site.values())
     sources = "".join(path.read_text("utf-8") for path in course.parent.glob("*.qmd"))
     assert set(re.findall(r"\{\{< lesson (\S+)", sources)) == set(lesson_catalog())

@@ -1,5 +1,6 @@
 """What a student copies from each bundled page runs in a folder that holds only the data."""
 
+import base64
 import html
 import re
 import shutil
@@ -35,6 +36,8 @@ def test_the_code_of_every_bundled_page_runs_and_prints_the_pages_output(folder)
     for name in [*CHAPTERS, "bodyfat", "matrix-identities", "lab"]:
         page = (folder / f"site/{name}.html").read_text(encoding="utf-8")
         script = text_of(re.search(r'(?s)<template id=":all-code">(.*?)</template>', page)[1])
+        for file, content in re.findall(r'download="([^"]+\.csv)" href="[^",]+,([^"]+)"', page):
+            (folder / file).write_bytes(base64.b64decode(content))
         # The script is the listings, in order, with a print round each value that they display.
         lines = iter(script.splitlines())
         listings = "\n".join(map(text_of, re.findall(r'(?s)<div class="listing.*?<code>(.*?)</code>', page)))
