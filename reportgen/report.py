@@ -156,6 +156,7 @@ class Bibliography:
     style: str = ""  # the text of a CSL file
     references: tuple[Mapping[str, Any], ...] = ()  # sources that are typed among the keys
     nocite: str = ""  # citations of sources to list all the same
+    title: str | None = "References"  # of the list of sources; None if there is to be no list
 
 
 @dataclass(frozen=True)
@@ -177,6 +178,8 @@ class Report:
     macros: str = ""  # LaTeX definitions
     bibliography: Bibliography | None = None
     reference_doc: str | None = None  # the Word file whose styles ours takes
+    slide_level: int | None = None  # the deepest heading that starts a slide, if not all do
+    incremental: bool = False
     is_deck: bool = False  # whether its source names no format but slides
     in_project: bool = False  # of Quarto or bookdown, which let a label be used twice
     profiles: frozenset[str] = frozenset()  # these two settle `when-profile` and `when-meta`

@@ -28,7 +28,8 @@ def read_bibliography(
                 sources.append((shown(file), files.text(file, _LARGEST)))
     with faults.at(places.of("csl")):
         style = _style(beside(path, settings.csl), files) if settings.csl else ""
-    return Bibliography(tuple(sources), style, tuple(settings.references), " ".join(settings.nocite))
+    title = None if settings.suppress_bibliography else settings.reference_section_title
+    return Bibliography(tuple(sources), style, tuple(settings.references), " ".join(settings.nocite), title)
 
 
 def _style(file: Path, files: Files) -> str:

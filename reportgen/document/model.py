@@ -230,6 +230,8 @@ def assemble(document: Document, run: Run) -> Report:
         # Read again, since the run may have written it. Its faults were found the first time.
         bibliography=read_bibliography(document.path, settings, document.places, Files(), Faults()),
         reference_doc=settings.reference_doc,
+        slide_level=settings.slide_level,
+        incremental=settings.incremental,
         is_deck=document.context.is_deck,
         in_project=bool(document.context.project or document.context.book),
         profiles=document.context.profiles,

@@ -327,6 +327,10 @@ class Settings(Keys):
     references: list[dict[str, Any]] = _about("Sources to cite, typed here in CSL YAML.", [])
     nocite: Texts = _about("Sources to list though nothing cites them: '@key', or '@*' for all.", [])
     csl: str | None = _about("A CSL file, which sets the style of citations.")
+    reference_section_title: Text = _about("The heading over the list of sources.", "References")
+    suppress_bibliography: bool = _about("True leaves out the list of sources.", False)
+    slide_level: int | None = _about("The deepest heading that starts a slide.", ge=0, le=6)
+    incremental: bool = _about("Slides show a list one item at a time.", False)
     reference_doc: str | None = _about("A Word file whose styles --to docx takes.")
     variants: Variants | None = None
     paper: Annotated[Literal["letter", "a4"], _ANY_CASE] = "letter"

@@ -19,7 +19,9 @@ First
 
 . . .
 
-Second
+Second \\pause
+
+Half
 
 ::: incremental
 - Third
@@ -59,15 +61,15 @@ def deck(tmp_path_factory):
 
 
 def seen(page):
-    words = ["First", "Second", "Third", "Fourth", "Crowded", "Left"]
+    words = ["First", "Second", "Half", "Third", "Fourth", "Crowded", "Left"]
     return [word for word in words if page.get_by_text(word, exact=True).is_visible()]
 
 
 def test_keys_swipes_and_the_overview(browser, deck):
     with browser.new_page(has_touch=True) as page:
         page.goto(deck.as_uri())
-        steps = ["First", "Second", "Third", "Fourth"]
-        for expected in (steps[:1], steps[:2], steps[:3], steps, ["Crowded"]):
+        steps = ["First", "Second", "Half", "Third", "Fourth"]
+        for expected in (steps[:1], steps[:2], steps[:3], steps[:4], steps, ["Crowded"]):
             page.keyboard.press("ArrowRight")
             assert seen(page) == expected
         page.reload()
@@ -79,7 +81,7 @@ def test_keys_swipes_and_the_overview(browser, deck):
             page.dispatch_event("body", kind, {"touches": touches, "changedTouches": touches})
         assert seen(page) == ["Crowded"]
         page.keyboard.press("o")
-        assert len(seen(page)) == 6
+        assert len(seen(page)) == 7
         page.locator(".slide").last.click()
         assert seen(page) == ["Left"]
         left, right = (page.get_by_text(word).bounding_box() for word in ("Left", "Right"))
@@ -97,7 +99,7 @@ def test_a_crowded_slide_fits_in_every_browser(window, deck):
 def test_print_gives_each_slide_a_page_with_all_its_steps(browser, deck, scripts):
     with browser.new_page(java_script_enabled=scripts) as page:
         page.goto(deck.as_uri())
-        assert len(seen(page)) == (0 if scripts else 6)
+        assert len(seen(page)) == (0 if scripts else 7)
         pdf = page.pdf(prefer_css_page_size=True)
     text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True).stdout.decode()
     pages = text.split("\f")[:-1]

@@ -172,6 +172,13 @@ def test_a_courses_last_page_lists_the_sources_of_all(project, write, files):
     assert not any(b"MARKER" in content for content in project.files().values())
 
 
+def test_a_project_can_do_without_its_bibliography(project, write):
+    project.write("_quarto.yml", "bibliography: absent.bib\nignore: [bibliography]\n")
+    write("[@birch]", "title: T")
+    project.build("doc.qmd")
+    assert "[@birch]" in words(project)
+
+
 def test_without_pandoc_only_citations_and_word_fail(project, write, monkeypatch):
     monkeypatch.setattr(program, "_installed", list)
     write("Nothing is cited.")
@@ -249,9 +256,9 @@ def test_word_names_the_key_on_every_page_in_the_authors_styles(project, word, e
         for name in plain.namelist():
             style.writestr(name, plain.read(name).replace(b"Consolas", b"Own Font"))
         style.writestr("word/media/old.png", "a figure of the file that the styles come from")
-    for key in ("paper: a4", "reference-doc: style.docx"):
+    for key in ("paper: a4", "format: {html: default, docx: {reference-doc: style.docx}}"):
         project.edit("doc.qmd", "paper: a4", key)
-        project.build("doc.qmd", "--to", "docx", "--solutions")
+        project.build("doc.qmd", "--to", "html,docx", "--solutions")
         found = parts(project.files("build-solutions")["doc.docx"])
         assert ("Own Font" in found["word/styles.xml"]) == ("style" in key)
         assert "old.png" not in str(found)

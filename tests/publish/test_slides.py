@@ -28,6 +28,8 @@ For slides.
 
 ---
 
+\\footnotesize
+
 Untitled.
 
 ::: {{.content-hidden when-format="slides"}}

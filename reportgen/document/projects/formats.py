@@ -25,6 +25,11 @@ _QUARTO_NAME = re.compile(
 )
 _HIDE_CODE = ("revealjs", "beamer", "pptx", "dashboard")
 _HIDING = ("echo", "eval", "include", "output", "warning", "message", "results", "enabled", "fig-show")
+# Keys that no other format reads, and which so can hold while another format speaks for the build.
+_OF_ONE_FORMAT = {
+    "slides": ("slide-level", "slide_level", "incremental"),
+    "docx": ("reference-doc", "reference_docx"),
+}
 _GROUPS = ("format", "output")
 
 
@@ -40,7 +45,9 @@ def resolve(layers: Sequence[Layer], wanted: Sequence[str], files: Files) -> tup
     (first, ours), *others = chosen.items()
     resolved = list(_with_options(layers, first, files))
     for name, other in others:
-        hidden = _hiding(list(_with_options(layers, name, files))).items() ^ _hiding(resolved).items()
+        theirs = list(_with_options(layers, name, files))
+        resolved += [layer.only(_OF_ONE_FORMAT.get(other, ())) for layer in theirs]
+        hidden = _hiding(theirs).items() ^ _hiding(resolved).items()
         if hidden:
             key = min(hidden)[0]
             where = next(
@@ -88,7 +95,8 @@ def _with_options(layers: Sequence[Layer], name: str, files: Files) -> Iterator[
             layers[-1], keys={"echo": False, "warning": False}, places=Places(layers[-1].places.start)
         )
     if re.search(_NAMES["slides"], name):
-        yield replace(layers[-1], keys={"number-sections": False}, places=Places(layers[-1].places.start))
+        usual = {"number-sections": False, "slide-level": 2}
+        yield replace(layers[-1], keys=usual, places=Places(layers[-1].places.start))
     if extension:
         yield from _extension(extension, str(base), layers, files)
     for layer in layers:

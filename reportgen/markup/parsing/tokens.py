@@ -9,6 +9,7 @@ LIVE = r"`(?:\{ ?(?P<braced>(?i:python|r)) ?\}|r\s)\s*+(?P<code>[^`]+)`"
 TAG = r"""</?[a-zA-Z][\w-]*+(?:\s++[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'<>]++))?+)*+\s*+/?>"""
 PRINT_ONLY = (
     r"\\(?:newpage|pagebreak|clearpage|noindent|(?:big|med|small)skip|[vh]fill|centering)\b|\{\{<\s*pagebreak\s*>\}\}"
+    r"|\\(?:tiny|(?:script|footnote|normal)size|small|[lL]arge)\b"
     r"|\\(?:front|main|back)matter\b|\\index\{(?:[^{}]|\{[^{}]*\})*\}"
     r"|\\(?:begin|end)\{center\}|\\[vh]space\*?\{(?:[^{}]|\{[^{}]*\})*\}"
 )

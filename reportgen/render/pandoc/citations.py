@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from reportgen.errors import Faults, ReportError, suggest
+from reportgen.errors import Faults, Location, ReportError, suggest
 from reportgen.markup.attributes import Attributes
 from reportgen.markup.nodes import Box, Citation, Footnote, Heading, Paragraph, Text
 from reportgen.markup.select import is_key_only
@@ -47,8 +47,8 @@ def with_citations(
                     tuple(next(answer[0].inside()).inside()) if each.in_note else answer
                 )
     tree = tuple(_Setter(words).among(tree))
-    if entries and report.metadata.get("suppress-bibliography") is not True:
-        tree = _with_list(tree, entries, report)
+    if entries and report.bibliography.title is not None:
+        tree = _with_list(tree, entries, report.bibliography.title, report.where)
     return tree, tuple(sorted({key for each in met if not each.in_solution for key in each.citation.keys}))
 
 
@@ -89,9 +89,10 @@ class _Setter:
                 yield node.map(self.among)
 
 
-def _with_list(tree: tuple[Node, ...], entries: dict[str, Inline], report: Report) -> tuple[Node, ...]:
+def _with_list(
+    tree: tuple[Node, ...], entries: dict[str, Inline], title: str, where: Location
+) -> tuple[Node, ...]:
     """In the block `#refs`, or else at the end, under the author's last heading or one of ours."""
-    where = report.where
     sources = tuple(
         Box((Paragraph(words, where),), "csl-entry", where, label=anchor) for anchor, words in entries.items()
     )
@@ -109,7 +110,6 @@ def _with_list(tree: tuple[Node, ...], entries: dict[str, Inline], report: Repor
     if isinstance(tree[-1], Heading) or _is_titled_as_list(tree):
         return (*tree, *sources)
     level = min((node.level for node in tree if isinstance(node, Heading)), default=2)
-    title = str(report.metadata.get("reference-section-title") or "References")
     return (*tree, Heading((Text(title),), level, where, Attributes(None, ["-"])), *sources)
 
 

@@ -31,8 +31,8 @@ class Slide:
 
     @property
     def is_sparse(self) -> bool:
-        """Whether it is a lesson's, and has room for larger type."""
-        return bool(self.kind) and _total(self.blocks) <= _SPARSE
+        """Whether it has room for larger type."""
+        return 0 < _total(self.blocks) <= _SPARSE
 
 
 def slides_of(edition: Edition) -> list[Slide]:
@@ -42,9 +42,8 @@ def slides_of(edition: Edition) -> list[Slide]:
 
 class _Cutter:
     def __init__(self, edition: Edition) -> None:
-        self.edition, report = edition, edition.report
-        level = report.metadata.get("slide-level", report.metadata.get("slide_level"))
-        self.level = level if isinstance(level, int) else 2 if report.is_deck else 6
+        self.edition, level = edition, edition.report.slide_level
+        self.level, self.room = (6, _ROOM) if level is None else (level, _ROOM_IN_A_DECK)
 
     def sections(self) -> list[Slide]:
         slides = [Slide()]
@@ -74,7 +73,7 @@ class _Cutter:
         return isinstance(node, n.PartEdge) or (isinstance(node, n.Heading) and node.level <= self.level)
 
     def pieces(self, slide: Slide) -> Iterator[Slide]:
-        room = _ROOM_IN_A_DECK if self.edition.report.is_deck and not slide.kind else _ROOM
+        room = _ROOM if slide.kind else self.room
         for index, blocks in enumerate(self._filled(slide.blocks, room)):
             yield replace(slide, blocks=blocks, continued=slide.continued or index > 0)
 

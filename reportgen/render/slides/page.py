@@ -15,7 +15,7 @@ from reportgen.render.slides import ENDING
 from reportgen.render.slides.deck import Slide, slides_of
 from reportgen.report import Node, walk
 
-_PAUSES = (". . .", r"\pause")
+_PAUSE = '<span class="pause"></span>'
 _KINDS = {"by-hand": "By hand", "library": "In software"}
 
 
@@ -55,9 +55,11 @@ class SlideWriter(HtmlWriter):
         match node:
             case n.PartEdge():
                 return ""
-            case n.Paragraph(children=[n.Text() as words]) if words.text.strip() in _PAUSES:
-                return '<div class="pause"></div>'
+            case n.Paragraph(children=[n.Text() as words]) if words.text.strip() == ". . .":
+                return _PAUSE
+            case n.Text(typed=typed) if r"\pause" in typed:
+                return super().node(node).replace(r"\pause", _PAUSE)
             case n.Quotation(children=[n.ItemList() as items]):  # pandoc's way to turn the default round
-                usual = self.edition.report.metadata.get("incremental") is True
+                usual = self.edition.report.incremental
                 return f'<div class="{"non" * usual}incremental">{self.node(items)}</div>'
         return super().node(node)
