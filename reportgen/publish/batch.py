@@ -68,7 +68,7 @@ class Batch:
         if faults.errors and not course:
             raise with_faults_of_text(job, *faults.errors)
         faults.raise_any()
-        if self.pool.lasting:
+        if self.tally.console.watching:
             self.pool.prepare(needs_of(job.document), 1)
         return job
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence, Set
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -17,15 +18,12 @@ if TYPE_CHECKING:
     from reportgen.publish.workers.pool import Pool
 
 
-class Builder:
-    """Builds documents, as often as asked. One that is `lasting` keeps its workers ready in between."""
+class Standby:
+    """The workers, started when first needed. If `lasting`, they are kept ready for many builds."""
 
-    def __init__(self, options: Options, console: Console, *, lasting: bool = False) -> None:
-        self._options = options
-        self._console = console
+    def __init__(self, *, lasting: bool = True) -> None:
+        self.environment = environment()  # the one that they run in
         self._lasting = lasting
-        self._cache = Cache()
-        self._environment = environment()
         self._pool: Pool | None = None
 
     def __enter__(self) -> Self:
@@ -34,12 +32,41 @@ class Builder:
     def __exit__(self, *_: object) -> None:
         if self._pool:
             self._pool.close()
-        self._console.close()
+
+    def pool(self) -> "Pool":
+        from reportgen.publish.workers.pool import Pool
+
+        self._pool = self._pool or Pool(lasting=self._lasting)
+        return self._pool
+
+    def rest(self) -> None:
+        """After a build, which may have failed with documents still running."""
+        if self._pool:
+            self._pool.stop_calls()
+
+
+class Builder:
+    """Builds documents, as often as asked. Without a `standby`, it has workers of its own."""
+
+    def __init__(self, options: Options, console: Console, standby: Standby | None = None) -> None:
+        self._options = options
+        self._console = console
+        self._cache = Cache()
+        self._cleanup = ExitStack()
+        self._cleanup.callback(console.close)
+        self._standby = standby or self._cleanup.enter_context(Standby(lasting=False))
+        self._cleanup.callback(self._standby.rest)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
 
     def build(self, paths: Sequence[Path], edited: Set[str] | None = None) -> BuildResult:
         # A watcher's first build skips nothing, so that it leaves everything loaded for the first edit.
-        first_watch = self._lasting and edited is None
-        history = History(self._options, self._cache, self._environment, edited, distrust=first_watch)
+        first_watch = self._console.watching and edited is None
+        history = History(self._options, self._cache, self._standby.environment, edited, first_watch)
         paths = list({os.path.abspath(path): path for path in paths}.values())
         refused = clashes(paths)
         fresh = {path: built for path in paths if path not in refused and (built := history.fresh(path))}
@@ -62,10 +89,8 @@ class Builder:
         return tally.result
 
     def _start_pool(self, paths: Sequence[Path]) -> "Pool":
-        from reportgen.publish.workers.pool import Pool
-
-        self._pool = self._pool or Pool(lasting=self._lasting)
+        pool = self._standby.pool()
         # Workers import while we are still parsing. A spec, unlike a literate file, nearly always has data.
         specs = any(path.suffix.lower() in (".yaml", ".yml") and stem_of(path) != INDEX for path in paths)
-        self._pool.prepare({"numerics"} if specs else set(), len(paths))
-        return self._pool
+        pool.prepare({"numerics"} if specs else set(), len(paths))
+        return pool

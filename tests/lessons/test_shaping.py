@@ -6,7 +6,7 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from reportgen.cli import commands
+from reportgen.cli.commands import commands
 from reportgen.errors import ReportError
 from reportgen.lessons.subject import Refusal
 from reportgen.lessons.writing.arithmetic import worked

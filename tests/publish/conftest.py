@@ -10,7 +10,7 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from reportgen.cli import commands
+from reportgen.cli.commands import commands
 from reportgen.publish.workers.pool import Pool
 
 SPEC = """\

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.publish.cache.digests import digest, digest_of
+from reportgen.resources import cache_folder
 
 LIMIT = 256 * 2**20
 _LEAST_CHARGE = 32 * 2**10  # bounds the number of entries, and so the time to list them
@@ -17,11 +18,7 @@ _CHECKSUM = 64
 
 class Cache:
     def __init__(self) -> None:
-        if not (folder := os.environ.get("REPORTGEN_CACHE")):
-            from platformdirs import user_cache_dir
-
-            folder = user_cache_dir("reportgen", appauthor=False)
-        self.folder = Path(folder).absolute()
+        self.folder = cache_folder()
 
     def load(self, key: object) -> Any:
         """The value stored under `key`, or None."""

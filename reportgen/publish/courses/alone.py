@@ -44,7 +44,7 @@ class ChaptersAlone:
                 past = self._published.recall(chapter)
                 chapter.built = None if chapter.asked_for else past
         # A preview is for following links too, so it fills a folder that does not hold the course yet.
-        linked = (self._batch.pool.lasting and not self._published.chapters) or bool(self._faults())
+        linked = (self._batch.tally.console.watching and not self._published.chapters) or bool(self._faults())
         if linked:
             self._learn_labels()
             for chapter, error in self._faults().items():

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from reportgen.errors import ReportError
-from reportgen.publish.builder import Builder
+from reportgen.publish.builder import Builder, Standby
 from reportgen.publish.console import Console
 from reportgen.publish.names import stem_of
 from reportgen.publish.options import BuildResult, Options
@@ -25,7 +25,8 @@ def preview(path: Path, options: Options, port: int | None) -> None:
     with (
         suppress(KeyboardInterrupt),
         _listen(options.folder, port) as server,
-        Builder(options, console, lasting=True) as builder,
+        Standby() as standby,
+        Builder(options, console, standby) as builder,
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         edited: Set[str] | None = None

@@ -21,7 +21,7 @@ class Pool:
     def __init__(self, *, lasting: bool = False) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.size = min(cores or 1, _MOST_WORKERS)
-        self.lasting = lasting
+        self._lasting = lasting
         # macOS's system libraries do not survive a fork.
         method = os.environ.get("REPORTGEN_START_METHOD") or ("fork" if sys.platform == "linux" else "spawn")
         self._forks = method == "fork" and hasattr(os, "fork")
@@ -48,6 +48,12 @@ class Pool:
     ) -> Future[T]:
         """A `harmless` call changes nothing in its process, so it need not have a fresh one."""
         return self._threads.submit(self._call, function, where, timeout, harmless)
+
+    def stop_calls(self) -> None:
+        with self._lock:
+            workers = list(self._busy)
+        for worker in workers:
+            worker.stop()
 
     def close(self) -> None:
         with self._lock:
@@ -80,5 +86,5 @@ class Pool:
                     self._idle.append(worker)
                 else:
                     worker.stop()
-                    if self.lasting and not self._closed:
+                    if self._lasting and not self._closed:
                         self._idle.append(self._start())

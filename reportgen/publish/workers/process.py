@@ -12,7 +12,7 @@ import pickle
 import select
 import sys
 import threading
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -34,9 +34,13 @@ def main(forks: bool) -> NoReturn:
     requests, replies = _take_streams()
     if sys.platform == "win32":  # the console is our own, and programs that a chunk starts write to suit it
         ctypes.windll.kernel32.SetConsoleOutputCP(_UTF_8)
+    variables: dict[str, str] = {}
     try:
         while True:
-            kind, request = pickle.load(requests)
+            os.chdir(os.sep)  # an idle worker keeps no folder in use
+            before = variables
+            kind, request, folder, variables = pickle.load(requests)
+            _move(folder, before, variables)
             if kind == "preload":
                 _preload(*request)
             elif kind == "harmless call" and sys.platform != "win32":
@@ -59,6 +63,15 @@ def _take_streams() -> tuple[BinaryIO, BinaryIO]:
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
     return streams
+
+
+def _move(folder: str, before: Mapping[str, str], variables: Mapping[str, str]) -> None:
+    """Follow the parent, but keep the variables that libraries have set as they loaded."""
+    with suppress(OSError):
+        os.chdir(folder)
+    for name in before.keys() - variables.keys():
+        os.environ.pop(name, None)
+    os.environ.update(variables.items() - before.items())
 
 
 def _send(replies: BinaryIO, kind: str, value: object) -> None:

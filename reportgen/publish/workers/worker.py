@@ -57,7 +57,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if debugging() else subprocess.DEVNULL,
-            env=_REPEATABLE | dict(os.environ) | dict.fromkeys(_TEMPORARY, self._temporary.name),
+            env=self._variables(),
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
@@ -120,9 +120,14 @@ class Worker:
                 self._requests.close()
             self._temporary.cleanup()
 
+    def _variables(self) -> dict[str, str]:
+        return _REPEATABLE | dict(os.environ) | dict.fromkeys(_TEMPORARY, self._temporary.name)
+
     def _send(self, kind: str, request: object) -> None:
+        """Our folder and variables go with it: in the resident process they are each caller's in turn."""
+        message = pickle.dumps((kind, request, os.getcwd(), self._variables()))
         with suppress(OSError, ValueError):  # a worker that has ended says so through `_listen`
-            self._requests.write(pickle.dumps((kind, request)))
+            self._requests.write(message)
             self._requests.flush()
 
     def _listen(self) -> None:

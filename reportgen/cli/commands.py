@@ -1,23 +1,24 @@
-"""The `reportgen` command. Each subcommand imports what it needs, so that an unchanged build starts fast."""
+"""The subcommands. Each imports what it needs, so that an unchanged build starts fast."""
 
-import gc
 import io
-import signal
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from reportgen import __version__
+from reportgen.cli import handover
 from reportgen.errors import ReportError, suggest
 from reportgen.publish.console import Console
 from reportgen.publish.failures import explained
 from reportgen.publish.options import Options, formats_in, output_folder, profiles_in
 
+if TYPE_CHECKING:
+    from reportgen.publish.builder import Standby
+
 _PATH = click.Path(path_type=Path, readable=False)
-_INTERRUPTED = 130
 
 
 def _formats(_context: click.Context, _option: click.Parameter, lists: Sequence[str]) -> tuple[str, ...]:
@@ -91,9 +92,20 @@ def build(
 
     folder = output_folder(output, solutions, profiles)
     options = Options(folder, formats or ("html",), params, solutions, force, profiles, bool(formats))
-    with Builder(options, Console()) as builder:
+    context = click.get_current_context()
+    with Builder(options, Console(), context.obj) as builder:
         result = builder.build(files)
-    sys.exit(1 if result.errors else 0)
+    context.exit(1 if result.errors else 0)
+
+
+@commands.command()
+def stop() -> None:
+    """End the process that `build` leaves behind to speed up the next build."""
+    try:
+        click.echo("Stopped the resident process." if handover.stop() else "No resident process is running.")
+    except TimeoutError:
+        fix = "If it is suspended, resume or end it. Builds do without it meanwhile."
+        raise ReportError("the resident process does not answer", fix) from None
 
 
 @commands.command()
@@ -167,22 +179,20 @@ def schema() -> None:
     click.echo(json.dumps(document.schema(), indent=2))
 
 
-def main() -> None:
+def run(arguments: Sequence[str] | None = None, standby: "Standby | None" = None) -> int:
+    """Carry out a command, and return its exit status. The resident process gives another's `arguments`."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gc.set_threshold(100_000)  # imports make much that lives for ever, and no garbage
     try:
-        sys.exit(commands.main(prog_name="reportgen", standalone_mode=False))
+        return commands.main(arguments, "reportgen", standalone_mode=False, obj=standby) or 0
     except click.ClickException as error:
         error.show()
-        sys.exit(error.exit_code)
+        return error.exit_code
     except (click.Abort, KeyboardInterrupt):
-        click.echo("Stopped.", err=True)
-        sys.exit(_INTERRUPTED)
+        if not standby:  # or else the caller says so, if it was the one to stop
+            click.echo("Stopped.", err=True)
+        return handover.INTERRUPTED
     except Exception as error:
         Console().error(explained(error))
-        sys.exit(1)
-    finally:
-        gc.freeze()  # spares the interpreter a last search of everything we imported
+        return 1
