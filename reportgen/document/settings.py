@@ -76,6 +76,9 @@ class Data(Keys):
     missing: Texts | None = _about("Further codes for a missing value.")
     drop_rows: Texts | None = _about("Rows that are not observations, by number or by first cell.")
     keep_rows: Texts | None = _about("Rows that are observations, though they look like totals or means.")
+    counts: Annotated[str | Literal[False] | None, BeforeValidator(typed)] = _about(
+        "The column that says how many observations each row stands for, or false if none does."
+    )
     factors: Annotated[dict[str, Texts | None], _converted(_factor_levels, Any)] = _about(
         "Columns to treat as factors, or column → levels with the reference first.", {}
     )

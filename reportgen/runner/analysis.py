@@ -17,6 +17,7 @@ from reportgen.stats.fitting.families import family_and_link
 from reportgen.stats.inference.outlier import outlier_of
 from reportgen.stats.samples import TESTS, SampleTest
 from reportgen.tables.cells.codes import refuse_codes
+from reportgen.tables.counts import refuse_counts, refuse_lost_category
 
 
 @dataclass
@@ -84,6 +85,7 @@ def analyse(document: Document, tables: dict[str, NamedTable]) -> Analysis:
                 alpha = given.alpha or settings.alpha
                 test = TESTS[given.test](given.of, table.dataset.frame, alpha=alpha, **given.arguments)
                 refuse_codes(table.origin, test.sample.columns, test.sample.rows)
+                _check_counts(test, table, shares_are_given=given.value is not None)
                 analysis.hypotheses[name], analysis.sampled[name] = test, table.name
             continue
         names = settings.models_of(name)
@@ -101,6 +103,13 @@ def analyse(document: Document, tables: dict[str, NamedTable]) -> Analysis:
     faults.raise_any()
     _note_use(analysis, document)
     return analysis
+
+
+def _check_counts(test: SampleTest, table: NamedTable, *, shares_are_given: bool) -> None:
+    columns = test.sample.columns
+    refuse_counts(table.origin, columns, measured=test.method not in ("chi-square", "proportion"))
+    if test.method == "chi-square" and len(test.sample.nodes) == 1 and not shares_are_given:
+        refuse_lost_category(table.origin, test.sample.labels[0].strip("`"))
 
 
 def _note_use(analysis: Analysis, document: Document) -> None:

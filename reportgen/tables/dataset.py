@@ -21,7 +21,7 @@ class Dataset:
 
     frame: pd.DataFrame  # after every step
     as_read: pd.DataFrame  # what the Python of `reading` gives
-    before_steps: pd.DataFrame  # `as_read`, with its rows labelled as in `frame`
+    before_steps: pd.DataFrame  # `as_read`, with its rows repeated by `counts` and labelled as in `frame`
     spec: DataSpec
     reader: Script = field(repr=False)
     stepper: Script = field(repr=False)

@@ -11,6 +11,7 @@ import pandas as pd
 from reportgen.errors import ReportError, suggest
 from reportgen.numbers import counted
 from reportgen.tables.cells.cleaning import blank_out_codes, text_columns, words
+from reportgen.tables.counts import repeat_rows
 from reportgen.tables.dataset import Dataset
 from reportgen.tables.labels import labels_of, observation_of
 from reportgen.tables.layout.header import HEAD
@@ -66,6 +67,9 @@ def finish(reader: Script, spec: DataSpec, seed: int, steps: Script | None = Non
     frame = reader.frame
     steps = steps or Script(reader.name, frame.copy(deep=False))
     number_private_rows(steps, spec)
+    if spec.counts:
+        with spec.at("counts"):
+            repeat_rows(steps, spec.counts)
     before_steps = steps.frame.copy(deep=False)
     dropped = apply_steps(steps, spec, seed)
     labels = labels_of(spec, steps.frame.columns, reader.labels)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from reportgen.errors import Location, located
 
@@ -32,6 +32,7 @@ class DataSpec:
     missing: Sequence[Cell] | None = None
     drop_rows: Sequence[Cell] | None = None  # by number or by first cell
     keep_rows: Sequence[Cell] | None = None
+    counts: str | Literal[False] | None = None  # False says that no column holds counts
     factors: Mapping[str, Sequence[Cell] | None] = field(default_factory=dict)
     derive: Mapping[str, str] = field(default_factory=dict)
     where: str | None = None

@@ -17,6 +17,7 @@ from reportgen.lessons.subject import refuse
 from reportgen.stats import Fit
 from reportgen.stats.samples.sample import Categories, Sample
 from reportgen.tables.cells.codes import refuse_codes
+from reportgen.tables.counts import refuse_counts
 
 MOST_CATEGORIES = 20
 MOST_PANELS = 12
@@ -74,6 +75,8 @@ class Describe(Facts[Fit]):
             )
         for sample in self._samples.values():
             refuse_codes(self.situation.origin, sample.columns, sample.rows)
+        if self.classifications:
+            refuse_counts(self.situation.origin, [each.name for each in self.classifications])
 
     @cached_property
     def groups(self) -> Categories:

@@ -70,7 +70,7 @@ def _singular(unit: str) -> str:
 
 
 def _with_unit(value: str, unit: str) -> str:
-    if unit[:1].isdigit():  # such as "1000 lb"
+    if re.match(r"[$£€¥]?\d", unit):  # such as "1000 lb" or "$1000"
         return markdown_text(unit) if value == "1" else rf"${value} \times$ {markdown_text(unit)}"
     unit = _singular(unit) if value == "1" else unit
     return f"${value}${' ' * (unit not in ('', '%'))}{markdown_text(unit)}"
