@@ -57,6 +57,26 @@
     follow();
   }
 
+  // A reload, such as a preview makes after each edit, keeps the folds as the reader left them.
+  // A fold is known by its section and its summary, so an edit elsewhere does not shift it.
+  const folds = new Map(), seen = {};
+  let section = "";
+  for (const element of all("main :is(h2, h3, h4, details)")) {
+    if (!element.matches("details")) section = element.id;
+    else {
+      const name = `${section} ${element.querySelector("summary")?.textContent}`;
+      folds.set(`${name} ${seen[name] = (seen[name] ?? 0) + 1}`, [element, element.open]);
+    }
+  }
+  try {
+    const key = `reportgen-folds:${location.pathname}`, left = JSON.parse(sessionStorage.getItem(key)) ?? {};
+    if (performance.getEntriesByType("navigation")[0]?.type === "reload") {
+      for (const [name, [fold]] of folds) fold.open = left[name] ?? fold.open;
+    }
+    addEventListener("pagehide", () => sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(
+      [...folds].filter(([, [fold, atFirst]]) => fold.open !== atFirst).map(([name, [fold]]) => [name, fold.open])))));
+  } catch {}  // the browser allows this page no storage
+
   // Only what scrolls needs a stop for the Tab key.
   const scrollers = all("pre[tabindex], .scroll, .rich");
   // On paper nothing does, and a stop would add a tag to the PDF.

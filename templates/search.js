@@ -2,56 +2,99 @@
   const form = document.querySelector(".sidebar form");
   if (!form) return;
   const [input, status, list] = form.children;
-  const MOST = 20;
-  // Without accents or case, and with mathematical letters as plain ones.
-  const fold = text => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-  let sections;
 
-  const load = () => sections ??= new Promise((resolve, onerror) => document.head.append(make("script", {
-    src: form.dataset.index,
-    onerror,
-    onload: () => resolve(window.searchIndex.flatMap(({page, title, sections}) =>
-      sections.map(([anchor, heading, text]) => ({
-        href: form.dataset.root + page.split("/").map(encodeURIComponent).join("/") + (anchor && "#" + anchor),
-        title, heading, text, inHeading: fold(heading || title), inText: fold(text),
-      })))),
-  })));
+  // Nobody types a formula's symbols, so they are searched by name.
+  const GREEK = {
+    α: "alpha", β: "beta", γ: "gamma", δ: "delta", ε: "epsilon", η: "eta", θ: "theta", λ: "lambda",
+    μ: "mu", π: "pi", ρ: "rho", σ: "sigma", τ: "tau", φ: "phi", χ: "chi",
+  };
+  // Bare words with one space between them: no accents, case, punctuation, possessives or plurals.
+  const fold = text => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase()
+    .replace(/(?<!\p{sc=Greek})\p{sc=Greek}(?!\p{sc=Greek})/gu, letter => ` ${GREEK[letter] ?? letter} `)
+    .replace(/['’ʼ]s\b/g, "").replace(/[^\p{L}\p{N}]+/gu, " ")
+    .replace(/\b(r|chi) ?(2|squared)\b/g, "$1 square").replace(/(\p{L}{2}[^s ])s\b/gu, "$1").trim();
 
-  const score = (section, words) => words.reduce((product, word) =>
-    product * (10 * section.inHeading.includes(word) + Math.min(section.inText.split(word).length - 1, 5)), 1);
+  let loading;
+  const load = () => loading ??= new Promise((onload, onerror) =>
+    document.head.append(make("script", {src: form.dataset.index, onload, onerror})),
+  ).then(() => window.searchIndex.flatMap(({page, title, sections}) =>
+    sections.map(([anchor, heading, text]) => ({
+      href: form.dataset.root + page.split("/").map(encodeURIComponent).join("/") + (anchor && "#" + anchor),
+      title, heading, text, inTitle: fold(title), inHeading: fold(heading || title), inText: fold(text),
+    })),
+  )).catch(() => loading = null);  // so that the next search tries again
 
-  function excerpt(text, word) {
-    const words = text.split(" ");
-    const start = Math.max(words.findIndex(other => fold(other).includes(word)) - 5, 0);
+  // A lone letter or a number is a whole word, a short word starts one, and any other may stand inside one.
+  function pattern(words) {
+    const start = /^([a-z]{1,3}|\d+)\b/.test(words) ? "\\b" : "", end = /\b([a-z]|\d+)$/.test(words) ? "\\b" : "";
+    return new RegExp(start + words + end, "g");
+  }
+  const count = (text, wanted) => text.match(wanted)?.length ?? 0;
+
+  function read(typed) {
+    const folded = fold(typed);
+    // An operator such as %*% has no words, and is looked for as it is.
+    if (!folded) return {score: ({text}) => typed ? text.split(typed).length - 1 : 0, marks: [], typed};
+    const words = folded.split(" ").map(pattern);
+    // With or without its spaces, so that "boxcox" and "Box-Cox" find each other.
+    const letters = [...folded.replaceAll(" ", "")].join(" ?");
+    const phrase = new RegExp(`(?<![a-z\\d])${letters}${/\b([a-z]|\d+)$/.test(folded) ? "\\b" : ""}`, "g");
+    const score = ({inTitle, inHeading, inText}) => {
+      const asPhrase = 1000 * !!count(inHeading, phrase) + (count(inText, phrase) && 100 + count(inText, phrase));
+      const each = words.map(word => 10 * !!count(inHeading, word) + Math.min(count(inText, word), 5));
+      if (!asPhrase && each.includes(0)) return 0;
+      const sum = each.reduce((a, b) => a + b) / each.length;
+      return asPhrase + sum + 300 * each.every(points => points >= 10) + 20 * !!count(inTitle, phrase);
+    };
+    return {score, marks: [phrase, ...words], typed};
+  }
+
+  // The words around the phrase, or else around the first word of it that the text has.
+  function excerpt({text, inText}, {marks, typed}) {
+    const words = text.split(" "), mark = marks.find(wanted => count(inText, wanted));
+    let at = mark ? 0 : words.findIndex(word => word.includes(typed));
+    for (let left = mark ? inText.search(mark) : 0; left > 0 && at < words.length; at++) {
+      const {length} = fold(words[at]);
+      left -= length && length + 1;
+    }
+    const start = Math.max(at - 5, 0);
     return (start ? "… " : "") + words.slice(start, start + 16).join(" ") + (start + 16 < words.length ? " …" : "");
   }
 
-  function result(section, word) {
+  function result(section, query) {
     const item = make("li"), link = item.appendChild(make("a", {href: section.href}));
     link.append(
       make("small", {textContent: section.heading && section.title}),
       make("b", {textContent: section.heading || section.title}),
-      excerpt(section.text, word));
+      excerpt(section, query));
     return item;
   }
 
   async function search() {
-    const index = await load().catch(() => null);
-    if (!index) return status.textContent = `The search needs ${form.dataset.index} beside this page.`;
-    const words = fold(input.value).match(/\S+/g) ?? [];
-    const found = words.length ? index.map(s => [score(s, words), s]).filter(([points]) => points) : [];
+    if (input.value.trim() && !window.searchIndex) status.textContent = "Loading…";
+    const index = input.value.trim() ? await load() : [];
+    if (!index) return status.textContent = `The search could not load ${form.dataset.index}. Press Enter to try again.`;
+    const query = read(input.value.trim());
+    const found = index.map(section => [query.score(section), section]).filter(([points]) => points);
     found.sort((a, b) => b[0] - a[0]);
-    list.replaceChildren(...found.slice(0, MOST).map(([, section]) => result(section, words[0])));
-    status.textContent = words.length ? `${found.length || "No"} result${found.length === 1 ? "" : "s"}` : "";
+    list.replaceChildren(...found.map(([, section]) => result(section, query)));
+    status.textContent = query.typed && (found.length ? `Results: ${found.length}` : "No results");
   }
 
-  form.hidden = false;
-  input.oninput = search;
-  form.onsubmit = event => {
+  // The query is kept with this step of the history, where Back finds it.
+  const remember = () => history.replaceState({...history.state, query: input.value}, "");
+  addEventListener("hashchange", remember);
+  input.oninput = () => { search(); remember(); };
+  form.onsubmit = async event => {
     event.preventDefault();
+    await search();
     list.querySelector("a")?.click();
   };
+  form.hidden = false;
+  input.value = history.state?.query ?? "";
+  search();
+
   const wide = matchMedia("(min-width: 62rem)");
   (wide.onchange = () => document.querySelector(".sidebar details").open = wide.matches)();
 })();
