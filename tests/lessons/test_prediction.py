@@ -147,7 +147,7 @@ def test_every_family_and_vcov_gives_r_s_intervals(make, formula, keys, mean, sl
 
 def test_robust_errors_give_no_prediction_interval(predict):
     prose = predict({"formula": "mpg ~ wt", "vcov": "HC1"}).prose
-    assert "does not hold here" in prose
+    assert "We give no *prediction* interval" in prose
     assert "new_lower" not in prose
 
 

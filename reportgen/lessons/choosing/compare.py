@@ -18,6 +18,7 @@ from reportgen.lessons.choosing.common import (
 )
 from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.generalized.irls_route import deviance_scale
+from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.stats import Fit, GeneralizedFit, LinearFit
@@ -117,6 +118,13 @@ class Compare(Facts[Fit]):
     @property
     def fits(self) -> dict[str, Fit]:
         return self._side_by_side[0]
+
+    @property
+    def ignores_overdispersion(self) -> bool:
+        """The lesson's own model fits most closely, and is still overdispersed."""
+        if self.linear or any(fit.deviance < self.fit.deviance for fit in self.fits.values()):
+            return False
+        return GeneralizedFacts(self.situation).ignores_overdispersion
 
     @property
     def refitted(self) -> bool:

@@ -1,7 +1,6 @@
 """Best subsets and stepwise selection."""
 
 import math
-import re
 from functools import cached_property
 from types import SimpleNamespace
 
@@ -10,6 +9,7 @@ import numpy as np
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
 from reportgen.lessons.choosing.common import CLOSE, library_digits, library_fit, refusing, scoring_is_safe
 from reportgen.lessons.facts import Facts, Option
+from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.stats import Fit
 from reportgen.stats.choosing.search import Choice, GeneralizedSearch, Search, search_of
@@ -86,10 +86,14 @@ class Selection(Facts[Fit]):
 
     @property
     def keeps_a_power_alone(self) -> bool:
-        """The chosen model has I(x^2), say, and has lost x."""
-        kept = self.last.labels
-        powers = (re.fullmatch(r"I\((.+)\^\d+\)", label) for label in kept)
-        return any(power and power[1] in self.search.labels and power[1] not in kept for power in powers)
+        """The chosen model has a square of x, say, whether written or stored, and has lost x."""
+        lost = set(self.search.labels) - set(self.last.labels)
+        kept = (self.effects.of_term(term) for term in self.design.terms if term.label in self.last.labels)
+        return any(len(each.variables) == 1 and lost.intersection(each.lower) for each in kept)
+
+    @property
+    def ignores_overdispersion(self) -> bool:
+        return not self.linear and GeneralizedFacts(self.situation).ignores_overdispersion
 
     @property
     def has_plot(self) -> bool:

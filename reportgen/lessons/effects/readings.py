@@ -10,6 +10,7 @@ import numpy as np
 
 from reportgen.expressions import deparse, level_text
 from reportgen.stats.effects import Combination, Effects, Estimate, TurningPoint
+from reportgen.stats.formula.design import Design
 from reportgen.stats.formula.response import response_parts
 
 MOST_COMPARISONS = 24
@@ -319,5 +320,9 @@ class Reading:
 
     @property
     def successes(self) -> str:
-        """For grouped trials, the count or share that is modelled."""
-        return deparse(response_parts(self.effects.fit.design.response_node)[0]).strip("`")
+        return successes_of(self.effects.fit.design)
+
+
+def successes_of(design: Design) -> str:
+    """For grouped trials, the count or share that is modelled."""
+    return deparse(response_parts(design.response_node)[0]).strip("`")

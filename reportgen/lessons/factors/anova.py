@@ -17,8 +17,6 @@ from reportgen.stats.inference import term_sums
 from reportgen.stats.inference.option_names import factor_terms
 
 MOST_LEVELS_LISTED = 30
-# The usual rule of thumb for the largest standard deviation of a group over the smallest.
-UNEQUAL_SPREADS = 2
 
 
 class Anova(GroupFacts):
@@ -132,13 +130,6 @@ class Anova(GroupFacts):
             for term in factor_terms(self.design)
             if not term.contrasted[0] and term.label in self.labels
         ]
-
-    @property
-    def spreads_differ(self) -> bool:
-        if not self.uses_means or not self.grouped:
-            return False
-        sizes, _, spreads = self.summary_of(self.grouped[0]).T
-        return bool(sizes.min() >= 5 and spreads.max() > UNEQUAL_SPREADS * spreads.min())
 
     @cached_property
     def F(self) -> SimpleNamespace:

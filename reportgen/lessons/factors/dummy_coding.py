@@ -111,6 +111,14 @@ class DummyCoding(GroupFacts, LinearFacts):
         return self.effects.of_term(self.term)
 
     @property
+    def compares_outside_the_data(self) -> bool:
+        """The coefficients apply where some variable is 0, and its values all have one sign."""
+        at_zero = (
+            self.design.variables.get(each.subject) for each in self.meaning.conditions if each.is_zero
+        )
+        return any(each and (each.values.min() > 0 or each.values.max() < 0) for each in at_zero)
+
+    @property
     def has_adjusted_means(self) -> bool:
         return self.found.adjusted is not None and self.meaning.stands_alone and not self.is_alone
 

@@ -11,6 +11,9 @@ from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.formula.design import Variable
 
 MOST_DOTS = 1000
+# The usual rule of thumb for the largest standard deviation of a group over the smallest.
+UNEQUAL_SPREADS = 2
+FEWEST_FOR_A_SPREAD = 5
 
 
 class GroupFacts(Facts[LinearFit]):
@@ -67,6 +70,15 @@ class GroupFacts(Facts[LinearFit]):
         spreads = pd.Series(y - y[0]).groupby(factor.values).std().reindex(range(count))
         columns = [np.bincount(factor.values, minlength=count), means, spreads]
         return np.column_stack(columns[:2] if self.weighted else columns)
+
+    @property
+    def spreads_differ(self) -> bool:
+        """In a one-way model, among the groups that are large enough to judge by."""
+        if not self.uses_means or not self.grouped:
+            return False
+        sizes, _, spreads = self.summary_of(self.grouped[0]).T
+        spreads = spreads[sizes >= FEWEST_FOR_A_SPREAD]
+        return bool(spreads.size and spreads.max() > UNEQUAL_SPREADS * spreads.min())
 
     @property
     def highest_level(self) -> str:

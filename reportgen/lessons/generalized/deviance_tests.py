@@ -56,8 +56,7 @@ class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):
     @cached_property
     def meaning(self) -> TermMeaning | None:
         """What the tested coefficients measure, if they all belong to one term."""
-        columns = {self.fit.kept[j] for j in np.flatnonzero(self.both.L.any(axis=0))}
-        return next((self.effects.of_term(t) for t in self.design.terms if columns <= set(t.columns)), None)
+        return self.effects.of_restrictions(self.both.L)
 
     @property
     def decides_by_wald(self) -> bool:

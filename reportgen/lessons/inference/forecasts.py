@@ -121,6 +121,7 @@ class Forecast:
     filled: list[str]  # the columns that `at` left out
     filled_from: Any  # the label of the row that they came from, or None for medians and commonest levels
     h_max: float  # over the data's rows
+    h_mean: float
     outside: dict[int, list[str]]  # by point, the columns that are beyond their range
     hidden: list[int]  # the points within every range, but with h above h_max
     farther: int  # the rows of the data with an h as large as any point's
@@ -196,6 +197,7 @@ def forecast(fit: Fit, at: Mapping[str, Any] | None, level: float) -> Forecast:
         filled=filled,
         filled_from=filled_from,
         h_max=float(h.max()),
+        h_mean=float(h.mean()),
         outside=dict(sorted(outside.items())),
         hidden=[int(i) for i in far if i not in outside],
         farther=int(np.count_nonzero(h * rounding >= points.h.max())),

@@ -10,13 +10,14 @@ import numpy as np
 from reportgen.codegen.new_rows import NewRowCode
 from reportgen.expressions import r_name
 from reportgen.lessons.checking.checks import Checks, Close, Prints
-from reportgen.lessons.effects.readings import Held
+from reportgen.lessons.effects.readings import Held, successes_of
 from reportgen.lessons.inference.forecast_facts import ForecastFacts
 from reportgen.lessons.inference.forecasts import possible_means
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.filters import tex_factor, tex_number
 from reportgen.stats.inference.intervals import digits_apart
 
+HIGH_LEVERAGE = 3  # times the mean
 MOST_NAMED = 4
 MOST_TERMS_WRITTEN = 5
 
@@ -52,8 +53,29 @@ class Prediction(ForecastFacts):
         return len(self.named_values) < len(self._variables)
 
     @property
+    def at_commonest(self) -> list[str]:
+        return list(filter(self.found.inputs.is_counted, self.found.filled))
+
+    @property
+    def at_median(self) -> list[str]:
+        return [name for name in self.found.filled if name not in self.at_commonest]
+
+    @property
+    def is_all_but_certain(self) -> bool:
+        """The fitted probability is printed as 1."""
+        return self.fit.family.of_trials and round(self.first.estimate, self.estimate_digits) == 1
+
+    @property
+    def estimate_digits(self) -> int:
+        return digits_apart(self.first.lower, self.first.upper)
+
+    @property
     def counts_trials(self) -> bool:
         return self.generalized.counts_trials
+
+    @property
+    def successes(self) -> str:
+        return successes_of(self.design)
 
     @property
     def has_levels(self) -> bool:
@@ -171,7 +193,10 @@ class Prediction(ForecastFacts):
 
     @property
     def has_little_support(self) -> bool:
-        return not self.outside and 0 < self.found.farther <= self.fit.n / 100
+        """Hardly any observation is as far out: 1 in 100 or, in a small sample, a single distant one."""
+        found = self.found
+        is_distant = self.points.h.max() > HIGH_LEVERAGE * found.h_mean
+        return not self.outside and 0 < found.farther <= max(self.fit.n / 100, 1 if is_distant else 0)
 
     # The code.
 

@@ -14,6 +14,7 @@ from reportgen.lessons.resampling.draws import SHUFFLE, drawn_by
 from reportgen.lessons.resampling.replicates import ReplicateFacts, affordable
 from reportgen.lessons.subject import refuse
 from reportgen.stats import Hypothesis, LinearFit
+from reportgen.stats.effects import TermMeaning
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.inference.nesting import shared_columns
 from reportgen.stats.inference.restrictions import Restrictions
@@ -65,6 +66,11 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
     @property
     def combination(self) -> str:
         return self.combination_tex(self.followed)
+
+    @property
+    def meaning(self) -> TermMeaning | None:
+        """What the tested coefficients measure, if they all belong to one term."""
+        return None if self.h.L is None else self.effects.of_restrictions(self.h.L)
 
     @cached_property
     def reduced(self) -> shuffles.Reduced:
@@ -156,6 +162,11 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
     @property
     def is_off_the_scale(self) -> bool:
         return abs(self.h.statistic) > self.span[1]
+
+    @property
+    def is_on_the_left(self) -> bool:
+        """The observed statistic is in the plot's left half."""
+        return self.h.statistic < sum(self.span) / 2
 
     @property
     def fewest_to_reject(self) -> int:

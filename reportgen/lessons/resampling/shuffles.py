@@ -88,6 +88,7 @@ def outcome(test: Hypothesis, observed: float, shuffled: Array, tolerance: float
     p = (1 + extreme) / (1 + len(shuffled))
     critical = max(abs(test.critical), 1)
     edge = float(np.clip(np.quantile(np.abs(shuffled), 0.999), critical, 10 * critical))
+    edge = max(edge, 1.2 * float(np.median(np.abs(shuffled))))  # with no intercept, all may lie far out
     edge = 1.1 * (max(edge, abs(observed)) if abs(observed) < 2 * edge else edge)
     return Outcome(
         extreme,

@@ -29,6 +29,8 @@ Check .is_determined (aliasing, an empty cell) and .has_interval (a perfect fit)
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+import numpy as np
+
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions import Name
 from reportgen.stats.effects.coefficients import Condition, TermMeaning, term_meaning
@@ -36,6 +38,7 @@ from reportgen.stats.effects.estimates import Combination, Estimate
 from reportgen.stats.effects.response import ResponseScale
 from reportgen.stats.effects.surface import Surface
 from reportgen.stats.effects.variable import Effect, TurningPoint
+from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.fit import Fit
 from reportgen.stats.formula.model_matrix import Term
 
@@ -81,6 +84,11 @@ class Effects(Surface):
         design = self.fit.design
         column = design.names.index(name)
         return next((self.of_term(term) for term in design.terms if column in term.columns), None)
+
+    def of_restrictions(self, L: Array) -> TermMeaning | None:
+        """The meaning of the one term whose coefficients a hypothesis involves, if there is just one."""
+        columns = {self.fit.kept[j] for j in np.flatnonzero(L.any(axis=0))}
+        return next((self.of_term(t) for t in self.fit.design.terms if columns <= set(t.columns)), None)
 
     def lost_without(self, coefficients: Collection[str]) -> tuple[str, ...]:
         """The variables on which nothing depends once these coefficients are 0."""

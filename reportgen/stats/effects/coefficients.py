@@ -32,6 +32,7 @@ class TermMeaning:
     variables: tuple[str, ...]  # of the data
     stands_alone: bool  # no other term moves with it, so its test asks whether it matters at all
     conditions: tuple[Condition, ...]  # a lower term is a slope or difference only where all these hold
+    lower: tuple[str, ...]  # the labels of the terms of which this one is a power or a product
     is_curvature: bool  # the highest power of its one variable, beside a lower one
     is_product: bool  # of several variables, whether written with a colon, inside I() or stored
     is_interaction: bool  # such a product that is beside a lower term, and in no higher one
@@ -59,6 +60,7 @@ def term_meaning(surface: Surface, term: Term) -> TermMeaning:
         variables,
         stands_alone=not sharing and not in_offset,
         conditions=tuple(conditions),
+        lower=tuple(t.label for t in lower),
         is_curvature=is_top and len(variables) == 1 and len(lower) == len(sharing),
         is_product=len(own) > 1 and len(variables) > 1,
         is_interaction=is_top and len(own) > 1 and len(variables) > 1,

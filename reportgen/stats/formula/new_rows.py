@@ -61,12 +61,16 @@ class Inputs:
         ]
         return [name for name in table if table[name].dtype.kind not in "iuf" or Name(name) in factored]
 
+    def is_counted(self, name: str) -> bool:
+        """A category or a 0/1 column, whose typical value is its commonest."""
+        return name in self.categories or bool(self.table[name].isin((0, 1)).all())
+
     @cached_property
     def typical(self) -> dict[str, Any]:
         """The commonest value of a category or a 0/1 column, the first on a tie; otherwise the median."""
 
         def of(column: pd.Series) -> Any:
-            if column.name not in self.categories and not column.isin((0, 1)).all():
+            if not self.is_counted(str(column.name)):
                 return float(f"{column.median():.15g}")
             counts = column.value_counts().to_dict()
             return max(levels_of(column), key=lambda level: counts.get(level, 0))
