@@ -36,8 +36,9 @@ class WordWriter(HtmlWriter):
         edition = self.edition
         notes = "".join(f"<div>{self.blocks(note.node.inside())}</div>" for note in edition.footnotes)
         front = [self._words(edition.title), self._words(edition.subtitle), notes]
-        cover = [*edition.labels, f"Name {'_' * 40}" * edition.has_name_line, edition.total]
-        opening = f"<p><strong>{escape(' · '.join(filter(None, cover)))}</strong></p>" * any(cover)
+        cover = [" · ".join(filter(None, [*edition.labels, edition.total]))]
+        cover += [f"Name {'_' * 45}"] * edition.has_name_line
+        opening = "".join(_styled("Definition Term", escape(line)) for line in cover)
         return "".join(f"<div>{part}</div>" for part in front) + opening + self.blocks(edition.body)
 
     def inline(self, nodes: Iterable[Node]) -> str:

@@ -12,17 +12,23 @@ from reportgen.render.math.formula import Formula
 from reportgen.render.pandoc.program import pandoc
 from reportgen.render.places import Place
 
+_SIGN = r"(?:[=<>]|\\(?:approx|sim|[lgn]eq?|equiv|times|cdot)\b)"
 # Word reads these either way, and LibreOffice only so.
 _FOR_LIBREOFFICE = {
     r"\\begin\{align(?:ed|\*)\}": r"\\begin{array}{rlllll}",
     r"\\end\{align(?:ed|\*)\}": r"\\end{array}",
     r"\\bar(?![a-zA-Z])": r"\\overline",
-    r"(^|(?<!\\)&)(?=\s*(?:[=<>]|\\(?:approx|sim|[lgn]eq?|equiv)\b))": "\\1\\\\text{\u200b}",
+    r"(?<=[_^])(?:([*+-])|\{\s*([*+-])\s*\})": r"{\\text{\1\2}}",
+    r"(?<=[_^{])\*(?=\s*[\w\\])": r"\\text{*}",
+    # A sign needs something on each side, if only a space of no width.
+    rf"(^|(?<!\\)&|\\q?quad)(?=\s*{_SIGN})": "\\1\\\\text{\u200b}",
+    rf"({_SIGN}|[+-])(?=\s*(?:$|&|\\\\))": "\\1\\\\text{\u200b}",
+    r"\\q?quad(?![a-zA-Z])": "\\\\text{\u2003}",
 }
-# Brackets in words, in an option or after a size are not pieces of their own.
+# Brackets in words, in an option or that stretch already are not pieces of their own.
 _PIECE = re.compile(
     r"\\text\w*\{[^{}]*\}|\\begin\{array\}\{[^{}]*\}|\\(?:sqrt|x\w+arrow|\\)\[[^]]*\]"
-    r"|\\(?:left|right|middle|[bB]igg?[lrm]?)\s*[][()|]|\\[a-zA-Z]+|\\.|.",
+    r"|\\(?:left|right|middle)\s*[][()|]|\\[a-zA-Z]+|\\.|.",
     re.DOTALL,
 )
 _EDGE = re.compile(r"[}&]|\\(?:\\|(?:left|right|begin|end)\b)")
@@ -59,7 +65,7 @@ def _as_tex(formula: Formula, display: bool) -> str:
 
 def _paired(tex: str) -> str:
     r"""With \left and \right on the brackets that match. LibreOffice cannot raise a bare one to a power."""
-    parts = _PIECE.findall(tex)
+    parts = _PIECE.findall(re.sub(r"\\[bB]igg?[lrm]?(?![a-zA-Z])", "", tex))
     opened: list[int] = []
     for index, part in enumerate(parts):
         # A pair stays within one group or cell, and a bar that is still open in brackets means "given".

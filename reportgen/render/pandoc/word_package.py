@@ -16,10 +16,10 @@ _MARGINS = " ".join(f'w:{side}="1440"' for side in ("top", "right", "bottom", "l
 _BRACE = re.compile(
     r"<m:lim><m:r>(?:<m:rPr><m:sty[^>]*></m:rPr>)?<m:t>([⏟⏞])</m:t></m:r></m:lim></m:(lim\w+)>"
 )
-# Changes to pandoc's own styles: smaller code, so that 80 columns fit, and smaller, centred tables.
+# Changes to pandoc's own styles: smaller code, so that 80 columns fit, smaller tables and centred figures.
 _RESTYLED = {
     r'(w:styleId="VerbatimChar".*?<w:sz w:val=")\d+': r"\g<1>18",
-    r'(w:styleId="Table".*?)<w:tblPr>': r'\1<w:rPr><w:sz w:val="20"/></w:rPr><w:tblPr><w:jc w:val="center"/>',
+    r'(w:styleId="Table".*?)<w:tblPr>': r'\1<w:rPr><w:sz w:val="20"/></w:rPr><w:tblPr>',
     r'(w:styleId="DefinitionTerm".*?<w:spacing )': r'\1w:before="200" ',
     r'(w:styleId="Figure".*?)(</w:style>)': r'\1<w:pPr><w:jc w:val="center"/></w:pPr>\2',
     r'(w:styleId="Caption".*?)(</w:pPr>)': r'\1<w:jc w:val="center"/>\2',
@@ -35,6 +35,9 @@ def finished(word: bytes, edition: Edition) -> bytes:
     if not edition.report.reference_doc:
         margins = f'<w:pgMar {_MARGINS} w:header="720" w:footer="720" w:gutter="0"/>'
         _change(parts, _DOCUMENT, "(?=</w:sectPr>)", f"<w:pgSz {_PAPER[edition.report.paper]}/>{margins}")
+        parts[_DOCUMENT] = re.sub(
+            rb"(<w:tblW [^>]*>)(?:<w:jc [^>]*>)?", rb'\1<w:jc w:val="center"/>', parts[_DOCUMENT]
+        )
         for pattern, replacement in _RESTYLED.items():
             _change(parts, _STYLES, pattern, replacement)
     _drop_unused_pictures(parts)
