@@ -32,10 +32,12 @@ def pages(built):
 def test_no_slide_overflows_or_shrinks_past_reading(browser, built):
     decks = [file for file in built if file.stem.endswith("-slides")]
     assert len(decks) > 10
+    widths = [960, 1280]
     with browser.new_page() as page:
         for file in decks:
             page.goto(file.as_uri())
-            for width in (1280, 960):
+            widths.reverse()  # which saves laying each deck out once more
+            for width in widths:
                 page.set_viewport_size({"width": width, "height": 720})
                 assert page.evaluate(Path(__file__).with_name("slide_faults.js").read_text()) == [], file.name
 

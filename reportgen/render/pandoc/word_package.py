@@ -10,7 +10,7 @@ from reportgen.render.pandoc import WORD_MARK
 
 _OFFICE = "http://schemas.openxmlformats.org"
 _HEADER_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.header+xml"
-_DOCUMENT, _STYLES = "word/document.xml", "word/styles.xml"
+_DOCUMENT, _STYLES, _LISTS = "word/document.xml", "word/styles.xml", "word/numbering.xml"
 _PAPER = {"letter": 'w:w="12240" w:h="15840"', "a4": 'w:w="11906" w:h="16838"'}  # in twentieths of a point
 _MARGINS = " ".join(f'w:{side}="1440"' for side in ("top", "right", "bottom", "left"))
 _BRACE = re.compile(
@@ -38,6 +38,8 @@ def finished(word: bytes, edition: Edition) -> bytes:
         parts[_DOCUMENT] = re.sub(
             rb"(<w:tblW [^>]*>)(?:<w:jc [^>]*>)?", rb'\1<w:jc w:val="center"/>', parts[_DOCUMENT]
         )
+        # An item's mark needs room to be as wide as "(m)".
+        parts[_LISTS] = parts[_LISTS].replace(b'w:hanging="360"', b'w:hanging="480"')
         for pattern, replacement in _RESTYLED.items():
             _change(parts, _STYLES, pattern, replacement)
     _drop_unused_pictures(parts)

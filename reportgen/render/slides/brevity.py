@@ -10,6 +10,8 @@ from reportgen.report import Cell, Code, Figure, Inline, Node, walk
 
 _SHORT = 40  # words, of which a formula is one
 _WHOLE_KINDS = ("", "conclusion", "exercises")
+# A sentence with one of these words needs the one before it.
+_LOOKS_BACK = re.compile(r"\b(?:[Tt]he(?:y|m|ir|se)|[Tt]his|[Ii]ts?|That|Those|So|Then|But|Instead)\b")
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-Z]|$)")
 
 
@@ -40,12 +42,13 @@ def _needed(words: Inline, before_formula: bool) -> Inline:
         states_one = any(isinstance(node, Math) and "=" in node.tex for node in sentence)
         if ends_a_formula or (states_one and length <= _SHORT):
             opening = count
-    return tuple(
-        node
-        for count, sentence in enumerate(sentences, 1)
-        if count <= opening or _has_display(sentence) or (before_formula and count == len(sentences))
-        for node in (*sentence, Text(" "))
-    )
+    kept: list[Node] = []
+    is_needed = before_formula
+    for count, sentence in reversed(list(enumerate(sentences, 1))):
+        if is_needed or count <= opening or _has_display(sentence):
+            kept = [*sentence, Text(" "), *kept]
+            is_needed = any(isinstance(node, Text) and _LOOKS_BACK.search(node.text) for node in sentence)
+    return tuple(kept)
 
 
 def _sentences(words: Inline) -> list[list[Node]]:

@@ -84,7 +84,7 @@ class _Cutter:
         for index, part in enumerate(parts):
             used, left = _total(runs[-1]), _total(parts[index:])
             if used + _height(part) > room and used > 3 and left > 3:
-                carried = [runs[-1].pop()] if _introduces(runs[-1][-1]) and len(runs[-1]) > 1 else []
+                carried = [runs[-1].pop()] if _introduces(runs[-1][-1], part) and len(runs[-1]) > 1 else []
                 runs.append(carried)
             runs[-1].append(part)
         return runs
@@ -143,8 +143,10 @@ def _shares(lines: Sequence[Line], whole: Node) -> list[Sequence[Line]]:
     return [lines[start : start + size] for start in range(0, len(lines), size)]
 
 
-def _introduces(node: Node) -> bool:
+def _introduces(node: Node, following: Node) -> bool:
     match node:
+        case n.Paragraph() if isinstance(following, Cell) and _height(node) < 1.5:
+            return True
         case n.Paragraph(children=[*_, n.Text() as last]):
             return not last.text.rstrip().endswith((".", "?", "!")) and _height(node) < 3
     return isinstance(node, n.Heading)
