@@ -21,12 +21,14 @@ from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import in_hundredths, solved_in_hundredths
 from reportgen.stats import Fit, GeneralizedFit, LinearFit
 from reportgen.stats.choosing.search import require_aic
 from reportgen.stats.fitting.precision import precision_of
 from reportgen.stats.inference.nesting import on_shared_rows
 
 BASELINE = "intercept only"
+MOST_ASKED = 3
 
 
 def obstacle(a: Fit, b: Fit) -> str | None:
@@ -184,6 +186,30 @@ class Compare(Facts[Fit]):
         return worked(
             lambda misfit, m: misfit + 2 * m, digits, misfit=-2 * fit.log_likelihood, m=fit.parameters
         )
+
+    @cached_property
+    def asked_models(self) -> list[SimpleNamespace]:
+        """The first few, each with its criteria to two decimal places."""
+        fits = dict(list(self.fits.items())[:MOST_ASKED])
+        least = min(fit.aic for fit in fits.values())
+
+        def criterion(fit: Fit, expected: float, charge: float) -> SimpleNamespace:
+            given = {"misfit": in_hundredths(-2 * fit.log_likelihood), "m": fit.parameters}
+            return solved_in_hundredths(expected, lambda misfit, m: misfit + m * charge, **given)
+
+        return [
+            SimpleNamespace(
+                name=name,
+                aic_name=f"aic-{place}",
+                bic_name=f"bic-{place}",
+                formula=fit.design.formula,
+                link=fit.link,
+                aic=criterion(fit, fit.aic, 2),
+                bic=criterion(fit, fit.bic, self.bic_charge),
+                is_best=fit.aic - least < 1e-6,
+            )
+            for place, (name, fit) in enumerate(fits.items(), 1)
+        ]
 
     @property
     def has_library(self) -> bool:

@@ -7,11 +7,13 @@ from typing import cast
 
 import numpy as np
 
+from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.choosing.common import FoldFacts, library_digits, refusing, scoring_is_safe
 from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Fit, GeneralizedFit, LinearFit
 from reportgen.stats.choosing import validation
 from reportgen.stats.choosing.validation import HeldOut, HeldOutDeviance
@@ -104,6 +106,19 @@ class CrossValidation(FoldFacts[Fit]):
     def leans_on_one(self) -> bool:
         return self.loo.worst_share > max(0.2, 10 / self.fit.n)
 
+    @cached_property
+    def asked_error(self) -> SimpleNamespace:
+        """Of the third worst prediction: other lessons ask about the most extreme observation."""
+        fit, sizes = self._linear, np.nan_to_num(np.abs(self.loo.errors), nan=-1)
+        i = np.argsort(-sizes, kind="stable")[min(2, fit.n - len(self.loo.unknown) - 1)]
+        given = {"e": fit.e[i], "h": np.asarray(fit.leverage)[i]}
+        return solved(self.loo.errors[i], lambda e, h: e / (1 - h), **given)
+
+    @cached_property
+    def asked_rmse(self) -> SimpleNamespace:
+        known = np.delete(self.loo.errors, self.loo.unknown)
+        return solved(self.loo.rmse, lambda press, n: math.sqrt(press / n), press=known @ known, n=len(known))
+
     def check_leave_one_out(self) -> Checks:
         yield Close("loo_errors", self.loo.errors, self._linear.sigma, lost=self._lost(self.loo))
         yield Close("rmse_fit", self.in_sample)
@@ -169,6 +184,22 @@ class CrossValidation(FoldFacts[Fit]):
     def rarer_share(self) -> float:
         share = float(self.design.y[self.held_out.predicted].mean())
         return min(share, 1 - share)
+
+    @cached_property
+    def asked_deviance(self) -> SimpleNamespace | None:
+        """From a split of the engine's own, so that a homework runs no code. None if every fold fails."""
+        fold = validation.folds_of(self.fit.n, self.fold_count, self.seed)
+        try:
+            held_out = validation.k_fold_deviance(self._generalized, fold)
+        except ReportError:
+            return None
+        given = {"total": sum(held_out.deviances.values()), "n": int(held_out.predicted.sum())}
+        return solved(held_out.mean, lambda total, n: total / n, **given)
+
+    @property
+    def fits_with_each(self) -> int:
+        """How many of the fits use any one observation."""
+        return self.fold_count - 1
 
     # Both
 

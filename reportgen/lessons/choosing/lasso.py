@@ -9,6 +9,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
 from reportgen.lessons.choosing.common import FoldFacts, refusing
 from reportgen.lessons.choosing.penalized import PenalizedFacts
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import LinearFit
 from reportgen.stats.choosing import lasso_regression
 from reportgen.stats.choosing.lasso_regression import Lasso, lasso
@@ -131,6 +132,40 @@ class LassoRegression(PenalizedFacts, FoldFacts[LinearFit]):
     @property
     def _digits(self) -> int:
         return min(self.checked_digits - 1, 6 if self.is_plain else 4)
+
+    @cached_property
+    def asked_fit(self) -> Lasso:
+        """At a round penalty that keeps some slope. It needs no folds, so a homework runs no code."""
+        return lasso(self.fit, float(f"{self._unvalidated.largest / 3:.2g}"))
+
+    @cached_property
+    def asked_slopes(self) -> list[SimpleNamespace]:
+        """The soft threshold of the column that pulls hardest and, if there is another, of the weakest."""
+        fit, penalty = self.asked_fit, self.asked_fit.penalty
+        pulls = (fit.data.y - fit.data.Z @ fit.slopes) @ fit.data.Z / self.fit.n + fit.slopes
+        order = np.argsort(-np.abs(pulls), kind="stable")
+        ends = zip(("strongest", "weakest"), [order[0], order[-1]][: len(order)], strict=False)
+
+        def shrunk(pull: float) -> float:
+            return float(np.sign(pull) * max(abs(pull) - penalty, 0) + 0.0)
+
+        return [
+            SimpleNamespace(
+                name=name, j=j, column=fit.names[j + 1], slope=solved(fit.slopes[j], shrunk, pull=pulls[j])
+            )
+            for name, j in ends
+        ]
+
+    @property
+    def asked_tolerance(self) -> float:
+        """The same for each slope, since one may be 0."""
+        return float(np.abs(self.asked_fit.slopes).max()) / 100
+
+    @cached_property
+    def asked_in_units(self) -> SimpleNamespace:
+        fit, j = self.asked_fit, self.asked_slopes[0].j
+        given = {"slope": fit.slopes[j], "scale": fit.data.scales[j]}
+        return solved(fit.coef.iloc[j + 1], lambda slope, scale: slope / scale, **given)
 
     def check_descent(self) -> Checks:
         yield Close("lambdas", self.result.penalties, digits=self._digits)

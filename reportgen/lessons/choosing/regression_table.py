@@ -14,6 +14,7 @@ from reportgen.lessons.choosing.common import library_digits, library_fit, stats
 from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Fit
 from reportgen.stats.formula.design import Term
 from reportgen.stats.printing.regression_table import MEASURES, STARS, descriptions, measures_of
@@ -150,6 +151,17 @@ class RegressionTable(Facts[Fit]):
     @property
     def level(self) -> float:
         return 1 - self.alpha
+
+    @cached_property
+    def asked_ratio(self) -> SimpleNamespace:
+        fit, name = self.entry.fit, self.entry.name
+        given = {"estimate": fit.coef[name], "error": fit.std_error[name]}
+        return solved(fit.statistic[name], lambda estimate, error: estimate / error, **given)
+
+    @property
+    def critical_values(self) -> list[float]:
+        """For one, two and three stars."""
+        return sorted(-self.entry.fit.quantile(level / 2) for level in STARS)
 
     # Code
 

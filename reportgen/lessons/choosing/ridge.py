@@ -10,6 +10,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
 from reportgen.lessons.choosing.common import refusing
 from reportgen.lessons.choosing.penalized import PenalizedFacts
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats.choosing.ridge_regression import STEPS_A_DECADE, Ridge, ridge
 
 SLIGHT_GAIN = 0.01
@@ -99,6 +100,23 @@ class RidgeRegression(PenalizedFacts):
             "ridge_fit <- lm(", "ridge_fit <- MASS::lm.ridge("
         )
         return f"{call.removesuffix(')').rstrip()},\n  lambda = {penalty})"
+
+    @property
+    def asked_penalty(self) -> float:
+        """A round value among the eigenvalues, at which the shrinking is plain to see."""
+        return float(f"{np.median(self.result.eigenvalues) / 2:.1g}")
+
+    @cached_property
+    def asked_shares(self) -> list[SimpleNamespace]:
+        """Along the directions of the largest eigenvalue and, if there is another, the smallest."""
+        values, penalty = self.result.eigenvalues, self.asked_penalty
+        ends = [values[0], values[-1]][: len(values)]
+        return [solved(1 / (1 + penalty / xi), lambda xi: xi / (xi + penalty), xi=xi) for xi in ends]
+
+    @cached_property
+    def asked_gcv(self) -> SimpleNamespace:
+        given = {name: getattr(self.least_gcv, name) for name in ("rss", "n", "df")}
+        return solved(self.result.gcv.min(), lambda rss, n, df: rss / (n - df) ** 2, **given)
 
     def check_path(self) -> Checks:
         result, digits = self.result, self.checked_digits

@@ -11,12 +11,14 @@ from reportgen.lessons.choosing.common import CLOSE, library_digits, library_fit
 from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import in_hundredths, solved_in_hundredths
 from reportgen.stats import Fit
 from reportgen.stats.choosing.search import Choice, GeneralizedSearch, Search, search_of
 from reportgen.stats.fitting.precision import precision_of
 
 # Past so many rows times fits, the code works on the triangular factor and not on the rows.
 MOST_ROWS_FITTED = 200_000
+MOST_ASKED = 3
 
 
 class Selection(Facts[Fit]):
@@ -131,6 +133,34 @@ class Selection(Facts[Fit]):
         if self.linear:
             return penalty - 2 * fit.log_likelihood - fit.n * math.log(fit.deviance / fit.n)
         return (penalty - 2) * fit.family.estimates_dispersion
+
+    @property
+    def asked_misfit(self) -> float:
+        return in_hundredths(-2 * self.fit.log_likelihood)
+
+    @cached_property
+    def asked_drops(self) -> list[SimpleNamespace]:
+        """A few terms, each with the change in the score when the full model is refitted without it."""
+        search, drops = self.search, []
+        for place, term in enumerate(search.droppable[-MOST_ASKED:], 1):
+            choice = search.without(term)
+            if not (choice.subset or self.intercept):
+                continue
+            smaller = self.fit.refit(self.design.with_terms(choice.labels))
+            drop = solved_in_hundredths(
+                choice.score - search.steps[0].score,
+                lambda misfit, m: misfit - self.asked_misfit - search.penalty * (self.fit.parameters - m),
+                misfit=in_hundredths(-2 * smaller.log_likelihood),
+                m=smaller.parameters,
+            )
+            drops.append(SimpleNamespace(label=search.labels[term], name=f"change-{place}", change=drop))
+        return drops
+
+    @property
+    def asked_best(self) -> list[str]:
+        """Those of the drops that lower the score most, if any lowers it."""
+        least = min(drop.change.expected for drop in self.asked_drops)
+        return [drop.label for drop in self.asked_drops if drop.change.expected < min(0, least + 1e-6)]
 
     def _scores(self, expression: str, choices: list[Choice]) -> Close:
         return Close(expression, [choice.score for choice in choices], self.fit.n, 7 if self.linear else 6)

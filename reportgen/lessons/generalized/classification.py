@@ -12,6 +12,7 @@ from reportgen.lessons.facts import Option
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats.fitting.compensated import Array
 
 # Probabilities that agree to so many decimals are equal; how the fit was found decides the rest.
@@ -204,6 +205,29 @@ class Classification(GeneralizedFacts):
     @property
     def uses_proc(self) -> bool:
         return self.r_has("pROC")
+
+    @cached_property
+    def asked_counts(self) -> list[list[float]]:
+        """The confusion table, with whole counts as integers."""
+        return [[round(x) if abs(x - round(x)) < 1e-6 else x for x in row] for row in self._table.tolist()]
+
+    @cached_property
+    def asked_shares(self) -> SimpleNamespace:
+        (hits, misses), (alarms, passes) = self.asked_counts
+        called = self._p >= self.threshold
+
+        def share(right: float, wrong: float) -> float:
+            return right / (right + wrong)
+
+        is_right = np.where(called, self.design.y, 1 - self.design.y)
+        accuracy = np.average(is_right, weights=self.fit.prior_weights)
+        return SimpleNamespace(
+            sensitivity=solved(np.average(called, weights=self._successes), share, right=hits, wrong=misses),
+            specificity=solved(
+                np.average(~called, weights=self._failures), share, right=passes, wrong=alarms
+            ),
+            accuracy=solved(accuracy, share, right=hits + passes, wrong=misses + alarms),
+        )
 
     def check_confusion(self) -> Checks:
         table = self._table

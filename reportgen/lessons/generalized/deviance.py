@@ -12,6 +12,7 @@ from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.generalized.ratios import RatioFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 
 
 class Deviance(DevianceTestFacts, RatioFacts):
@@ -67,6 +68,48 @@ class Deviance(DevianceTestFacts, RatioFacts):
         return worked(
             lambda null, deviance: 1 - deviance / null, 3, null=self.fit.null_deviance, deviance=self.deviance
         )
+
+    @cached_property
+    def asked_ratio(self) -> SimpleNamespace:
+        ratio = self.ratios[0]
+        step = ratio.step or 1
+        given = {"change": ratio.change.value / step, "step": step}
+        return solved(ratio.estimate.value, lambda change, step: math.exp(change * step), **given)
+
+    @cached_property
+    def asked_fall(self) -> SimpleNamespace:
+        given = {"null": self.fit.null_deviance, "deviance": self.deviance}
+        share = 1 - self.fit.deviance / self.fit.null_deviance if self.deviance else 1.0
+        return solved(100 * share, lambda null, deviance: 100 * (null - deviance) / null, **given)
+
+    @cached_property
+    def asked_wald(self) -> SimpleNamespace:
+        given = {
+            "estimate": self.estimate,
+            "null": self.null_value,
+            "std_error": self.h.std_error or math.nan,
+        }
+        return solved(
+            self.h.statistic, lambda estimate, null, std_error: (estimate - null) / std_error, **given
+        )
+
+    @cached_property
+    def asked_rise(self) -> SimpleNamespace:
+        """Pearson's statistic is given in place of the dispersion, which another lesson asks for."""
+        assert self.both.ratio
+        rise, q, df = self.rise, self.both.q, self.fit.df_residual
+        return solved(
+            self.both.ratio.statistic if rise.result else 0.0,
+            lambda reduced, full, pearson: (reduced - full) / (q * pearson / df if self.uses_t else 1),
+            reduced=self._reduced_deviance if rise.result else self.deviance,
+            full=self.deviance,
+            pearson=self.fit.pearson,
+        )
+
+    @property
+    def asked_positions(self) -> list[int]:
+        """Of the coefficients in H₀."""
+        return np.flatnonzero(self.both.L.any(axis=0)).tolist()
 
     def check_deviances(self) -> Checks:
         scale = deviance_scale(self.fit)

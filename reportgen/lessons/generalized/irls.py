@@ -1,6 +1,7 @@
 """Fitting a generalized model by iteratively reweighted least squares."""
 
 from functools import cached_property
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refuse
+from reportgen.lessons.writing.exercises import solved
 from reportgen.lessons.writing.filters import tex_sum
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.inference.intervals import digits_apart
@@ -111,6 +113,28 @@ class Irls(GeneralizedFacts):
     @property
     def _std_errors(self) -> Array:
         return self.fit.std_error_of(np.eye(self.fit.rank))
+
+    @cached_property
+    def asked_row(self) -> SimpleNamespace:
+        """The observation that the exercises follow: one whose fitted mean is not extreme."""
+        fit, offsets = self.fit, self.design.offset
+        i = int(np.argsort(fit.fitted.to_numpy(), kind="stable")[fit.n // 3])
+        eta, offset = fit.linear_predictor.iloc[i], 0 if offsets is None else offsets[i]
+
+        def mean(eta: float) -> float:
+            return float(fit.link.mean(np.array([eta]))[0])
+
+        def slope(eta: float) -> float:
+            return float(fit.link.slope(np.array([eta]))[0])
+
+        def working(eta: float, y: float, offset: float) -> float:
+            return eta - offset + (y - mean(eta)) / slope(eta)
+
+        z = eta - offset + np.asarray(fit.working_residuals)[i]
+        step = solved(z, working, eta=eta, y=self.design.y[i], offset=offset)
+        return SimpleNamespace(
+            mean=solved(fit.fitted.iloc[i], mean, eta=step.eta), slope=slope(eta), step=step
+        )
 
     def check_iterations(self) -> Checks:
         fit = self.fit

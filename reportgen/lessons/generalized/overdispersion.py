@@ -11,6 +11,7 @@ from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import GeneralizedFit, Hypothesis, hypothesis
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.families import FAMILIES
@@ -156,6 +157,27 @@ class Overdispersion(GeneralizedFacts):
         q = self.joint.df[0]
         return worked(
             lambda rise, dispersion: rise / (q * dispersion), rise=self._rise, dispersion=self.dispersion
+        )
+
+    @cached_property
+    def asked_dispersion(self) -> SimpleNamespace:
+        given = {"pearson": self.fit.pearson, "n": self.fit.n, "rank": self.fit.rank}
+        return solved(self.corrected.dispersion, lambda pearson, n, rank: pearson / (n - rank), **given)
+
+    @property
+    def asked_position(self) -> int:
+        """Of the first slope, or else of the intercept."""
+        return min(self.slopes, default=0)
+
+    @cached_property
+    def asked_t(self) -> SimpleNamespace:
+        j = self.asked_position
+        return solved(
+            self.corrected.statistic[self.fit.names[j]],
+            lambda estimate, plain, dispersion: estimate / (plain * math.sqrt(dispersion)),
+            estimate=self.fit.beta[j],
+            plain=self._errors[0][j],
+            dispersion=self.dispersion,
         )
 
     def check_dispersion(self) -> Checks:

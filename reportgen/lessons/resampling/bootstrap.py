@@ -2,7 +2,9 @@
 
 import math
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
+from statistics import fmean, stdev
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -11,8 +13,11 @@ from reportgen.lessons.resampling import resamples
 from reportgen.lessons.resampling.draws import RESAMPLE, drawn_by, seeded_r
 from reportgen.lessons.resampling.replicates import ReplicateFacts
 from reportgen.lessons.resampling.resamples import Extremes, Spread
+from reportgen.lessons.resampling.simulation import mean_and_sd
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats.fitting.compensated import Array
 
+ASKED_RESAMPLES = 5
 _CLAIM = "{} are drawn evenly and with replacement, and each estimate has its own resample"
 
 
@@ -178,6 +183,30 @@ class Bootstrap(ReplicateFacts):
     def plot_is_trimmed(self) -> bool:
         """A few wild estimates would squeeze all the others into a few bars."""
         return bool(np.ptp(self._range) > 3 * np.ptp(self._ends) and self.level >= 0.9)
+
+    @cached_property
+    def asked_estimates(self) -> list[float]:
+        """A few resamples of the engine's own, so that a homework runs no code. They may be too few."""
+        draws = RESAMPLE.in_python(self.seed, self.fit.n, 20 * ASKED_RESAMPLES)
+        found = (resamples.by_cases(self.fit, self.j, drawn) for drawn in draws)
+        return list(islice(filter(math.isfinite, found), ASKED_RESAMPLES))
+
+    @cached_property
+    def asked_spread(self) -> SimpleNamespace | None:
+        """None if the resamples are too few, or all alike."""
+        found = self.asked_estimates
+        if len(found) < ASKED_RESAMPLES or np.ptp(found) < 1e-6 * self.usual.std_error:
+            return None
+        given = {f"estimate_{k}": x for k, x in enumerate(found)}
+        work = solved(mean_and_sd(np.array(found))[1], lambda **each: stdev(each.values()), **given)
+        work.estimates = [getattr(work, name) for name in given]
+        work.mean = fmean(work.estimates)
+        return work
+
+    @cached_property
+    def asked_missed(self) -> SimpleNamespace:
+        n = self.fit.n
+        return solved(n * math.exp(n * math.log1p(-1 / n)), lambda n: n * (1 - 1 / n) ** n, n=n)
 
     def _from_cases(self, drawn: Array) -> float:
         if self.by_sums and self.is_line and not np.ptp(self.fit.X[drawn.astype(int), 1]):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, cast
 
 import numpy as np
@@ -13,12 +14,14 @@ from reportgen.lessons.resampling import shuffles
 from reportgen.lessons.resampling.draws import SHUFFLE, drawn_by
 from reportgen.lessons.resampling.replicates import ReplicateFacts, affordable
 from reportgen.lessons.subject import refuse
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Hypothesis, LinearFit
 from reportgen.stats.effects import TermMeaning
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.inference.nesting import shared_columns
 from reportgen.stats.inference.restrictions import Restrictions
 
+ASKED_SHUFFLES = 199
 _CLAIM = "each of {} is a random permutation, and each statistic has its own"
 
 
@@ -191,6 +194,18 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
 
     def _statistic(self, order: Array) -> float:
         return shuffles.statistic(self.fit, self.h, self.reduced, order)
+
+    @cached_property
+    def asked_p(self) -> SimpleNamespace:
+        """From a short run of the engine's own, so that a homework runs no code."""
+        count = min(ASKED_SHUFFLES, self.default_count)
+        shuffled = np.array([*map(self._statistic, SHUFFLE.in_python(self.seed, self.fit.n, count))])
+        found = shuffles.outcome(self.h, self.h.statistic, shuffled, self.tolerance)
+        work = solved(
+            found.p_value, lambda extreme, B: (extreme + 1) / (B + 1), extreme=found.extreme, B=count
+        )
+        work.rejected = found.rejected
+        return work
 
     def check_statistic(self) -> Checks:
         yield Close("observed", self.h.statistic, 1, self._digits)

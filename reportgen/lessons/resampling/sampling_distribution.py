@@ -11,7 +11,9 @@ from reportgen.lessons.resampling import simulation
 from reportgen.lessons.resampling.draws import NORMAL
 from reportgen.lessons.resampling.replicates import ReplicateFacts
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats.fitting.compensated import Array
+from reportgen.stats.inference.distributions import t_quantile
 
 _CLAIM = "the simulated errors are independent and normal with the fitted variance, and each {} has its own"
 
@@ -47,6 +49,22 @@ class SamplingDistribution(ReplicateFacts):
     @property
     def _sd(self) -> float:
         return self.fit.sigma * math.sqrt(self.fit.V[self.j, self.j])
+
+    @cached_property
+    def asked_reach(self) -> SimpleNamespace:
+        z = -t_quantile((1 - self.level) / 2, math.inf)
+        return solved(z * self._sd, lambda z, sd: z * sd, z=z, sd=self.fit.std_error[self.fit.names[self.j]])
+
+    @cached_property
+    def asked_sd(self) -> SimpleNamespace:
+        """With four times the data."""
+        return solved(self._sd / 2, lambda sd: sd / math.sqrt(4), sd=self.asked_reach.sd)
+
+    @cached_property
+    def asked_misses(self) -> SimpleNamespace:
+        return solved(
+            self.count * (1 - self.level), lambda B, level: B - B * level, B=self.count, level=self.level
+        )
 
     def _as_drawn(self, chunk: str, name: str, values: Array, digits: int, which: int = 0) -> Holds:
         return self.begin_as_drawn(

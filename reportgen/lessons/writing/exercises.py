@@ -6,7 +6,7 @@ from numbers import Integral
 from types import SimpleNamespace
 
 from reportgen.lessons.checking.comparing import Disagreement
-from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.arithmetic import Rounded, worked
 from reportgen.lessons.writing.filters import tex_number
 
 _SHARE = 0.01  # of an answer, by which a student may miss it
@@ -17,6 +17,18 @@ def solved(expected: float, formula: Callable[..., float], /, **given: float) ->
     work = worked(formula, 4, **given)
     work.expected = expected
     return work
+
+
+def in_hundredths(x: float) -> Rounded:
+    """To two decimal places, however large it is."""
+    return Rounded(round(x, 2), 15)
+
+
+def solved_in_hundredths(
+    expected: float, formula: Callable[..., float], /, **given: float
+) -> SimpleNamespace:
+    """As `solved`, for a score such as AIC, of which only differences matter. The givens stay as they are."""
+    return SimpleNamespace(**given, result=in_hundredths(formula(**given)), expected=expected)
 
 
 def answer_span(name: str, value: SimpleNamespace | float, tolerance: float | None = None) -> str:

@@ -43,6 +43,11 @@ class Ridge(Penalized):
         turn = push / pull if pull and push else math.inf
         return math.floor(math.log10(min(d[-1] ** 2 / 100, turn / 5))), math.ceil(math.log10(d[0] ** 2 * 30))
 
+    @property
+    def eigenvalues(self) -> Array:
+        """Of Z'Z, from the largest."""
+        return self._d**2
+
     def slopes_at(self, penalty: float) -> Array:
         return (self._along * self._d / (self._d**2 + penalty)) @ self._axes
 

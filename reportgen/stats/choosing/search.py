@@ -130,6 +130,15 @@ class Search(ABC):
         scores = self._all_subsets[1]
         return int((scores < scores.min() + within).sum()) - 1
 
+    @property
+    def droppable(self) -> list[int]:
+        """The terms that the full model may lose."""
+        everything = set(range(len(self.terms)))
+        return [i for i in sorted(everything) if self._allowed(everything - {i})]
+
+    def without(self, term: int) -> Choice:
+        return self._choice(tuple(i for i in range(len(self.terms)) if i != term))
+
     @cached_property
     def steps(self) -> list[Choice]:
         """From the full model, each time dropping or adding the term that lowers the score most."""
