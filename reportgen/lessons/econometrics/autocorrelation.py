@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.lessons.checking.checks import Checks, Close, Prints, PValue
 from reportgen.lessons.econometrics.refitting import Refitting, as_refusal
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import LinearFit
 from reportgen.stats.econometrics.serial import DurbinWatson, ar1, durbin_watson, lag_slope
 
@@ -96,6 +97,18 @@ class Autocorrelation(Refitting):
         """The other libraries form the whole matrix of correlations, and gls() takes only a plain model."""
         plain = self.fit.n <= 1000 and not (self.has_offset or self.fit.aliased or self.refits_by_qr)
         return self.is_ours or (plain and (self.statsmodels or self.r_has("nlme")))
+
+    @cached_property
+    def asked_statistic(self) -> SimpleNamespace:
+        sums = {"steps": float(np.sum(np.diff(self.fit.e) ** 2)), "rss": self.fit.rss}
+        return solved(self.test.statistic, lambda steps, rss: steps / rss, **sums)
+
+    @cached_property
+    def asked_correlation(self) -> SimpleNamespace:
+        """It differs from the lag correlation only through the first and the last residual."""
+        e = self.fit.e
+        implied = (e[1:] @ e[:-1] + (e[0] ** 2 + e[-1] ** 2) / 2) / (e @ e)
+        return solved(implied, lambda DW: 1 - DW / 2, DW=self.test.statistic)
 
     def check_slope(self) -> Checks:
         yield Close("rho_hat", self.rho, 1)

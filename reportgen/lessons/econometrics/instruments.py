@@ -12,6 +12,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.econometrics.refitting import Refitting, errors_of
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Hypothesis, LinearFit
 from reportgen.stats.econometrics.first_stage import excluded_columns, exogenous_columns, first_stage_test
 from reportgen.stats.fitting.instrumental import InstrumentalFit
@@ -109,6 +110,18 @@ class Instruments(Refitting):
         q, df, rss = self.q, test.fit.df_residual, test.fit.deviance
         sums = {"reduced": rss * (1 + test.statistic * q / df), "rss": rss}
         return worked(lambda reduced, rss: (reduced - rss) / q / (rss / df), min(self.digits, 4), **sums)
+
+    @cached_property
+    def asked_strength(self) -> SimpleNamespace:
+        """The usual first-stage F of the first endogenous column, whatever the model's `vcov`."""
+        test = first_stage_test(self.fit.with_vcov(None), self.focus_name)
+        q, df, rss = self.q, self.first_df, test.fit.deviance
+        sums = {"reduced": rss + (test.extra_ss or 0), "rss": rss}
+        return solved(test.statistic, lambda reduced, rss: (reduced - rss) / q / (rss / df), **sums)
+
+    @property
+    def asked_is_weak(self) -> bool:
+        return bool(self.asked_strength.expected < STRONG)
 
     @property
     def first_df(self) -> int:

@@ -10,6 +10,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
 from reportgen.lessons.econometrics.refitting import ComparingFits, as_refusal, errors_of
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Fit
 from reportgen.stats.fitting.sandwich import HC_KINDS, Vcov
 
@@ -82,6 +83,18 @@ class RobustErrors(ComparingFits[Fit]):
     @property
     def grows(self) -> bool:
         return bool(self.error_ratios[self.focus] > 1)
+
+    @cached_property
+    def asked_statistic(self) -> SimpleNamespace:
+        given = {"estimate": self.estimate_in(self.after), "robust": self.error_in(self.after)}
+        return solved(
+            self.after.statistic[self.focus_name], lambda estimate, robust: estimate / robust, **given
+        )
+
+    @cached_property
+    def asked_ratio(self) -> SimpleNamespace:
+        given = {"robust": self.asked_statistic.robust, "usual": self.error_in(self.before)}
+        return solved(self.error_ratios[self.focus], lambda robust, usual: robust / usual, **given)
 
     def _close(self, name: str, fit: Fit) -> Close:
         lost = self.precision.lost(1 / (1 - self.fit.leverage.max())) if self.can_use_leverage else 0

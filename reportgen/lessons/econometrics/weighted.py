@@ -1,6 +1,8 @@
 """Weights estimated from the residuals, and the refit with them."""
 
+import math
 from functools import cached_property
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from reportgen.codegen.rows import selection_of
 from reportgen.lessons.checking.checks import Checks, Close, PValue
 from reportgen.lessons.econometrics.refitting import Refitting, as_refusal, errors_of
 from reportgen.lessons.facts import Option
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Hypothesis, LinearFit, hypothesis
 from reportgen.stats.econometrics.weights import has_zero_residual, reweighted, spread_fit
 from reportgen.stats.fitting.compensated import Array
@@ -96,6 +99,21 @@ class Weighted(Refitting):
     @property
     def drops_rows(self) -> bool:
         return self.fit.n < len(self.design.data)
+
+    @cached_property
+    def asked_ratio(self) -> SimpleNamespace:
+        """Of the largest weight to the smallest, from the ends of the fitted spread."""
+        ends = {"low": self.spread.fitted.min(), "high": self.spread.fitted.max()}
+        return solved(
+            self.weight_ratio,
+            lambda low, high: math.exp(high - low) if self.by_logs else (high / low) ** 2,
+            **ends,
+        )
+
+    @cached_property
+    def asked_multiplier(self) -> SimpleNamespace:
+        roots = np.sqrt(self.weights)
+        return solved(roots.max() / roots.min(), lambda ratio: math.sqrt(ratio), ratio=self.weight_ratio)
 
     def check_weights(self) -> Checks:
         yield Close("w_hat", self.weights, digits=self.kept_digits)

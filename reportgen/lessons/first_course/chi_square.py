@@ -12,6 +12,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Equal
 from reportgen.lessons.facts import Situation
 from reportgen.lessons.first_course.testing import SampleFacts
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats.samples.counts import wilson_limit
 
 
@@ -113,6 +114,33 @@ class ChiSquare(SampleFacts):
     @property
     def figure_height(self) -> float:
         return 1.5 + 0.25 * max(map(len, self.names))
+
+    @cached_property
+    def asked_expected(self) -> SimpleNamespace:
+        """Of the first cell."""
+        if self.has_one_variable:
+            return solved(self.expected[0], lambda share: self.n * share, share=self.null_shares[0])
+        totals = {"row": int(self.observed[0].sum()), "column": int(self.observed[:, 0].sum())}
+        return solved(self.expected[0, 0], lambda row, column: row * column / self.n, **totals)
+
+    @cached_property
+    def asked_term(self) -> SimpleNamespace:
+        cell = self._cell(0)
+        return solved(
+            self._terms.flat[0],
+            lambda observed, expected: (observed - expected) ** 2 / expected,
+            observed=cell.observed,
+            expected=cell.expected,
+        )
+
+    @property
+    def asked_tolerance(self) -> float:
+        """A term near 0 hangs on how the expected count was rounded."""
+        return max(0.01, self.asked_term.result / 100)
+
+    @property
+    def degrees(self) -> int:
+        return int(self.h.df[0])
 
     def check_observed(self) -> Checks:
         yield Equal(self.values_of("observed"), self.observed)

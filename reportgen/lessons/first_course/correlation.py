@@ -10,6 +10,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Equal
 from reportgen.lessons.first_course.shape import Shape
 from reportgen.lessons.first_course.testing import SampleFacts
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.lessons.writing.filters import tex_number
 from reportgen.stats.inference.distributions import f_log_p
 from reportgen.stats.samples.result import multiplier
@@ -115,6 +116,19 @@ class Correlation(SampleFacts):
         """A large mean costs digits, and so does 1 − r² when r is near 1."""
         size = max(max(-each.least, each.greatest) / each.sd for each in self.shapes)
         return max(0, math.ceil(math.log10(size / (1 - self.r_squared))) - 7)
+
+    @cached_property
+    def asked_r(self) -> SimpleNamespace:
+        """With digits enough that the test statistic follows from them too."""
+        x, y = self.shapes
+        given = {"xy": self.covariance, "x": x.sd, "y": y.sd}
+        work = worked(lambda xy, x, y: xy / (x * y), self.r_digits + 1, **given)
+        work.expected = self.h.estimate
+        return work
+
+    @cached_property
+    def asked_t(self) -> SimpleNamespace:
+        return solved(self.h.statistic, lambda r: r * math.sqrt((self.n - 2) / (1 - r**2)), r=self.h.estimate)
 
     def check_coefficient(self) -> Checks:
         yield Close("s_x", self.shapes[0].sd, lost=self.lost)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from types import SimpleNamespace
 from typing import TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
 from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.first_course.shape import Shape
 from reportgen.lessons.subject import refuse
+from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Fit
 from reportgen.stats.samples.sample import Categories, Sample
 from reportgen.tables.cells.codes import refuse_codes
@@ -223,6 +225,30 @@ class Describe(Facts[Fit]):
     def categories_of(self, name: str, categories: Categories) -> str:
         column = column_code(self.source, name, self.language)
         return categories_code(column, categories.levels, self.language)
+
+    @cached_property
+    def asked_about(self) -> Measurement | None:
+        """The first measurement that varies."""
+        return next((each for each in self.measurements if not each.shape.is_constant), None)
+
+    @cached_property
+    def asked_numbers(self) -> SimpleNamespace:
+        assert self.asked_about
+        shape = self.asked_about.shape
+        quartiles = {"q1": shape.q1, "q3": shape.q3}
+        given = {"greatest": shape.greatest, "mean": shape.mean, "sd": shape.sd}
+        score = (shape.values - shape.mean).max() / (shape.values - shape.mean).std(ddof=1)
+        return SimpleNamespace(
+            spread=solved(float(np.ptp(shape.five_numbers[[1, 3]])), lambda q1, q3: q3 - q1, **quartiles),
+            score=solved(score, lambda greatest, mean, sd: (greatest - mean) / sd, **given),
+        )
+
+    @cached_property
+    def asked_share(self) -> SimpleNamespace:
+        """The percentage in the first category of the first classification."""
+        categories = self.classifications[0].categories
+        given = {"count": int(categories.counts[0]), "n": len(categories.codes)}
+        return solved(100 * float(np.mean(categories.codes == 0)), lambda count, n: 100 * count / n, **given)
 
     def check_summaries(self) -> Checks:
         shapes = self._shapes

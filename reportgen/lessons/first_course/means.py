@@ -11,6 +11,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Equal
 from reportgen.lessons.first_course.shape import Shape
 from reportgen.lessons.first_course.testing import SampleFacts
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.lessons.writing.filters import tex_number
 
 MOST_POINTS = 300
@@ -52,6 +53,13 @@ class MeanFacts(SampleFacts):
     def effect_is(self) -> str:
         return self.by_convention(self.effect.result, (0.2, 0.5, 0.8))
 
+    @cached_property
+    def asked_margin(self) -> SimpleNamespace:
+        """The standard error is not among the numbers given, since the student has found it."""
+        h = self.h
+        margin = h.estimate - h.lower if h.alternative == "greater" else h.upper - h.estimate
+        return solved(margin, lambda critical: critical * h.std_error, critical=self.critical)
+
     def check_statistic(self) -> Checks:
         yield Close("estimate", self.h.estimate, self.h.std_error, lost=self.lost)
         yield Close("std_error", self.h.std_error, lost=self.lost)
@@ -91,6 +99,20 @@ class OneSample(MeanFacts):
             sd=self.deviation,
             n=self.n,
         )
+
+    @cached_property
+    def asked_t(self) -> SimpleNamespace:
+        return solved(
+            self.h.statistic,
+            lambda mean, null, sd: (mean - null) / (sd / math.sqrt(self.n)),
+            mean=self.shape.mean,
+            null=self.h.value,
+            sd=self.deviation,
+        )
+
+    @cached_property
+    def asked_error(self) -> SimpleNamespace:
+        return solved(self.h.std_error, lambda sd: sd / math.sqrt(self.n), sd=self.asked_t.sd)
 
     def check_statistic(self) -> Checks:
         yield Equal("n", self.n)
@@ -168,6 +190,29 @@ class TwoSample(MeanFacts):
             sd_1=sds[0],
             sd_2=sds[1],
         )
+
+    def _std_error(self, sd_1: float, sd_2: float) -> float:
+        n_1, n_2 = (each.n for each in self.shapes)
+        if self.h.pooled:
+            sd_1 = sd_2 = math.sqrt(((n_1 - 1) * sd_1**2 + (n_2 - 1) * sd_2**2) / (self.n - 2))
+        return math.sqrt(sd_1**2 / n_1 + sd_2**2 / n_2)
+
+    @cached_property
+    def asked_t(self) -> SimpleNamespace:
+        one, two = self.shapes
+        return solved(
+            self.h.statistic,
+            lambda mean_1, mean_2, null, sd_1, sd_2: (mean_1 - mean_2 - null) / self._std_error(sd_1, sd_2),
+            mean_1=one.mean,
+            mean_2=two.mean,
+            null=self.h.value,
+            sd_1=one.sd if one.n > 1 else 0,
+            sd_2=two.sd if two.n > 1 else 0,
+        )
+
+    @cached_property
+    def asked_error(self) -> SimpleNamespace:
+        return solved(self.h.std_error, self._std_error, sd_1=self.asked_t.sd_1, sd_2=self.asked_t.sd_2)
 
     @property
     def draws_points(self) -> bool:

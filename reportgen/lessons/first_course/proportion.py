@@ -12,6 +12,7 @@ from reportgen.expressions.nodes import ungrouped
 from reportgen.lessons.checking.checks import Checks, Close, Equal
 from reportgen.lessons.first_course.testing import SampleFacts, spelled
 from reportgen.lessons.writing.arithmetic import worked
+from reportgen.lessons.writing.exercises import solved
 from reportgen.lessons.writing.filters import percent, tex_number
 
 ENOUGH = 10  # expected successes, and failures
@@ -116,6 +117,20 @@ class Proportion(SampleFacts):
     @property
     def also_printed(self) -> list[Any]:
         return [self.h.statistic**2, self.shares]
+
+    def _std_error(self, null: float) -> float:
+        return math.sqrt(null * (1 - null) * sum(1 / size for size in self.sizes))
+
+    @cached_property
+    def asked_error(self) -> SimpleNamespace:
+        return solved(self.h.std_error, self._std_error, null=self.null_share)
+
+    @cached_property
+    def asked_z(self) -> SimpleNamespace:
+        """Its operands are not shown: the student works from the counts."""
+        other = self.h.value if self.has_one_variable else self.shares[1]
+        given = {"share": self.shares[0], "other": other, "error": self._std_error(self.null_share)}
+        return solved(self.h.statistic, lambda share, other, error: (share - other) / error, **given)
 
     def check_counts(self) -> Checks:
         yield Equal("successes", self.successes)
