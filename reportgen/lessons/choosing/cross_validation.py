@@ -117,7 +117,9 @@ class CrossValidation(FoldFacts[Fit]):
     @cached_property
     def asked_rmse(self) -> SimpleNamespace:
         known = np.delete(self.loo.errors, self.loo.unknown)
-        return solved(self.loo.rmse, lambda press, n: math.sqrt(press / n), press=known @ known, n=len(known))
+        return solved(
+            self.loo.rmse, lambda press, n: math.sqrt(press / n), press=float(known @ known), n=len(known)
+        )
 
     def check_leave_one_out(self) -> Checks:
         yield Close("loo_errors", self.loo.errors, self._linear.sigma, lost=self._lost(self.loo))

@@ -116,7 +116,7 @@ class Instruments(Refitting):
         """The usual first-stage F of the first endogenous column, whatever the model's `vcov`."""
         test = first_stage_test(self.fit.with_vcov(None), self.focus_name)
         q, df, rss = self.q, self.first_df, test.fit.deviance
-        sums = {"reduced": rss + (test.extra_ss or 0), "rss": rss}
+        sums = {"reduced": rss * (1 + test.statistic * q / df), "rss": rss}
         return solved(test.statistic, lambda reduced, rss: (reduced - rss) / q / (rss / df), **sums)
 
     @property

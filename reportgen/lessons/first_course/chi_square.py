@@ -128,9 +128,9 @@ class ChiSquare(SampleFacts):
         cell = self._cell(0)
         return solved(
             self._terms.flat[0],
-            lambda observed, expected: (observed - expected) ** 2 / expected,
+            lambda observed, under_null: (observed - under_null) ** 2 / under_null,
             observed=cell.observed,
-            expected=cell.expected,
+            under_null=cell.expected,
         )
 
     @property

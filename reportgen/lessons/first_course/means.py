@@ -55,10 +55,9 @@ class MeanFacts(SampleFacts):
 
     @cached_property
     def asked_margin(self) -> SimpleNamespace:
-        """The standard error is not among the numbers given, since the student has found it."""
         h = self.h
         margin = h.estimate - h.lower if h.alternative == "greater" else h.upper - h.estimate
-        return solved(margin, lambda critical: critical * h.std_error, critical=self.critical)
+        return solved(margin, lambda critical, se: critical * se, critical=self.critical, se=h.std_error)
 
     def check_statistic(self) -> Checks:
         yield Close("estimate", self.h.estimate, self.h.std_error, lost=self.lost)

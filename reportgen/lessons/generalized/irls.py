@@ -132,9 +132,10 @@ class Irls(GeneralizedFacts):
 
         z = eta - offset + np.asarray(fit.working_residuals)[i]
         step = solved(z, working, eta=eta, y=self.design.y[i], offset=offset)
-        return SimpleNamespace(
-            mean=solved(fit.fitted.iloc[i], mean, eta=step.eta), slope=slope(eta), step=step
-        )
+        # The two terms may nearly cancel, and the student has rounded the mean in one of them.
+        tolerance = max(abs(z), abs(eta - offset)) / 100 or 0.01
+        fitted = solved(fit.fitted.iloc[i], mean, eta=step.eta)
+        return SimpleNamespace(mean=fitted, slope=slope(eta), step=step, tolerance=tolerance)
 
     def check_iterations(self) -> Checks:
         fit = self.fit
