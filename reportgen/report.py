@@ -6,6 +6,7 @@ from operator import is_not
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from reportgen.errors import Location
+from reportgen.phrases import Phrases
 
 Language: TypeAlias = Literal["python", "r"]
 
@@ -81,7 +82,8 @@ class Table(Node):
     rows: tuple[tuple[str, ...], ...]
     numeric: tuple[bool, ...]
     stub: int = 0
-    note: str = ""  # says what was left out of a long table
+    rows_shown: tuple[int, int] | None = None  # how many of how many, if some were left out
+    columns_shown: tuple[int, int] | None = None
     caption: Inline = ()
     label: str | None = None
 
@@ -119,9 +121,13 @@ class Cell(Node):
     outputs: tuple[Output, ...]
     where: Location
     fold: Literal["closed", "open"] | None = None
-    summary: str = "Code"
+    summary: str = ""  # the author's words for the fold
+    holds: Literal["code", "set-up", "figure-code"] = "code"  # names a fold that has no summary
     checked: tuple[str, ...] = ()  # the results of this cell that agreed with the engine
-    fold_is_printed: bool = True  # False for a lesson's set-up and the code of its figures
+
+    @property
+    def fold_is_printed(self) -> bool:
+        return self.holds == "code"
 
 
 @dataclass(frozen=True)
@@ -197,6 +203,10 @@ class Report:
     sources: tuple[Source, ...] = ()
     versions: Mapping[str, str] = field(default_factory=dict)
     results: Mapping[str, Any] = field(default_factory=dict)  # "models" and "hypotheses", ready for JSON
+
+    @property
+    def phrases(self) -> Phrases:
+        return Phrases.of(self.lang, self.metadata)
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:

@@ -7,7 +7,7 @@
     const button = Object.assign(document.createElement("button"), {className, textContent: label});
     button.onclick = async () => {
       await navigator.clipboard.writeText(text());
-      button.textContent = "Copied";
+      button.textContent = {{ say("copied") | tojson }};
       setTimeout(() => button.textContent = label, 1500);
     };
     return button;
@@ -15,13 +15,13 @@
   if (navigator.clipboard) {
     // Without its last newline, a console would not run the last line, and the next paste would join it.
     for (const listing of all(".listing")) {
-      listing.append(copier("copy", "Copy", () => `${listing.querySelector("code").textContent}\n`));
+      listing.append(copier("copy", {{ say("copy") | tojson }}, () => `${listing.querySelector("code").textContent}\n`));
     }
     const allCode = document.getElementById(":all-code"), header = document.querySelector("main header");
     if (allCode && header) {
       const row = header.querySelector(".downloads") ?? header.appendChild(document.createElement("p"));
       row.className = "downloads";
-      row.append(copier("copy-all", "Copy all the code", () => allCode.content.textContent));
+      row.append(copier("copy-all", {{ say("copy-all") | tojson }}, () => allCode.content.textContent));
     }
   }
 

@@ -72,14 +72,14 @@
   }
 
   async function search() {
-    if (input.value.trim() && !window.searchIndex) status.textContent = "Loading…";
+    if (input.value.trim() && !window.searchIndex) status.textContent = {{ say("loading") | tojson }};
     const index = input.value.trim() ? await load() : [];
-    if (!index) return status.textContent = `The search could not load ${form.dataset.index}. Press Enter to try again.`;
+    if (!index) return status.textContent = {{ say("not-loaded", file=search_index) | tojson }};
     const query = read(input.value.trim());
     const found = index.map(section => [query.score(section), section]).filter(([points]) => points);
     found.sort((a, b) => b[0] - a[0]);
     list.replaceChildren(...found.map(([, section]) => result(section, query)));
-    status.textContent = query.typed && (found.length ? `Results: ${found.length}` : "No results");
+    status.textContent = query.typed && (found.length ? {{ say("results") | tojson }} + ` ${found.length}` : {{ say("no-results") | tojson }});
   }
 
   // The query is kept with this step of the history, where Back finds it.

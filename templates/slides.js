@@ -69,8 +69,13 @@
     else show((parseInt(name) || 1) - 1);
   };
 
-  const controls = Object.assign(document.createElement("nav"), {className: "controls", ariaLabel: "Slides"});
-  for (const [textContent, title, act] of [["←", "Back", back], ["Overview", "Overview (O)", toggleOverview], ["→", "Next", next]]) {
+  const controls = Object.assign(document.createElement("nav"), {className: "controls", ariaLabel: {{ say("slides") | tojson }}});
+  const overviewName = {{ say("overview") | tojson }};
+  for (const [textContent, title, act] of [
+    ["←", {{ say("back") | tojson }}, back],
+    [overviewName, `${overviewName} (O)`, toggleOverview],
+    ["→", {{ say("next") | tojson }}, next],
+  ]) {
     const onclick = event => { act(); if (event.detail) event.target.blur(); };
     controls.append(Object.assign(document.createElement("button"), {textContent, title, ariaLabel: title, onclick}));
   }

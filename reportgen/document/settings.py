@@ -257,7 +257,7 @@ class ChunkOptions(Keys):
     results: Literal["markup", "hide", "asis", "hold"] = "markup"
     fig_show: Literal["asis", "hide", "hold"] = "asis"
     code_fold: Fold = False
-    code_summary: Text = "Code"
+    code_summary: Text = ""
     label: Text | None = None
     fig_cap: Texts = []
     fig_alt: Texts = []
@@ -330,7 +330,7 @@ class Settings(Keys):
     references: list[dict[str, Any]] = _about("Sources to cite, typed here in CSL YAML.", [])
     nocite: Texts = _about("Sources to list though nothing cites them: '@key', or '@*' for all.", [])
     csl: str | None = _about("A CSL file, which sets the style of citations.")
-    reference_section_title: Text = _about("The heading over the list of sources.", "References")
+    reference_section_title: Text = _about("The heading over the list of sources.", "")
     suppress_bibliography: bool = _about("True leaves out the list of sources.", False)
     slide_level: int | None = _about("The deepest heading that starts a slide.", ge=0, le=6)
     incremental: bool = _about("Slides show a list one item at a time.", False)

@@ -28,8 +28,8 @@ THEOREMS = {
 }
 _BY_LABEL = {start: kind for kind, start in THEOREMS.items()} | {"sol": "solution", "rem": "remark"}
 _FLOATS = {"fig": "figure", "tbl": "table"}
-_CALLOUTS = [f"callout-{kind}" for kind in ("note", "tip", "warning", "caution", "important")]
-_TITLED = {*_CALLOUTS, *_BY_LABEL.values(), "proof"}
+CALLOUTS = [f"callout-{kind}" for kind in ("note", "tip", "warning", "caution", "important")]
+_TITLED = {*CALLOUTS, *_BY_LABEL.values(), "proof"}
 
 
 def box_attributes(text: str) -> Attributes:
@@ -81,8 +81,8 @@ def _kind(attributes: Attributes) -> str:
             raise ReportError(
                 f"unknown block '{name}', whose marks students would see", "Did you mean 'choices'?"
             )
-        if name.startswith("callout-") and name not in _CALLOUTS:
-            raise ReportError(f"unknown block '{name}'", suggest(name, _CALLOUTS, "callouts"))
+        if name.startswith("callout-") and name not in CALLOUTS:
+            raise ReportError(f"unknown block '{name}'", suggest(name, CALLOUTS, "callouts"))
     if "notes" in classes:
         return "notes"
     classes += ["callout-note"] * ("callout" in classes)

@@ -16,22 +16,28 @@ from reportgen.markup.nodes import (
     Text,
 )
 from reportgen.markup.select import is_key_only
+from reportgen.phrases import Phrases
 from reportgen.report import Inline, Node
 
 _TEXT_NAME = re.compile(r"(\(ref:[\w/-]+\))")
 
 
-def linked(nodes: Iterable[Node]) -> tuple[Node, ...]:
+def linked(nodes: Iterable[Node], say: Phrases) -> tuple[Node, ...]:
     """Without definitions, and with each in the places that cite it. A footnote cited twice is one object."""
     nodes = tuple(nodes)
-    return tuple(_Scope(nodes, None).link(nodes))
+    return tuple(_Scope(nodes, None, say).link(nodes))
+
+
+def image_link_text(words: Inline, say: Phrases) -> Inline:
+    """What a link to an image on the web reads."""
+    return (Text(say("image") + f"{say('colon')} " * bool(words)), *words)
 
 
 class _Scope:
     """The document, or a solution, whose definitions are its own."""
 
-    def __init__(self, nodes: Iterable[Node], outer: "_Scope | None") -> None:
-        self.outer = outer
+    def __init__(self, nodes: Iterable[Node], outer: "_Scope | None", say: Phrases) -> None:
+        self.outer, self.say = outer, say
         self.addresses: ChainMap[str, LinkAddress] = outer.addresses.new_child() if outer else ChainMap()
         self.texts: ChainMap[str, Inline] = outer.texts.new_child() if outer else ChainMap()
         self.waiting: dict[str, Footnote] = {}
@@ -64,9 +70,8 @@ class _Scope:
                     if node.is_image and found.picture:
                         yield replace(found.picture, caption=words, alt="" if words else found.picture.alt)
                     else:
-                        yield Link(
-                            (Text("Image: "),) * node.is_image + words, (Text(found.address),), found.title
-                        )
+                        words = image_link_text(words, self.say) if node.is_image else words
+                        yield Link(words, (Text(found.address),), found.title)
                 case NamedLink():
                     opening = "![" if node.is_image else "["
                     yield from self.link(
@@ -78,7 +83,7 @@ class _Scope:
                     for part in filter(None, _TEXT_NAME.split(node.text)):
                         yield from self._text(part)
                 case _ if is_key_only(node):
-                    yield node.map(_Scope(node.inside(), self).link)
+                    yield node.map(_Scope(node.inside(), self, self.say).link)
                 case _ if not (isinstance(node, LinkAddress) or (isinstance(node, Footnote) and node.name)):
                     yield node.map(self.link)
 

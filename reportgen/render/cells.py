@@ -1,7 +1,8 @@
 """What a reader sees of a cell."""
 
 from reportgen.markup.nodes import Listing
-from reportgen.report import Cell, Code, Gap, Node
+from reportgen.phrases import Phrases
+from reportgen.report import Cell, Code, Gap, Node, Table
 
 
 def shown(cell: Cell) -> list[Node]:
@@ -17,3 +18,19 @@ def shown(cell: Cell) -> list[Node]:
             else:
                 found.append(Listing(output.language, source.lstrip("\n"), cell.where))
     return found
+
+
+def fold_summary(cell: Cell, say: Phrases) -> str:
+    return cell.summary or say(cell.holds)
+
+
+def table_note(table: Table, say: Phrases) -> str:
+    """Says what was left out of a long or wide table."""
+    parts = [
+        say(key, shown=counts[0], all=f"{counts[1]:,}".replace(",", say("thousands")))
+        for key, counts in (("some-rows", table.rows_shown), ("some-columns", table.columns_shown))
+        if counts
+    ]
+    if parts:
+        return say("showing", part=f" {say('and')} ".join(parts))
+    return "" if table.rows else say("no-rows")

@@ -8,8 +8,9 @@ from functools import cached_property
 
 from reportgen.errors import Faults, ReportError, suggest
 from reportgen.markup.nodes import Footnote, Heading, Link, Math, Paragraph, Reference, Text
+from reportgen.phrases import Phrases
 from reportgen.render.links import resolved
-from reportgen.render.marking import in_points, points_of
+from reportgen.render.marking import points_of
 from reportgen.render.math.mathml import to_mathml
 from reportgen.render.numbering import Numbering, label_key
 from reportgen.render.places import Place, Target
@@ -34,6 +35,10 @@ class Edition:
         return self.numbering[node]
 
     @property
+    def say(self) -> Phrases:
+        return self.numbering.say
+
+    @property
     def order(self) -> list[Place]:
         return self.numbering.order
 
@@ -51,13 +56,15 @@ class Edition:
     @property
     def labels(self) -> list[str]:
         """What sets this copy apart from the ordinary handout."""
-        key = ["Solutions key"] if self.report.solutions else []
-        return key + ([f"Variant {self.report.variant}"] if self.report.variant is not None else [])
+        key = [self.say("solutions-key")] if self.report.solutions else []
+        variant = self.report.variant
+        return key + ([] if variant is None else [self.say.numbered("variant", variant)])
 
     @cached_property
     def total(self) -> str:
         """The points of all the exercises, in words; "" if there are none."""
-        return "" if (points := points_of(self.body)) is None else f"Total: {in_points(points)}"
+        points = points_of(self.body)
+        return "" if points is None else self.say("total", points=self.say.points(points))
 
     @property
     def has_name_line(self) -> bool:
@@ -65,9 +72,8 @@ class Edition:
         if self.report.solutions or self.report.name_line is not None:
             return bool(self.report.name_line) and not self.report.solutions
         texts = (self.plain(node.children) for node in walk(self.body) if isinstance(node, Paragraph))
-        return bool(self.total) and not any(
-            re.match(r"(?i)(\w+ )?name\b[^.]{0,20}___", text) for text in texts
-        )
+        typed = rf"(?i)(\w+ )?(name|{self.say('name')})\b[^.]{{0,20}}___"
+        return bool(self.total) and not any(re.match(typed, text) for text in texts)
 
     @property
     def contents(self) -> list[Place]:
@@ -96,10 +102,9 @@ def prepare(report: Report, stem: str, site: Site | None, format: str = "html") 
     faults.errors.sort(key=lambda error: (error.where.file, error.where.line) if error.where else ("", 0))
     faults.raise_any()
     title = numbering.title
-    if report.appendix:
-        title = (Text(f"Appendix {report.appendix} — "), *title)
-    elif report.chapter:
-        title = (Text(f"Chapter {report.chapter} — "), *title)
+    if numbering.prefix:
+        name = numbering.say.numbered("appendix" if report.appendix else "chapter", numbering.prefix)
+        title = (Text(f"{name} — "), *title)
     return Edition(report, stem, site, title, numbering.subtitle, numbering.body, numbering)
 
 

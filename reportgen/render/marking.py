@@ -10,16 +10,12 @@ from reportgen.markup.attributes import Attributes
 from reportgen.markup.nodes import Box, ItemList, Math, Paragraph, Span, Styled, Text
 from reportgen.markup.questions import Answer, Choice, Choices, Number, Scored, Space, points_in, space_in
 from reportgen.markup.select import is_key_only
+from reportgen.phrases import Phrases
 from reportgen.render.places import Places
 from reportgen.render.plain import plain_text
 from reportgen.report import Node, walk
 
-_RIGHT = Span((Text(" "), Styled((Text("✓ correct"),), "strong")), Attributes(words=["right"]))
 _NUMBER = re.compile(r"([-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+|(?=\.\d))(?:\.\d*)?)(?:[eE]([-+]?\d+))?%?")
-
-
-def in_points(points: float) -> str:
-    return f"{points:g} point{'s' * (points != 1)}"
 
 
 def points_of(nodes: Iterable[Node]) -> float | None:
@@ -41,22 +37,22 @@ def _points(node: Node) -> float | None:
     has_a_rest = parts < own and not (items and all(_points(item) is not None for item in items))
     if not (has_a_rest or math.isclose(own, parts)):
         fix = "Make them agree, or give points to the parts alone."
-        raise ReportError(f"this has {in_points(own)}, but its parts have {parts:g}", fix, node.where)
+        raise ReportError(f"this has {Phrases().points(own)}, but its parts have {parts:g}", fix, node.where)
     return own
 
 
-def annotated(nodes: Iterable[Node], for_key: bool) -> Iterator[Node]:
+def annotated(nodes: Iterable[Node], for_key: bool, say: Phrases) -> Iterator[Node]:
     """With points and right choices written out, and for students with their room to write in."""
     for node in nodes:
         if not node.branches:
             yield node
             continue
-        node = node.map(lambda inner: annotated(inner, for_key))
+        node = node.map(lambda inner: annotated(inner, for_key, say))
         match node:
             case Box() if node.kind == "exercise" or node.attributes.values.keys() & {"points", "space"}:
                 if (points := _points(node)) is not None:
                     node = replace(
-                        node, title=(*node.title, Text(", " * bool(node.title) + in_points(points)))
+                        node, title=(*node.title, Text(", " * bool(node.title) + say.points(points)))
                     )
                 if (height := space_in(node.attributes)) and not for_key:
                     node = replace(
@@ -66,7 +62,7 @@ def annotated(nodes: Iterable[Node], for_key: bool) -> Iterator[Node]:
             case Scored():
                 yield node
                 if node.points is not None:
-                    yield Span((Text(f" ({in_points(node.points)})"),), Attributes(words=["points"]))
+                    yield Span((Text(f" ({say.points(node.points)})"),), Attributes(words=["points"]))
                 if node.space and not for_key:
                     yield Space.of(node.space)
             case Answer():
@@ -77,11 +73,15 @@ def annotated(nodes: Iterable[Node], for_key: bool) -> Iterator[Node]:
                 if value is not None and (margin := _margin(node, value)):
                     yield Span((Text(f" (±\xa0{margin:.2g})"),), Attributes(words=["tolerance"]))
             case Choice(is_right=True, children=[*before, Paragraph() as last]):
-                yield replace(node, children=(*before, replace(last, children=(*last.children, _RIGHT))))
+                yield replace(node, children=(*before, replace(last, children=(*last.children, _tick(say)))))
             case Choice(is_right=True):
-                yield replace(node, children=(*node.children, Paragraph((_RIGHT,), node.where)))
+                yield replace(node, children=(*node.children, Paragraph((_tick(say),), node.where)))
             case _:
                 yield node
+
+
+def _tick(say: Phrases) -> Span:
+    return Span((Text(" "), Styled((Text(f"✓ {say('correct')}"),), "strong")), Attributes(words=["right"]))
 
 
 def _margin(answer: Answer, value: float) -> float:

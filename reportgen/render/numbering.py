@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import nullcontext, suppress
 
 from reportgen.errors import Faults, Location, ReportError
-from reportgen.markup.boxes import THEOREMS, tabbed
+from reportgen.markup.boxes import CALLOUTS, THEOREMS, tabbed
 from reportgen.markup.conditions import Audience
 from reportgen.markup.linking import linked, slug
 from reportgen.markup.nodes import (
@@ -31,7 +31,7 @@ from reportgen.render.places import Place, Places, Target
 from reportgen.render.plain import plain_text
 from reportgen.report import Cell, Figure, Html, Node, Report, Table
 
-_NAMED_BOXES = ("solution", "notes", "proof", "remark")
+_NAMED_BOXES = ("solution", "notes", "proof", "remark", *CALLOUTS)
 _PLACED = (
     Box | Cell | Figure | Footnote | Heading | Html | ItemList | Math | Raw | Reference | Table | TypedTable
 )
@@ -50,6 +50,7 @@ class Numbering(Places):
     ) -> None:
         super().__init__()
         self.faults = faults
+        self.say = report.phrases
         self.prefix = report.appendix or str(report.chapter or "")
         self.targets: dict[str, Target] = {}
         self.solution_targets: dict[str, Target] = {}
@@ -64,7 +65,8 @@ class Numbering(Places):
             report.solutions, report.profiles, report.metadata, format, f"{report.seed}/{report.variant}"
         )
         front = [Paragraph(words, report.where) for words in (report.title, report.subtitle)]
-        tree = linked(annotated(tabbed(select([*front, *report.blocks], audience)), report.solutions))
+        selected = tabbed(select([*front, *report.blocks], audience))
+        tree = linked(annotated(selected, report.solutions, self.say), self.say)
         refuse_shared_names(tree)
         self.cited: tuple[str, ...] = ()  # the keys of sources, but for those of solutions
         if report.bibliography:
@@ -112,7 +114,7 @@ class Numbering(Places):
                     if row.counted and not row.tag:
                         row.tag = self._next("equation", place)
                     for label in row.labels:
-                        self._register(label, place, f"Equation {row.tag}", row.tag or "")
+                        self._register(label, place, self.say.cited("equation", row.tag), row.tag or "")
             case Footnote():
                 place.number = self._next("footnote", place, prefixed=False)
                 place.anchor = f"fn:{place.number}"
@@ -128,8 +130,8 @@ class Numbering(Places):
                 self._count(kind, place)
             case Box(kind=kind):
                 if kind in _NAMED_BOXES or kind.startswith("callout"):
-                    place.name = (kind.removeprefix("callout").lstrip("-") or "note").capitalize()
-                self._anchor(place, plain_text(node.title, self) or place.name or "this block")
+                    place.name = self.say(kind if kind in _NAMED_BOXES else "callout-note")
+                self._anchor(place, plain_text(node.title, self) or place.name or self.say("this-block"))
 
     def _next(self, kind: str, place: Place, prefixed: bool = True) -> str:
         self._counts[kind, place.solution] += 1
@@ -140,8 +142,8 @@ class Numbering(Places):
 
     def _count(self, kind: str, place: Place) -> None:
         place.number = self._next(kind, place)
-        place.name = f"{kind.capitalize()} {place.number}"
-        self._anchor(place, place.name)
+        place.name = self.say.numbered(kind, place.number)
+        self._anchor(place, self.say.cited(kind, place.number))
 
     def _anchor(self, place: Place, name: str) -> None:
         if place.label:
@@ -184,10 +186,10 @@ class Numbering(Places):
                         place.anchor = f"{first}-{repeats[first]}"
                     taken.add(place.anchor)
                     if self._implies_labels:
-                        name = f"Section {place.number}" if place.number else text
+                        name = self.say.cited("section", place.number) if place.number else text
                         self.sections[place.anchor] = Target(name, place.number or text, place.anchor)
             with self.faults.at(place.where):
-                self._anchor(place, f"Section {place.number}" if place.number else text)
+                self._anchor(place, self.say.cited("section", place.number) if place.number else text)
 
 
 def _label(node: Node) -> str | None:

@@ -3,11 +3,11 @@
 import re
 
 from reportgen.markup.nodes import Box, Heading
+from reportgen.phrases import Phrases
 from reportgen.render.edition import Edition
 from reportgen.report import Cell, Code, Gap
 
 LANGUAGE_NAMES = {"python": "Python", "r": "R"}
-GAP = "# (Code that this version hides is left out here.)"
 _SUFFIXES = {"python": "py", "r": "R"}
 
 
@@ -32,9 +32,9 @@ def files(edition: Edition, data_beside: bool = False) -> dict[str, bytes]:
                 parts.append("\n".join(own))
                 if len(own) < len(codes):
                     other = next(code.language for code in codes if code.language != report.language)
-                    parts.append(_comment(f"({LANGUAGE_NAMES[other]} code is left out here.)"))
-                if Gap() in node.outputs and next(filter(None, reversed(parts))) != GAP:
-                    parts.append(GAP)
+                    parts.append(_comment(f"({edition.say('other-code', language=LANGUAGE_NAMES[other])})"))
+                if Gap() in node.outputs and next(filter(None, reversed(parts))) != gap(edition.say):
+                    parts.append(gap(edition.say))
     script = "\n\n".join(part.strip("\n") for part in parts if part.strip())
     return {f"{edition.stem}.{_SUFFIXES[report.language]}": f"{script}\n".encode()}
 
@@ -54,6 +54,11 @@ def listings(edition: Edition) -> str:
     parts = list(filter(None, shown))
     preamble = report.preamble.get(report.language, "")
     return "\n\n".join([preamble.strip(), *parts]).lstrip() + "\n" if len(parts) > 1 else ""
+
+
+def gap(say: Phrases) -> str:
+    """The comment that stands for hidden code."""
+    return _comment(f"({say('hidden-code')})")
 
 
 def _comment(text: str) -> str:

@@ -5,13 +5,14 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
 from reportgen.errors import Faults
 from reportgen.markup.nodes import Heading, Link, Listing
 from reportgen.markup.select import is_key_only
+from reportgen.phrases import Phrases
 from reportgen.render.numbering import Numbering
 from reportgen.render.places import Target
 from reportgen.render.plain import RUNNING_TEXT, characters_of, plain_text
@@ -41,6 +42,7 @@ class Page:
     in_sidebar: bool = True
     links: tuple[str, ...] = ()  # the addresses of the local files that it links to
     cited: tuple[str, ...] = ()  # the keys of its sources
+    phrases: Phrases = field(default_factory=Phrases)
 
 
 @dataclass(frozen=True)
@@ -71,10 +73,10 @@ class Site:
         pages = tuple(replace(page, stem=posixpath.relpath(f"/{page.stem}", folder)) for page in self.pages)
         return replace(self, pages=pages, root="../" * stem.count("/"))
 
-    def parts(self) -> list[tuple[str, list[Page]]]:
-        """The sidebar's pages in runs, each with its heading or ""."""
+    def parts(self, appendices: str) -> list[tuple[str, list[Page]]]:
+        """The sidebar's pages in runs, each with its heading or "". `appendices` heads those."""
         listed = [page for page in self.pages if page.in_sidebar]
-        runs = groupby(listed, lambda page: page.part or "Appendices" * page.is_appendix)
+        runs = groupby(listed, lambda page: page.part or appendices * page.is_appendix)
         return [(heading, list(pages)) for heading, pages in runs]
 
     def neighbours(self, stem: str) -> tuple[Page | None, Page | None]:
@@ -98,7 +100,7 @@ def summarise(report: Report, stem: str) -> Page:
     if report.solutions:  # not even a key's search finds an answer
         numbering = Numbering(replace(report, solutions=False), "html", Faults())
     page = Page(stem, title, numbering.prefix, bool(report.appendix), targets, _entries(numbering))
-    return replace(page, links=links, cited=numbering.cited)
+    return replace(page, links=links, cited=numbering.cited, phrases=numbering.say)
 
 
 def _entries(numbering: Numbering) -> tuple[Entry, ...]:

@@ -4,6 +4,8 @@ from decimal import Decimal
 import pytest
 
 from reportgen.kernels.python.printing import aligned
+from reportgen.phrases import Phrases
+from reportgen.render.cells import table_note
 from reportgen.report import Table
 
 
@@ -84,7 +86,7 @@ def test_only_large_tables_are_cut(py):
     whole, cut, empty = py.outputs(
         "pd.DataFrame(np.eye(60, 25))\npd.DataFrame(np.eye(2000, 40))\npd.DataFrame()"
     )
-    assert (len(whole.rows), len(whole.header), whole.note) == (60, 25, "")
-    assert cut.note == "Showing 10 of 2,000 rows and 20 of 40 columns."
+    assert (len(whole.rows), len(whole.header), whole.rows_shown) == (60, 25, None)
+    assert table_note(cut, Phrases()) == "Showing 10 of 2,000 rows and 20 of 40 columns."
     assert {len(row) for row in cut.rows} == {len(cut.header)} == {len(cut.numeric)}
-    assert empty.note == "No rows."
+    assert table_note(empty, Phrases()) == "No rows."

@@ -13,6 +13,7 @@ from reportgen.document.parser import Parser
 from reportgen.errors import Location
 from reportgen.markup import nodes as n
 from reportgen.markup.linking import linked
+from reportgen.phrases import Phrases
 
 WORDS = [
     *("slope", "fit", "a_b", "R&D", "x < y", "$5", "p. 45", "*it*", "**very so**", "**Q1. **", "`a|b`"),
@@ -177,6 +178,6 @@ def test_the_structure_is_pandocs(seed):
     command = [pandoc, "--from", "markdown-smart", "--to", "json"]
     read = subprocess.run(command, input=text.encode(), capture_output=True, check=True)
     parser = Parser(Path("doc.md"))
-    tree = linked(parser.blocks(text, Location("doc.md")))
+    tree = linked(parser.blocks(text, Location("doc.md")), Phrases())
     parser.faults.raise_any()
     assert ours(tree).split() == theirs(json.loads(read.stdout)["blocks"]).split(), text

@@ -36,19 +36,20 @@ def table(data: Any, printer: Printer) -> Table:
     if stub and (across := " / ".join(str(name) for name in frame.columns.names if name is not None)):
         header[stub - 1] = f"{header[stub - 1]} \\ {across}".lstrip(" \\")
 
-    shown = []
+    rows_shown = columns_shown = None
     if len(rows) < n_rows:
-        shown.append(f"{len(rows)} of {n_rows:,} rows")
+        rows_shown = len(rows), n_rows
         for texts in cells:
             texts.insert(len(rows) // 2, "⋮")
     if len(columns) < n_columns:
-        shown.append(f"{len(columns)} of {n_columns:,} columns")
+        columns_shown = len(columns), n_columns
         gap = stub + END_COLUMNS
         header.insert(gap, "…")
         numeric.insert(gap, False)
         cells.insert(gap, ["…"] * len(cells[0]))
-    note = f"Showing {' and '.join(shown)}." if shown else "" if n_rows else "No rows."
-    return Table(tuple(header), tuple(zip(*cells, strict=True)), tuple(numeric), stub, note)
+    return Table(
+        tuple(header), tuple(zip(*cells, strict=True)), tuple(numeric), stub, rows_shown, columns_shown
+    )
 
 
 def _ends(count: int, most: int, end: int) -> Sequence[int]:

@@ -9,6 +9,7 @@ from html import escape, unescape
 from reportgen.errors import Location, ReportError
 from reportgen.markup.attributes import Attributes, css_length, parse_attributes
 from reportgen.markup.conditions import CONDITIONS, check_conditions, may_hide
+from reportgen.markup.linking import image_link_text
 from reportgen.markup.nodes import (
     Citation,
     Footnote,
@@ -31,6 +32,7 @@ from reportgen.markup.parsing.tokens import KEY, LIVE, STYLES, tokens
 from reportgen.markup.questions import Blank, layout_command, question_span
 from reportgen.markup.solutions import HOW_TO_CLAIM, is_near, refuse_claims, refuse_marks
 from reportgen.markup.steps import Claim, Live, LiveMath
+from reportgen.phrases import Phrases
 from reportgen.report import Inline, Node
 
 _EQUATION_LABEL = re.compile(r"\s*\{\s*#(eq-[\w-]+)\s*\}")
@@ -208,9 +210,8 @@ class _InlineReader:
         alt = values.get("fig-alt") or values.get("alt")
         if re.match(r"(?:https?:)?//", name):  # the page makes no request, so it is offered as a link
             words = words or ((Text(alt),) if alt else ())
-            return _hiding(
-                (Link((Text("Image: " if words else "Image"), *words), (Text(name),)),), attributes
-            )
+            say = Phrases(str(self.source.context.metadata.get("lang", "en")))
+            return _hiding((Link(image_link_text(words, say), (Text(name),)),), attributes)
         if name.startswith("data:"):
             style = f' style="width:{width}"' if (width := css_length(values.get("width"))) else ""
             return _hiding(

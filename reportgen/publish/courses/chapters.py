@@ -186,9 +186,8 @@ def _placed(page: Page, place: CoursePage) -> Page:
     """The page with what its course says of it."""
     targets = dict(page.targets)
     if label := place.label or (slug(page.title) if place.path.suffix.lower() == ".rmd" else ""):
-        name = (
-            f"{'Appendix' if place.is_appendix else 'Chapter'} {place.prefix}" if place.prefix else page.title
-        )
+        kind = "appendix" if place.is_appendix else "chapter"
+        name = page.phrases.cited(kind, place.prefix) if place.prefix else page.title
         targets[label_key(label)] = Target(name, place.prefix or page.title, ":main")
     return replace(
         page,

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from reportgen.phrases import Phrases, in_every_language
 from reportgen.publish.cache.digests import file_digest
 from reportgen.publish.names import ANSWERS, INDEX
 from reportgen.publish.output.manifest import Kind
@@ -20,7 +21,6 @@ from reportgen.render.site import SEARCH_INDEX, searchable_text
 from reportgen.render.slides import ENDING
 
 _HEAD = 4096  # bytes; enough to pass over most other people's files without reading them whole
-_KEY = "Solutions key"
 _GENERATOR = b'<meta name="generator" content="reportgen">'
 _SLIDES = b'<meta name="format" content="slides">'
 
@@ -55,10 +55,12 @@ def recognised_in(folder: Path) -> dict[str, Origin]:
 
 
 def _origin(stem: str, labels: list[str], in_course: bool) -> Origin:
+    is_key = not in_every_language("solutions-key").isdisjoint(labels)
     for label in labels:
-        if label.startswith("Variant ") and stem.endswith(ending := "-" + label.removeprefix("Variant ")):
-            return Origin(stem.removesuffix(ending), "variants", _KEY in labels)
-    return Origin(stem, "course" if in_course else "document", _KEY in labels)
+        word, _, variant = label.partition(" ")
+        if word in in_every_language("variant") and stem.endswith(ending := f"-{variant}"):
+            return Origin(stem.removesuffix(ending), "variants", is_key)
+    return Origin(stem, "course" if in_course else "document", is_key)
 
 
 def _companions(path: Path, origin: Origin) -> list[Path]:
@@ -103,7 +105,8 @@ def _page(path: Path) -> str | None:
 
 def _markdown(path: Path) -> str | None:
     text = path.read_text("utf-8") if _head(path).startswith(b"# ") else ""
-    if not text.rstrip().rpartition("\n")[2].startswith("**Versions.** reportgen "):
+    endings = tuple(f"**{word}.** reportgen " for word in in_every_language("versions"))
+    if not text.rstrip().rpartition("\n")[2].startswith(endings):
         return None
     labels = re.search(r"^\*\*(.*)\*\*$", "\n".join(text.split("\n")[:5]), re.MULTILINE)
     return labels[1].replace("\\", "") if labels else ""
@@ -113,7 +116,9 @@ def _results(path: Path) -> str | None:
     results = json.loads(path.read_bytes()) if re.match(rb'\{\s*"format": \d', _head(path)) else {}
     if "reportgen" not in results["versions"]:
         return None
-    return f"{_KEY if results.get('solutions') else ''} · Variant {results.get('variant')}"
+    say = Phrases()
+    key = say("solutions-key") if results.get("solutions") else ""
+    return f"{key} · {say.numbered('variant', results.get('variant'))}"
 
 
 def _notebook(path: Path) -> str | None:

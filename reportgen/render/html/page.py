@@ -45,6 +45,7 @@ def page_html(
         report.templates,
         **more,
         report=report,
+        say=edition.say,
         stem=edition.stem,
         plain_title=edition.plain_title,
         title=Markup(writer.inline(edition.title)),
@@ -76,17 +77,17 @@ def _downloads(edition: Edition) -> list[Download]:
     wanted = edition.report.downloads
     offered: list[tuple[str, dict[str, bytes]]] = []
     if "script" in wanted:
-        offered.append(("Script", script.files(edition, data_beside=True)))
+        offered.append(("script", script.files(edition, data_beside=True)))
     if "notebook" in wanted:
         from reportgen.render.markdown import notebook
 
-        offered.append(("Notebook", notebook.files(edition, data_beside=True)))
+        offered.append(("notebook", notebook.files(edition, data_beside=True)))
     if "data" in wanted:
         offered.append(
-            ("Data", {s.file_name: s.content for s in edition.report.sources if s.content is not None})
+            ("data", {s.file_name: s.content for s in edition.report.sources if s.content is not None})
         )
     return [
-        Download(kind, name, data_address("application/octet-stream", content))
+        Download(edition.say(kind), name, data_address("application/octet-stream", content))
         for kind, named in offered
         for name, content in named.items()
     ]

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from reportgen.markup import nodes as n
 from reportgen.markup.attributes import Attributes, css_length
-from reportgen.render.cells import shown
+from reportgen.render.cells import fold_summary, shown, table_note
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.html.highlight import highlight
@@ -27,6 +27,7 @@ _SCROLLS = 'tabindex="0"'
 class HtmlWriter:
     def __init__(self, edition: Edition, resources: Resources, for_pdf: bool) -> None:
         self.edition, self.resources, self.for_pdf = edition, resources, for_pdf
+        self.say = edition.say
         self._cited: set[Place] = set()
         self._in_link = False
 
@@ -120,7 +121,7 @@ class HtmlWriter:
             case n.TypedTable():
                 return self._table(node, self._typed_table(node))
             case Table():
-                return self._table(node, table_html(node), node.note)
+                return self._table(node, table_html(node), table_note(node, self.say))
             case Figure():
                 return self._figure(node) if self.edition[node].name else self._image(node)
             case Cell():
@@ -234,10 +235,12 @@ class HtmlWriter:
             html = self._figure(part, is_plot=True) if isinstance(part, Figure) else self.node(part)
             if cell.fold and isinstance(part, n.Listing):
                 attributes = _open(cell.fold) + ' class="unprinted"' * (not cell.fold_is_printed)
-                html = f"<details{attributes}><summary>{escape(cell.summary)}</summary>{html}</details>"
+                summary = escape(fold_summary(cell, self.say))
+                html = f"<details{attributes}><summary>{summary}</summary>{html}</details>"
             parts.append(html)
         if parts and cell.checked and self.edition.report.shows_checks:
-            parts.append('<a class="checked" href="#:checks" title="Checked" aria-label="Checked">✓</a>')
+            word = self.say("checked")
+            parts.append(f'<a class="checked" href="#:checks" title="{word}" aria-label="{word}">✓</a>')
         return '<div class="cell">{}</div>'.format("\n".join(parts)) if parts else ""
 
     def _box(self, box: n.Box) -> str:
@@ -255,7 +258,7 @@ class HtmlWriter:
         classes = dict.fromkeys([family, box.kind, *box.attributes.words])
         attributes = f'class="{escape(" ".join(classes))}"{_id(place)}{_layout(box)}'
         if box.fold:
-            summary = f'<summary class="title">{title or "Details"}</summary>'
+            summary = f'<summary class="title">{title or self.say("details")}</summary>'
             return f"<details {attributes}{_open(box.fold)}>{summary}\n{body}</details>"
         title = f'<p class="title">{title}</p>\n' if title else ""
         return f"<div {attributes}>{title}{body}</div>"

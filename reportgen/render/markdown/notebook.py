@@ -13,7 +13,7 @@ from reportgen.render.embedding import Resources
 from reportgen.render.html.table import table_html
 from reportgen.render.markdown.writer import MarkdownWriter, escape_markdown, pipe_table
 from reportgen.render.places import Place
-from reportgen.render.script import GAP
+from reportgen.render.script import gap
 from reportgen.report import Cell, Code, Condition, Figure, Gap, Html, Node, Output, Printed, Table, walk
 
 Json = dict[str, Any]
@@ -134,7 +134,7 @@ class _Notebook:
             if not groups or (isinstance(output, Code | Gap) and groups[-1][1]):
                 groups.append(([], []))
             if isinstance(output, Gap):
-                groups[-1][0].append(GAP)
+                groups[-1][0].append(gap(self.report.phrases))
             elif isinstance(output, Code):
                 groups[-1][0].append(output.runnable(True, self.data_beside).removesuffix("\n"))
             else:

@@ -17,6 +17,7 @@ def files(edition: Edition) -> dict[str, bytes]:
         "page.md.jinja",
         report.templates,
         report=report,
+        say=edition.say,
         text=escape_markdown,
         title=writer.inline(edition.title),
         subtitle=writer.inline(edition.subtitle),

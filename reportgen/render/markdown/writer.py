@@ -8,7 +8,7 @@ from textwrap import indent
 from urllib.parse import quote
 
 from reportgen.markup import nodes as n
-from reportgen.render.cells import shown
+from reportgen.render.cells import fold_summary, shown, table_note
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.numbering import label_key
@@ -118,7 +118,9 @@ class MarkdownWriter:
             case n.TypedTable():
                 return _paragraphs(self.caption(node), self._typed_table(node))
             case Table():
-                return _paragraphs(self.caption(node), pipe_table(node), escape_markdown(node.note))
+                return _paragraphs(
+                    self.caption(node), pipe_table(node), escape_markdown(table_note(node, self.edition.say))
+                )
             case Figure():
                 alt = escape_markdown(node.alt or self.edition.plain(node.caption))
                 return _paragraphs(self.image(node, alt), self.caption(node))
@@ -220,19 +222,22 @@ class MarkdownWriter:
         for part in shown(cell):
             text = self.node(part)
             folded = cell.fold and isinstance(part, n.Listing)
-            parts.append(_details(escape(cell.summary), text, cell.fold) if folded else text)
+            summary = escape(fold_summary(cell, self.edition.say))
+            parts.append(_details(summary, text, cell.fold) if folded else text)
         if parts and cell.checked and self.edition.report.shows_checks:
-            parts.append("<sub>✓ Checked</sub>")
+            parts.append(f"<sub>✓ {self.edition.say('checked')}</sub>")
         return _paragraphs(*parts)
 
     def _box(self, box: n.Box) -> str:
         place, body = self.edition[box], self.blocks(box.children)
         if box.fold:
-            summary = self.edition.plain(box.title) or place.name or "Details"
+            summary = self.edition.plain(box.title) or place.name or self.edition.say("details")
             return _paragraphs(_anchor(place.anchor), _details(escape(summary), body, box.fold))
         text = _paragraphs(self.box_title(box), body)
         if self.alerts and box.kind in _ALERTS:
-            text = f"[!{place.name.upper()}]\n{text if box.title else body}"
+            alert = box.kind.removeprefix("callout-")  # GitHub shows this word, and only in English
+            is_titled = box.title or place.name.lower() != alert
+            text = f"[!{alert.upper()}]\n{text if is_titled else body}"
         return _paragraphs(_anchor(place.anchor), _quoted(text) if place.name else text)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from reportgen.errors import Faults, Location, ReportError, suggest
+from reportgen.errors import Faults, ReportError, suggest
 from reportgen.markup.attributes import Attributes
 from reportgen.markup.nodes import Box, Citation, Footnote, Heading, Paragraph, Text
 from reportgen.markup.select import is_key_only
@@ -32,7 +32,7 @@ def with_citations(
     # Those of solutions come last, so that a key numbers its sources as the handout does.
     met = sorted({id(each.citation): each for each in _met(tree)}.values(), key=lambda each: each.in_solution)
     also = report.bibliography.nocite
-    if not met and (any(map(_is_list, walk(tree))) or _is_titled_as_list(tree)):
+    if not met and (any(map(_is_list, walk(tree))) or _is_titled_as_list(tree, report)):
         also += "".join(f" @{{{key}}}" for key in in_course)
     words: dict[int, Inline] = {}
     entries: dict[str, Inline] = {}
@@ -48,7 +48,7 @@ def with_citations(
                 )
     tree = tuple(_Setter(words).among(tree))
     if entries and report.bibliography.title is not None:
-        tree = _with_list(tree, entries, report.bibliography.title, report.where)
+        tree = _with_list(tree, entries, report.bibliography.title or report.phrases("references"), report)
     return tree, tuple(sorted({key for each in met if not each.in_solution for key in each.citation.keys}))
 
 
@@ -90,9 +90,10 @@ class _Setter:
 
 
 def _with_list(
-    tree: tuple[Node, ...], entries: dict[str, Inline], title: str, where: Location
+    tree: tuple[Node, ...], entries: dict[str, Inline], title: str, report: Report
 ) -> tuple[Node, ...]:
     """In the block `#refs`, or else at the end, under the author's last heading or one of ours."""
+    where = report.where
     sources = tuple(
         Box((Paragraph(words, where),), "csl-entry", where, label=anchor) for anchor, words in entries.items()
     )
@@ -107,7 +108,7 @@ def _with_list(
     placed = tuple(filled(tree))
     if any(node is sources[0] for node in walk(placed)):
         return placed
-    if isinstance(tree[-1], Heading) or _is_titled_as_list(tree):
+    if isinstance(tree[-1], Heading) or _is_titled_as_list(tree, report):
         return (*tree, *sources)
     level = min((node.level for node in tree if isinstance(node, Heading)), default=2)
     return (*tree, Heading((Text(title),), level, where, Attributes(None, ["-"])), *sources)
@@ -117,6 +118,6 @@ def _is_list(node: Node) -> bool:
     return isinstance(node, Box) and node.label == "refs"
 
 
-def _is_titled_as_list(tree: Sequence[Node]) -> bool:
+def _is_titled_as_list(tree: Sequence[Node], report: Report) -> bool:
     title = "".join(node.text for node in walk(tree[:1]) if isinstance(node, Text))
-    return bool(_LIST_TITLE.fullmatch(title.strip()))
+    return bool(_LIST_TITLE.fullmatch(title.strip())) or title.strip() == report.phrases("references")

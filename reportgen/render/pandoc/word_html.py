@@ -9,7 +9,7 @@ from urllib.parse import quote
 from reportgen.errors import ReportError
 from reportgen.markup import nodes as n
 from reportgen.markup.questions import PageBreak, Space
-from reportgen.render.cells import shown
+from reportgen.render.cells import shown, table_note
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.html.table import table_html
@@ -37,7 +37,7 @@ class WordWriter(HtmlWriter):
         notes = "".join(f"<div>{self.blocks(note.node.inside())}</div>" for note in edition.footnotes)
         front = [self._words(edition.title), self._words(edition.subtitle), notes]
         cover = [" · ".join(filter(None, [*edition.labels, edition.total]))]
-        cover += [f"Name {'_' * 45}"] * edition.has_name_line
+        cover += [f"{self.say('name')} {'_' * 45}"] * edition.has_name_line
         opening = "".join(_styled("Definition Term", escape(line)) for line in cover)
         return "".join(f"<div>{part}</div>" for part in front) + opening + self.blocks(edition.body)
 
@@ -68,7 +68,7 @@ class WordWriter(HtmlWriter):
                 return f'<pre class="{escape(node.language)}"><code>{escape(node.source)}</code></pre>'
             case Table():
                 tables = "".join(_computed_table(*part) for part in _column_groups(node))
-                return self._table(node, tables, node.note)
+                return self._table(node, tables, table_note(node, self.say))
             case Html() if "<table" not in node.html:  # a widget, or the like
                 return f"<pre>{escape(node.text)}</pre>"
         return super().node(node)

@@ -48,18 +48,18 @@ def add_key(quiz: Quiz, report: Report, data: Mapping[str, bytes], page: Edition
         places, questions = list(_asked([exercise])), list(_asked([solved]))
         writer.stand_ins = {}
         fields = dict(enumerate(_fields(exercise, places, questions, writer, key)))
-        context = _context(before, writer) + f"<p>Your data: {links}</p>" * bool(links)
+        context = _context(before, writer) + f"<p>{key.say('your-data')} {links}</p>" * bool(links)
         writer.stand_ins = {id(place): slot(number) for number, place in enumerate(places)}
         for number, part in zip(list(fields)[len(places) :], _written(exercise), strict=False):
             words = next(node for node in walk([part]) if isinstance(node, Scored | Box))
             writer.stand_ins[id(words)] = f"{writer.node(words)} {slot(number)}"
         html = context + "<hr>" * bool(context) + writer.passage(list(exercise.children))
         feedback = key_writer.passage(_solutions(solved, key_blocks))
-        name = student[exercise].name or f"Question {len(list(_exercises(before))) + 1}"
+        name = student[exercise].name or key.say.numbered("question", len(list(_exercises(before))) + 1)
         # One variant may lack an exercise that others have, so a name is surer than a number.
         names = [exercise.label, *(getattr(each, "name", "") for each in questions), name]
         pool = quiz.exercises.setdefault(next(filter(None, names)), [])
-        pool.append(Question(report.variant, name, len(before), html, fields, feedback))
+        pool.append(Question(report.variant, name, len(before), html, fields, feedback, key.say))
 
 
 def _is_exercise(node: Node) -> bool:
@@ -101,9 +101,8 @@ def _context(before: list[Node], writer: QuizWriter) -> str:
         passage = writer.passage(run)
         if are_exercises:
             is_open = " open" * (at == len(runs) and len(run) < 3)
-            passage = (
-                f"<details{is_open}><summary>Earlier exercises, for reference</summary>{passage}</details>"
-            )
+            summary = writer.say("earlier-exercises")
+            passage = f"<details{is_open}><summary>{summary}</summary>{passage}</details>"
         html += passage
     return html
 
@@ -153,7 +152,7 @@ def _fields(
         shares |= {id(place): points / len(inside) for place in inside}
     left = (total or 0) - sum(shares.values()) - sum(essay.points for essay in essays)
     if not (unscored := len(places) - len(shares)) and left > 1e-9:
-        essays.append(Essay(left, "what has no box of its own."))
+        essays.append(Essay(left, key.say("the-rest")))
     elif unscored and essays and left < 1e-9:  # points typed beside an answer, and not around it
         left, essays = sum(essay.points for essay in essays), []
     for place, question in zip(places, questions, strict=True):

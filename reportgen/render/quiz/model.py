@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from reportgen.errors import Location, ReportError
+from reportgen.phrases import Phrases
 
 FILES = "@@PLUGINFILE@@/"  # stands before the name of a file in a question's HTML, as it does in Moodle
 _SLOT = re.compile(r"<slot (\d+)>")
@@ -59,6 +60,7 @@ class Question:
     html: str
     fields: Mapping[int, Field]  # by slot
     feedback: str
+    say: Phrases
     is_whole: bool = True  # if not, another pool asks for the exercise's other fields
 
     @property
@@ -70,17 +72,17 @@ class Question:
         pieces = _SLOT.split(self.html)
         for at in range(1, len(pieces), 2):
             own = self.fields.get(number := int(pieces[at]))
-            pieces[at] = fill(number, own) if own else "<em>(asked separately)</em>"
+            pieces[at] = fill(number, own) if own else f"<em>({self.say('asked-separately')})</em>"
         pieces[::2] = map(escape, pieces[::2])
         parts = [each.part for each in self.fields.values() if isinstance(each, Essay) and each.part]
         return "".join(pieces) + "".join(
-            f"<p><strong>Answer this part:</strong> {part}</p>" for part in parts
+            f"<p><strong>{self.say('answer-this-part')}</strong> {part}</p>" for part in parts
         )
 
 
 def line_for(question: Question) -> Callable[[int, Field], str]:
     """Fills the place of a lone field, whose box the platform puts below the text."""
-    line = "_" * 12 if question.is_whole else "<strong>[give this answer]</strong>"
+    line = "_" * 12 if question.is_whole else f"<strong>[{question.say('give-this-answer')}]</strong>"
     return lambda _, field: "" if isinstance(field, Pick | Essay) else line
 
 
@@ -90,7 +92,9 @@ class Pool:
     questions: list[Question]
 
     def title(self, question: Question) -> str:
-        return self.name if question.variant is None else f"{self.name}, variant {question.variant}"
+        if question.variant is None:
+            return self.name
+        return question.say("of-variant", name=self.name, variant=question.variant)
 
 
 @dataclass
@@ -128,8 +132,9 @@ class Quiz:
                     parts.setdefault(at, []).append(
                         replace(question, fields=fields, is_whole=len(groups) == 1)
                     )
+            name, say = exercise[0].name, exercise[0].say
             for at, questions in parts.items():
-                yield Pool(exercise[0].name + f", question {at}" * (len(parts) > 1), questions)
+                yield Pool(say("question-of", name=name, number=at) if len(parts) > 1 else name, questions)
 
 
 def _alike(questions: list[Question]) -> Iterator[Question]:

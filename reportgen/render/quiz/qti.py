@@ -6,9 +6,11 @@ import math
 import re
 import zipfile
 from decimal import Decimal
+from functools import partial
 from urllib.parse import quote, unquote
 from xml.etree.ElementTree import Element
 
+from reportgen.phrases import Phrases
 from reportgen.render.quiz.model import (
     FILES,
     Field,
@@ -111,7 +113,9 @@ def _item(item: Element, question: Question) -> None:
         add(feedback, "flow_mat/material/mattext", question.feedback, texttype="text/html")
     if len(question.fields) > 1:
         kind = "fill_in_multiple_blanks"
-        text.text = question.text(_blank, lambda html: re.sub(r"\[(?=blank)", "[\u2060", html))
+        text.text = question.text(
+            partial(_blank, question.say), lambda html: re.sub(r"\[(?=blank)", "[\u2060", html)
+        )
         _blanks(shown, scoring, question)
     else:
         text.text = question.text(line_for(question))
@@ -162,12 +166,13 @@ def _lone_field(shown: Element, rule: Element, field: Field) -> str:
     return kind
 
 
-def _blank(number: int, field: Field) -> str:
+def _blank(say: Phrases, number: int, field: Field) -> str:
     if not isinstance(field, Numeric) or not field.tolerance:
         return f"[blank{number + 1}]"
     if field.is_relative:
-        return f"[blank{number + 1}] <small>(to {_digits(field)} significant digits)</small>"
-    return f"[blank{number + 1}] <small>(to the nearest {_step(field):f})</small>"
+        return f"[blank{number + 1}] <small>({say('to-digits', digits=_digits(field))})</small>"
+    nearest = say("to-nearest", step=f"{_step(field):f}")
+    return f"[blank{number + 1}] <small>({nearest})</small>"
 
 
 def _blanks(shown: Element, scoring: Element, question: Question) -> None:

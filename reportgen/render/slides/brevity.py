@@ -23,7 +23,7 @@ def briefly(nodes: Iterable[Node]) -> Iterator[Node]:
             case PartEdge():
                 kind = node.kind
                 yield node
-            case Cell(fold_is_printed=False):  # set-up, or the code of a figure
+            case Cell(holds="set-up" | "figure-code"):
                 yield replace(node, outputs=tuple(out for out in node.outputs if not isinstance(out, Code)))
             case Paragraph() if kind not in _WHOLE_KINDS and _words(node.children) > _SHORT:
                 if words := _needed(node.children, _has_display([following] if following else [])):

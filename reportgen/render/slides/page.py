@@ -16,7 +16,6 @@ from reportgen.render.slides.deck import Slide, slides_of
 from reportgen.report import Node, walk
 
 _PAUSE = '<span class="pause"></span>'
-_KINDS = {"by-hand": "By hand", "library": "In software"}
 
 
 class WrittenSlide(NamedTuple):
@@ -46,7 +45,7 @@ class SlideWriter(HtmlWriter):
         return WrittenSlide(
             Markup(title),
             (*(heading.attributes.words if heading else ()), *["sparse"] * slide.is_sparse),
-            _KINDS.get(slide.kind, slide.kind.capitalize()),
+            slide.kind and self.say(slide.kind),
             Markup(self.blocks(slide.blocks)),
             [(note, Markup(self.blocks(note.node.inside()))) for note in notes],
         )

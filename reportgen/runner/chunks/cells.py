@@ -50,7 +50,7 @@ def execute(
 
 def set_up(code: Sequence[Code], where: Location) -> Cell:
     """A fold for code that is beside the point, but that the listings below it rely on."""
-    return Cell(tuple(code), where, "closed", "Set-up, which the code below needs", fold_is_printed=False)
+    return Cell(tuple(code), where, "closed", holds="set-up")
 
 
 def script_only(language: Language, code: str, where: Location) -> tuple[Block, ...]:

@@ -19,8 +19,6 @@ from reportgen.runner.lessons.context import LessonContext
 from reportgen.runner.lessons.imports import imports_in, usual_imports, with_imports
 from reportgen.runner.lessons.listings import Listing, Listings
 
-PLOT_CODE = "Code for the figure"
-
 # Both define y, and only the first takes weights and an offset out of it.
 _ROOTS = ("matrices", "variables")
 
@@ -117,7 +115,7 @@ class LessonCode:
             self.context.require_matrices()
         blocks = self.set_up(listing.needs, self.echo)
         is_figure = "fig-alt" in captions
-        fold = {"code-fold": True, "code-summary": PLOT_CODE} if is_figure else {}
+        fold = {"code-fold": True, "code-summary": ""} if is_figure else {}
         chunk = self._chunk("", {**listing.options, **captions})
         options = self._shared.options(chunk, fold | self._defaults | fold | {"echo": self.echo})
         # A reader may skip a figure's code, so nothing that follows relies on it.
@@ -133,7 +131,7 @@ class LessonCode:
         return [
             *blocks,
             *(
-                replace(block, checked=checked, fold_is_printed=not is_figure)
+                replace(block, checked=checked, holds="figure-code" if is_figure else "code")
                 if isinstance(block, Cell)
                 else block
                 for block in shown
