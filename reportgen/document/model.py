@@ -66,6 +66,8 @@ class Run:
     solutions: bool = False
     variant: str | None = None
     cut_short: bool = False  # by knit_exit()
+    is_recorded: bool = False  # whether `inputs` holds all that the author's own code read
+    written: Mapping[str, str | None] = field(default_factory=dict)  # the files that it wrote, if recorded
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,11 @@ class Document:
             return None
         if simulated or not lessons_are_ours or not all(map(_reads_only_inputs, steps)):
             return None
+        return self.steps_digest(solutions)
+
+    def steps_digest(self, solutions: bool) -> str:
+        """A hash of the steps, and of the settings that they depend on."""
+        steps = self.steps(solutions)
         keys = self.settings.model_dump(include=_COMPUTING_KEYS, exclude_unset=True)
         described = repr((str(self.path), str(self.folder), solutions, keys, steps, self.hides_steps))
         return hashlib.sha256(described.encode()).hexdigest()

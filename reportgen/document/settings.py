@@ -339,6 +339,8 @@ class Settings(Keys):
     paper: Annotated[Literal["letter", "a4"], _ANY_CASE] = "letter"
     name_line: bool | None = _about("A line for the student's name. By default, where there are points.")
     knitr: KnitrSettings = Field(default_factory=KnitrSettings, description="As in Quarto, for R chunks.")
+    cache: bool = _about("Reuse the results of your own code while its inputs are unchanged.", False)
+    freeze: bool = _about("The same as `cache`.", False)
     enabled: bool = _about("Under `execute`: false runs no chunk.", True)
     ignore: Texts = _about("Keys and options of Quarto or knitr to do without, such as filters.", [])
 

@@ -9,6 +9,7 @@ from reportgen.document import Run
 from reportgen.errors import Location, ReportError
 from reportgen.publish.cache.digests import digest_of
 from reportgen.publish.cache.history import History
+from reportgen.publish.cache.own_code import may_reuse, own_program
 from reportgen.publish.workers.job import Job, run_job
 from reportgen.publish.workers.needs import needs_of
 from reportgen.publish.workers.pool import Pool
@@ -26,10 +27,9 @@ def run_all(jobs: Sequence[Job], history: History, pool: Pool) -> Iterator[tuple
                 documents = {job.path: job.document for job in jobs[done:]}.values()
                 pool.prepare(set().union(*map(needs_of, documents)), len(jobs) - done)
             downloads = history.digests.download(job.document.data_origins)
-            call = partial(
-                run_job, job, history.options.solutions, downloads, history.cache, history.environment
-            )
-            harmless = _program(job, history) is not None
+            solutions, output = history.options.solutions, history.options.folder.absolute()
+            call = partial(run_job, job, solutions, downloads, history.cache, history.environment, output)
+            harmless = job.document.program(solutions) is not None
             pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout, harmless)] = job
             if len(pending) > 2 * pool.size:
                 yield _next_finished(pending, history)
@@ -59,7 +59,8 @@ def _next_finished(pending: dict[Future[Run], Job], history: History) -> tuple[J
     except ReportError as error:
         return job, error
     if program := _program(job, history):
-        history.cache.store(_key(job, history), (program, run))
+        is_complete = run.is_recorded or job.document.program(history.options.solutions)
+        history.cache.store(_key(job, history), (program, run) if is_complete else None)
     return job, run
 
 
@@ -68,11 +69,13 @@ def _cached(job: Job, history: History) -> Run | None:
         return None
     history.digests.download(job.document.data_origins)
     stored, run = history.cache.load(_key(job, history)) or (None, None)
-    return run if run and stored == program and history.digests.match(run.inputs) else None
+    return run if run and stored == program and history.digests.match({**run.inputs, **run.written}) else None
 
 
 def _program(job: Job, history: History) -> str | None:
     program = job.document.program(history.options.solutions)
+    if not program and may_reuse(job.document):
+        program = own_program(job.document, history.options.solutions)
     return program and digest_of(program, job.tools, job.document.data_origins)
 
 

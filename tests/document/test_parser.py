@@ -119,13 +119,13 @@ def test_as_in_knitr_a_chunk_ends_where_the_next_one_starts(read):
 
 def test_knitr_headers(read):
     doc = read(
-        "```{r first-plot, echo=F, fig.cap='A, b', fig.dim=c(4, 3), cache=TRUE, results='hide'}\nx\n```",
+        "```{r first-plot, echo=F, fig.cap='A, b', fig.dim=c(4, 3), dpi=96, results='hide'}\nx\n```",
         "a.Rmd",
     )
     (chunk,) = [step for step in doc.steps() if isinstance(step, Chunk)]
     assert chunk.options == {"label": "first-plot", "echo": False, "fig-cap": "A, b", "results": "hide"}
     assert chunk.computed == {"fig.dim": "c(4, 3)"}
-    assert "cache" in doc.notices[0]
+    assert "dpi" in doc.notices[0]
 
 
 @pytest.mark.parametrize(

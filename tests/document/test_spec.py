@@ -121,8 +121,9 @@ def test_front_matter_of_other_tools_gets_one_notice(read):
         5,
     )
     assert (settings.params, settings.author[0].affiliation) == ({"n": 3}, "Hill College")
+    assert settings.freeze
     (notice,) = doc.notices
-    assert all(word in notice for word in ("jupyter", "freeze", "theme", "pdf_document", "email"))
+    assert all(word in notice for word in ("jupyter", "theme", "pdf_document", "email"))
 
 
 def test_course_defaults_keep_their_own_folder(tmp_path, monkeypatch):

@@ -166,3 +166,14 @@ def test_a_served_project_notices_a_new_document(project, serve):
     project.write("labs/week/one.qmd", "# First lab\n\nText.")
     shows(project, server, "/index.html", "First lab")
     assert shows(project, server, "/labs/week/one.html", "Text.")  # it may be written after the index
+
+
+def test_a_file_that_cached_code_reads_is_watched(project, serve):
+    project.write("note", "first note")
+    code = 'print(open("no" + "te").read())\nopen("log", "a").write("x");'
+    project.write("a.qmd", f"```{{python}}\n#| cache: true\n{code}\n```")
+    server = serve("a.qmd")
+    project.save("note", "second note")
+    shows(project, server, "/a.html", "second note")
+    time.sleep(0.5)
+    assert project.read("log") == "xx"  # what the code itself writes starts no build

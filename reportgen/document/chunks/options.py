@@ -62,6 +62,8 @@ def honoured(options: Mapping[str, Any], passed_over: set[str]) -> dict[str, Any
         if _CLASS_OPTION.fullmatch(key):
             overriding |= (meaning := _meaning_of_classes(key, str(value)))
             passed_over.update([] if meaning else [name])
+        elif key == "cache":
+            continue  # it decides whether the document runs at all
         elif key in COSMETIC or _is_slip_for_a_size(name):
             passed_over.add(name)
         elif key == "fig-keep" and value in ("none", "high"):

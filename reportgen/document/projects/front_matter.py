@@ -26,6 +26,7 @@ from reportgen.errors import Faults, ReportError
 
 TRUTH = {"yes": True, "on": True, "no": False, "off": False}
 
+_REUSE = ("cache", "freeze")
 _FOLDING = {"hide": True, "show": "show", "none": False}
 _OF_ONE_CHUNK = {"label", "fig-cap", "fig-alt", "tbl-cap"}
 _FILTERS_OF_LOOKS = {"quarto", "lightbox", "citeproc"}
@@ -65,6 +66,8 @@ class Adoption:
                         self._refuse(script, self.layer.at(key, script))
         elif name == "execute":
             self._take_execute(value)
+        elif name in _REUSE:
+            self._take_reuse(name, value, (key,))
         elif name == "engine" and value == "markdown":
             self._set("enabled", False, (key,))
         elif name == "code-folding":
@@ -127,12 +130,17 @@ class Adoption:
             name, path = hyphenated(key), ("execute", key)
             if name in ("timeout", "enabled"):
                 self._set(name, value, path)
-            elif self._is_ignored(key) or name.startswith(("cache", "freeze", "daemon", "keep-md", "debug")):
+            elif name in _REUSE:
+                self._take_reuse(name, value, path)
+            elif self._is_ignored(key) or name.startswith(("cache", "daemon", "keep-md", "debug")):
                 self.passed_over.append(key)
             else:
                 with self.faults.at(self.layer.places.of(*path)):
                     self._take_chunk_option(key, value, path)
         return None
+
+    def _take_reuse(self, name: str, value: Any, typed_as: KeyPath) -> None:
+        self._set(name, {"auto": True, "refresh": False}.get(str(value), value), typed_as)
 
     def _take_chunk_option(self, key: str, value: Any, typed_as: KeyPath) -> None:
         idle: set[str] = set()

@@ -29,7 +29,7 @@ _ABOUT = """
     thanks twitter-* url vignette biblio-* cite-method citation-package
 """
 _TOOLS = """
-    always-allow-html cache daemon* editor* engine freeze jupyter jupytext keep-ipynb keep-md keep-tex
+    always-allow-html daemon* editor* engine jupyter jupytext keep-ipynb keep-md keep-tex
     keep-typ kernelspec knit site latex-* lib-dir extra-dependencies output-dir output-file output-ext
     pdf-engine* prefer-html quarto-required resource-files resources self-contained* shortcodes zotero
     df-print-paged variant html-preview

@@ -18,7 +18,7 @@ local(envir = new.env(parent = .BaseNamespaceEnv), {
   for (locale in c("C.UTF-8", "en_US.UTF-8", ".UTF-8")) {
     if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
   }
-  for (part in c("values.R", "session.R", "plots.R", "widgets.R", "chunks.R", "knitr.R", "hiding.R")) {
+  for (part in c("values.R", "session.R", "plots.R", "widgets.R", "chunks.R", "knitr.R", "hiding.R", "recording.R")) {
     eval(parse(file.path(arguments[1], part), keep.source = FALSE))
   }
 

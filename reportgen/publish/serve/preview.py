@@ -30,6 +30,7 @@ def preview(path: Path, options: Options, port: int | None) -> None:
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         edited: Set[str] | None = None
+        watched: set[str] = set()
         while True:
             server.forget_error()
             result = builder.build([path], edited)
@@ -41,7 +42,9 @@ def preview(path: Path, options: Options, port: int | None) -> None:
                 console.say(
                     f"Serving http://{HOST}:{server.server_port}/{quote(server.home)} (Ctrl-C to stop)"
                 )
-            edited = watcher.wait(result.inputs)
+            # A run that fails does not say which files its code read.
+            watched = result.inputs | watched if result.errors else result.inputs
+            edited = watcher.wait(watched)
 
 
 def _listen(folder: Path, port: int | None) -> Server:

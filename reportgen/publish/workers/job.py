@@ -7,7 +7,9 @@ from pathlib import Path
 from reportgen.document import Document, Run
 from reportgen.errors import Location
 from reportgen.publish.cache.digests import Inputs
+from reportgen.publish.cache.own_code import may_reuse
 from reportgen.publish.cache.store import Cache
+from reportgen.publish.workers.recording import Recording
 from reportgen.tables.fetch import Downloads
 
 
@@ -29,6 +31,7 @@ def run_job(
     downloads: Downloads,
     store: Cache,
     environment: str,
+    output: Path,
     progress: Callable[[Location], None],
 ) -> Run:
     from reportgen.runner import run
@@ -37,4 +40,7 @@ def run_job(
         from reportgen.publish.cache.compiled_lessons import reuse_compiled_lessons
 
         reuse_compiled_lessons(job.document, store, environment)
-    return run(job.document, solutions=solutions, variant=job.variant, downloads=downloads, progress=progress)
+    is_recorded = job.document.program(solutions) is None and may_reuse(job.document)
+    recording = Recording(job.document, output) if is_recorded else None
+    done = run(job.document, solutions=solutions, variant=job.variant, downloads=downloads, progress=progress)
+    return recording.finish(done) if recording else done
