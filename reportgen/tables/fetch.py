@@ -23,6 +23,12 @@ _PARTS = re.compile(r"(?s)(\w+://)(?:([^/]*)@)?([^?#]*)(?:\?([^#]*))?(.*)")
 # A query with any other key may hold a token.
 _HARMLESS = {"raw", "dl", "download", "format", "output", "export", "accesstype", "inline", "ref", "version"}
 _HARMLESS |= {"gid", "sheet", "single", "tqx", "id"}
+_WORD_OF_PATH = re.compile(
+    r"(?i)(?P<named>(?<=[/;_-])(?:token|(?:api)?key|secret)s?(?:=[^/]+|/[^/]+(?=/)))|[\w=+%-]{15,}"
+)
+# Random text keeps changing between digits, small letters and capitals, as names do not.
+_CHANGE = re.compile(r"(?<=\d)[A-Za-z]|(?<=[A-Za-z])\d|(?<=[a-z])[A-Z]")
+_PUBLIC_HOSTS = ("github.com", "raw.githubusercontent.com")  # whose paths name commits
 
 
 def is_url(source: str) -> bool:
@@ -41,16 +47,27 @@ def _parts(url: str) -> tuple[str, ...]:
     return match.groups("")
 
 
+def _without_tokens(place: str) -> str:
+    """The host and path, with … for each word of the path that looks like a token."""
+
+    def masked(word: re.Match[str]) -> str:
+        changes = len(_CHANGE.findall(unquote(word[0])))
+        return "…" if word["named"] or changes >= max(5, len(word[0]) / 5) else word[0]
+
+    host = place.partition("/")[0]
+    return place if host in _PUBLIC_HOSTS else host + _WORD_OF_PATH.sub(masked, place[len(host) :])
+
+
 def is_private(url: str) -> bool:
     """Whether `url` may hold a password or a token."""
-    _, user, _, query, fragment = _parts(url)
+    _, user, place, query, fragment = _parts(url)
     keys = {pair.partition("=")[0].lower() for pair in query.split("&") if pair}
-    return bool(user or keys - _HARMLESS or "=" in fragment)
+    return bool(user or keys - _HARMLESS or "=" in fragment or _without_tokens(place) != place)
 
 
 def without_secrets(url: str) -> str:
     scheme, _, place, _, _ = _parts(url)
-    return scheme + place if is_private(url) else url
+    return scheme + _without_tokens(place) if is_private(url) else url
 
 
 def input_name(url: str) -> str:
@@ -92,6 +109,6 @@ def fetch(url: str) -> bytes:
             f"cannot download {url}: the server says {error.code} {error.reason}", _FIX
         ) from None
     except (OSError, HTTPException, ValueError) as error:
-        reason = str(getattr(error, "reason", error)).replace(f"?{encoded(query)}", "")
+        reason = _without_tokens(str(getattr(error, "reason", error)).replace(f"?{encoded(query)}", ""))
         raise ReportError(f"cannot download {url}: {reason}", _FIX) from None
     return bytes(body)

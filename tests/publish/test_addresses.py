@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from reportgen.tables.fetch import without_secrets
+
 
 @pytest.fixture
 def server(project, monkeypatch):
@@ -64,3 +66,28 @@ def test_a_password_or_token_is_sent_but_never_written(project, server, language
     said += project.build("a.yaml", status=1)
     assert "a.yaml:2: cannot download" in said
     assert "SECRET" not in said
+
+
+def test_a_token_in_the_path_is_never_written(project, server):
+    project.write(
+        "a.yaml", project.spec.replace("cars.csv", f"http://{server.host}/s/x9Kq2LmZ7pW4vTb8/cars.csv")
+    )
+    said = project.build("a.yaml", "--to", "html,md,json,script,ipynb")
+    assert server.requests[0].path == "/s/x9Kq2LmZ7pW4vTb8/cars.csv"
+    assert "x9Kq2" not in said
+    assert [name for name, content in project.files("build").items() if b"x9Kq2" in content] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "shown"),
+    [
+        ("d/3f2b8c1e-9a4d-4e7b-b6c2-5d1f0a8e7c93/a.csv", "d/…/a.csv"),
+        ("token/opensesame/a.csv", "…/a.csv"),
+        ("files/1BxiMVs0XRA5nFMdKvBdBZjgm.csv", "files/….csv"),
+        ("stat501/NHANES_2017_2018_demographics_v2.csv", None),
+        ("AmesHousingPricesWithAllTheColumns/BodyFat2019Data2020.csv", None),
+        ("key/a.csv", None),
+    ],
+)
+def test_tokens_are_told_from_names(path, shown):
+    assert without_secrets(f"https://example.org/{path}") == f"https://example.org/{shown or path}"

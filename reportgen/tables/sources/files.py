@@ -51,9 +51,8 @@ class Source:
 def opened(path: str, folder: Path, content: bytes | None = None) -> Iterator[Source]:
     """The source that `path` names, relative to `folder`. A URL is downloaded, unless `content` is given."""
     if is_url(path):
-        name = re.sub(
-            r"[^\w .+-]", "_", PurePosixPath(unquote(without_secrets(path).partition("?")[0])).name
-        ).strip(". ")
+        place = unquote(without_secrets(path).partition("?")[0]).replace("…", "data")
+        name = re.sub(r"[^\w .+-]", "_", PurePosixPath(place).name).strip(". ")
         with TemporaryDirectory() as temporary:
             file = Path(temporary, name[-100:] or "data.csv")
             file.write_bytes(fetch(path) if content is None else content)
