@@ -23,6 +23,7 @@ _ASSIGNED = re.compile(r"^(\w+)\s*(?:<-|=(?!=))", re.MULTILINE)
 _STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|#.*""")
 _FORMULA = re.compile(r"[\w.]+\s*~[^,)\n]*|\baes\([^()]*\)")  # in R these name columns, not variables
 _CHANGED_IN_PLACE = r"[.\[$].*(\s(<-|[-+*/]?=)\s|inplace)"
+_OF_FORMULAS = ("C", "I", "Sum")  # which statsmodels looks for among the variables first
 _LOOP_VARIABLE = re.compile(r"\bfor\s*\(?\s*(\w+)")
 
 
@@ -48,8 +49,9 @@ def entries_used(code: str, mapping: str, names: Iterable[str]) -> list[str]:
 
 
 class Ownership:
-    def __init__(self, kernel: Kernel, where: Location, tables: Iterable[str]) -> None:
+    def __init__(self, kernel: Kernel, where: Location, tables: Iterable[str], library: str) -> None:
         self._kernel = kernel
+        self._formula_names = _OF_FORMULAS if (kernel.language, library) == ("python", "statsmodels") else ()
         self._where = where
         self._tables = set(tables)  # their variables
         self._own: set[str] = set()
@@ -68,19 +70,26 @@ class Ownership:
         return names - self._own - set(_ASSIGNED.findall(code)) - set(_LOOP_VARIABLE.findall(code))
 
     def lesson(self, teach: Callable[[], Sequence[T]]) -> tuple[Block | T, ...]:
+        for name in self._formula_names:
+            if name not in self._own and name in self._kernel.snapshot():  # an earlier lesson's
+                self._own.add(name)
+                self._listed.add(name)
         if not self._own:
             return tuple(teach())
         self._own &= set(self._kernel.snapshot())
         exposed = self._own.difference(self._aside)
         masking = sorted(exposed & vars(builtins).keys()) if self._kernel.language == "python" else []
         self._run(self._code("from builtins import {0}", masking))
+        shadowing = sorted(exposed.intersection(self._formula_names))
+        self._run(self._code("from patsy.builtins import {0}", shadowing))
         blocks = teach()
         taken = sorted(exposed.intersection(self._kernel.changed()))
         for name in taken:
             self._kernel.recover(name, f"own_{name}")
         self._aside += taken
         saving = self._cells("own_{0} = {0}  # the lesson uses this name too", taken)
-        return (*saving, *self._cells("from builtins import {0}", masking), *blocks)
+        unmasking = self._cells("from builtins import {0}", masking)
+        return (*saving, *unmasking, *self._cells("from patsy.builtins import {0}", shadowing), *blocks)
 
     def chunk(self, code: str, run: Callable[[], tuple[Block, ...]], listed: bool) -> tuple[Block, ...]:
         self._run(self._code("{0} = own_{0}", self._aside))

@@ -53,7 +53,7 @@ class Session:
         self.ended = False  # by knit_exit(), after which nothing more of the body runs
         variables = [table.variable for table in workspace.tables]
         self._ownership = {
-            language: Ownership(kernel, document.where(), variables)
+            language: Ownership(kernel, document.where(), variables, document.settings.library)
             for language, kernel in workspace.kernels.items()
         }
         if any(not isinstance(step, LessonCall | Mark) for step in document.steps(solutions)):

@@ -176,3 +176,11 @@ def test_the_command_lists_a_lessons_parts():
 def test_worked_arithmetic_takes_the_digits_that_a_difference_needs():
     gap = worked(lambda a, b: a - b, a=1571.6812345, b=1571.5444321)
     assert (gap.a.tex, gap.b.tex, gap.result.tex) == ("1571.6812", "1571.5444", "0.1368")
+
+
+def test_an_authors_variables_do_not_shadow_those_of_statsmodels_formulas(make):
+    front = "---\ndata: mtcars.csv\nlibrary: statsmodels\nmodels: {m: mpg ~ factor(cyl) + I(wt^2)}\n---\n"
+    text = "```{python}\nC, I = 20, 3\n```\n{{< lesson summary show=[library] >}}\n\nSum `{python} C + I`."
+    built = make(front + text, "a.qmd")
+    assert "C(cyl)[T.6]" in built.text()
+    assert "Sum 23." in built.text()
