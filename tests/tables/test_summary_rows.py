@@ -36,6 +36,7 @@ DROPPED = {
     "a total of one column": text(*ROWS, "Sum,,,485"),
     "a rounded mean": text(*ROWS, "Class average,,5,61"),
     "a block": text(*ROWS, "", *(summary(*each) for each in BLOCK.items())),
+    "quartiles": text(*ROWS, "Q1,,2.95,39", "3rd Qu.,,6.575,81.25"),
     "at the top": text(summary("Average", "mean"), *ROWS),
     "in the second column": text(*ROWS, summary("", "sum", site="Total")),
     "above a footnote": text(*ROWS, summary("Total", "sum"), "Source: our own survey"),

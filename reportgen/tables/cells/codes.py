@@ -16,10 +16,20 @@ from reportgen.tables.spec import DataSpec
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _CODES = {*_NINES, *(nines + 0.9 for nines in _NINES), *(nines + 0.99 for nines in _NINES)}
-_CODES |= {*(nines - 1 for nines in _NINES), *(nines - 2 for nines in _NINES[1:]), 888, 8888, 777, 7777}
-_CODES |= {-code for code in {*_CODES, 1, 7, 8, 9, 9.9, 9.99, 77, 88, 97}}
+_CODES |= {
+    *(nines - 1 for nines in _NINES),
+    *(nines - 2 for nines in _NINES[1:]),
+    77,
+    88,
+    97,
+    888,
+    8888,
+    777,
+    7777,
+}
+_CODES |= {-code for code in {*_CODES, 1, 7, 8, 9, 9.9, 9.99}}
 _SORTED_CODES = np.array(sorted(_CODES))
-_MARK = re.compile(r"(?i)\?|\.|n/a|n\.a\.|null|-9+")
+_MARK = re.compile(r"(?i)\?|\.|n/a|n\.a\.|null|-9+|--+|\(blank\)")
 _FEWEST = 4  # other values, from which to tell what is far outside
 
 

@@ -23,6 +23,7 @@ _STATISTICS: dict[str, Callable[[Floats], Iterable[float]]] = {
     "total": lambda x: [x.sum(), x.mean(), len(x)],
     "mean": lambda x: [x.mean()],
     "median": lambda x: [np.median(x)],
+    "quantile": lambda x: [*np.quantile(x, [0.25, 0.75]), *np.quantile(x, [0.25, 0.75], method="weibull")],
     "spread": _spreads,
     "minimum": lambda x: [x.min()],
     "maximum": lambda x: [x.max()],

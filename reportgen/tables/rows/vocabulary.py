@@ -11,6 +11,7 @@ _WORDS = {
     "mean": "mean means average averages avg mittelwert durchschnitt moyenne promedio"
     " | ave overall all media",
     "median": "median medians médiane | mediana",
+    "quantile": "quartile quantile percentile | qu q1 q3 p25 p75",
     "spread": "stdev stddev deviation variance | sd std dev se sem stderr error var range iqr",
     "minimum": "minimum | minima min lowest",
     "maximum": "maximum | maxima max highest",
@@ -24,6 +25,7 @@ _PLAIN = {word for listed in _WORDS.values() for word in listed.partition("|")[0
 # Words that may stand beside those without making a name of them.
 _QUALIFIERS = {"grand", "sub", "class", "column", "group", "section", "course", "sample", "standard", "st"}
 _QUALIFIERS |= {"points", "pts", "marks", "score", "scores", "value", "of", "the", "for", "row", "students"}
+_QUALIFIERS |= {"first", "third", "1st", "3rd", "lower", "upper", "25th", "75th"}
 _LIMIT = re.compile(
     r"(total )?(points|pts|marks|score) (possible|available)|(possible|max|maximum) (points|pts|marks?|score)"
     r"|(max|maximum) possible( \w+)?|out of|full marks"
