@@ -12,6 +12,7 @@ from reportgen.document import yaml_text
 from reportgen.document.catalog import find_lesson, split_front_matter
 from reportgen.document.chunks.fences import read_fence
 from reportgen.document.files import Files, beside, shown
+from reportgen.document.projects.known_keys import is_harmless
 from reportgen.document.yaml_text import Bare, Places
 from reportgen.errors import Faults, Location, ReportError, suggest
 from reportgen.markup.attributes import parse_attributes, unquote
@@ -27,6 +28,7 @@ from reportgen.report import Figure, Inline, Node
 
 MAX_INCLUDES = 1000
 
+_HIDING_KEY = re.compile(r"^(execute|knitr|echo|eval|include|filters) *:", re.MULTILINE)
 _WRITTEN_OUT = re.compile(
     r"\{\{\{<(?P<escaped>[^{}\n]*)>\}\}\}|\{\{<\s*(?P<kind>var|meta)\s+(?P<name>[^\s>]+)\s*>\}\}"
     r"|^[ \t]*\{\{<\s*include\s+(?P<file>[^>\n]+?)\s*>\}\}[ \t]*$",
@@ -73,7 +75,10 @@ class Parser:
         self.included.append(path)
         if len(self.included) > MAX_INCLUDES or len(chain) > MAX_NESTING:
             raise ReportError(f"the limit is {MAX_INCLUDES:,} includes, {MAX_NESTING} deep")
-        body = split_front_matter(self.files.text(path))[1]
+        front, body = split_front_matter(self.files.text(path))
+        if self.context.project and (key := _HIDING_KEY.search(front or "")):  # Quarto would apply it
+            fix = "Move it to the front matter of the main document, or give each chunk its options."
+            raise ReportError(f"'{key[1]}' in the front matter of {name} would have no effect", fix)
         return replace(self, path=path, including=chain).blocks(body, Location(shown(path)))
 
     def fence(self, info: str, lines: list[str], where: Location) -> tuple[Node, ...]:
@@ -95,6 +100,21 @@ class Parser:
             for key, value in attributes.values.items()
         }
         return (self.lesson(attributes.words[0], options, Places(where)),)
+
+    def is_metadata(self, text: str, where: Location) -> bool:
+        try:
+            keys = yaml_text.load(text, where)[0]
+        except ReportError:
+            return False
+        if not isinstance(keys, dict):
+            return False
+        if mattering := [key for key in keys if not is_harmless(key)]:
+            fix = "Move it to the top. If it is text, put a blank line after the `---` above."
+            self.faults.add(
+                ReportError(f"'{mattering[0]}' stands in a second block of front matter", fix, where)
+            )
+        self.passed_over.update(keys)
+        return True
 
     def expanded(self, text: str, includes: bool = False) -> str:
         def written_out(match: re.Match[str]) -> str:

@@ -29,6 +29,7 @@ class Kernel(ABC):
     def __init__(self) -> None:
         self._folder = Path.cwd()
         self.working_folder = self._folder  # in which each chunk starts
+        self.last_value_only = False  # as in Jupyter, where a chunk's other values are not shown
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:

@@ -38,7 +38,7 @@ class Audience:
     def misses(self, attributes: Attributes) -> bool:
         """Whether what has these attributes is hidden. Before the run, whether it is in every format."""
         classes = {word.lower() for word in attributes.words}
-        if "hidden" in classes or attributes.values.get("visibility") == "hidden":
+        if _is_never_shown(classes) or attributes.values.get("visibility") == "hidden":
             return True
         if not classes & {"content-hidden", "content-visible"}:
             return False
@@ -71,9 +71,13 @@ def depends_on_format(attributes: Attributes) -> bool:
 
 def may_hide(attributes: Attributes) -> bool:
     classes = {word.lower() for word in attributes.words}
-    return (
-        bool(classes & {"hidden", "content-hidden", "content-visible"}) or "visibility" in attributes.values
-    )
+    conditional = bool(classes & {"content-hidden", "content-visible"}) or "visibility" in attributes.values
+    return conditional or _is_never_shown(classes)
+
+
+def _is_never_shown(classes: set[str]) -> bool:
+    """Bootstrap's `d-none` hides too, unless a class such as `d-md-block` undoes it."""
+    return "hidden" in classes or {name for name in classes if name.startswith("d-")} == {"d-none"}
 
 
 def check_conditions(attributes: Attributes) -> None:

@@ -24,3 +24,11 @@ class Context:
     def latex_brackets(self) -> bool:
         r"""Whether \( and \[ open formulas. In Quarto they do so only on request."""
         return self.project is None or "+tex_math_single_backslash" in str(self.metadata.get("from"))
+
+    @property
+    def last_value_only(self) -> bool:
+        """Whether it is written for Quarto's Jupyter engine, which shows only a chunk's last value."""
+        if asked := self.metadata.get("ipynb-shell-interactivity"):
+            return bool(asked == "last_expr")
+        usual = "jupyter" if self.project or "jupyter" in self.metadata else None
+        return bool(self.metadata.get("engine", usual) == "jupyter")

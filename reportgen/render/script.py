@@ -43,15 +43,7 @@ def listings(edition: Edition) -> str:
     """The code that the page shows, as a script for a student's folder; nothing if it is one listing."""
     report = edition.report
     cells = [place.node for place in edition.order if isinstance(place.node, Cell)]
-    shown = (
-        "\n".join(
-            code.runnable(False, True).strip("\n")
-            for code in cell.outputs
-            if isinstance(code, Code) and code.shown and code.script and code.language == report.language
-        )
-        for cell in cells
-    )
-    parts = list(filter(None, shown))
+    parts = list(filter(None, (_shown_code(cell, report.language) for cell in cells)))
     preamble = report.preamble.get(report.language, "")
     return "\n\n".join([preamble.strip(), *parts]).lstrip() + "\n" if len(parts) > 1 else ""
 
@@ -59,6 +51,14 @@ def listings(edition: Edition) -> str:
 def gap(say: Phrases) -> str:
     """The comment that stands for hidden code."""
     return _comment(f"({say('hidden-code')})")
+
+
+def _shown_code(cell: Cell, language: str) -> str:
+    codes = [code for code in cell.outputs if isinstance(code, Code) and code.language == language]
+    if not all(code.shown for code in codes) and not all(code.script for code in codes):
+        # Under knitr's `echo=1:2`, the script of the first lines holds the hidden ones too.
+        return "\n".join(code.source.strip("\n") for code in codes if code.shown)
+    return "\n".join(code.runnable(False, True).strip("\n") for code in codes if code.shown and code.script)
 
 
 def _comment(text: str) -> str:

@@ -31,6 +31,9 @@ def test_variables_and_metadata(make, project):
     [
         ("{{< var absent >}}", "has no value"),
         ("{{< lesson data >}", "never closed"),
+        ("\\ifanswers\n42\n\\fi", "would hide nothing"),
+        ("\\ans{One\n\nand two}", "never closed"),
+        ('<aside class="notes">Say 42</aside>', "would hide nothing"),
         ("So {{< kbd a >}}", "cannot use"),
         ("\\begin{enumerate}\n\\item a\n\\end{enumerate}", "Markdown list"),
     ],
@@ -157,3 +160,61 @@ def test_in_a_project_a_label_may_be_used_twice_unless_it_is_cited(make, project
 def test_an_image_given_by_name_is_embedded(make, tmp_path):
     (tmp_path / "dot.svg").write_text("<svg/>")
     assert 'base64,PHN2Zy8+" alt="A dot">' in make("![A dot][d]\n\n[d]: dot.svg", "a.md").text("html")
+
+
+def test_latex_in_prose(make):
+    built = make(
+        r"\small A\footnote{So $x$.} \textsc{b} \url{https://a.org/c\_d} \href{https://a.org}{*e*} C:\dir",
+        "a.qmd",
+    )
+    assert "A[^1] b [https://a.org/c_d](https://a.org/c_d) [*e*](https://a.org) C:\\dir" in built.text()
+    assert "[^1]: So $x$." in built.text()
+    assert "small" not in built.text()
+
+
+def test_a_second_block_of_front_matter_is_not_text(make):
+    with pytest.raises(ReportError, match=r"a.qmd:4: 'execute' stands in a second block"):
+        make("Text\n\n---\nexecute: {echo: false}\n---\n", "a.qmd")
+    assert "Note: this" in make("Text\n\n---\n\nNote: this\n\n---\n", "a.qmd").text()
+
+
+def test_links_are_read_after_many_that_are_never_closed(make):
+    text = "[a](" * 10_000 + ' [b [c]](https://a.org/d_(e)) [f](https://a.org "g (")'
+    assert re.findall(r'<a href="(https://a.org.*?)"', make(text, "a.qmd").text("html")) == [
+        "https://a.org/d_(e)",
+        "https://a.org",
+    ]
+
+
+VALUES = "```{python}\n6 * 7\nprint(7 * 7)\n8 * 7; 9 * 7\n```"
+
+
+@pytest.mark.parametrize(
+    ("in_project", "keys", "shown"),
+    [
+        (True, "title: A", ["49", "63"]),
+        (False, "jupyter: python3", ["49", "63"]),
+        (True, "ipynb-shell-interactivity: all", ["42", "49", "63"]),
+        (True, "engine: knitr", ["42", "49", "63"]),
+        (False, "title: A", ["42", "49", "63"]),
+    ],
+)
+def test_as_in_jupyter_a_chunk_shows_only_its_last_value(make, request, in_project, keys, shown):
+    if in_project:
+        request.getfixturevalue("project")
+    built = make(f"---\n{keys}\n---\n{VALUES}", "a.qmd")
+    assert re.findall(r"(?m)^\d\d$", built.text()) == shown
+    assert ("print(6 * 7)" in built.text("script")) == ("42" in shown)
+
+
+def test_lines_that_knitr_does_not_echo_are_not_copied(make, rscript):
+    chunks = '```{r, echo=1}\na <- 1\nb <- "SECRET"\n```\n\n```{r, echo=-1}\nb <- "SECRET"\nd <- 2\n```'
+    page = make(chunks, "a.Rmd").text("html")
+    assert "SECRET" not in page
+    assert re.search(r'(?s)<template id=":all-code">.*a &lt;- 1\s+d &lt;- 2', page)
+
+
+def test_in_a_project_an_included_file_cannot_set_options_in_vain(make, project):
+    (project / "_a.qmd").write_text("---\ntitle: A\nexecute: {output: false}\n---\nText")
+    with pytest.raises(ReportError, match=r"a.qmd:1: 'execute' in the front matter of _a.qmd"):
+        make("{{< include _a.qmd >}}", "a.qmd")

@@ -48,6 +48,11 @@ PLACES = {
     "printed heading": "```{python}\n#| output: asis\nprint('''# A {MARK}''')\n```\n\nSECRET\n\n# Next",
 }
 OTHERS = [
+    "::: d-none\nSECRET\n:::",
+    '<div class="d-none">\nSECRET\n</div>',
+    "![A dot [SECRET]{.hidden} <!-- SECRET -->](data:image/png;base64,AAAA)",
+    r"It is \ans{SECRET}, \phantom{$SECRET$} or \textcolor[rgb]{1,1,1}{a \emph{SECRET}}.",
+    "---\n# SECRET\ndescription: SECRET\n---",
     "::: notes\nSECRET\n\n" + CHUNK % "" + "\n:::",
     '<aside class="notes">\nSECRET\n</aside>',
     '<div class="content-hidden">\n<div>\nSECRET\n</div>\nSECRET\n</div>',

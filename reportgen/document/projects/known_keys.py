@@ -58,7 +58,7 @@ _EXTENSIONS = (
 _AS_HERE = {
     "template": "default",
     "runtime": "static",
-    "ipynb-shell-interactivity": "all",
+    "ipynb-shell-interactivity": "all|last_expr",
     **dict.fromkeys(
         ["from", "reader", "md-extensions"],
         rf"(markdown)?(\+({_EXTENSIONS})|-(emoji|smart|autolink_bare_uris))*",

@@ -223,7 +223,9 @@ class PythonKernel(Kernel):
         displayed: list[ast.Expr] = []
         with self._tolerating(allow_error, where) as errors:
             for statement in step.statements:
-                self._execute(statement, file, step.is_silenced(statement), is_last, displayed)
+                ends_chunk = is_last and statement is step.statements[-1]
+                silenced = step.is_silenced(statement) or (self.last_value_only and not ends_chunk)
+                self._execute(statement, file, silenced, is_last, displayed)
         script = "" if errors and _is_uncompilable(errors[0], file) else step.script(displayed, bool(errors))
         if is_last:
             with self._tolerating(allow_error, where):

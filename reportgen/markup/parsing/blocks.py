@@ -27,6 +27,7 @@ Rule = Callable[[Lines, int, int, bool], bool]
 
 _HEADING = re.compile(r"(#{1,6})(?:\s++|$)(.*?)(?:(?<!\S)#++)?")
 _HEADING_ATTRIBUTES = re.compile(rf"(?<![\]`])(?=\{{\s*(?:[#.-]|[\w-]+=[\"'\w]))({BRACES})$")
+_YAML_START = re.compile(r"#|[\w.-]+:(?: |$)")
 _UNDERLINE = re.compile(r"=+|-+")
 _LINK_ADDRESS = re.compile(r"""\[[^\]^][^\]]*\]: *(?:<[^>]*>|\S+)(?: +(?:".*"|'.*'|\(.*\)))?""")
 _INVISIBLE = re.compile(rf"(?:\s|<!--(?:(?!-->).)*+-->|{PRINT_ONLY})++", re.DOTALL)
@@ -99,6 +100,21 @@ def _rule(lines: Lines, line: int, end: int, silent: bool) -> bool:
     if lines.is_code_block(line) or not lists.RULE.fullmatch(lines.text(line)):
         return False
     return silent or lines.take(line + 1, nodes.Rule(lines.where(line)))
+
+
+def _metadata(lines: Lines, line: int, end: int, silent: bool) -> bool:
+    """As in pandoc, YAML between two rules is no text, wherever it stands."""
+    if (
+        lines.text(line) != "---"
+        or lines.is_code_block(line)
+        or not _YAML_START.match(lines.within(line + 1, end))
+    ):
+        return False
+    last = next((at for at in range(line + 1, end) if lines.text(at) in ("---", "...")), None)
+    if last is None:
+        return False
+    text = lines.getLines(line + 1, last, lines.sCount[line], False)
+    return lines.source.is_metadata(text, lines.where(line + 1)) and lines.take(last + 1)
 
 
 def _link_address(lines: Lines, line: int, end: int, silent: bool) -> bool:
@@ -182,6 +198,7 @@ _RULES: list[tuple[str, Rule, bool]] = [
     ("html", _html, True),
     ("footnote", lists.footnote, True),
     ("link address", _link_address, True),
+    ("metadata", _metadata, False),
     ("table", tables.table, True),
     ("rule", _rule, True),
     ("underlined heading", _underlined, False),

@@ -98,7 +98,7 @@ def box(lines: Lines, line: int, end: int, silent: bool) -> bool:
 
 
 def _may_hide(tag: str, attributes: str) -> bool:
-    hiding = "hidden|content-visible|`" + "|notes" * (tag.lower() == "aside")
+    hiding = "hidden|content-visible|d-none|`" + "|notes" * (tag.lower() == "aside")
     return bool(re.search(rf"""class\s*=\s*["']?(?:[^"']*\s)?(?:content-)?(?:{hiding})(?!-)""", attributes))
 
 

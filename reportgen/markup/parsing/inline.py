@@ -146,7 +146,20 @@ class _InlineReader:
             case "mention":
                 return (Mention(token[0][1:]),)
             case "styled":
-                return (Styled(self.read(token["words"][1:-1], where), STYLES[token["style"]]),)
+                words = self.read(token["words"][1:-1], where)
+                if token["style"] == "footnote":
+                    return (Footnote((Paragraph(words, where),), where),)
+                return (Styled(words, STYLES[token["style"]]),) if token["style"] in STYLES else words
+            case "latex_link":
+                address = (Text(re.sub(r"\\(?=\W|_)", "", token["address"])),)
+                return (
+                    Link(self.read(token["link_words"][1:-1], where) if token["named"] else address, address),
+                )
+            case "other_command" if token[
+                "arguments"
+            ]:  # which pandoc leaves off a page, and may be an answer
+                self.source.passed_over.add(token["command_name"])
+                return ()
             case "note" if token["note_name"]:
                 return (FootnoteMark(token["note_name"]),)
             case "note":
@@ -197,8 +210,10 @@ class _InlineReader:
     def _html(self, html: str, where: Location) -> Inline:
         opening = html.partition(">")[0]
         refuse_marks(opening)
-        if re.search(r"""class\s*=\s*["']?(?:[^"'>]*\s)?(?:content-hidden|content-visible)\b""", opening):
-            fix = "Write [text]{.content-hidden}, or put the <div> and its </div> on lines of their own."
+        if re.search(
+            r"""class\s*=\s*["']?(?:[^"'>]*\s)?(?:content-hidden|content-visible)\b""", opening
+        ) or re.match(r"<aside\s.*\bnotes\b", opening):
+            fix = "Write [text]{.content-hidden}, or put the tag and its closing tag on lines of their own."
             raise ReportError("this tag would hide nothing", fix)
         if re.match(r"<img\s", html, re.IGNORECASE):
             attributes = parse_attributes(html[4:-1].removesuffix("/"))
@@ -214,9 +229,10 @@ class _InlineReader:
             return _hiding((Link(image_link_text(words, say), (Text(name),)),), attributes)
         if name.startswith("data:"):
             style = f' style="width:{width}"' if (width := css_length(values.get("width"))) else ""
-            return _hiding(
-                (Raw(f'<img src="{escape(name)}" alt="{escape(alt or caption)}"{style}>'),), attributes
-            )
+            alt = alt or "".join(
+                node.text for node in words if isinstance(node, Text)
+            )  # no span: it may hide
+            return _hiding((Raw(f'<img src="{escape(name)}" alt="{escape(alt)}"{style}>'),), attributes)
         figure = self.source.image(name)
         figure = replace(figure, caption=words, label=attributes.label, width=css_length(values.get("width")))
         return _hiding((replace(figure, alt=alt or ("" if words else figure.alt)),), attributes)
@@ -264,6 +280,10 @@ def _refusal(token: re.Match[str]) -> ReportError:
         case "shortcode":
             fix = "The shortcodes are `var` and `meta` and, on a line of its own, `lesson` or `include`."
             return ReportError(f"cannot use {text} here", fix)
+        case "other_command":
+            return ReportError(f"{text}{{ is never closed", "End it with } in the same paragraph.")
+        case "switch":
+            return ReportError(f"{text} would hide nothing", "Use a `::: solution` or `::: hidden` block.")
         case "claim":
             return ReportError("this claim is tied to no sentence", HOW_TO_CLAIM)
         case "condition":

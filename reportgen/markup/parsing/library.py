@@ -5,7 +5,7 @@ from functools import cache
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
-from markdown.inlinepatterns import InlineProcessor, SimpleTagInlineProcessor
+from markdown.inlinepatterns import LINK_RE, InlineProcessor, LinkInlineProcessor, SimpleTagInlineProcessor
 
 _NOT_WANTED = (
     "backtick escape html entity reference short_reference image_link image_reference short_image_ref"
@@ -16,6 +16,11 @@ _WRAPPERS = [
     ("sup", r"(\^)([^\s^]+)\^", 65),
     ("strong", r"(\*\*)(?=\S)([^*]+\s)\*\*", 55),  # pandoc allows a space before the closing stars
 ]
+
+_WORDS = r"(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]"
+_ADDRESS = r"""\((?:<[^<>]*+>|"[^"]*+"(?=\s*\))|[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"""
+# The library would search to the end of the paragraph from each bracket that is never closed.
+_CLOSED_LINK = f"{LINK_RE}(?={_WORDS}{_ADDRESS})"
 
 
 class _NamedLink(InlineProcessor):
@@ -32,6 +37,7 @@ def _library() -> Markdown:
     patterns = library.inlinePatterns
     for name in _NOT_WANTED.split():
         patterns.deregister(name)
+    patterns.register(LinkInlineProcessor(_CLOSED_LINK, library), "link", 160)
     patterns.register(
         _NamedLink(r"(!?)\[((?:[^\[\]]|\[[^\[\]]*\])++)\](?:\[([^\[\]]*)\])?", library), "named_link", 85
     )

@@ -10,6 +10,7 @@ from reportgen.report import Figure, Node
 class Source(Protocol):
     context: Context
     faults: Faults
+    passed_over: set[str]  # what is left out as it means nothing here, for the console
     written: bool  # by code, which may open a box in one place and close it in another
 
     def respell(self, tex: str, /) -> str:
@@ -20,6 +21,9 @@ class Source(Protocol):
 
     def shortcode(self, name: str, arguments: str, where: Location) -> tuple[Node, ...]:
         """What a shortcode on a line of its own stands for."""
+
+    def is_metadata(self, text: str, where: Location) -> bool:
+        """Whether the text between two rules is a further block of front matter."""
 
     def expanded(self, text: str, includes: bool = False) -> str:
         """The text with `var` and `meta` written out and, for a listing or a formula, its includes."""

@@ -11,9 +11,11 @@ PRINT_ONLY = (
     r"\\(?:newpage|pagebreak|clearpage|noindent|(?:big|med|small)skip|[vh]fill|centering)\b|\{\{<\s*pagebreak\s*>\}\}"
     r"|\\(?:tiny|(?:script|footnote|normal)size|small|[lL]arge)\b"
     r"|\\(?:front|main|back)matter\b|\\index\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"|\\(?:maketitle|tableofcontents|tiny|small|(?:script|footnote|normal)size|[lL]arge|LARGE|[hH]uge|pause)\b"
     r"|\\(?:begin|end)\{center\}|\\[vh]space\*?\{(?:[^{}]|\{[^{}]*\})*\}"
 )
 STYLES = {"textbf": "strong", "emph": "em", "textit": "em", "texttt": "code", "underline": "u"}
+_WITH_WORDS = "|".join([*STYLES, "textsc", "textsf", "textrm", "mbox", "footnote"])
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
 _MATH_PIECE = rf"(?>\\(?:text\w*|mbox|tag\*?)\s*{_GROUP}|`[^`\n]+`|\\.|[^$\\])"
@@ -36,7 +38,8 @@ _PATTERNS = {
     "comment": r"<!--.*?-->|\\begin\{comment\}.*?\\end\{comment\}",
     "layout": PRINT_ONLY,
     "blank": r"\\(?:underline\{\s*\\hspace\*?\{[^{}]*\}\s*\}|(?:hrule|dot)fill\b|rule\{[^{}]*\}\{[^{}]*\})",
-    "styled": rf"\\(?P<style>{'|'.join(STYLES)})(?P<words>{_GROUP})",
+    "styled": rf"\\(?P<style>{_WITH_WORDS})(?P<words>{_GROUP})",
+    "latex_link": rf"\\(?:url|(?P<named>href))\{{(?P<address>[^{{}}]*)\}}(?(named)(?P<link_words>{_GROUP}))",
     "display": r"\$\$(?P<dollars>(?:`[^`\n]+`|\\.|[^\\])+?)\$\$",
     "latex": r"\\\[(?P<brackets>(?:\\[^\[]|[^\\])+?)\\\]|\\\((?P<parens>(?:\\[^(]|[^\\])+?)\\\)",
     "environment": rf"\\begin\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}}"
@@ -47,6 +50,9 @@ _PATTERNS = {
     "unclosed_latex": r"\\\[",
     "number": rf"\\@ref\((?P<bookdown>[\w:/.-]+)\)|\[-@(?P<unnamed>{_LABEL})\]"
     r"|\\(?P<command>eqref|ref)\{(?P<key>[^{}]+)\}",
+    "switch": r"\\if(?!f\b)[a-zA-Z]++",
+    "other_command": r"(?P<command_name>\\[a-zA-Z]++)\*?(?:\[[^\[\]]*\])?"
+    rf"(?=\{{)(?P<arguments>(?:{_GROUP})++)?",
     "image": rf"!\[(?P<caption>{_BRACKETED})\]\(\s*(?P<target>(?:[^()\n]|\([^()\n]*\))+)\)"
     rf"(?P<size>{BRACES})?",
     "span": rf"\[(?P<sentence>{_BRACKETED})\](?P<attributes>{BRACES})",

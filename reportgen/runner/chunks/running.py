@@ -147,7 +147,12 @@ class ChunkRunner:
         captions = {name for name in computed if our_name(name) in _CAPTIONS}
         options = settle(computed - captions)
         self._refuse(unknown_among(given), chunk)
-        outputs = cells.execute(chunk, options, self._kernel(chunk.language))
+        kernel = self._kernel(chunk.language)
+        kernel.last_value_only = (
+            self._document.context.last_value_only and not self._document.has_own_r_code()
+        )
+        outputs = cells.execute(chunk, options, kernel)
+        kernel.last_value_only = False
         options = settle(captions if options.eval else ())
         echo = options.echo and options.include
         outputs = tuple(replace(out, shown=echo) if isinstance(out, Code) else out for out in outputs)
