@@ -1,9 +1,10 @@
 """The steps that every stale document goes through: read, run, render, write, remember."""
 
 import os
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from reportgen.publish.cache.digests import Inputs, digest_of
 from reportgen.publish.cache.history import History, PastBuild
 from reportgen.publish.cache.tools import tools_of
 from reportgen.publish.changes import Results, changes
+from reportgen.publish.drafts import Drafts, Files
 from reportgen.publish.failures import explained
 from reportgen.publish.names import same_file
 from reportgen.publish.output.bundle import Bundle
@@ -36,7 +38,9 @@ if TYPE_CHECKING:
 
 
 class Batch:
-    def __init__(self, history: History, pool: Pool, tally: Tally) -> None:
+    def __init__(self, history: History, pool: Pool, tally: Tally, drafts: Drafts | None = None) -> None:
+        self._drafts = drafts
+        self._courses: dict[Path, Course | None] = {}  # of each document that has been read
         self.options = history.options
         self.history = history
         self.pool = pool
@@ -75,6 +79,7 @@ class Batch:
     def read_despite(self, faults: Faults, path: Path, course: Course | None = None) -> Job:
         request = Request(self.options.params, self.options.profiles, self.options.formats)
         document = read_despite(faults, path, request, course)
+        self._courses[document.path] = course
         self.tally.result.inputs.update(document.inputs, document.data_origins)
         if document.settings.variants and document.settings.variants.roster:
             self.tally.result.inputs.add(document.settings.variants.roster)
@@ -88,19 +93,55 @@ class Batch:
         def earlier(path: Path) -> Document:
             return self.read_despite(Faults(), path).document
 
-        together = (run_together(book, earlier, self.options.solutions, self.pool) for book in books)
-        for job, run in chain(run_all(apart, self.history, self.pool), *together):
+        together = (
+            run_together(book, earlier, self.options.solutions, self.pool, self._started, self._meanwhile)
+            for book in books
+        )
+        for job, run in chain(
+            run_all(apart, self.history, self.pool, self._started, self._meanwhile), *together
+        ):
+            if self._drafts and job.variant is None:
+                self._drafts.finished(job.document, run)
             yield job, run
             self.tally.console.advance()
 
+    def _started(self, job: Job) -> None:
+        def read_again() -> Document:
+            faults = Faults()
+            document = self.read_despite(faults, job.path, self._courses[job.document.path]).document
+            faults.raise_any()
+            return document
+
+        if self._drafts and job.variant is None:
+            self._drafts.started(job.document, read_again)
+
+    def _meanwhile(self) -> None:
+        self.tally.console.running(self.pool.places())
+        if self._drafts:
+            self._drafts.follow_edits()
+
     def render(self, bundle: Bundle, report: Report, name: str, site: "Site | None" = None) -> None:
         """`name` is the page's, and may start with folders."""
+        for files in self._rendered(report, name, site):
+            bundle.add(files)
+
+    def keep_for_drafts(self, job: Job, report: Report, name: str, site: "Site | None" = None) -> None:
+        """After `render`, so that a draft takes this page's place and number."""
+
+        def draft(new: Report) -> Files:
+            new = replace(new, chapter=report.chapter, appendix=report.appendix if site else new.appendix)
+            return dict(ChainMap(*self._rendered(new, name, site)))
+
+        if self._drafts:
+            self._drafts.rendered(job.document.path, draft)
+
+    def _rendered(self, report: Report, name: str, site: "Site | None") -> Iterator[dict[str, bytes]]:
         page = PurePosixPath(name)
         for format in self.options.formats_for(report.is_deck, site is not None):
             if format in QUIZZES and report.variant is not None:
                 continue  # the variants share one file
             files = render(report, format, page.name, site and site.seen_from(name))
-            bundle.add({str(page.parent / file): content for file, content in files.items()})
+            yield {str(page.parent / file): content for file, content in files.items()}
 
     def delivery(self, path: Path, stem: str, kind: Kind, bundle: Bundle, inputs: Inputs) -> Delivery:
         self.tally.result.inputs.update(inputs)

@@ -15,6 +15,7 @@ from reportgen.publish.options import BuildResult, Options
 from reportgen.publish.tally import Tally
 
 if TYPE_CHECKING:
+    from reportgen.publish.drafts import Drafts
     from reportgen.publish.workers.pool import Pool
 
 
@@ -63,7 +64,9 @@ class Builder:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def build(self, paths: Sequence[Path], edited: Set[str] | None = None) -> BuildResult:
+    def build(
+        self, paths: Sequence[Path], edited: Set[str] | None = None, drafts: "Drafts | None" = None
+    ) -> BuildResult:
         # A watcher's first build skips nothing, so that it leaves everything loaded for the first edit.
         first_watch = self._console.watching and edited is None
         history = History(self._options, self._cache, self._standby.environment, edited, first_watch)
@@ -83,7 +86,7 @@ class Builder:
             from reportgen.publish.batch import Batch
             from reportgen.publish.stale import build_stale
 
-            build_stale(stale, paths, Batch(history, pool, tally))
+            build_stale(stale, paths, Batch(history, pool, tally, drafts))
             self._cache.trim()
         self._console.close()
         return tally.result

@@ -1,7 +1,7 @@
 """Getting each document's Run: from the cache when it is provably the same, otherwise from a worker."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from functools import cache, partial
 
 from reportgen import render
@@ -12,11 +12,20 @@ from reportgen.publish.cache.history import History
 from reportgen.publish.cache.own_code import may_reuse, own_program
 from reportgen.publish.workers.job import Job, run_job
 from reportgen.publish.workers.needs import needs_of
-from reportgen.publish.workers.pool import Pool
+from reportgen.publish.workers.pool import Pool, first_finished
 
 
-def run_all(jobs: Sequence[Job], history: History, pool: Pool) -> Iterator[tuple[Job, Run | ReportError]]:
-    """Each job with its Run or its error, as they finish. Only a few are under way, so memory stays flat."""
+def run_all(
+    jobs: Sequence[Job],
+    history: History,
+    pool: Pool,
+    started: Callable[[Job], None],
+    meanwhile: Callable[[], None],
+) -> Iterator[tuple[Job, Run | ReportError]]:
+    """Each job with its Run or its error, as they finish. Only a few are under way, so memory stays flat.
+
+    `started` hears of each job that has to be run, and `meanwhile` is called often while we wait.
+    """
     pending: dict[Future[Run], Job] = {}
     try:
         for done, job in enumerate(jobs):
@@ -31,10 +40,11 @@ def run_all(jobs: Sequence[Job], history: History, pool: Pool) -> Iterator[tuple
             call = partial(run_job, job, solutions, downloads, history.cache, history.environment, output)
             harmless = job.document.program(solutions) is not None
             pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout, harmless)] = job
+            started(job)
             if len(pending) > 2 * pool.size:
-                yield _next_finished(pending, history)
+                yield _next_finished(pending, history, meanwhile)
         while pending:
-            yield _next_finished(pending, history)
+            yield _next_finished(pending, history, meanwhile)
     finally:
         for future in pending:
             future.cancel()
@@ -46,13 +56,12 @@ def _load_renderer() -> None:
     render.warm_up()
 
 
-def _next_finished(pending: dict[Future[Run], Job], history: History) -> tuple[Job, Run | ReportError]:
+def _next_finished(
+    pending: dict[Future[Run], Job], history: History, meanwhile: Callable[[], None]
+) -> tuple[Job, Run | ReportError]:
     if "html" in history.options.formats:
         _load_renderer()
-    # Windows delivers Ctrl-C only between waits.
-    while not (done := wait(pending, 0.5, FIRST_COMPLETED).done):
-        pass
-    future = next(future for future in pending if future in done)
+    future = first_finished(pending, meanwhile)
     job = pending.pop(future)
     try:
         run = future.result()

@@ -59,7 +59,9 @@ def build_stale(paths: Sequence[Path], named: Sequence[Path], batch: Batch) -> N
 
 def _finish(job: Job, run: Run, batch: Batch) -> None:
     with bundled() as bundle:
-        batch.render(bundle, assemble(job.document, run), job.path.stem)
+        report = assemble(job.document, run)
+        batch.render(bundle, report, job.path.stem)
+        batch.keep_for_drafts(job, report, job.path.stem)
         notes = batch.write(batch.delivery(job.path, job.path.stem, "document", bundle, job.inputs(run)))
     built = batch.past_build(job, job.inputs(run), bundle)
     batch.history.keep(job.path, built)

@@ -177,3 +177,48 @@ def test_a_file_that_cached_code_reads_is_watched(project, serve):
     shows(project, server, "/a.html", "second note")
     time.sleep(0.5)
     assert project.read("log") == "xx"  # what the code itself writes starts no build
+
+
+GATED = """\
+# One
+
+First words.
+
+```{python}
+#| echo: false
+import os, time
+time.sleep(0.4)
+while not os.path.exists("open"):
+    time.sleep(0.01)
+print(open("open").read())
+```
+"""
+
+
+@pytest.mark.parametrize("served", ["a.qmd", "course.yaml"])
+def test_new_prose_is_shown_with_the_last_results_while_the_code_runs(project, serve, served):
+    project.write("a.qmd", GATED)
+    project.write("open", "old result")
+    if served == "course.yaml":
+        project.write(served, "title: Course\nchapters: [a.qmd]\n")
+    server = serve(served)
+    written = project.read("build/a.html")
+    os.unlink("open")
+    for words in "Second words", "Third words":  # the last is typed during the run
+        project.save("a.qmd", GATED.replace("First words", words))
+        shows(project, server, "/a.html", words)
+        page = get(server, "/a.html")[1]
+        assert "reportgen-running" in page
+        assert page.startswith(written.replace("First words", words).rpartition("</body>")[0])
+        assert project.read("build/a.html") == written
+
+    project.save("open", "new result")
+    seen = set()
+
+    def is_final():
+        seen.add(page := get(server, "/a.html")[1])
+        return "reportgen-running" not in page and "new result" in page
+
+    project.until(is_final)
+    assert all("Third words" in page for page in seen)
+    assert "Third words" in project.read("build/a.html")

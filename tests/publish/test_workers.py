@@ -1,7 +1,9 @@
 import os
+import pty
 import queue
 import signal
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -156,3 +158,18 @@ def test_a_document_without_data_loads_no_numerical_library(project):
     project.write("a.md", document("import sys\nprint('loaded', {'numpy', 'pandas'} & set(sys.modules))"))
     project.build("a.md", "--to", "md")
     assert "loaded set()" in project.read("build/a.md")
+
+
+def test_a_long_build_names_the_running_line_at_a_terminal(project, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    project.write("a.md", "Words.\n\n```{python}\nimport time\ntime.sleep(60)\n```")
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "reportgen", "build", "a.md"]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs) as process:
+        os.close(theirs)
+        shown = b""
+        while b"a.md:4" not in shown:
+            shown += os.read(ours, 4096)  # fails once the command has ended
+        process.terminate()
+    os.close(ours)
+    assert process.returncode == 130

@@ -130,6 +130,7 @@ class Chapters:
         stem = chapter.stem if site else chapter.path.stem  # a page on its own needs no subfolder
         with self.attempting(chapter), bundled() as bundle:
             batch.render(bundle, report, stem, site)
+            batch.keep_for_drafts(job, report, stem, site)
             notes = batch.write(batch.delivery(job.path, stem, kind, bundle, job.inputs(run)))
             chapter.built = replace(
                 batch.past_build(job, job.inputs(run), bundle),

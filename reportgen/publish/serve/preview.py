@@ -10,6 +10,7 @@ from urllib.parse import quote
 from reportgen.errors import ReportError
 from reportgen.publish.builder import Builder, Standby
 from reportgen.publish.console import Console
+from reportgen.publish.drafts import Drafts
 from reportgen.publish.names import stem_of
 from reportgen.publish.options import BuildResult, Options
 from reportgen.publish.serve.server import HOST, Server
@@ -30,13 +31,15 @@ def preview(path: Path, options: Options, port: int | None) -> None:
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         edited: Set[str] | None = None
+        drafts = Drafts(server.show_drafts)
         watched: set[str] = set()
         while True:
             server.forget_error()
-            result = builder.build([path], edited)
+            result = builder.build([path], edited, drafts)
             server.announce(
                 _home(path, options.folder, result) or server.home or f"{stem_of(path)}.html",
                 "\n".join(map(str, result.errors.values())),
+                drafts.end_build(failed=bool(result.errors)),
             )
             if edited is None:
                 console.say(

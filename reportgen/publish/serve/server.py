@@ -5,6 +5,7 @@ import mimetypes
 import sys
 import threading
 import time
+from collections.abc import Mapping
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -37,6 +38,11 @@ _BANNER = (
     "max-height:50vh;overflow:auto;margin:0;padding:1rem;border-top:4px solid #b3261e;background:#fdecea;"
     'color:#5f1410;font:14px/1.5 monospace;white-space:pre-wrap">%s</pre>'
 )
+_RUNNING = (
+    '<p id="reportgen-running" role="status" style="position:fixed;inset:auto 0 0;z-index:99;margin:0;'
+    "padding:.5rem 1rem;border-top:4px solid #8a6100;background:#fff4d6;color:#4a3400;"
+    'font:14px/1.5 sans-serif">The code is running. These results are from the run before.</p>'
+)
 _NO_PAGE = b"""<!doctype html><html lang="en"><meta charset="utf-8"><title>No page</title>
 <body><p>There is no such page yet.</p></body></html>"""
 
@@ -50,6 +56,7 @@ class Server(ThreadingHTTPServer):
         self.home = ""
         self.build = ""
         self.error = ""
+        self.drafts: Mapping[str, bytes] = {}  # served in place of the files of the same names
         self.news = threading.Condition()
         super().__init__((HOST, port), _Handler)
 
@@ -67,10 +74,13 @@ class Server(ThreadingHTTPServer):
         with self.news:
             self.error = ""
 
-    def announce(self, home: str, error: str) -> None:
-        """Tell open pages that a build has ended. `home` is the page that `/` leads to."""
+    def show_drafts(self, drafts: Mapping[str, bytes]) -> None:
+        self.announce(self.home, "", drafts)
+
+    def announce(self, home: str, error: str, drafts: Mapping[str, bytes]) -> None:
+        """Tell open pages to reload. `home` is the page that `/` leads to."""
         with self.news:
-            self.home, self.error, self.build = home, error, str(time.time_ns())
+            self.home, self.error, self.drafts, self.build = home, error, drafts, str(time.time_ns())
             self.news.notify_all()
 
 
@@ -88,20 +98,22 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.news.wait_for(lambda: self.server.build != after, _PATIENCE if after else None)
             build, error = self.server.build, self.server.error
             # Read before another build can begin, so that no error is shown over the page that mends it.
-            content = self._content(name := unquote(url.path).lstrip("/"))
+            draft = self.server.drafts.get(name := unquote(url.path).lstrip("/"))
+            content = draft or self._content(name)
         if url.path == _NEXT_BUILD:
             self._reply(HTTPStatus.OK, build.encode(), "text/plain")
         elif url.path == "/":
             self._reply(HTTPStatus.FOUND, b"", "text/plain", Location="/" + quote(self.server.home))
         else:
-            self._send_file(name, content, build, error)
+            self._send_file(name, content, build, error, bool(draft))
 
     do_HEAD = do_GET
 
-    def _send_file(self, name: str, content: bytes | None, build: str, error: str) -> None:
+    def _send_file(self, name: str, content: bytes | None, build: str, error: str, is_draft: bool) -> None:
         if name.endswith(".html"):
             found = content is not None or (name == self.server.home and error)
             extra = _RELOAD % {"url": _NEXT_BUILD, "build": build} + (error and _BANNER % html.escape(error))
+            extra += _RUNNING if is_draft else ""
             before, end, rest = (content or _NO_PAGE).rpartition(b"</body>")
             page = before + extra.encode(errors="replace") + end + rest if end else rest + extra.encode()
             self._reply(HTTPStatus.OK if found else HTTPStatus.NOT_FOUND, page, "text/html; charset=utf-8")

@@ -1,7 +1,6 @@
 """Gets the Runs of chapters that share a session, as those of a bookdown book do, in one pass."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import wait
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from reportgen.errors import Location, ReportError
 from reportgen.publish.failures import explained
 from reportgen.publish.workers.job import Job
 from reportgen.publish.workers.needs import needs_of
-from reportgen.publish.workers.pool import Pool
+from reportgen.publish.workers.pool import Pool, first_finished
 
 
 def sharing_a_session(jobs: Sequence[Job]) -> list[list[Job]]:
@@ -23,7 +22,12 @@ def sharing_a_session(jobs: Sequence[Job]) -> list[list[Job]]:
 
 
 def run_together(
-    jobs: Sequence[Job], read: Callable[[Path], Document], solutions: bool, pool: Pool
+    jobs: Sequence[Job],
+    read: Callable[[Path], Document],
+    solutions: bool,
+    pool: Pool,
+    started: Callable[[Job], None],
+    meanwhile: Callable[[], None],
 ) -> Iterator[tuple[Job, Run | ReportError]]:
     """`read` gives an earlier chapter that is not among the jobs."""
     known, last = {job.document.path: job.document for job in jobs}, jobs[-1].document
@@ -32,8 +36,9 @@ def run_together(
         pool.prepare(set().union(*map(needs_of, chapters)), 1)
         timeout = max(chapter.settings.timeout for chapter in chapters)
         future = pool.submit(partial(_run_book, chapters, solutions), Location(str(jobs[-1].path)), timeout)
-        while not wait([future], 0.5).done:  # Windows delivers Ctrl-C only between waits
-            pass
+        for job in jobs:
+            started(job)
+        first_finished([future], meanwhile)
         runs = {chapter.path: run for chapter, run in zip(chapters, future.result(), strict=True)}
     except ReportError as error:
         runs = dict.fromkeys(known, error)

@@ -3,8 +3,8 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Set
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection, Set
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from reportgen.errors import Location, ReportError
@@ -13,6 +13,13 @@ from reportgen.publish.workers.worker import Worker
 T = TypeVar("T")
 
 _MOST_WORKERS = 8  # each holds its own copy of the numerical libraries
+_GLANCE = 0.04  # seconds; also, Windows delivers Ctrl-C only between waits
+
+
+def first_finished(calls: Collection[Future[T]], meanwhile: Callable[[], None]) -> Future[T]:
+    while not (done := wait(calls, _GLANCE, FIRST_COMPLETED).done):
+        meanwhile()
+    return next(call for call in calls if call in done)
 
 
 class Pool:
@@ -48,6 +55,11 @@ class Pool:
     ) -> Future[T]:
         """A `harmless` call changes nothing in its process, so it need not have a fresh one."""
         return self._threads.submit(self._call, function, where, timeout, harmless)
+
+    def places(self) -> list[Location]:
+        """Of the steps that are running now."""
+        with self._lock:
+            return [worker.where for worker in self._busy if worker.where]
 
     def stop_calls(self) -> None:
         with self._lock:

@@ -42,6 +42,7 @@ class Worker:
     """One process of `process.main`, used by one thread at a time."""
 
     def __init__(self, forks: bool) -> None:
+        self.where: Location | None = None  # of the step that it is running
         self._forks = forks
         # A process that is killed cannot tidy up, so its temporary files go in a folder that we remove.
         # The name is short because that of a socket in it may have only about 100 letters.
@@ -82,6 +83,7 @@ class Worker:
         results: list[T | ReportError] = []
         allowed = max(timeout, _START_UP_SECONDS)
         while True:
+            self.where = where
             try:
                 kind, value = self._replies.get(timeout=min(allowed, threading.TIMEOUT_MAX))
             except queue.Empty:
