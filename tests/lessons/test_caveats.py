@@ -26,6 +26,8 @@ def prose(make):
         ("confidence-intervals", SCALED, WEIGHTED, "mpg ~ wt"),
         ("prediction", SCALED, WEIGHTED, "mpg ~ wt"),
         ("pairwise", SCALED, WEIGHTED, "mpg ~ wt + factor(cyl)"),
+        ("t-test", SCALED, WEIGHTED, "mpg ~ wt"),
+        ("dummy-coding", "offset at the reference", "mpg ~ factor(am) + offset(wt)", "mpg ~ factor(am)"),
         ("prediction", "an error of weight 1", WEIGHTED, "mpg ~ wt"),
         ("confidence-intervals", "joint level of at least", "mpg ~ wt", STEADY_COUNTS),
         ("prediction", "as common as any for `am`", "mpg ~ wt + am", "mpg ~ wt + gear"),
