@@ -35,6 +35,7 @@ def prose(make):
         ("dummy-coding", "outside the range", "mpg ~ factor(am) * wt", "mpg ~ factor(am) * I(wt - 3)"),
         ("permutation", "only where `hp` is 0", "mpg ~ wt * hp", "mpg ~ wt + hp"),
         ("selection", OVERDISPERSED, COUNTS, STEADY_COUNTS),
+        ("regression-table", "more than its family allows", COUNTS, STEADY_COUNTS),
         ("compare", OVERDISPERSED, COUNTS, STEADY_COUNTS),
     ],
 )

@@ -12,6 +12,7 @@ from reportgen.expressions import python_string
 from reportgen.lessons.checking.checks import Checks, Close, Prints, PValue
 from reportgen.lessons.choosing.common import library_digits, library_fit, statsmodels_has_aic, without_unit
 from reportgen.lessons.facts import Facts, Option
+from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
@@ -125,6 +126,12 @@ class RegressionTable(Facts[Fit]):
     def has_reference_levels(self) -> bool:
         designs = [fit.design for fit in self.fits.values() if fit.design.contrasts == "treatment"]
         return any(any(term.contrasted) for design in designs for term in design.terms)
+
+    @property
+    def ignores_overdispersion(self) -> bool:
+        """The lesson's own model is in the table, and is overdispersed."""
+        is_listed = not self.linear and self.model in self.fits
+        return is_listed and GeneralizedFacts(self.situation).ignores_overdispersion
 
     @cached_property
     def entry(self) -> SimpleNamespace:
