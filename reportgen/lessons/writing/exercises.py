@@ -31,6 +31,39 @@ def solved_in_hundredths(
     return SimpleNamespace(**given, result=in_hundredths(formula(**given)), expected=expected)
 
 
+def solved_within(
+    expected: float, tolerance: float, formula: Callable[..., float], /, **given: float
+) -> SimpleNamespace:
+    """For an answer that may lie near 0 or far from it, so that a share of it is no fair tolerance."""
+    tolerance = max(tolerance, 1e-12 * abs(expected))
+    digits = 2 + math.ceil(math.log10(max(abs(expected) / tolerance, 1)))
+    is_zero = abs(expected) < 1e-6 * tolerance  # but for rounding error
+    work = worked((lambda **_: 0.0) if is_zero else formula, max(digits, 4), **given)
+    work.expected, work.tolerance = expected, tolerance
+    return work
+
+
+def solved_statistic(expected: float, formula: Callable[..., float], /, **given: float) -> SimpleNamespace:
+    """For a number without units, such as a test statistic, whose third decimal never matters."""
+    return solved_within(expected, max(_SHARE * abs(expected), 0.005), formula, **given)
+
+
+def solved_ends(
+    lower: float, upper: float, margin: Callable[..., float], /, centre: float, **given: float
+) -> SimpleNamespace:
+    """The ends of centre ± margin, and the numbers to give, with digits enough for both."""
+    tolerance = _SHARE * (upper - lower)
+    half = worked(margin, 4, **given)
+    shown = {name: getattr(half, name) for name in given}
+    digits = 3 + math.ceil(math.log10(max(abs(centre) / tolerance, 10)))
+    middle = Rounded(centre, min(digits, 17))
+    ends = [
+        solved_within(end, tolerance, lambda sign: middle + sign * half.result, sign=sign)
+        for end, sign in ((lower, -1), (upper, 1))
+    ]
+    return SimpleNamespace(**shown, centre=middle, margin=half.result, lower=ends[0], upper=ends[1])
+
+
 def answer_span(name: str, value: SimpleNamespace | float, tolerance: float | None = None) -> str:
     """Markdown for a blank. `value` is a count, a value of the engine's, or what `solved` gives."""
     shown = value.result if isinstance(value, SimpleNamespace) else value
@@ -39,6 +72,7 @@ def answer_span(name: str, value: SimpleNamespace | float, tolerance: float | No
         raise Disagreement(f"nothing checks the answer '{name}': use `solved` in place of `worked`")
     if not math.isfinite(expected):
         raise Disagreement(f"the answer '{name}' is not a number")
+    tolerance = tolerance or getattr(value, "tolerance", tolerance)
     # The last term is for an answer that is 0 but for rounding error.
     if not abs(shown - expected) <= max((tolerance or _SHARE * abs(expected)) / 2, 1e-12):
         raise Disagreement(

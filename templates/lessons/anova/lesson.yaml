@@ -6,4 +6,4 @@ options:
     type: integer
     default: 1
     choices: [1, 2, 3]
-facts: factors.anova.Anova
+facts: factors.exercises.AnovaExercises

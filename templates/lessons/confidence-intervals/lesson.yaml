@@ -5,4 +5,4 @@ supports: [links, vcov]
 options:
   level: {description: The confidence level; by default 1 − alpha., type: number}
   pair: {description: The two coefficients of the ellipse; by default the first two slopes., type: list}
-facts: inference.confidence_intervals.ConfidenceIntervals
+facts: inference.exercises.ConfidenceIntervalExercises

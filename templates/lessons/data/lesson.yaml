@@ -3,7 +3,7 @@ summary: The first rows of the data, their size, every row that is left out, and
 families: any
 supports: [links, vcov, instruments]
 model: optional
-facts: basics.data.Data
+facts: basics.exercises.DataExercises
 options:
   rows: {description: How many rows to show., type: integer, default: 6, min: 1, max: 60}
   columns: {description: "The columns to show, or all. By default, those that the models and tests use.", type: list}

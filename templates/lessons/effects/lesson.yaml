@@ -2,7 +2,7 @@ title: What each variable does
 summary: What happens to the response when a variable moves, through logs, curves, interactions and the link.
 families: any
 supports: [links, vcov]
-facts: effects.each_variable.EachVariable
+facts: effects.exercises.EffectExercises
 options:
   variable: {description: The variable or variables to describe; by default the first twelve., type: list}
   at:

@@ -1,4 +1,4 @@
 title: Least squares with matrices
 summary: The model matrix, the normal equations, the estimates and the fitted equation.
 supports: [vcov]
-facts: basics.least_squares.LeastSquares
+facts: basics.exercises.LeastSquaresExercises

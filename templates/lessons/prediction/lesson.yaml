@@ -7,4 +7,4 @@ options:
     description: Column → a value, or a list with one for each point. A column left out takes its median or commonest level.
     type: mapping
   level: {description: The level of the intervals; by default 1 − alpha., type: number}
-facts: inference.prediction.Prediction
+facts: inference.exercises.PredictionExercises

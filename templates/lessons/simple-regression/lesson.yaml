@@ -1,4 +1,4 @@
 title: The line from sums
 summary: The slope and intercept of a straight line, from Sxy / Sxx.
 supports: [vcov]
-facts: basics.simple_regression.SimpleRegression
+facts: basics.exercises.SimpleRegressionExercises

@@ -2,4 +2,4 @@ title: The whole fit in one table
 summary: The fit in R's layout, and where its numbers come from.
 families: any
 supports: [links, vcov, instruments]
-facts: basics.summary.Summary
+facts: basics.exercises.SummaryExercises
