@@ -83,14 +83,16 @@ class LeastSquaresExercises(LeastSquares):
         fit, i = self.fit, ordinary_observation(self.fit, 1 / 4)
         row, tolerance = self.design.X[i, list(fit.kept)], residual_tolerance(fit, i)
         listed = range(min(fit.rank, MOST_TERMS))
-        rest = row[MOST_TERMS:] @ fit.beta[MOST_TERMS:]
+        rest = float(row[MOST_TERMS:] @ fit.beta[MOST_TERMS:])
+        # Where few digits are kept, an estimate that looks like rounding error may still count in the sum.
+        beta = self._beta if self.precision.digits > 8 else fit.beta
         residual = solved_within(
             fit.residuals.iloc[i],
             tolerance,
             lambda y, rest, **o: y - rest - sum(o[f"b{j}"] * o[f"x{j}"] for j in listed),
             y=self.design.y[i],
             rest=rest if self.design.offset is None else rest + self.design.offset[i],
-            **{f"b{j}": self._beta[j] if self.precision.digits > 8 else fit.beta[j] for j in listed},
+            **{f"b{j}": beta[j] for j in listed},
             **{f"x{j}": row[j] for j in listed},
         )
         shown = vars(residual)

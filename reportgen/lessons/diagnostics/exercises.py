@@ -68,7 +68,11 @@ class AddedVariableExercises(AddedVariable):
     @cached_property
     def asked_share(self) -> SimpleNamespace:
         e_x, e_y = self.found.e_x, self.found.e_y
-        sums = {"xx": e_x @ e_x, "yy": e_y @ e_y, "xy": 0.0 if self.is_flat else e_x @ e_y}
+        sums = {
+            "xx": float(e_x @ e_x),
+            "yy": float(e_y @ e_y),
+            "xy": 0.0 if self.is_flat else float(e_x @ e_y),
+        }
         return solved_within(self.share_explained, 0.002, lambda xx, yy, xy: xy / xx * xy / yy, **sums)
 
 

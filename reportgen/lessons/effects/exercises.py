@@ -12,13 +12,14 @@ from reportgen.lessons.effects.readings import held
 from reportgen.lessons.effects.scatter import Scatter
 from reportgen.lessons.writing.arithmetic import Rounded
 from reportgen.lessons.writing.exercises import solved_within
+from reportgen.lessons.writing.filters import tex_number
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.inference.intervals import digits_apart
 
 
 def _middle(values: Array) -> Rounded:
     """A round number near the mean."""
-    return Rounded(np.nanmean(values), digits_apart(np.nanmin(values), np.nanmax(values)) - 1)
+    return Rounded(float(np.nanmean(values)), digits_apart(np.nanmin(values), np.nanmax(values)) - 1)
 
 
 class ScatterExercises(Scatter):
@@ -63,9 +64,13 @@ class EffectExercises(EachVariable):
         return next(filter(None, (first_move(each, each.settings) for each in readings)), None)
 
     @property
+    def ratio_base_tex(self) -> str:
+        return "e" if self._base == math.e else tex_number(self._base, 7)
+
+    @property
     def asked_ratio(self) -> SimpleNamespace | None:
         assert self.move
-        change, base = self.move.change.result, self.effects.response.log_base or math.e
+        change, base = self.move.change.result, self._base
         if not self.effects.response.multiplies or abs(change * math.log(base)) > 20:
             return None
         ratio = self.move.comparison.ratio.value

@@ -48,6 +48,10 @@ class AnovaExercises(Anova):
     @cached_property
     def asked_f(self) -> SimpleNamespace:
         line, fit, drop = self.asked_line, self.fit, self.asked_sum.result
+        if math.isclose(line.rss_before - line.sum_sq, fit.rss):  # then it is printed twice, and must match
+            rss = self.asked_sum.after
+            work = solved_statistic(line.statistic, lambda: drop / line.df / (rss / fit.df_residual))
+            return SimpleNamespace(**vars(work), rss=rss)
         return solved_statistic(
             line.statistic, lambda rss: drop / line.df / (rss / fit.df_residual), rss=fit.rss
         )

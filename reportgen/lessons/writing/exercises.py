@@ -52,16 +52,21 @@ def solved_ends(
     lower: float, upper: float, margin: Callable[..., float], /, centre: float, **given: float
 ) -> SimpleNamespace:
     """The ends of centre ± margin, and the numbers to give, with digits enough for both."""
-    tolerance = _SHARE * (upper - lower)
+    tolerance = max(_SHARE * (upper - lower), 1e-14 * abs(centre))
     half = worked(margin, 4, **given)
     shown = {name: getattr(half, name) for name in given}
-    digits = 3 + math.ceil(math.log10(max(abs(centre) / tolerance, 10)))
-    middle = Rounded(centre, min(digits, 17))
-    ends = [
-        solved_within(end, tolerance, lambda sign: middle + sign * half.result, sign=sign)
-        for end, sign in ((lower, -1), (upper, 1))
-    ]
-    return SimpleNamespace(**shown, centre=middle, margin=half.result, lower=ends[0], upper=ends[1])
+    places = 1 - math.floor(math.log10(tolerance))
+    middle = _to_places(centre, places)
+    low, high = (
+        SimpleNamespace(result=_to_places(middle + step, places), expected=end, tolerance=tolerance)
+        for end, step in ((lower, -half.result), (upper, half.result))
+    )
+    return SimpleNamespace(**shown, centre=middle, margin=half.result, lower=low, upper=high)
+
+
+def _to_places(x: float, places: int) -> Rounded:
+    x = round(float(x), places) + 0.0
+    return Rounded(x, min(max(math.floor(math.log10(abs(x) or 1)) + 1 + places, 1), 17))
 
 
 def answer_span(name: str, value: SimpleNamespace | float, tolerance: float | None = None) -> str:
