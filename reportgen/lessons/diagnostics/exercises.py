@@ -12,7 +12,7 @@ from reportgen.lessons.diagnostics.collinearity import Collinearity
 from reportgen.lessons.diagnostics.diagnostics import Diagnostics
 from reportgen.lessons.diagnostics.hat_matrix import HatMatrix
 from reportgen.lessons.diagnostics.influence import Influence
-from reportgen.lessons.writing.exercises import solved, solved_statistic, solved_within
+from reportgen.lessons.writing.exercises import solved, solved_statistic, solved_within, upper_tail_test
 from reportgen.stats import Fit
 from reportgen.stats.diagnostics import measures
 from reportgen.stats.diagnostics.inflation import Inflation
@@ -120,3 +120,7 @@ class BoxCoxExercises(BoxCox):
     def asked_ratio(self) -> SimpleNamespace:
         best, one = self.profile(self.power.estimate), self.profile(1)
         return solved_statistic(2 * (best - one), lambda best, one: 2 * (best - one), best=best, one=one)
+
+    @property
+    def asked_test(self) -> SimpleNamespace:
+        return upper_tail_test(self.alpha, self.quantile, not self.power.covers_one)

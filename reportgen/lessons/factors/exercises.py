@@ -11,7 +11,13 @@ from reportgen.lessons.factors.interaction import Interaction
 from reportgen.lessons.factors.lack_of_fit import LackOfFit
 from reportgen.lessons.factors.pairwise import Pairwise
 from reportgen.lessons.inference.exercises import solved_f
-from reportgen.lessons.writing.exercises import solved, solved_ends, solved_statistic, solved_within
+from reportgen.lessons.writing.exercises import (
+    solved,
+    solved_ends,
+    solved_statistic,
+    solved_within,
+    upper_tail_test,
+)
 from reportgen.stats.inference.distributions import f_quantile
 from reportgen.stats.inference.term_sums import Line
 
@@ -57,12 +63,9 @@ class AnovaExercises(Anova):
         )
 
     @property
-    def asked_critical(self) -> float:
-        return f_quantile(1 - self.alpha, self.asked_line.df, self.fit.df_residual)
-
-    @property
-    def asked_is_rejected(self) -> bool:
-        return self.asked_line.label in self.clear
+    def asked_test(self) -> SimpleNamespace:
+        critical = f_quantile(1 - self.alpha, self.asked_line.df, self.fit.df_residual)
+        return upper_tail_test(self.alpha, critical, self.asked_line.label in self.clear)
 
 
 class DummyCodingExercises(DummyCoding):
@@ -123,9 +126,6 @@ class LackOfFitExercises(LackOfFit):
         )
 
     @property
-    def asked_critical(self) -> float:
-        return f_quantile(1 - self.alpha, self.split.df_lack, self.split.df_pure)
-
-    @property
-    def asked_is_rejected(self) -> bool:
-        return self.split.p_value < self.alpha
+    def asked_test(self) -> SimpleNamespace:
+        critical = f_quantile(1 - self.alpha, self.split.df_lack, self.split.df_pure)
+        return upper_tail_test(self.alpha, critical, self.split.p_value < self.alpha)

@@ -69,6 +69,11 @@ def _to_places(x: float, places: int) -> Rounded:
     return Rounded(x, min(max(math.floor(math.log10(abs(x) or 1)) + 1 + places, 1), 17))
 
 
+def upper_tail_test(alpha: float, critical: float, rejected: bool) -> SimpleNamespace:
+    """What the exercise in _shared/decision.md.jinja needs of a test that is no Hypothesis."""
+    return SimpleNamespace(alpha=alpha, critical=critical, rejected=rejected, alternative="greater")
+
+
 def answer_span(name: str, value: SimpleNamespace | float, tolerance: float | None = None) -> str:
     """Markdown for a blank. `value` is a count, a value of the engine's, or what `solved` gives."""
     shown = value.result if isinstance(value, SimpleNamespace) else value
