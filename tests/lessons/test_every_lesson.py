@@ -109,10 +109,14 @@ def example(name, **keys):
     return {"sections": [name]} | EXPECTED[name]["example"] | keys
 
 
+def refuses(lesson, case):
+    return case in EXPECTED[lesson].get("refuses", ())
+
+
 @pytest.mark.parametrize(("lesson", "case"), CASES)
-def test_lesson_is_right_or_refuses(make, cars, language, lesson, case):
-    spec = {"data": cars, "models": {"m": MODELS[case]}, "language": language, "sections": [lesson]}
-    if case in EXPECTED[lesson].get("refuses", ()):
+def test_lesson_is_right_or_refuses(make, cars, lesson, case):
+    spec = {"data": cars, "models": {"m": MODELS[case]}, "sections": [lesson]}
+    if refuses(lesson, case):
         with pytest.raises(Refusal) as refusal:
             make(spec)
         assert refusal.value.where.file == "doc.yaml"
@@ -123,13 +127,25 @@ def test_lesson_is_right_or_refuses(make, cars, language, lesson, case):
         assert built.report.checks or case in ("perfect", "constant")
 
 
+@pytest.mark.parametrize("case", MODELS)
+def test_the_lessons_are_right_in_r_and_together(make, cars, rscript, case):
+    """One page holds all the lessons that take the model, since R starts slowly."""
+    lessons = [lesson for lesson, its_case in CASES if its_case == case and not refuses(lesson, case)]
+    random.Random(case).shuffle(lessons)
+    spec = {"data": cars, "models": {"m": MODELS[case]}, "sections": lessons, "lessons": EVERYTHING}
+    built = make(spec, language="r")
+    assert_clean(built)
+    assert_all_is_checked(built)
+    assert {check.lesson for check in built.report.checks} == set(lessons) or case in ("perfect", "constant")
+
+
 @pytest.mark.parametrize(
     ("lesson", "case"),
     [
         (lesson, case)
         for lesson, case in CASES
         if case in ("interaction", "weights", "missing", "odd-names", "logistic", "rates")
-        and case not in EXPECTED[lesson].get("refuses", ())
+        and not refuses(lesson, case)
     ],
 )
 def test_statsmodels_pages_import_nothing_of_ours(make, cars, lesson, case):
@@ -285,9 +301,7 @@ def test_exercises_are_whole_and_give_nothing_away(make, language, lesson):
 
 @pytest.mark.parametrize("lesson", WITH_EXERCISES)
 def test_exercises_build_on_the_awkward_models(make, cars, lesson):
-    cases = [
-        case for name, case in CASES if name == lesson and case not in EXPECTED[lesson].get("refuses", ())
-    ]
+    cases = [case for name, case in CASES if name == lesson and not refuses(lesson, case)]
     for case in cases:
         spec = {"data": cars, "models": {"m": MODELS[case]}, "sections": [lesson]}
         assert_exercises_are_whole(make(spec | HOMEWORK, solutions=True))
