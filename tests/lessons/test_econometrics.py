@@ -103,3 +103,47 @@ def test_weights_from_absolute_residuals_and_fitted_values(make, language):
     spec = {"data": "mtcars.csv", "models": {"m": "mpg ~ wt + hp"}, "language": language}
     # R: lm(mpg ~ wt + hp, weights = fitted(lm(abs(resid(fit)) ~ fitted(fit)))^-2)
     assert "to $-3.51$" in make(spec | {"sections": [section]}).prose
+
+
+def on_a_panel(make, formula, sections, **spec):
+    """Six firms over eight years. A law reaches two of them, and `noise` is no use as an instrument."""
+    rng = np.random.default_rng(1)
+    firm, year = np.divmod(np.arange(48), 8)
+    x, noise, errors = rng.normal(size=(3, 48))
+    columns = {
+        "firm": firm,
+        "law": (firm > 3) * (year > 3) * 1,
+        "x": x,
+        "noise": noise,
+        "y": firm + x + errors,
+    }
+    pd.DataFrame(columns).to_csv("t.csv", index=False)
+    model = {"formula": formula, "vcov": {"cluster": "firm"}}
+    return make({"data": "t.csv", "models": {"m": model}, "sections": sections, **spec}).prose
+
+
+@pytest.mark.parametrize("lesson", ["summary", "robust-errors", "t-test", "f-test"])
+def test_a_clusters_own_coefficient_is_not_vouched_for(make, lesson):
+    also = "x = " if lesson == "f-test" else ""
+    own = on_a_panel(
+        make, "y ~ x + noise + factor(firm)", [lesson], hypotheses={"h": f"{also}factor(firm)1 = 0"}
+    )
+    assert "cannot be trusted for `factor(firm)1`" in own
+    plain = on_a_panel(make, "y ~ x + noise", [lesson], hypotheses={"h": f"{also}noise = 0"})
+    assert "cannot be trusted" not in plain
+
+
+def test_untreated_clusters_do_not_stop_the_lessons(make, language):
+    prose = on_a_panel(make, "y ~ law + factor(firm)", ["robust-errors", "summary"], language=language)
+    assert "standard error of the coefficient of `law`" in prose
+    assert "does not affect the coefficient of `law`" in prose
+
+
+@pytest.mark.parametrize("lesson", ["weighted", "autocorrelation"])
+def test_a_refit_admits_that_it_ignores_the_clusters(make, lesson):
+    assert "may be far too small" in on_a_panel(make, "y ~ x", [lesson])
+
+
+@pytest.mark.parametrize("lesson", ["summary", "t-test"])
+def test_weak_instruments_are_named_beside_a_test(make, lesson):
+    assert "only weakly" in on_a_panel(make, "y ~ x | noise", [lesson], hypotheses={"h": "x = 0"})

@@ -24,6 +24,7 @@ def conclusion(make, columns, **test):
         (np.tile(NORMAL, 3), "60 values are enough"),
         (np.append(np.tile(NORMAL, 3), 40), "the value $40$ lies far"),
         (np.exp(0.7 * NORMAL), "too skewed"),
+        (np.exp(1.5 * NORMAL), "too skewed"),
         (NORMAL[::4], "5 values are too few"),
         (NORMAL.round().clip(-1, 1), "tied"),
     ],
@@ -50,7 +51,7 @@ def test_the_condition_on_a_correlation_follows_the_cloud(make, x, y, words):
         ({"test": "two-sample", "of": "x ~ g"}, "is less where `g` is `a` than where it is `b`"),
         ({"test": "two-sample", "of": "x ~ g", "alternative": "greater"}, "no support to the alternative"),
         ({"test": "two-sample", "of": "x ~ g", "pooled": True}, "pooling them is doubtful"),
-        ({"test": "paired", "of": ["x", "2 * x"]}, "`x` is less than `2 * x` on average"),
+        ({"test": "paired", "of": ["x", "2 * x"]}, "the mean of `x` is less than that of `2 * x`"),
         ({"test": "proportion", "of": "g", "value": 0.25}, "`g` is `b` is greater than 25%"),
         ({"test": "proportion", "of": "g", "value": 0.25}, "so the sample is large enough"),
         ({"test": "proportion", "of": "g", "value": 0.2}, "exact binomial test would be safer"),
@@ -124,3 +125,19 @@ def test_a_lesson_with_the_wrong_subject_says_what_to_do(make, section, words):
                 "sections": [section],
             }
         )
+
+
+def test_a_long_list_of_categories_makes_the_bars(make, language):
+    pd.DataFrame({"won": [0, 1, 1] * 16, "team": list("abcdefgh") * 6}).to_csv("t.csv", index=False)
+    spec = {"data": "t.csv", "hypotheses": {"h": {"test": "chi-square", "of": ["won", "team"]}}}
+    prose = make(
+        spec | {"language": language, "sections": [{"lesson": "chi-square", "show": ["plot"]}]}
+    ).prose
+    assert "Each bar is a category of `team`, divided by `won`" in prose
+
+
+def test_small_counts_have_a_bar_each(make, language):
+    pd.DataFrame({"x": [0, 0, 0, 1, 1, 2, 4] * 3, "y": range(21)}).to_csv("t.csv", index=False)
+    spec = {"data": "t.csv", "hypotheses": {"h": {"test": "one-sample", "of": "x"}}, "language": language}
+    sections = [{"lesson": "describe", "columns": "all"}, "one-sample"]
+    assert make(spec | {"sections": sections, "lessons": {"show": ["plot"]}}).prose.count(" - 0.5, ") == 2

@@ -24,11 +24,6 @@ class Summary(ErrorFacts[Fit]):
         return self.linear and self._linear_fit.perfect
 
     @property
-    def errorless(self) -> list[str]:
-        """The coefficients whose sandwich variance is 0, as when one rests on a single row or cluster."""
-        return [name for name in self.fit.names if self.fit.vcov and not self.fit.std_error[name]]
-
-    @property
     def lacks_errors(self) -> bool:
         return self.is_exact or bool(self.errorless)
 
@@ -46,20 +41,16 @@ class Summary(ErrorFacts[Fit]):
         return worked(lambda rss, df: math.sqrt(rss / df), min(self.digits, 4), rss=rss, df=df)
 
     @property
-    def _slope_names(self) -> tuple[str, ...]:
-        return self.fit.names[self.intercept :]
-
-    @property
     def significant(self) -> list[str]:
-        return [name for name in self._slope_names if self.fit.p_value[name] < self.alpha]
+        return [name for name in self.sound_slopes if self.fit.p_value[name] < self.alpha]
 
     @property
     def insignificant(self) -> list[str]:
-        return [name for name in self._slope_names if name not in self.significant]
+        return [name for name in self.sound_slopes if name not in self.significant]
 
     @property
     def has_one_slope(self) -> bool:
-        return len(self.slopes) == 1
+        return len(self.sound_slopes) == 1
 
     @property
     def has_several_slopes(self) -> bool:

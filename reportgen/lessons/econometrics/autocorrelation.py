@@ -12,6 +12,7 @@ from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import LinearFit
 from reportgen.stats.econometrics.serial import DurbinWatson, ar1, durbin_watson, lag_slope
+from reportgen.stats.fitting.sandwich import clusters_of
 
 
 class Autocorrelation(Refitting):
@@ -65,6 +66,14 @@ class Autocorrelation(Refitting):
     def gaps(self) -> int:
         """How often rows of the table are left out between two that are used."""
         return int(np.sum(np.diff(self.design.rows) > 1))
+
+    @property
+    def cluster_changes(self) -> int:
+        """How often neighbouring rows belong to different clusters, as in a panel."""
+        vcov = self.fit.vcov
+        if not (vcov and vcov.cluster):
+            return 0
+        return int(np.count_nonzero(np.diff(clusters_of(self.design, vcov.cluster))))
 
     @cached_property
     def lagged_response(self) -> str | None:

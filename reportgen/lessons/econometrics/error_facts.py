@@ -5,10 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.errors import ReportError
 from reportgen.lessons.facts import F, Facts
 from reportgen.lessons.subject import refuse
-from reportgen.stats import Fit
+from reportgen.stats import Fit, Hypothesis
+from reportgen.stats.econometrics.first_stage import first_stage_test
 from reportgen.stats.fitting.compensated import Array
+from reportgen.stats.fitting.instrumental import InstrumentalFit
+from reportgen.stats.fitting.sandwich import clusters_of
+
+# Staiger and Stock's rule of thumb for the first-stage F.
+STRONG = 10
 
 
 class ErrorFacts(Facts[F]):
@@ -25,6 +32,61 @@ class ErrorFacts(Facts[F]):
     @property
     def has_few_clusters(self) -> bool:
         return 0 < (self.fit.clusters or 0) < 30
+
+    @cached_property
+    def of_single_clusters(self) -> list[str]:
+        """The slopes that fit a cluster by itself. Its residuals cancel, which fools the sandwich."""
+        fit = self.fit
+        if not (fit.clusters and fit.vcov):
+            return []
+        X, clusters = self.design.X[:, fit.kept], clusters_of(self.design, fit.vcov.cluster)
+        firsts = X[np.unique(clusters, return_index=True)[1]]
+        constant = np.all(np.isclose(X, firsts[clusters], 1e-9, 0), axis=0)
+        fits_each = constant.sum() >= fit.clusters  # independent columns, so they span the clusters
+        return [
+            fit.names[j]
+            for j in self.slopes
+            if (fits_each and constant[j]) or np.ptp(clusters[X[:, j] != 0]) == 0
+        ]
+
+    @property
+    def sound_slopes(self) -> list[str]:
+        """Those whose standard errors mean something."""
+        names = self.fit.names[self.intercept :]
+        return [name for name in names if name not in self.of_single_clusters and self.fit.std_error[name]]
+
+    @property
+    def errorless(self) -> list[str]:
+        """The coefficients whose sandwich variance is 0, as when one rests on a single row or cluster."""
+        return [name for name in self.fit.names if self.fit.vcov and not self.fit.std_error[name]]
+
+    def single_clusters_in(self, test: Hypothesis) -> list[str]:
+        """Those of them that the test is about."""
+        L, names = test.L, self.fit.names
+        return [name for name in self.of_single_clusters if L is not None and L[:, names.index(name)].any()]
+
+    @property
+    def endogenous_names(self) -> list[str]:
+        return list(self.fit.endogenous) if isinstance(self.fit, InstrumentalFit) else []
+
+    @cached_property
+    def strengths(self) -> list[Hypothesis]:
+        """Under the model's `vcov`, unless that cannot test the instruments, as with too few clusters."""
+        try:
+            return [first_stage_test(self.fit, name) for name in self.endogenous_names]
+        except ReportError:
+            return [first_stage_test(self.fit.with_vcov(None), name) for name in self.endogenous_names]
+
+    @property
+    def weak(self) -> list[str]:
+        """The endogenous columns whose instruments are weak."""
+        pairs = zip(self.endogenous_names, self.strengths, strict=True)
+        return [name for name, test in pairs if test.statistic < STRONG]
+
+    @property
+    def allows_for_correlation(self) -> bool:
+        vcov = self.fit.vcov
+        return bool(vcov and (vcov.cluster or vcov.lags))
 
     @property
     def regressors_tex(self) -> str:

@@ -7,18 +7,15 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Checks, Close, Prints
+from reportgen.lessons.econometrics.error_facts import STRONG
 from reportgen.lessons.econometrics.refitting import Refitting, errors_of
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
-from reportgen.stats import Hypothesis, LinearFit
+from reportgen.stats import LinearFit
 from reportgen.stats.econometrics.first_stage import excluded_columns, exogenous_columns, first_stage_test
 from reportgen.stats.fitting.instrumental import InstrumentalFit
-
-# Staiger and Stock's rule of thumb for the first-stage F.
-STRONG = 10
 
 
 class Instruments(Refitting):
@@ -83,14 +80,6 @@ class Instruments(Refitting):
     def has_one_instrument(self) -> bool:
         return self.q == 1
 
-    @cached_property
-    def strengths(self) -> list[Hypothesis]:
-        """Under the model's `vcov`, unless that cannot test the instruments, as with too few clusters."""
-        try:
-            return [first_stage_test(self.fit, name) for name in self.fit.endogenous]
-        except ReportError:
-            return [first_stage_test(self.fit.with_vcov(None), name) for name in self.fit.endogenous]
-
     @property
     def strength_is_robust(self) -> bool:
         return bool(self.strengths[0].fit.vcov)
@@ -98,11 +87,6 @@ class Instruments(Refitting):
     @property
     def weakest(self) -> float:
         return min(test.statistic for test in self.strengths)
-
-    @property
-    def weak(self) -> list[str]:
-        pairs = zip(self.fit.endogenous, self.strengths, strict=True)
-        return [name for name, test in pairs if test.statistic < STRONG]
 
     @cached_property
     def F(self) -> SimpleNamespace:

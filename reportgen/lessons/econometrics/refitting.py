@@ -15,7 +15,7 @@ from reportgen.stats import Fit, LinearFit
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.precision import Precision, precision_of
 
-MOST_DRAWN = 600
+MOST_DRAWN = 1000
 
 
 @contextmanager
@@ -61,7 +61,7 @@ class ComparingFits(ErrorFacts[F]):
 
     def _slopes_where(self, before: bool, after: bool) -> list[str]:
         first, second = (fit.p_value < self.alpha for fit in (self.before, self.after))
-        names = self.fit.names[self.intercept :]
+        names = [name for name in self.fit.names[self.intercept :] if name not in self.of_single_clusters]
         return [name for name in names if (first[name], second[name]) == (before, after)]
 
     @property

@@ -21,7 +21,7 @@ class RobustErrors(ComparingFits[Fit]):
             refuse("this model fits every row exactly, so it has no errors to estimate", "Drop a term.")
         with as_refusal():
             errorless = [name for name in self.fit.names if not self.after.std_error[name]]
-        if errorless:
+        if errorless and not (self.of_single_clusters and self.sound_slopes):
             refuse(
                 f"the robust standard error of {errorless[0]} is 0, as its residuals cancel",
                 "It may rest on a single row or cluster. Merge that level with another, or leave it out.",
@@ -38,6 +38,10 @@ class RobustErrors(ComparingFits[Fit]):
     @property
     def library_subject(self) -> Fit:
         return self.after
+
+    @cached_property
+    def library_fault(self) -> str:
+        return "it would divide by standard errors of 0" if self.errorless else super().library_fault
 
     @property
     def vcov(self) -> Vcov:
@@ -69,7 +73,8 @@ class RobustErrors(ComparingFits[Fit]):
     @cached_property
     def focus(self) -> int:
         """The slope whose standard error changes most."""
-        return max(self.slopes or [0], key=lambda j: abs(np.log(self.error_ratios[j])))
+        sound = [j for j in self.slopes if self.fit.names[j] in self.sound_slopes]
+        return max(sound or self.slopes or [0], key=lambda j: abs(np.log(self.error_ratios[j])))
 
     @cached_property
     def ratio(self) -> SimpleNamespace:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,13 @@ from reportgen.lessons.first_course.testing import SampleFacts
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats.samples.counts import wilson_limit
+
+MOST_SHADES = 6
+
+
+class Side(NamedTuple):
+    variable: str
+    names: list[str]
 
 
 @dataclass(frozen=True)
@@ -106,6 +114,21 @@ class ChiSquare(SampleFacts):
         """Cohen's steps are for the statistic over n alone."""
         return self.by_convention(self.effect.result * math.sqrt(self.divisor), (0.1, 0.3, 0.5))
 
+    @property
+    def is_turned(self) -> bool:
+        """The second variable has too many categories to tell apart in a bar, so it makes the bars."""
+        return len(self.names[-1]) > max(MOST_SHADES, len(self.names[0]))
+
+    @property
+    def bars(self) -> Side:
+        """The variable whose categories the plot compares."""
+        return Side(self.last, self.names[-1]) if self.is_turned else Side(self.first, self.names[0])
+
+    @property
+    def shades(self) -> Side:
+        """The variable that divides each bar."""
+        return Side(self.first, self.names[0]) if self.is_turned else Side(self.last, self.names[-1])
+
     @cached_property
     def column(self) -> int:
         """The column whose shares get intervals: the second of two, or the one that adds most."""
@@ -169,4 +192,5 @@ class ChiSquare(SampleFacts):
         if self.has_one_variable:
             yield Close("heights", [self.observed, self.expected])
         else:
-            yield Close(self.values_of("percents"), 100 * self.observed / self.observed.sum(axis=1)[:, None])
+            table = self.observed.T if self.is_turned else self.observed
+            yield Close(self.values_of("percents"), 100 * table / table.sum(axis=1)[:, None])

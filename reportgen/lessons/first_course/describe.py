@@ -270,6 +270,11 @@ class Describe(Facts[Fit]):
         scales = [1e-3 * max(-each.least, each.greatest) for each in self._shapes]
         yield Prints("the library's summaries", values, scale=scales, digits=3)
 
+    @property
+    def whole_numbered(self) -> list[str]:
+        """The columns whose histograms have a bar for each value."""
+        return [each.name for each in self.measurements[:MOST_PANELS] if each.shape.has_a_bar_for_each_value]
+
     def check_distributions(self) -> Checks:
         yield Equal("drawn", [each.shape.n for each in self.measurements[:MOST_PANELS]])
 

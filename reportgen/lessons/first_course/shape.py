@@ -38,6 +38,12 @@ class Shape:
         """A few values are repeated many times, so that no smooth curve describes them."""
         return self.distinct <= min(5, self.n / 2) or self.q1 == self.q3
 
+    @property
+    def has_a_bar_for_each_value(self) -> bool:
+        """It holds a few whole numbers, which the usual bars of a histogram would split unevenly."""
+        reach = self.greatest - self.least
+        return reach <= min(15, self.n / 2) and bool(np.all(self.values % 1 == 0)) and abs(self.least) < 1e6
+
     @cached_property
     def far_values(self) -> list[float]:
         """Those more than three interquartile ranges beyond a quartile, the farthest first."""
@@ -64,6 +70,14 @@ class Shape:
     @property
     def is_strongly_skewed(self) -> bool:
         return not self.is_too_small_to_judge and abs(self.skewness) > 1
+
+    @property
+    def has_a_stray_value(self) -> bool:
+        """Some value lies far out, and it is not just the end of a long tail."""
+        if not self.far_values:
+            return False
+        rest = Shape(self.values[self.values != self.far_values[0]])
+        return not (self.is_strongly_skewed and rest.is_strongly_skewed)
 
     @property
     def has_a_nearly_normal_mean(self) -> bool:
