@@ -34,6 +34,8 @@ def narrowed(dataset: Dataset, used: Collection[str], document: Document) -> Dat
     options = [step.options for step in steps if isinstance(step, LessonCall)]
     code = [without_comments(step.code) for step in steps if isinstance(step, Chunk | Live)]
     dataset = replace(dataset, used=tuple(name for name in dataset.frame if name in used))
+    if not (used or code) and len(shown := dataset.columns_to_show()) < dataset.frame.shape[1]:
+        used = shown
     if any(given.get("columns") == ["all"] for given in options) or not (used or code):
         return dataset
     text = "\n".join([*code, *(repr(list(given.values())) for given in options)])

@@ -9,6 +9,7 @@ from reportgen.errors import ReportError, suggest
 from reportgen.expressions import Node, columns_in
 from reportgen.report import Language
 from reportgen.tables.levels import factors_in_r
+from reportgen.tables.rows.names import identifying_columns
 from reportgen.tables.script import Script
 from reportgen.tables.spec import DataSpec, Label
 
@@ -54,10 +55,11 @@ class Dataset:
         return {name: node for name, node in made if {name, *columns_in(node)} <= set(self.frame.columns)}
 
     def columns_to_show(self, asked: Sequence[str] | None = None) -> list[str]:
-        """What a lesson's option `columns` asks for. By default those used or, if none is, all."""
+        """What a lesson's option `columns` asks for. By default those used, or all that name nobody."""
         names = list(self.frame.columns)
         if not asked:
-            return list(self.used) or names
+            private = [] if self.used else identifying_columns(self.frame, self.spec)
+            return list(self.used) or [name for name in names if name not in private] or names
         if list(asked) == ["all"]:
             return names
         for name in asked:

@@ -226,3 +226,19 @@ def test_a_simulated_factor_from_cut_is_the_same_in_the_code(make, language):
     coefficients = make(spec | {"language": language}).run.results["models"]["m"]["coefficients"]
     # The means are 7/3 and 20/3, and the linear contrast of two levels is (-1, 1) / sqrt(2).
     assert coefficients["band.L"]["estimate"] == pytest.approx(13 / 3 / 2**0.5)
+
+
+def test_with_no_model_a_gradebook_still_names_nobody(make, tmp_path, language):
+    rows = "".join(f"Kim{i} Lee,kim{i}@u.edu,9100{i},{'AB'[i % 2]},{60 + i * i}\n" for i in range(7))
+    (tmp_path / "d.csv").write_text(f"Full Name,contact,StudentID,section,final\n{rows}")
+    built = make({"data": "d.csv"}, language=language)
+    assert not re.search(r"Kim\d|kim\d@|9100\d", "".join(map(built.text, ["json", "script"])) + built.prose)
+    assert "Kim1 Lee" not in built.text("html")
+    assert re.search(r"B\W+61", built.text())
+    assert "Kim1 Lee" in make({"data": "d.csv", "sections": [{"lesson": "data", "columns": "all"}]}).text()
+
+
+def test_one_code_does_not_hide_another(make, tmp_path):
+    (tmp_path / "d.csv").write_text("x,y\n1,4\n5,2\n88,3\n2,7\n99,1\n4,6\n3,3\n")
+    with pytest.raises(ReportError, match="x has 88 and 99"):
+        make({"data": "d.csv", "models": {"m": "y ~ x"}, "sections": ["summary"]})
