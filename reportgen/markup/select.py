@@ -48,7 +48,7 @@ class _Selection:
         if is_key_only(node) and not self.audience.solutions:
             return True
         if isinstance(node, PartEdge):
-            return self.has_run and self.audience.format != "slides"
+            return self.has_run and self.audience.format not in ("html", "pdf", "slides")
         return isinstance(node, Box | Span) and self.audience.misses(node.attributes)
 
     def _node(self, node: Node, hidden: bool) -> Iterator[Node]:

@@ -64,3 +64,13 @@ def test_heavy_data_become_pixels(py):
 def test_a_label_that_cannot_be_drawn_is_an_error_and_leaves_no_figure(py):
     assert py.error("1\nplt.title(r'$\\nope$')").where.line == 111
     assert py.kinds("x = 1") == "Code"
+
+
+def test_words_take_the_pages_type_unless_they_are_math_or_in_the_authors_font(py, root):
+    (figure,) = py.figures("plt.xlabel('a < b')\nplt.ylabel('$x^2$')\nplt.title('Mine', family='monospace')")
+    texts = [text.text for text in ElementTree.fromstring(figure.data).iterfind(".//{*}text")]
+    assert [text for text in texts if not text[0].isdigit()] == ["a < b"]
+    serif = (
+        (root / "templates/page.css").read_text("utf-8").partition("--serif: ")[2].partition(", serif;")[0]
+    )
+    assert serif.replace(", ", ",").replace('"', "'").encode() in figure.data

@@ -32,6 +32,7 @@ _OF_ONE_CHUNK = {"label", "fig-cap", "fig-alt", "tbl-cap"}
 _FILTERS_OF_LOOKS = {"quarto", "lightbox", "citeproc"}
 _AUTHOR_DETAILS = {"email", "url", "orcid", "corresponding", "roles", "degrees", "id"}
 _READ_ELSEWHERE = {*includes.KEYS, *OF_A_PROJECT, "listing", "default-image-extension", "strip-comments"}
+_READ_ELSEWHERE |= {"crossref", "toc-title"}
 _USUAL_METADATA = {"section", "lesson", "variant", "dates", "reference"}  # each is near one of our keys
 
 

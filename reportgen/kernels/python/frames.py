@@ -1,6 +1,7 @@
 """A DataFrame or Series as a Table record."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,11 @@ END_ROWS, END_COLUMNS = 5, 10  # of a larger table, this many at each end
 
 
 def table(data: Any, printer: Printer) -> Table:
+    printed, even = _table(data, printer, even=False), _table(data, printer, even=True)
+    return printed if even == printed else replace(printed, even_rows=even.rows)
+
+
+def _table(data: Any, printer: Printer, even: bool) -> Table:
     frame = data.to_frame("value" if data.name is None else data.name) if data.ndim == 1 else data
     n_rows, n_columns = frame.shape
     most_rows = pd.get_option("display.max_rows") or 10_000  # an author may ask for them all
@@ -31,7 +37,7 @@ def table(data: Any, printer: Printer) -> Table:
     names = [_cells(part.columns.get_level_values(i), printer) for i in range(part.columns.nlevels)]
     header += [" / ".join(filter(None, parts)) for parts in zip(*names, strict=True)]
     for _, column in part.items():
-        cells.append(_cells(column, printer))
+        cells.append(_cells(column, printer, even))
         numeric.append(_is_numeric(column))
     if stub and (across := " / ".join(str(name) for name in frame.columns.names if name is not None)):
         header[stub - 1] = f"{header[stub - 1]} \\ {across}".lstrip(" \\")
@@ -66,13 +72,13 @@ def _is_numeric(column: Any) -> bool:
     )
 
 
-def _cells(column: Any, printer: Printer) -> list[str]:
+def _cells(column: Any, printer: Printer, even: bool = False) -> list[str]:
     if column.dtype.kind in "mM":  # as a whole, so that dates without a time of day show none
         column = column.astype(str).where(column.notna())
     items = column.tolist()
     if column.dtype == np.float32:  # by their shortest decimals, or 0.1 would show the digits of 0.100000001
         items = [float(str(x)) for x in column.to_numpy()]
-    floats = iter(printer.column([float(x) for x in items if isinstance(x, float | np.floating)]))
+    floats = iter(printer.column([float(x) for x in items if isinstance(x, float | np.floating)], even))
     return [
         next(floats) if isinstance(item, float | np.floating) else "NA" if missing else printer.text(item)
         for item, missing in zip(items, pd.isna(column), strict=True)

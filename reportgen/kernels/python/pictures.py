@@ -24,13 +24,19 @@ from reportgen.kernels.svg import compact
 
 MOST_MARKS = 1_500  # a figure with more has its data drawn as pixels; text and axes stay sharp
 VERTICES_PER_MARK = 8  # take about as many bytes as one marker
+SERIF = "STIXGeneral"  # comes with matplotlib, so text is measured alike on every computer
+# As `--serif` in page.css. The reader's browser sets a figure's words in the first of these that it has.
+_PAGE_FONTS = (
+    f"Charter,'Bitstream Charter','Sitka Text',Cambria,'Noto Serif','Liberation Serif',Georgia,{SERIF},serif"
+)
 _SAVING: Any = {
     "svg.hashsalt": "reportgen",
-    "svg.fonttype": "path",  # an image cannot use the page's fonts, and mathtext needs its own
+    "svg.fonttype": "path",  # the reader may lack a font that the author chose, and mathtext needs its own
     "svg.image_inline": True,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
 }
+_DRAW_TEXT = RendererSVG.draw_text
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 
 
@@ -49,8 +55,29 @@ def picture(figure: Figure) -> report.Figure:
         box = Bbox.union([figure.bbox_inches, drawn.padded(0.03)])
         if _lacks_glyphs(figure):
             undo.enter_context(mpl.rc_context({"svg.fonttype": "none"}))  # so the browser finds a font
+        undo.enter_context(replaced(RendererSVG, "draw_text", _draw_text))
         figure.savefig(file, format="svg", dpi=RASTER_DPI, bbox_inches=box, metadata=_NO_METADATA)
-    return report.Figure("image/svg+xml", compact(file.getvalue()), _alt(figure))
+    svg = file.getvalue().replace(f"'{SERIF}', 'DejaVu Sans'", _PAGE_FONTS)
+    return report.Figure("image/svg+xml", compact(svg), _alt(figure))
+
+
+def _draw_text(
+    renderer: RendererSVG,
+    gc: Any,
+    x: float,
+    y: float,
+    s: str,
+    prop: Any,
+    angle: float,
+    ismath: Any = False,
+    mtext: Any = None,
+) -> None:
+    """Words in our font stay text, which is smaller than outlines and can take the page's type."""
+    as_text = not ismath and prop.get_family()[0] == SERIF
+    usual = mpl.rcParams["svg.fonttype"]
+    mpl.rcParams["svg.fonttype"] = "none" if as_text else usual
+    _DRAW_TEXT(renderer, gc, x, y, s, prop, angle, ismath, mtext)
+    mpl.rcParams["svg.fonttype"] = usual
 
 
 def _lacks_glyphs(figure: Figure) -> bool:

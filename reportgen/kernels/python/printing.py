@@ -14,6 +14,7 @@ from reportgen.numbers import number
 
 WIDTH = 88
 MOST_ITEMS = 1_000
+FEWEST_DIGITS = 4  # that evening a column may leave a number
 _PANDAS_PRECISION = 6  # its default: any other value is the author's choice
 _TABLE_OPTIONS = ("display.max_columns", None, "display.width", WIDTH)
 
@@ -35,6 +36,23 @@ def aligned(column: Sequence[float], digits: int) -> list[str]:
     ]
     fits = all(len(cell.replace(".", "").lstrip("-0")) <= digits for cell in padded if "." in cell)
     return padded if fits else cells
+
+
+def evened(column: Sequence[float], digits: int) -> list[str]:
+    """All with the decimals that the largest has room for, unless the smallest would keep too few digits."""
+    cells = aligned(column, digits)
+    finite = [(x, cell) for x, cell in zip(column, cells, strict=True) if math.isfinite(x)]
+    decimals = {len(cell.partition(".")[2]) for _, cell in finite}
+    if len(decimals) < 2 or any("e" in cell for _, cell in finite):
+        return cells
+    room = digits - max(len(cell.partition(".")[0].lstrip("-0")) for _, cell in finite)
+    places = min(room, max(decimals))
+    least = 10 ** (FEWEST_DIGITS - 1 - places)
+    if places < 1 or any(abs(x) < least and round(x, places) != float(cell) for x, cell in finite):
+        return cells
+    return [
+        f"{x + 0.0:.{places}f}" if math.isfinite(x) else cell for x, cell in zip(column, cells, strict=True)
+    ]
 
 
 class Printer:
@@ -82,12 +100,12 @@ class Printer:
                     undo.enter_context(pd.option_context(self._pandas_digits))
             yield
 
-    def column(self, numbers: Sequence[float]) -> list[str]:
-        """A table's column of floats."""
+    def column(self, numbers: Sequence[float], even: bool = False) -> list[str]:
+        """A table's column of floats. A format that the author has chosen is never made `even`."""
         option = sys.modules["pandas"].get_option
         write = option("display.float_format") or self._pandas_float
         if write == self._pandas_float and option("display.precision") == _PANDAS_PRECISION:
-            return aligned(numbers, self.digits)
+            return (evened if even else aligned)(numbers, self.digits)
         return [write(x) if math.isfinite(x) else number(x) for x in numbers]
 
     def text(self, value: object) -> str:

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 
 from reportgen import report
 from reportgen.kernels.python.imports import is_a, replaced
-from reportgen.kernels.python.pictures import picture
+from reportgen.kernels.python.pictures import SERIF, picture
 from reportgen.kernels.python.streams import Streams
 
 # Modules whose classes are drawn, though they are not Artists.
@@ -27,13 +27,15 @@ _HOMES_OF_PLOT_PARTS = {
     "seaborn.axisgrid",
     "seaborn.matrix",
 }
-_INK = "#333333"
+_INK = "#1c1e21"  # the page's
 STYLE: Any = {
     # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
     "axes.prop_cycle": cycler(
         color=["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555", "#b8a800"]
     ),
     "axes.edgecolor": _INK,
+    "axes.labelcolor": _INK,
+    "axes.linewidth": 0.6,
     "axes.axisbelow": True,
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -44,11 +46,16 @@ STYLE: Any = {
     "figure.subplot.right": 0.975,
     "figure.subplot.bottom": 0.145,
     "figure.subplot.top": 0.92,
+    "font.family": [SERIF, "DejaVu Sans"],
     "font.size": 12,
+    "mathtext.fontset": "stix",
     "grid.color": "#e2e2e2",
     "legend.fontsize": 11,
     "legend.frameon": False,
     "lines.markersize": 5,
+    "text.color": _INK,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
     "xtick.color": _INK,
     "xtick.labelsize": 11,
     "ytick.color": _INK,

@@ -2,9 +2,10 @@
 
 MOST_SVG_BYTES <- 6e5 # about 1,500 points; a heavier plot becomes a PNG
 MOST_RECORDED_BYTES <- 1e6 # a recording this large is not even tried as SVG
+FAMILY <- "serif" # as on the page
 
 open_png <- function(file, size, dpi) {
-  type <- if (has_cairo()) list(type = "cairo")
+  type <- if (has_cairo()) list(type = "cairo", family = FAMILY)
   do.call(grDevices::png, c(list(file, size$width, size$height, units = "in", res = dpi), type))
 }
 
@@ -72,7 +73,7 @@ plot_event <- function(plot, size) {
   }
   file <- tempfile(fileext = ".svg")
   if (has_cairo() && utils::object.size(plot[[1]]) < MOST_RECORDED_BYTES) {
-    grDevices::svg(file, size$width, size$height)
+    grDevices::svg(file, size$width, size$height, family = FAMILY)
     replay()
   }
   if (!file.exists(file) || file.size(file) > MOST_SVG_BYTES) {

@@ -1,9 +1,13 @@
 """The HTML page: one file that makes no request."""
 
+from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from markupsafe import Markup
 
+from reportgen.markup.nodes import PartEdge
 from reportgen.render import script
 from reportgen.render.colophon import checks_to_show, imports_reportgen
 from reportgen.render.edition import Edition
@@ -11,6 +15,7 @@ from reportgen.render.embedding import Resources, data_address
 from reportgen.render.html.writer import HtmlWriter
 from reportgen.render.site import SEARCH_INDEX
 from reportgen.render.templating import fill
+from reportgen.report import Node
 from reportgen.resources import TEMPLATES
 
 _MATH_FONT = TEMPLATES / "fonts" / "math.woff2"
@@ -20,6 +25,24 @@ class Download(NamedTuple):
     kind: str
     name: str
     address: str
+
+
+class PageWriter(HtmlWriter):
+    def blocks(self, nodes: Iterable[Node]) -> str:
+        """Each run of a lesson's parts of one kind is an element, so that the style can set it off."""
+        kind, written = "", []
+        for node in nodes:
+            if isinstance(node, PartEdge):
+                kind = node.kind
+            elif html := self.node(node):
+                written.append((kind, html))
+        return "\n".join(
+            self._part(kind, "\n".join(html for _, html in run))
+            for kind, run in groupby(written, itemgetter(0))
+        )
+
+    def _part(self, kind: str, html: str) -> str:
+        return f'<div data-part="{kind}" data-name="{self.say(kind)}">\n{html}\n</div>' if kind else html
 
 
 def files(edition: Edition) -> dict[str, bytes]:
@@ -38,7 +61,7 @@ def page_html(
     """A `template` that extends the page's may be given `more` values."""
     report, site = edition.report, edition.site
     resources = resources or Resources(edition.stem, embedded=True)
-    writer = HtmlWriter(edition, resources, for_pdf)
+    writer = PageWriter(edition, resources, for_pdf)
     has_math = any(place.mathml or "<math" in getattr(place.node, "html", "") for place in edition.order)
     return fill(
         template or ("index" if site and site.root + edition.stem == "index" else "page") + ".html.jinja",

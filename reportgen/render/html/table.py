@@ -2,11 +2,26 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 
 from reportgen.report import Table
 
-_PLAIN_NUMBER = re.compile(r"-?\d+(?:\.(\d+))?(?:e[-+](\d+))?")
+_PLAIN_NUMBER = re.compile(r"[-−]?\d+(?:\.(\d+))?(?:e[-−+](\d+))?")
+_NUMERIC = re.compile(r"[<(\[ ]*-?(?:[\d.][\d.,]*(?:[eE][-+]?\d+)?|[iI]nf)[)\]%* ]*")
+
+
+def typeset(table: Table) -> Table:
+    """As a book would print it: with true minus signs, and the same decimals down a column."""
+    rows = tuple(
+        (*row[: table.stub], *map(with_minus, row[table.stub :])) for row in table.even_rows or table.rows
+    )
+    return replace(table, rows=rows)
+
+
+def with_minus(cell: str) -> str:
+    """Only in a cell that is one number: a date, a range or a name keeps its hyphens."""
+    return cell.replace("-", "−") if "-" in cell and _NUMERIC.fullmatch(cell) else cell
 
 
 def table_html(table: Table) -> str:
@@ -38,9 +53,9 @@ def _gaps(texts: Sequence[str]) -> list[float]:
 
 
 def _tail(number: re.Match[str]) -> float:
-    """A point is about half a digit wide, and "e-" a digit and a half."""
+    """A point is about half a digit wide, and "e−" two digits."""
     decimals, exponent = number.groups()
-    return (len(decimals) + 0.5 if decimals else 0) + (len(exponent) + 1.5 if exponent else 0)
+    return (len(decimals) + 0.5 if decimals else 0) + (len(exponent) + 2 if exponent else 0)
 
 
 def _cell(text: str, scope: str, attributes: str) -> str:

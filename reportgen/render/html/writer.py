@@ -12,7 +12,7 @@ from reportgen.render.cells import fold_summary, shown, table_note
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.html.highlight import highlight
-from reportgen.render.html.table import table_html
+from reportgen.render.html.table import table_html, typeset, with_minus
 from reportgen.render.math.mathml import LONG, characters
 from reportgen.render.numbering import label_key
 from reportgen.render.places import Place
@@ -73,7 +73,7 @@ class HtmlWriter:
                 return "<br>\n"
             case n.Math():
                 return _formula(self.edition[node], self.for_pdf) or node.otherwise
-            case n.Definitions():
+            case n.Definitions() | n.PartEdge():
                 return ""
             case n.Mention():
                 return escape(self.edition.numbering.mention(node.name))
@@ -121,7 +121,7 @@ class HtmlWriter:
             case n.TypedTable():
                 return self._table(node, self._typed_table(node))
             case Table():
-                return self._table(node, table_html(node), table_note(node, self.say))
+                return self._table(node, table_html(self._typeset(node)), table_note(node, self.say))
             case Figure():
                 return self._figure(node) if self.edition[node].name else self._image(node)
             case Cell():
@@ -212,13 +212,16 @@ class HtmlWriter:
         table = f'{self._caption(node, node.caption)}<div class="scroll" {_SCROLLS}>{table}</div>'
         return f'<figure class="table"{_id(self.edition[node])}>{table}{note}</figure>'
 
+    def _typeset(self, table: Table) -> Table:
+        return typeset(table)
+
     def _typed_table(self, table: n.TypedTable) -> str:
         def cell(item: Node, align: str, is_head: bool) -> str:
             style = f' style="text-align: {align};"' if align else ""
             match tuple(item.inside()):
                 case [n.Paragraph() as words] if is_head:
                     return f"<th{style}>{self.inline(words.children)}</th>"
-            return f"<td{style}>{self._item(item)}</td>"
+            return f"<td{style}>{with_minus(self._item(item))}</td>"
 
         rows = [
             "".join(cell(*pair, i < table.head) for pair in zip(row.inside(), table.aligns, strict=True))

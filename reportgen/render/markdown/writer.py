@@ -71,7 +71,7 @@ class MarkdownWriter:
                 return "<br>" if self._in_table else "\\\n"
             case n.Math():
                 return self._inline_math(self.edition[node])
-            case n.Definitions():
+            case n.Definitions() | n.PartEdge():
                 return ""
             case n.Mention():
                 return escape_markdown(self.edition.numbering.mention(node.name))

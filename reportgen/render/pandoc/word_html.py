@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from html import escape
+from importlib.metadata import files
 from urllib.parse import quote
 
 from reportgen.errors import ReportError
@@ -163,13 +165,25 @@ def _computed_table(table: Table, widths: Sequence[float]) -> str:
     return html.replace("<table>", f"<table><colgroup>{columns}</colgroup>", 1)
 
 
+@cache
+def _fonts() -> list[str]:
+    """A figure's words fall back on matplotlib's serif, which even a computer without fonts has."""
+    return [str(file.locate()) for file in files("matplotlib") or () if file.match("STIXGeneral*.ttf")]
+
+
 def _as_png(figure: Figure) -> Figure:
     """Word before 2016, and LibreOffice, cannot show an SVG."""
     from resvg_py import svg_to_bytes
 
     try:
         png = bytes(
-            svg_to_bytes(svg_string=figure.data.decode(), background="white", dpi=96, zoom=_DOTS / 96)
+            svg_to_bytes(
+                svg_string=figure.data.decode(),
+                font_files=_fonts(),
+                background="white",
+                dpi=96,
+                zoom=_DOTS / 96,
+            )
         )
     except ValueError as error:
         raise ReportError(f"an SVG image cannot be drawn for Word: {error}", "Save it as a PNG.") from None

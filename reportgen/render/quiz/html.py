@@ -38,6 +38,10 @@ class QuizWriter(HtmlWriter):
         cited = (f"<div>{self.node(note)} {self.blocks(note.children)}</div>" for note in notes)
         return self.blocks(nodes) + "".join(cited)
 
+    def _typeset(self, table: Table) -> Table:
+        """A student may paste a number into a box, which takes no true minus sign."""
+        return table
+
     def option(self, item: Node) -> str:
         """A choice or a part, on one line if it is one paragraph."""
         return self.inline(item.inside()) if isinstance(item, n.Span) else self._item(item)

@@ -52,8 +52,6 @@ class SlideWriter(HtmlWriter):
 
     def node(self, node: Node) -> str:
         match node:
-            case n.PartEdge():
-                return ""
             case n.Paragraph(children=[n.Text() as words]) if words.text.strip() == ". . .":
                 return _PAUSE
             case n.Text(typed=typed) if r"\pause" in typed:
