@@ -9,6 +9,8 @@ _CAIRO_CIRCLE = re.compile(
     r"C (?P=right) (?P<low>\S+) (?P<left>[-\d.]+) (?P=low) "
     r'(?P=left) (?P=y) C (?P=left) (?P<high>\S+) (?P=right) (?P=high) (?P=right) (?P=y) "'
 )
+# Matplotlib wraps each tick and each label in groups that say nothing.
+_NEEDLESS_GROUP = re.compile(r"<g>((?:<[^<>]*/>|<text [^<>]*>[^<>]*</text>)+)</g>")
 
 
 def compact(svg: str) -> bytes:
@@ -17,6 +19,9 @@ def compact(svg: str) -> bytes:
     svg = re.sub(r' (?:d|c?x|c?y)="[^"]*"|rgb\([^)]*\)', _shortened, svg)
     svg = re.sub(r'<g id="(?:[\w.]+_|surface)\d+"(?=[ >])', lambda group: _unnamed(group[0], svg), svg)
     svg = re.sub(r">\s+<", "><", svg)
+    svg = re.sub(r' transform="rotate\(-?0 [^)]*\)"', "", svg)
+    while (bare := _NEEDLESS_GROUP.sub(r"\1", svg)) != svg:
+        svg = bare
     return _with_classes(_renumbered(svg)).encode()
 
 
