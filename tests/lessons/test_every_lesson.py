@@ -258,7 +258,6 @@ def test_sums_and_means_need_no_matrix(make, language, lesson, formula):
     )
 
 
-WITH_EXERCISES = [name for name in LESSONS if any(part.kind == "exercises" for part in LESSONS[name].parts)]
 HOMEWORK = {"lessons": {"show": ["exercises"]}}
 
 
@@ -290,7 +289,7 @@ def assert_gives_nothing_away(student, key):
             assert not any(abs(number / abs(answer) - 1) < 5e-4 for number in printed), name
 
 
-@pytest.mark.parametrize("lesson", WITH_EXERCISES)
+@pytest.mark.parametrize("lesson", LESSONS)
 def test_exercises_are_whole_and_give_nothing_away(make, language, lesson):
     spec = example(lesson, language=language, **HOMEWORK)
     student, key = make(spec), make(spec, solutions=True)
@@ -299,7 +298,7 @@ def test_exercises_are_whole_and_give_nothing_away(make, language, lesson):
     assert_gives_nothing_away(student, key)
 
 
-@pytest.mark.parametrize("lesson", WITH_EXERCISES)
+@pytest.mark.parametrize("lesson", LESSONS)
 def test_exercises_build_on_the_awkward_models(make, cars, lesson):
     cases = [case for name, case in CASES if name == lesson and not refuses(lesson, case)]
     for case in cases:
