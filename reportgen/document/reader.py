@@ -16,6 +16,7 @@ from reportgen.document.gathering import SPEC_SUFFIXES, Request, gather
 from reportgen.document.model import Document
 from reportgen.document.parser import Parser
 from reportgen.document.parts import mistakes
+from reportgen.document.projects.xaringan import as_markdown, is_xaringan
 from reportgen.document.settings import ChunkOptions, PartChoices, Section, Settings
 from reportgen.document.spec import names_a_file
 from reportgen.document.validation import keys_of, validate
@@ -62,7 +63,8 @@ def read_despite(faults: Faults, path: Path, request: Request, course: Course | 
     blocks = [
         block for i, section in enumerate(settings.sections) for block in _section(section, i, places, parser)
     ]
-    blocks += [block for text, where in spec.texts for block in parser.blocks(text, where)]
+    for text, where in spec.texts:
+        blocks += parser.blocks(as_markdown(text) if is_xaringan(spec.metadata) else text, where)
     if (
         not blocks
         and not settings.tables

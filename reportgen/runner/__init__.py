@@ -108,7 +108,9 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, 
     for kernel in reversed(workspace.kernels.values()):
         versions |= kernel.versions()
     passed_over = ", ".join(sorted(session.chunks.passed_over))
-    notices = [f"also passed over, among the chunks' defaults: {passed_over}"] if passed_over else []
+    notices = (
+        [f"also passed over, among the chunks' defaults and output: {passed_over}"] if passed_over else []
+    )
     about_data: dict[str, Any] = {"results": {"models": {}, "hypotheses": {}}}
     inputs: dict[str, str | None] = {
         path: checksum for path, checksum in session.files.checksums.items() if checksum

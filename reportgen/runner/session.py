@@ -228,7 +228,12 @@ class Session:
         """For Markdown that code wrote."""
         document = self.document
         return Parser(
-            document.path, document.template_folder, self.files, context=document.context, written=True
+            document.path,
+            document.template_folder,
+            self.files,
+            context=document.context,
+            passed_over=self.chunks.passed_over,
+            written=True,
         )
 
     def _read(self, parser: Parser, text: str, where: Location) -> tuple[Block, ...]:

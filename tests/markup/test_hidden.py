@@ -48,6 +48,7 @@ PLACES = {
     "printed heading": "```{python}\n#| output: asis\nprint('''# A {MARK}''')\n```\n\nSECRET\n\n# Next",
 }
 OTHERS = [
+    "```{=html}\n<p>A</p><!-- SECRET -->\n```\n\n<svg>\n<!-- SECRET -->\n</svg>",
     "::: d-none\nSECRET\n:::",
     '<div class="d-none">\nSECRET\n</div>',
     "![A dot [SECRET]{.hidden} <!-- SECRET -->](data:image/png;base64,AAAA)",
@@ -194,3 +195,17 @@ def test_what_only_another_format_shows_may_hold_what_a_page_cannot(make):
 def test_a_mark_that_would_hide_nothing_is_an_error(make, text, words):
     with pytest.raises(ReportError, match=rf"doc.qmd:\d: (?s:.*){words}"):
         make(text, "doc.qmd").text()
+
+
+def test_xaringans_notes_and_excluded_slides(make):
+    slides = [
+        "class: center\n\n# SHOWN1\n\n???\nSECRET",
+        "class: inverse\n# SHOWN2",
+        "exclude: true\n\n# SECRET\n???\nSECRET",
+        "SHOWN3\n--\n```\n???\nSHOWN4\n```\n???\n- SECRET",
+    ]
+    front = FRONT.replace("---", "---\noutput: xaringan::moon_reader", 1)
+    built = make(front + "\n---\n".join(slides), "doc.Rmd")
+    assert "SECRET" not in everything(built)
+    assert "class:" not in built.text()
+    assert set(re.findall(r"SHOWN(\d)", built.text())) == set("1234")

@@ -11,7 +11,7 @@ from reportgen.markup.boxes import THEOREMS, make_box
 from reportgen.markup.conditions import check_conditions, may_hide
 from reportgen.markup.nodes import Box, HtmlBlock, Listing, Paragraph, Raw
 from reportgen.markup.parsing.blocks import read_blocks
-from reportgen.markup.parsing.inline import read_attributes, read_inline
+from reportgen.markup.parsing.inline import read_attributes, read_inline, without_comments
 from reportgen.markup.parsing.source import Source
 from reportgen.markup.parsing.tokens import PRINT_ONLY
 from reportgen.markup.questions import layout_command
@@ -45,7 +45,7 @@ def read_fence(
         ]
         return (Paragraph(tuple(layout), where),) if layout else ()
     elif info.startswith("{="):
-        return (HtmlBlock((Raw("\n".join(lines)),), where),) if info == "{=html}" else ()
+        return (HtmlBlock((Raw(without_comments("\n".join(lines))),), where),) if info == "{=html}" else ()
     else:
         braces = re.search(r"(?<!\{)\{(?!\{).*\}", info)
         attributes = read_attributes(braces[0]) if braces else Attributes()

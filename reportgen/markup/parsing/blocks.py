@@ -16,7 +16,7 @@ from reportgen.errors import Location, ReportError
 from reportgen.markup import nodes
 from reportgen.markup.attributes import BRACES
 from reportgen.markup.parsing import fenced, lists, tables
-from reportgen.markup.parsing.inline import read_attributes, read_inline, with_live_values
+from reportgen.markup.parsing.inline import read_attributes, read_inline, with_live_values, without_comments
 from reportgen.markup.parsing.lines import Lines, TooDeep
 from reportgen.markup.parsing.source import Source
 from reportgen.markup.parsing.tokens import PRINT_ONLY, TAG
@@ -139,7 +139,7 @@ def _html(lines: Lines, line: int, end: int, silent: bool) -> bool:
     if opaque:
         closer = f"</{opaque[1].lower()}>"
         stop = next((at + 1 for at in range(line, end) if closer in lines.text(at).lower()), end)
-        html = lines.getLines(line, stop, lines.sCount[line], False)
+        html = without_comments(lines.getLines(line, stop, lines.sCount[line], False))
         parts = (nodes.Raw(part) if isinstance(part, str) else part for part in with_live_values(html, where))
         return lines.take(stop, nodes.HtmlBlock(tuple(parts), where))
     stop = lines.paragraph_end(line, end)

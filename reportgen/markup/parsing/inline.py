@@ -69,6 +69,12 @@ def with_live_values(text: str, where: Location, in_math: bool = False) -> Itera
     yield text[done:]
 
 
+def without_comments(html: str) -> str:
+    """Their lines stay, for the places of what follows. A script may hold the same signs."""
+    pattern = r"(?is)(<(?:script|style|textarea)\b.*?(?:</(?:script|style|textarea)>|\Z))|<!--.*?(?:-->|\Z)"
+    return re.sub(pattern, lambda found: found[1] or "\n" * found[0].count("\n"), html)
+
+
 def formulas_in(html: str, where: Location) -> Inline:
     """HTML cut at the formulas in its text, which a notebook would set; () if there are none."""
     nodes: list[Node] = []
@@ -114,7 +120,7 @@ class _InlineReader:
             case "verbatim":
                 return _code(token)
             case "opaque" | "tag":
-                return self._html(token[0], where)
+                return self._html(without_comments(token[0]), where)
             case "escaped":
                 spaces = {"\n": LineBreak(), " ": Text("\xa0", "&nbsp;")}
                 return (spaces.get(token[0][1]) or Text(token[0][1], token[0]),)
