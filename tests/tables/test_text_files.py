@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from reportgen import read_table
 from reportgen.errors import ReportError
 
 CLEAN = "g,x,y\nb,1.5,10\nA,2.5,20\nb,-3.25,30\n"
@@ -328,3 +329,11 @@ def test_a_point_beside_hundreds_needs_the_decimal_key(read, sep):
     assert read(content, decimal=",").frame["x"].tolist() == [2125, 640, 1500]
     assert read(content, decimal=".").frame["x"].tolist() == [2.125, 640, 1.5]
     assert read(content.replace("4\n", "4.5\n")).frame["x"].tolist() == [2.125, 640, 1.5]
+
+
+def test_two_tables_in_one_file_raise_a_question(tmp_path):
+    file = tmp_path / "two.csv"
+    file.write_text("a,b\n1,1\n3,2\n5,4\n\nx,y\n1,2\n2,3\n4,5\n7,1\n", encoding="utf-8")
+    with pytest.raises(ReportError, match=r"(?s)a second table starts here.*skip: 5"):
+        read_table(file)
+    assert list(read_table(file, skip=5).columns) == ["x", "y"]

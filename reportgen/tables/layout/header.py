@@ -86,8 +86,26 @@ def _below_details(layout: Layout, head: Sequence[Row]) -> Sequence[Row]:
         apart = i > 0 and row.number > head[i - 1].number + 1
         new = all(row.cells != earlier.cells for earlier in head[:i])
         if apart and new and row.filled == layout.width and 0 < layout.words_in(row) == len(layout.numeric):
+            if _is_a_table(head[:i]):
+                raise layout.error(
+                    row,
+                    "a second table starts here",
+                    f"To read it, set the data key `skip: {row.lines[0] - 1}`. "
+                    "To read the first, save that in a file of its own.",
+                )
             return head[i:]
     return head
+
+
+def _is_a_table(rows: Sequence[Row]) -> bool:
+    """Whether some row of names stands above three or more rows with numbers in the same columns."""
+    kinds = [
+        tuple(is_number(cell) for cell in row.cells if cell) for row in rows if not row.first.endswith(":")
+    ]
+    for names, *below in zip(kinds, kinds[1:], kinds[2:], kinds[3:], strict=False):
+        if not any(names) and len(set(below)) == 1 and any(below[0]) and len(below[0]) == len(names) > 1:
+            return True
+    return False
 
 
 def _titles(layout: Layout, head: Sequence[Row]) -> set[int]:
