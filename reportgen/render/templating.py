@@ -1,5 +1,6 @@
 """The page templates: the user's folder first, then ours, which `builtin/NAME` always reaches."""
 
+import re
 import traceback
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from jinja2 import (
     TemplateNotFound,
     TemplateSyntaxError,
 )
+from markupsafe import Markup
 
 from reportgen.errors import Location, ReportError
 from reportgen.resources import TEMPLATES
@@ -41,7 +43,7 @@ def fill(name: str, folder: str | None, **values: Any) -> str:
 def _environment(folder: str | None) -> Environment:
     builtin = FileSystemLoader(TEMPLATES)
     own = [FileSystemLoader(folder, encoding="utf-8-sig")] if folder else []
-    return Environment(
+    environment = Environment(
         loader=ChoiceLoader([*own, builtin, PrefixLoader({"builtin": builtin})]),
         autoescape=lambda name: ".html" in (name or ""),
         undefined=StrictUndefined,
@@ -49,3 +51,10 @@ def _environment(folder: str | None) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters["lean"] = _lean
+    return environment
+
+
+def _lean(source: str) -> Markup:
+    """A style sheet or a script without its indents, or the comments that have a line to themselves."""
+    return Markup(re.sub(r"(?m)^ *(?://.*\n|/\*[^*\n]*\*/\n)|^ +", "", source))

@@ -36,7 +36,7 @@ _SAVING: Any = {
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
 }
-_DRAW_TEXT = RendererSVG.draw_text
+_DRAW_TEXT: Any = RendererSVG.draw_text
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 
 
