@@ -19,9 +19,10 @@
   const load = () => loading ??= new Promise((onload, onerror) =>
     document.head.append(make("script", {src: form.dataset.index, onload, onerror})),
   ).then(() => window.searchIndex.flatMap(({page, title, sections}) =>
-    sections.map(([anchor, heading, text]) => ({
+    sections.map(([anchor, heading, text, lessons = ""]) => ({
       href: form.dataset.root + page.split("/").map(encodeURIComponent).join("/") + (anchor && "#" + anchor),
-      title, heading, text, inTitle: fold(title), inHeading: fold(heading || title), inText: fold(text),
+      title, heading, text, inTitle: fold(title), inText: fold(text),
+      inHeading: fold(`${heading || title} ${lessons}`),
     })),
   )).catch(() => loading = null);  // so that the next search tries again
 

@@ -239,6 +239,7 @@ class PartEdge(Node):
     """A lesson's part of this kind starts here. Without a kind, what follows is the author's own."""
 
     kind: str = ""
+    lesson: str = ""
 
 
 @dataclass(frozen=True)

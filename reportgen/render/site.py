@@ -4,13 +4,14 @@ import hashlib
 import json
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
 from reportgen.errors import Faults
-from reportgen.markup.nodes import Heading, Link, Listing
+from reportgen.markup.nodes import Heading, Link, Listing, PartEdge
 from reportgen.markup.select import is_key_only
 from reportgen.phrases import Phrases
 from reportgen.render.numbering import Numbering
@@ -27,6 +28,7 @@ class Entry(NamedTuple):
     anchor: str
     heading: str
     text: str
+    lessons: str = ""  # the names of those that it holds, which its words may never use: "t-test"
 
 
 @dataclass(frozen=True)
@@ -105,12 +107,15 @@ def summarise(report: Report, stem: str) -> Page:
 
 def _entries(numbering: Numbering) -> tuple[Entry, ...]:
     sections: list[tuple[str, str, list[str]]] = [("", "", [])]
+    lessons: defaultdict[str, set[str]] = defaultdict(set)  # by anchor
 
     def read(nodes: Iterable[Node]) -> None:
         for node in nodes:
             if isinstance(node, Heading):
                 heading = f"{numbering[node].number} {plain_text(node.children, numbering)}"
                 sections.append((numbering[node].anchor, heading.strip(), []))
+            elif isinstance(node, PartEdge) and node.lesson:
+                lessons[sections[-1][0]].add(node.lesson)
             elif isinstance(node, Listing) or (isinstance(node, Code) and node.shown):
                 sections[-1][2].append(f" {node.source} ")
             elif not node.branches:
@@ -124,7 +129,8 @@ def _entries(numbering: Numbering) -> tuple[Entry, ...]:
 
     read(numbering.body)
     return tuple(
-        Entry(anchor, heading, " ".join("".join(text).split())) for anchor, heading, text in sections
+        Entry(anchor, heading, " ".join("".join(text).split()), " ".join(sorted(lessons[anchor])))
+        for anchor, heading, text in sections
     )
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reportgen.markup.nodes import PartEdge
 from reportgen.render import render
 from reportgen.render.html.index import site_files
 from reportgen.render.site import Site, summarise
@@ -21,6 +22,7 @@ SECTIONS = {
 @pytest.fixture
 def page(browser, make, tmp_path):
     blocks = [block for heading, text in SECTIONS.items() for block in (make.heading(heading), text)]
+    blocks += [make.heading("Does weight matter?"), PartEdge("theory", "f-test"), "Compare.", PartEdge()]
     reports = {"one": make.report("Start."), "two": make.report(*blocks)}
     site = Site("Course", tuple(summarise(report, stem) for stem, report in reports.items()))
     for name, content in (site_files(site) | render(reports["one"], "html", "one", site)).items():
@@ -40,6 +42,7 @@ def found(page, query):
 def test_punctuation_and_symbols_make_no_difference(page):
     spellings = {
         "Influence": ["Cook’s distance", "cook's distance", "cooks distance", "Cook distance"],
+        "Does weight matter?": ["F-test"],
         "Variance": ["Breusch-Pagan", "breusch pagan"],
         "Fit": ["R-squared", "R²", "R^2", "r square"],
         "Powers": ["Box-Cox", "boxcox", "lambda", "%*%"],

@@ -163,7 +163,7 @@ class LessonText:
         wanted, replacement = is_shown(part, self.choices), self._replacement(part)
         if wanted and replacement is None:
             self.context.part = part
-            self.done.append(PartEdge(part.kind))
+            self.done.append(PartEdge(part.kind, self.lesson.name))
             self._parts_shown.add(f"{self.lesson.name}/{name}")
             self.printed_results |= results
             self.left_parts_out |= self.context.in_exercises  # their answers, for students
