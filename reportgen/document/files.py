@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from functools import lru_cache
 from pathlib import Path
 
 from reportgen import folders
@@ -65,9 +66,13 @@ class Files:
         return content
 
     def text(self, path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-        content = self.content(path, limit)
-        encoding = fitting_encoding(content)
-        text = content.decode(encoding) if encoding else "\0"
+        text = _decoded(self.content(path, limit))
         if "\0" in text:
             raise ReportError(f"{shown(path)} is not a text file", "Save it as plain text in UTF-8.")
         return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@lru_cache(maxsize=32)  # lessons read the same few files for each part
+def _decoded(content: bytes) -> str:
+    encoding = fitting_encoding(content)
+    return content.decode(encoding) if encoding else "\0"

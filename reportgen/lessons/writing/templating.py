@@ -43,16 +43,21 @@ class _LookUpWhereUsed(NodeTransformer):
     """Jinja looks up all names before it starts, but a fact must wait until a sentence needs it."""
 
     def __init__(self, tree: nodes.Template) -> None:
-        self._own = _JINJA_NAMES | {name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"}
-        self._own |= {macro.name for macro in tree.find_all(nodes.Macro)}
-        self._own |= {node.target for node in tree.find_all(nodes.Import)}
-        for node in tree.find_all(nodes.FromImport):
-            self._own |= {name if isinstance(name, str) else name[1] for name in node.names}
+        self._own = set(_JINJA_NAMES)
+        for node in tree.find_all((nodes.Name, nodes.Macro, nodes.Import, nodes.FromImport)):
+            match node:
+                case nodes.Name(ctx="store" | "param") | nodes.Macro():
+                    self._own.add(node.name)
+                case nodes.Import():
+                    self._own.add(node.target)
+                case nodes.FromImport():
+                    self._own |= {name if isinstance(name, str) else name[1] for name in node.names}
 
     def visit_Name(self, node: nodes.Name) -> nodes.Node:
         if node.name in self._own:
             return node
-        return nodes.Filter(nodes.Const(node.name), "_look_up", [], [], None, None, lineno=node.lineno)
+        place = {"lineno": node.lineno, "environment": node.environment}
+        return nodes.Filter(nodes.Const(node.name, **place), "_look_up", [], [], None, None, **place)
 
 
 class _LessonEnvironment(Environment):
@@ -60,8 +65,7 @@ class _LessonEnvironment(Environment):
 
     def compile(self, source: Any, name: Any = None, filename: Any = None, *more: Any) -> Any:
         tree = self.parse(source, name, filename)
-        tree = _LookUpWhereUsed(tree).visit(tree).set_environment(self)
-        return super().compile(tree, name, filename, *more)
+        return super().compile(_LookUpWhereUsed(tree).visit(tree), name, filename, *more)
 
 
 def _naming_filter(method: str) -> Callable[..., str]:
@@ -84,6 +88,7 @@ def _environment(folder: Path | None, language: Language, files: frozenset[Path]
         comment_start_string="<#",
         comment_end_string="#>",
         undefined=StrictUndefined,
+        optimized=False,  # the optimizer takes far longer than it saves
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
