@@ -5,8 +5,9 @@ from concurrent.futures import Future
 from functools import cache, partial
 
 from reportgen import render
-from reportgen.document import Run
+from reportgen.document import Document, Run
 from reportgen.errors import Location, ReportError
+from reportgen.markup.steps import LessonCall
 from reportgen.publish.cache.digests import digest_of
 from reportgen.publish.cache.history import History
 from reportgen.publish.cache.own_code import may_reuse, own_program
@@ -41,6 +42,8 @@ def run_all(
             harmless = job.document.program(solutions) is not None
             pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout, harmless)] = job
             started(job)
+            if len(pending) == 1:
+                _compile_lessons(job.document, history)
             if len(pending) > 2 * pool.size:
                 yield _next_finished(pending, history, meanwhile)
         while pending:
@@ -48,6 +51,17 @@ def run_all(
     finally:
         for future in pending:
             future.cancel()
+
+
+def _compile_lessons(document: Document, history: History) -> None:
+    """Spend the wait for a first build's imports on what it will need next."""
+    names = sorted({step.name for step in document.steps() if isinstance(step, LessonCall)})
+    key = "compiled", history.environment, document.settings.language, names
+    if names and not document.template_folder and not history.cache.load(key):
+        from reportgen.publish.cache.compiled_lessons import compile_ahead
+
+        compile_ahead(document, names, history.cache, history.environment)
+        history.cache.store(key, True)
 
 
 @cache

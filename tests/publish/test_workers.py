@@ -173,3 +173,12 @@ def test_a_long_build_names_the_running_line_at_a_terminal(project, monkeypatch)
         process.terminate()
     os.close(ours)
     assert process.returncode == 130
+
+
+def test_the_imports_that_a_worker_puts_off_still_work(project):
+    code = "from numpy.testing import assert_equal\nimport numpy.f2py\nassert_equal(len(data), 32)\n"
+    project.write(
+        "a.md", f"---\ndata: cars.csv\n---\n```{{python}}\n{code}print(numpy.f2py.get_include())\n```"
+    )
+    project.build("a.md", "--to", "md")
+    assert "f2py/src" in project.read("build/a.md")

@@ -1,10 +1,16 @@
 """Compiled lessons, kept from build to build: compiling them is most of a small handout's run."""
 
+import re
+
+from jinja2 import Environment
 from jinja2.bccache import Bucket, BytecodeCache
 
 from reportgen.document import Document
+from reportgen.document.catalog import lesson_file
 from reportgen.lessons.writing import templating
 from reportgen.publish.cache.store import Cache
+
+_NAMED = re.compile(r"""<%-?\s*(?:import|from)\s+["']([\w/.-]+)""")
 
 
 class _CompiledLessons(BytecodeCache):
@@ -21,8 +27,22 @@ class _CompiledLessons(BytecodeCache):
         self._cache.store((self._scope, bucket.key), bucket.bytecode_to_string())
 
 
-def reuse_compiled_lessons(document: Document, cache: Cache, environment: str) -> None:
+def reuse_compiled_lessons(document: Document, cache: Cache, environment: str) -> Environment:
     # Jinja applies filters to constants as it compiles, and our filters differ by language.
     language = document.settings.language
     compiled = _CompiledLessons(cache, ("lesson", environment, language))
-    templating.environment(document.template_folder, language).bytecode_cache = compiled
+    lessons = templating.environment(document.template_folder, language)
+    lessons.bytecode_cache = compiled
+    return lessons
+
+
+def compile_ahead(document: Document, names: list[str], cache: Cache, environment: str) -> None:
+    """Fill the cache with these built-in lessons and what they import, while a worker is still loading."""
+    lessons = reuse_compiled_lessons(document, cache, environment)
+    code = "R" if document.settings.language == "r" else "py"
+    files = [f"{name}/{file}.jinja" for name in names for file in ("text.md", f"code.{code}")]
+    files.append(f"_shared/stages.{code}.jinja")
+    for file in files:
+        if path := lesson_file(file, None):
+            lessons.get_template(file)
+            files += [name for name in _NAMED.findall(path.read_text("utf-8")) if name not in files]

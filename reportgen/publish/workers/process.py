@@ -16,6 +16,7 @@ from collections.abc import Mapping, Set
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from typing import BinaryIO, NoReturn
 
 from reportgen.errors import Location
@@ -46,6 +47,7 @@ def main(forks: bool) -> NoReturn:
             elif kind == "harmless call" and sys.platform != "win32":
                 _call_in_place(request, requests, replies)
                 _send(replies, "ended", 0)
+                _tidy()
             elif forks:
                 _send(replies, "ended", _call_in_fork(request, requests, replies))
             else:
@@ -84,6 +86,8 @@ def _preload(needs: Set[str], many: bool) -> None:
     gc.disable()  # imports make much that lives for ever, and no garbage
     with suppress(Exception):  # the call meets the same fault, and has somewhere to report it
         _import("reportgen.runner", "reportgen.publish.workers.job")
+        if "numerics" in needs:
+            _put_off_unused_imports()
         if many and "libraries" in needs:
             _warm_up()
         elif "numerics" in needs:
@@ -92,6 +96,17 @@ def _preload(needs: Set[str], many: bool) -> None:
             _import("scipy.stats")
     gc.freeze()
     gc.enable()
+
+
+def _put_off_unused_imports() -> None:
+    """scipy takes every name that numpy has, which would load these. They now load on first use."""
+    numpy = import_module("numpy")
+    for name in "f2py", "testing":
+        if f"numpy.{name}" not in sys.modules and (spec := find_spec(f"numpy.{name}")) and spec.loader:
+            spec.loader = LazyLoader(spec.loader)
+            module = sys.modules[spec.name] = module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(numpy, name, module)
 
 
 @cache
@@ -124,10 +139,19 @@ def _call_in_place(request: bytes, requests: BinaryIO, replies: BinaryIO) -> Non
 
     watcher = threading.Thread(target=watch)
     watcher.start()
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)  # a first call imports much, and `_tidy` follows each
     _call(request, replies)
+    gc.set_threshold(*usual)
     os.close(running)
     watcher.join()  # no thread may be alive at a later fork
     os.close(ended)
+
+
+def _tidy() -> None:
+    """While nobody waits. What is left is mostly modules, which later collections then need not search."""
+    gc.collect()
+    gc.freeze()
 
 
 def _call_in_fork(request: bytes, requests: BinaryIO, replies: BinaryIO) -> int:
