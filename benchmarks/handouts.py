@@ -81,6 +81,17 @@ HANDOUTS = {
     "quarto-python.qmd": _LITERATE % (_STATSMODELS | _QUARTO),
 }
 
+SLOW = (
+    HANDOUTS["rmarkdown.Rmd"]
+    + """
+```{r bootstrap}
+slopes <- replicate(3000, coef(lm(mpg ~ wt, cars[sample(nrow(cars), replace = TRUE), ]))[2])
+hist(slopes)
+```
+"""
+)
+CACHED = SLOW.replace("{r bootstrap}", "{r bootstrap, cache=TRUE}")
+
 LARGE_SPEC = "data: large.csv\nmodels:\n  all: y ~ .\n"
 LARGE_LITEDOWN = """\
 ```{r}

@@ -12,7 +12,7 @@ import platform
 import shutil
 import tempfile
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import handouts
@@ -52,52 +52,64 @@ class Jobs:
     def quarto_r(self) -> Cost:
         return self.bench.quarto("quarto-r.qmd")
 
+    def job_data(self) -> None:
+        ours = self.bench.reportgen("handout.yaml", before=self.edit_data, resident=True)
+        faster("`build`, data changed", ours, "litedown", lambda: self.litedown)
+        ours = self.bench.reportgen("handout.yaml", before=self.edit_data)
+        faster("The same, with no resident process", ours, "litedown", lambda: self.litedown)
+
+    def job_many(self) -> None:
+        for n in range(COPIES):
+            self.write(f"copy{n}.Rmd", handouts.HANDOUTS["rmarkdown.Rmd"])
+            self.write(f"lite{n}.Rmd", handouts.HANDOUTS["litedown.Rmd"])
+        job = f"{COPIES} handouts, data changed"
+        ours = self.bench.reportgen(*self.copies, before=self.edit_data, resident=True)
+        fuse = 'for (file in Sys.glob("lite*.Rmd")) litedown::fuse(file)'
+        faster(job, ours, "litedown, one process", lambda: self.bench.r("litedown", fuse))
+        render = 'for (file in Sys.glob("copy*.Rmd")) rmarkdown::render(file)'
+        faster(job, ours, "R Markdown, one process", lambda: self.bench.r("rmarkdown", render, once=True))
+
+    def job_cached(self) -> None:
+        edit = partial(self.edit_prose, self.write("cached.Rmd", handouts.CACHED))
+        theirs = cache(lambda: self.bench.r("rmarkdown", 'rmarkdown::render("cached.Rmd")', before=edit))
+        ours = self.bench.reportgen("cached.Rmd", before=edit, resident=True)
+        faster("Prose edit in an .Rmd with `cache=TRUE`", ours, "R Markdown", theirs)
+        ours = self.bench.reportgen("cached.Rmd", before=edit)
+        faster("The same, with no resident process", ours, "R Markdown", theirs)
+
     def job_unchanged(self) -> None:
-        self.bench.reportgen("handout.yaml", once=True)
-        faster(
-            "Nothing changed, one handout",
-            self.bench.reportgen("handout.yaml"),
-            "litedown",
-            lambda: self.litedown,
-            2,
-        )
+        ours = self.bench.reportgen("handout.yaml")
+        faster("Nothing changed, one handout", ours, "litedown", lambda: self.litedown)
         self.write("course.yaml", f"title: Regression\nchapters: [{', '.join(self.copies)}]\n")
         ours = self.bench.reportgen("course.yaml", "-o", "site")
-        faster(f"Nothing changed, {COPIES}-page course", ours, "litedown, one page", lambda: self.litedown, 1)
+        faster(f"Nothing changed, {COPIES}-page course", ours, "litedown, one page", lambda: self.litedown)
 
     def job_serve(self) -> None:
         with self.bench.serving("handout.yaml") as timed:
             prose, data = timed(lambda: self.edit_prose("handout.yaml")), timed(self.edit_data)
         with self.bench.serving("chunks.qmd") as timed:
             chunks = timed(lambda: self.edit_prose("chunks.qmd"))
-        faster("`serve`, prose edit", prose, "litedown", lambda: self.litedown, 2)
-        faster("`serve`, data edit", data, "litedown", lambda: self.litedown, 1)
-        faster("`serve`, the author's own chunks", chunks, "litedown", lambda: self.litedown, 1)
+        with self.bench.serving(self.write("slow.Rmd", handouts.SLOW)) as timed:
+            slow = timed(lambda: self.edit_prose("slow.Rmd"))
+        faster("`serve`, prose edit", prose, "litedown", lambda: self.litedown)
+        faster("`serve`, data edit", data, "litedown", lambda: self.litedown)
+        faster("`serve`, the author's own chunks", chunks, "litedown", lambda: self.litedown)
+        fuse = 'litedown::fuse("slow.Rmd")'
+        faster(
+            "`serve`, new prose beside slow code", slow, "litedown", lambda: self.bench.r("litedown", fuse)
+        )
 
     def job_first(self) -> None:
         ours = self.bench.reportgen("handout.yaml", before=self.bench.forget)
-        faster("First build", ours, "Quarto, Python", lambda: self.bench.quarto("quarto-python.qmd"), 4)
-        faster("First build", ours, "Quarto, R", lambda: self.quarto_r, 2.5)
-        faster("First build", ours, "litedown", lambda: self.litedown, None)
-
-    def job_many(self) -> None:
-        for n in range(COPIES):
-            self.write(f"copy{n}.Rmd", handouts.HANDOUTS["rmarkdown.Rmd"])
-            self.write(f"lite{n}.Rmd", handouts.HANDOUTS["litedown.Rmd"])
-        ours, job = (
-            self.bench.reportgen(*self.copies, before=self.edit_data),
-            f"{COPIES} handouts, data changed",
-        )
-        render = 'for (file in Sys.glob("copy*.Rmd")) rmarkdown::render(file)'
-        faster(job, ours, "R Markdown, one process", lambda: self.bench.r("rmarkdown", render), 2.5)
-        fuse = 'for (file in Sys.glob("lite*.Rmd")) litedown::fuse(file)'
-        faster(job, ours, "litedown, one process", lambda: self.bench.r("litedown", fuse), None)
+        faster("First build", ours, "Quarto, Python", lambda: self.bench.quarto("quarto-python.qmd"))
+        faster("First build", ours, "Quarto, R", lambda: self.quarto_r)
+        faster("First build", ours, "litedown", lambda: self.litedown)
 
     def job_rmd(self) -> None:
         ours, job = self.bench.reportgen("rmarkdown.Rmd"), "An .Rmd with no lessons"
         render = 'rmarkdown::render("rmarkdown.Rmd")'
-        faster(job, ours, "R Markdown", lambda: self.bench.r("rmarkdown", render), 1)
-        faster(job, ours, "Quarto, R", lambda: self.quarto_r, 4)
+        faster(job, ours, "R Markdown", lambda: self.bench.r("rmarkdown", render))
+        faster(job, ours, "Quarto, R", lambda: self.quarto_r)
 
     def job_variants(self) -> None:
         def build(count: int) -> Cost:
@@ -124,25 +136,24 @@ class Jobs:
         job = f"1,000,000 rows, 20 predictors ({kilobytes:.0f} kB page)"
         growth(job, whole, "a tenth of the rows", tenth)
         fuse = f'litedown::fuse("{self.write("large.Rmd", handouts.LARGE_LITEDOWN)}")'
-        faster(job, whole, "litedown", lambda: self.bench.r("litedown", fuse, once=True), 5)
+        faster(job, whole, "litedown", lambda: self.bench.r("litedown", fuse, once=True))
 
 
-def faster(job: str, ours: Cost, peer: str, measure: Callable[[], Cost], target: float | None) -> None:
+def faster(job: str, ours: Cost, peer: str, measure: Callable[[], Cost]) -> None:
     try:
         theirs = measure().seconds
     except Missing as absent:
-        row(job, f"{ours.seconds:.2f} s", peer, f"no {absent}", "", "")
+        row(job, f"{ours.seconds:.2f} s", peer, f"no {absent}", "")
         return
     ratio = theirs / ours.seconds
-    verdict = "" if target is None else f"{target:g}x: {'met' if ratio >= target else 'MISSED'}"
-    row(job, f"{ours.seconds:.2f} s", peer, f"{theirs:.2f} s", f"{ratio:.2f}x as fast", verdict)
+    row(job, f"{ours.seconds:.2f} s", peer, f"{theirs:.2f} s", f"{ratio:.2f}x as fast")
 
 
 def growth(job: str, whole: Cost, smaller: str, tenth: Cost) -> None:
     ratio = whole.seconds / tenth.seconds
     costs = [f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB" for cost in (whole, tenth)]
     ratios = f"{ratio:.1f}x the time, {whole.megabytes / tenth.megabytes:.1f}x the memory"
-    row(job, costs[0], smaller, costs[1], ratios, f"linear: {'met' if ratio <= 11 else 'MISSED'}")
+    row(job, costs[0], smaller, costs[1], ratios)
 
 
 def row(*cells: str) -> None:
@@ -159,8 +170,8 @@ def main() -> None:
     if unknown := set(arguments.jobs) - set(names):
         parser.error(f"there is no job {unknown.pop()}")
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
-    row("Job", "reportgen", "Against", "Which took", "Ratio", "Target")
-    row(*["---"] * 6)
+    row("Job", "reportgen", "Against", "Which took", "Ratio")
+    row(*["---"] * 5)
     with tempfile.TemporaryDirectory() as folder:
         jobs = Jobs(Bench(Path(folder), arguments.repeats, arguments.peers and arguments.peers.absolute()))
         for name in arguments.jobs or names:

@@ -31,22 +31,33 @@ class Bench:
     def __init__(self, folder: Path, repeats: int, peers: Path | None) -> None:
         self.folder = folder
         self.repeats = repeats
-        self._env = dict(os.environ, REPORTGEN_CACHE=str(folder / "cache"))
+        self._env = dict(os.environ, REPORTGEN_CACHE=str(folder / "cache"), REPORTGEN_RESIDENT="0")
         self._env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         self._peer_env = _activated(peers, self._env) if peers else self._env
 
     def reportgen(
-        self, *arguments: str, before: Callable[[], None] | None = None, once: bool = False
+        self,
+        *arguments: str,
+        before: Callable[[], None] | None = None,
+        once: bool = False,
+        resident: bool = False,
     ) -> Cost:
-        return self._median([*REPORTGEN, "build", *arguments], self._env, before, once)
+        """With `resident`, as at a terminal. The memory is then only that of the command itself."""
+        env = self._env | {"REPORTGEN_RESIDENT": str(int(resident))}
+        try:
+            return self._median([*REPORTGEN, "build", *arguments], env, before, once)
+        finally:
+            subprocess.run([*REPORTGEN, "stop"], env=env, capture_output=True, check=True)
 
-    def r(self, package: str, code: str, *, once: bool = False) -> Cost:
+    def r(
+        self, package: str, code: str, *, before: Callable[[], None] | None = None, once: bool = False
+    ) -> Cost:
         command = [self._peer("Rscript"), "-e"]
         if subprocess.run(
             [*command, f"library({package})"], env=self._peer_env, capture_output=True
         ).returncode:
             raise Missing(package)
-        return self._median([*command, code], self._peer_env, None, once)
+        return self._median([*command, code], self._peer_env, before, once)
 
     def quarto(self, file: str) -> Cost:
         # Without the flag, Quarto keeps a Python kernel alive after the first run.
@@ -71,6 +82,8 @@ class Bench:
 
             def once(edit: Callable[[], None]) -> float:
                 time.sleep(0.5)
+                while b"reportgen-running" in fetch(url).read():
+                    time.sleep(0.5)
                 build = fetch(news).read().decode()
                 start = time.perf_counter()
                 edit()
