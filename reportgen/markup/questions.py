@@ -180,7 +180,9 @@ def height_of(length: str) -> str:
 
 
 def layout_command(latex: str) -> Inline:
-    """What stands for a command that only moves things about on paper."""
+    """What stands for a command that only moves things about on paper, or pauses a slide."""
+    if latex == r"\pause":
+        return (Span((), Attributes(words=["pause"])),)
     if re.search("page", latex) and "{" not in latex.removeprefix("{{"):
         return (PageBreak(),)
     length = re.fullmatch(r"\\vspace\*?\{(.*)\}", latex.replace(r"\vfill", r"\vspace{\fill}"))

@@ -54,8 +54,6 @@ class SlideWriter(HtmlWriter):
         match node:
             case n.Paragraph(children=[n.Text() as words]) if words.text.strip() == ". . .":
                 return _PAUSE
-            case n.Text(typed=typed) if r"\pause" in typed:
-                return super().node(node).replace(r"\pause", _PAUSE)
             case n.Quotation(children=[n.ItemList() as items]):  # pandoc's way to turn the default round
                 usual = self.edition.report.incremental
                 return f'<div class="{"non" * usual}incremental">{self.node(items)}</div>'
