@@ -48,7 +48,7 @@ def test_the_area_is_the_share_of_pairs_in_the_right_order():
     [
         ("low ~ factor(race)", "no evidence of a good fit"),
         ("low ~ age", "never predicts a success"),
-        ("low ~ lwt + smoke", "no sign of poor calibration"),
+        ("low ~ lwt + smoke", "no clear sign of poor calibration"),
         ("I(lwt > 105 & lwt < 140) ~ lwt", "not well calibrated"),
     ],
 )

@@ -1,6 +1,9 @@
 """Choosing a power of the response by its likelihood."""
 
+import math
 from functools import cached_property
+
+import numpy as np
 
 from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Checks, Close, Prints
@@ -46,6 +49,24 @@ class BoxCox(Facts[LinearFit]):
         return [] if self.power.flat else ["lambda_hat", *self.ends]
 
     @property
+    def close_up(self) -> tuple[float, float] | None:
+        """The powers to plot, if the interval would be a sliver of the whole range."""
+        low, high = self.power.low, self.power.high
+        if low is None or high is None or high - low > (self.upper - self.lower) / 8:
+            return None
+        rises = np.diff(self.profile.values) > 0
+        if (rises[1:] > rises[:-1]).any():  # a second peak must stay in view
+            return None
+        width = high - low
+        decimals = 1 - math.floor(math.log10(width))
+        start, end = (round(x, decimals) + 0.0 for x in (low - 1.5 * width, high + 1.5 * width))
+        return max(start, self.lower), min(end, self.upper)
+
+    @property
+    def plotted(self) -> tuple[float, float]:
+        return self.close_up or (self.lower, self.upper)
+
+    @property
     def library_agrees(self) -> bool:
         """MASS leaves out the weights, and only our own function keeps the digits of a narrow response."""
         if self.language == "python" and not self.statsmodels:
@@ -54,13 +75,19 @@ class BoxCox(Facts[LinearFit]):
         return not is_hard and (self.statsmodels or (not self.weighted and self.r_has("MASS")))
 
     def check_profile(self) -> Checks:
-        yield from self.check_plot()
+        yield from self._check_heights()
         if self.marks:
             yield Close("lambda_hat", self.power.estimate, 1, digits=3)
         for end in self.ends:
             yield Close(end, getattr(self.power, end), 1, digits=4)
 
     def check_plot(self) -> Checks:
+        yield from self._check_heights()
+        if self.close_up:
+            heights = [self.profile(power) for power in np.linspace(*self.close_up, 50)]
+            yield Close("close_heights", heights, self.fit.n, digits=5)
+
+    def _check_heights(self) -> Checks:
         yield Close("heights", self.profile.values, self.fit.n, digits=5)
         yield Close("cutoff", self.profile(self.power.estimate) - self.quantile / 2, self.fit.n, digits=4)
 

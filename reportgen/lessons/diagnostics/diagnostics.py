@@ -136,6 +136,12 @@ class Diagnostics(ObservationFacts[Fit]):
     def curve(self) -> Pattern | None:
         return patterns.clearest_curve(self._curves, self.alpha)
 
+    @property
+    def hint_of_curve(self) -> Pattern | None:
+        """One that would be clear if it were the only one looked for."""
+        hints = (each for each in self._curves if patterns.clearest_curve([each], self.alpha))
+        return min(hints, key=lambda each: round(each.log_p, 6), default=None)
+
     @cached_property
     def curve_rests_on_influential(self) -> bool:
         """There is a clear curve, but its test finds none without the influential points."""
@@ -162,7 +168,9 @@ class Diagnostics(ObservationFacts[Fit]):
 
     @property
     def spread_is_in_doubt(self) -> bool:
-        return bool(self._spreads) and not self.spread_is_even
+        """One wild point widens its stretch of any axis, and is told of by itself."""
+        is_one_point = self.linear and self.shape == "one-point"
+        return bool(self._spreads) and not (self.spread_is_even or is_one_point)
 
     @cached_property
     def shape(self) -> str | None:

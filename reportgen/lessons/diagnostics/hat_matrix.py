@@ -54,6 +54,11 @@ class HatMatrix(ObservationFacts[LinearFit]):
         return self.name_of(largest_first(self.fit.leverage)[0])
 
     @property
+    def tied(self) -> int:
+        """How many others share the largest leverage."""
+        return int(np.sum(self.fit.leverage > self.highest - 1e-10)) - 1
+
+    @property
     def high(self) -> int:
         """How many are above twice the average."""
         return int(np.sum(self.fit.leverage > 2 * self.average + 1e-10))

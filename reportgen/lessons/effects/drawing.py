@@ -14,7 +14,15 @@ from reportgen.codegen.new_rows import NewRowCode
 from reportgen.codegen.wrapping import listed
 from reportgen.expressions import Call, Name, level_text, python_string, r_name
 from reportgen.lessons.checking.checks import Checks, Close
-from reportgen.lessons.effects.pictures import GRID_POINTS, Axis, Curve, LinesFigure, curve, log_ticks
+from reportgen.lessons.effects.pictures import (
+    GRID_POINTS,
+    WIDE_RATIO,
+    Axis,
+    Curve,
+    LinesFigure,
+    curve,
+    log_ticks,
+)
 from reportgen.lessons.effects.readings import Reading
 from reportgen.lessons.facts import F, Facts
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
@@ -75,7 +83,7 @@ class DrawingFacts(Facts[F]):
         curves = self.curves_of(name, settings)
         if not curves:
             return None
-        data = [] if curves[0].axis.is_levels else [self.observed]
+        data = [] if curves[0].axis.is_levels else [self.heights]
         return LinesFigure(curves, self.ticks_for(*data, *(each.fitted for each in curves)))
 
     def places(self, axis: Axis) -> Array:
@@ -97,11 +105,37 @@ class DrawingFacts(Facts[F]):
             return design.y / np.exp(design.offset)
         return base**design.y if base else design.y
 
+    @cached_property
+    def is_crushed(self) -> bool:
+        """Under a log link, a plain axis would leave most of the data in its lowest tenth."""
+        y = self.observed
+        if self.fit.link != "log" or self.draws_proportions or y.min() < 0 or not y.any():
+            return False
+        return bool(np.percentile(y, 70) < y.max() / 10 and y.max() > WIDE_RATIO * y[y > 0].min())
+
+    @property
+    def lifts_zeros(self) -> bool:
+        return self.is_crushed and not self.observed.all()
+
+    @property
+    def height_of_zeros(self) -> float:
+        """On a logarithmic axis: about half of the least other value."""
+        return float(f"{self.observed[self.observed > 0].min() / 2:.1g}")
+
+    @property
+    def heights(self) -> Array:
+        """Where the observations are drawn."""
+        return np.maximum(self.observed, self.height_of_zeros) if self.lifts_zeros else self.observed
+
+    def heights_code(self, observed: str) -> str:
+        larger = "pmax" if self.language == "r" else "np.maximum"
+        return f"{larger}({observed}, {self.height_of_zeros})" if self.lifts_zeros else observed
+
     def ticks_for(self, *values: Array) -> list[float]:
         """For the response's axis, if it is logarithmic."""
-        if not self.effects.response.is_logged:
-            return []
-        return log_ticks(min(each.min() for each in values), max(each.max() for each in values))
+        low, high = min(each.min() for each in values), max(each.max() for each in values)
+        is_logarithmic = self.effects.response.is_logged or (self.is_crushed and low > 0)
+        return log_ticks(low, high) if is_logarithmic else []
 
     @property
     def thinning(self) -> int:

@@ -12,7 +12,7 @@ from reportgen.codegen.literals import literal
 from reportgen.codegen.wrapping import listed
 from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.effects.comparing import ComparingFacts, row_label
-from reportgen.lessons.effects.pictures import Curve, LinesFigure, log_ticks
+from reportgen.lessons.effects.pictures import WIDE_RATIO, Curve, LinesFigure, log_ticks
 from reportgen.lessons.effects.readings import Comparison, Held, Reading, held
 from reportgen.lessons.facts import Option
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
@@ -27,7 +27,6 @@ from reportgen.stats.inference.intervals import confidence_level
 MOST_VARIABLES = 12
 MOST_WORKED = 4
 MOST_CURVES = 6
-WIDE_RATIO = 30
 
 
 @dataclass(frozen=True)
@@ -103,6 +102,23 @@ class EachVariable(ComparingFacts[Fit]):
     @property
     def has_logged_variable(self) -> bool:
         return any(each.effect.is_logged for each in self.readings)
+
+    @cached_property
+    def entangled(self) -> list[str]:
+        """The variables whose quartiles lie further apart than the other predictors leave them room to move.
+
+        The room is two standard deviations each way, of what a regression on those predictors leaves.
+        """
+        R = np.linalg.qr(self.design.X[:, self.fit.kept], mode="r")
+
+        def leaves_the_data(name: str) -> bool:
+            quartiles = np.nanpercentile(self.places(self.axis_of(name)), [25, 75]).tolist()
+            start, end = self.effects.rows({name: quartiles})[:, self.fit.kept]
+            squared_distance = self.fit.n * np.sum(np.linalg.solve(R.T, (end - start) / 2) ** 2)
+            return bool(squared_distance > 2**2 * np.count_nonzero(end - start))
+
+        numeric = (r for r in self.readings if r.highlights and r.fixed and not r.effect.compares_levels)
+        return [r.name for r in numeric if not r.effect.interacts_with and leaves_the_data(r.name)]
 
     @property
     def ignores_overdispersion(self) -> bool:

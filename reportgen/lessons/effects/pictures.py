@@ -16,6 +16,8 @@ GRID_POINTS = 60
 MOST_LABELS = 16
 MOST_TICKS = 5
 MOST_IN_LEGEND = 8
+# Values that differ by more than this factor need a logarithmic axis.
+WIDE_RATIO = 30
 
 
 def log_ticks(low: float, high: float) -> list[float]:

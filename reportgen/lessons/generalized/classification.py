@@ -14,6 +14,7 @@ from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats.fitting.compensated import Array
+from reportgen.stats.inference.distributions import chisq_quantile
 
 # Probabilities that agree to so many decimals are equal; how the fit was found decides the rest.
 DECIMALS = 7
@@ -195,6 +196,13 @@ class Classification(GeneralizedFacts):
     def is_miscalibrated(self) -> bool:
         """Some bin is further from its fitted probability than chance allows, by Bonferroni's rule."""
         return 2 * self.worst_bin.tail * len(self.calibration) < self.alpha
+
+    @property
+    def misses_add_up(self) -> bool:
+        """Hosmer and Lemeshow's test rejects, over the bins that expect one or more of each outcome."""
+        bins = [each for each in self.calibration if each.trials * min(each.fitted, 1 - each.fitted) >= 1]
+        statistic = sum(b.trials * (b.observed - b.fitted) ** 2 / (b.fitted * (1 - b.fitted)) for b in bins)
+        return len(bins) > 2 and statistic > chisq_quantile(1 - self.alpha, len(self.calibration) - 2)
 
     @property
     def has_library(self) -> bool:

@@ -21,11 +21,14 @@ MOST_EQUATIONS = 6
 
 
 def default_test(fit: GeneralizedFit, alpha: float) -> Hypothesis:
-    """That the first slope which the data determine is 0; failing one, all slopes, or else the intercept."""
+    """That the first term which the data determine is 0; failing one, all slopes, or else the intercept."""
     determined = fit.estimable(np.eye(len(fit.design.names))[list(fit.kept)])
-    candidates = range(fit.rank - fit.df_model, fit.rank) or range(1)
-    statement = next((f"{fit.names[j]} = 0" for j in candidates if determined[j] or not fit.df_model), None)
-    return hypothesis(fit, statement or "all slopes", alpha=alpha)
+    slopes = {fit.kept[j] for j in range(fit.rank - fit.df_model, fit.rank) if determined[j]}
+    for term in fit.design.terms:
+        if slopes >= set(term.columns):
+            names = [fit.design.names[j] for j in term.columns]
+            return hypothesis(fit, " = ".join([*names, "0"]), alpha=alpha)
+    return hypothesis(fit, "all slopes" if fit.df_model else f"{fit.names[0]} = 0", alpha=alpha)
 
 
 class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):

@@ -28,6 +28,7 @@ VISIBLE_SHARE = 0.005
 VISIBLE_RATIO = 1.3
 STRETCHES = 5
 LEAST_IN_STRETCH = 8
+WAVE_DEGREE = 5
 
 
 @dataclass(frozen=True)
@@ -123,10 +124,20 @@ class Curves:
         return Pattern(axis, log_p, share, "up" if self._e @ new[:, 0] > 0 else "down")
 
     def wave(self, axis: Axis) -> Pattern | None:
-        """With a column for each stretch of the axis, which finds what a square cannot."""
-        groups = axis.groups
-        found = None if axis.is_factor else self._added(1.0 * (groups[:, None] == np.unique(groups)))
-        return found and Pattern(axis, found[2], found[1], "uneven")
+        """What a square cannot find: steps between stretches of the axis or, with enough rows, a quintic."""
+        if axis.is_factor:
+            return None
+        groups, n = axis.groups, len(axis.values)
+        shapes = [1.0 * (groups[:, None] == np.unique(groups))]
+        if n >= STRETCHES * LEAST_IN_STRETCH:
+            # In the ranks, so that the polynomial cannot chase a few distant points.
+            ranks = np.searchsorted(np.sort(axis.values), axis.values)
+            shapes.append(np.vander((2 * ranks + 0.5) / n - 1, WAVE_DEGREE + 1))
+        found = [each for each in map(self._added, shapes) if each]
+        if not found:
+            return None
+        _, share, log_p = min(found, key=lambda each: each[2])
+        return Pattern(axis, min(log_p + math.log(len(found)), 0), share, "uneven")
 
 
 def _clearest(patterns: list[Pattern], alpha: float, least_size: float) -> Pattern | None:
@@ -187,6 +198,9 @@ def shape(residuals: Array, least: int = ROWS_FOR_SHAPE) -> str | None:
     z = (residuals - residuals.mean()) / residuals.std()
     skewness, excess_kurtosis = np.mean(z**3), np.mean(z**4) - 3
     if abs(skewness) > max(2 * math.sqrt(6 / n), 0.2):
+        # If the furthest point lies against the skew, neither tail is plainly the longer.
+        if skewness * (z.max() + z.min()) < 0 < excess_kurtosis:
+            return "heavy-tailed"
         return "right-skewed" if skewness > 0 else "left-skewed"
     if abs(excess_kurtosis) > max(2 * math.sqrt(24 / n), 0.4):
         return "heavy-tailed" if excess_kurtosis > 0 else "light-tailed"

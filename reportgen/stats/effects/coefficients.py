@@ -41,6 +41,10 @@ class TermMeaning:
     def is_conditional(self) -> bool:
         return bool(self.conditions)
 
+    @property
+    def averaged_over(self) -> list[str]:
+        return [each.subject for each in self.conditions if each.is_averaged]
+
 
 def term_meaning(surface: Surface, term: Term) -> TermMeaning:
     design = surface.fit.design

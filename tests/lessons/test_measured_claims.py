@@ -1,0 +1,75 @@
+"""A verdict claims no more than the data show, and a plot leaves room to see them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import norm
+
+from reportgen.stats.diagnostics.patterns import shape
+
+
+@pytest.fixture
+def teach(make):
+    def build(lesson, model, language="python", options=None, **columns):
+        if columns:
+            pd.DataFrame(columns).to_csv("made.csv", index=False)
+        sections = [{"lesson": lesson, **(options or {"show": ["conclusion"]})}]
+        data = "made.csv" if columns else "mtcars.csv"
+        built = make({"data": data, "models": {"m": model}, "sections": sections, "language": language})
+        return " ".join(built.text().split())
+
+    return build
+
+
+def test_a_wave_is_found_that_averages_out_in_each_fifth(teach):
+    x = np.linspace(-1, 1, 200)
+    wave = np.polynomial.Legendre.basis(5)(x)
+    wave -= np.repeat(wave.reshape(5, -1).mean(axis=1), 40)
+    y = x + wave + np.random.default_rng(1).normal(0, 0.3, 200)
+    assert "run high in some stretches" in teach("diagnostics", "y ~ x", x=x, y=y)
+
+
+def test_the_upper_tail_is_not_called_longer_when_the_lower_reaches_further():
+    z = norm.ppf(np.linspace(0.001, 0.999, 500))
+    skewed = z + 0.2 * z**2
+    assert shape(skewed) == "right-skewed"
+    assert shape(np.append(skewed, -6)) == "heavy-tailed"
+
+
+@pytest.mark.parametrize(("noise", "warns"), [(0.1, True), (1, False)])
+def test_moving_one_of_two_collinear_predictors_is_flagged(teach, noise, warns):
+    x, z, e = np.random.default_rng(1).normal(size=(3, 100))
+    text = teach("effects", "y ~ x + z", x=x, z=x + noise * z, y=x + e)
+    assert ("each of `x` and `z` is closely tied" in text) == warns
+
+
+def test_deviance_tests_a_factor_as_a_whole(teach):
+    # drop1(glm(carb ~ factor(cyl), poisson, mtcars), test = "LRT") has 2 degrees of freedom.
+    model = {"formula": "carb ~ factor(cyl)", "family": "poisson"}
+    assert "with 2 degrees of freedom" in teach("deviance", model, options={"show": ["likelihood-ratio"]})
+
+
+def test_under_sum_coding_a_lower_term_is_an_average(teach):
+    text = teach("t-test", {"formula": "mpg ~ wt * factor(am) * hp", "contrasts": "sum"})
+    assert "applies only where `hp` is 0, and is an unweighted average over the levels of" in text
+
+
+def test_small_misses_of_calibration_add_up(teach):
+    # Each of ten groups of 100 misses a logistic curve by about 1.8 standard errors, in turn up and down.
+    x = np.linspace(-1, 1, 10)
+    successes = np.round(100 / (1 + np.exp(-x)) + 9 * (-1) ** np.arange(10))
+    model = {"formula": "cbind(s, 100 - s) ~ x", "family": "binomial"}
+    assert "calibration is in doubt" in teach("classification", model, x=x, s=successes)
+
+
+def test_a_tie_for_the_largest_leverage_is_told(teach):
+    text = teach("hat-matrix", "y ~ x", x=[1, 2, 3, 4, 5], y=[2, 1, 4, 3, 7])
+    assert "and 1 other share the largest leverage" in text
+
+
+def test_steep_or_crushed_plots_are_drawn_to_be_seen(teach, language):
+    rng, x, plot = np.random.default_rng(1), np.linspace(0, 8, 60), {"show": ["plot"]}
+    y = np.exp(x + rng.normal(0, 0.2, 60))
+    assert "near its peak" in teach("box-cox", "y ~ x", language, plot, x=x, y=y)
+    counts = {"formula": "y ~ x", "family": "poisson"}
+    assert "zeros are drawn at $0.5$" in teach("scatter", counts, language, plot, x=x, y=rng.poisson(y / 3))
