@@ -78,7 +78,8 @@ def test_large_data_need_no_square_matrix(make, simulate, language):
         (lambda x, z: x + z * np.exp(-((x - 5.5) ** 2) / 4), "changes along `x`"),
         (lambda x, z: np.sin(2.1 * (x - 5.5)) + x + z / 5, "run high in some stretches"),
         (lambda x, z: x + z + 9 * (np.arange(300) == 41), "normal sample, but for observation `42`"),
-        (lambda x, z: x + z, "finds no clear one"),
+        (lambda x, z: x + z, "a hint of a curve"),
+        (lambda x, z: x + z[::-1], "finds no clear one"),
         (lambda x, z: x - np.exp(z), "skewed to the left"),
     ],
 )

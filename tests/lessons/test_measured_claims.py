@@ -73,3 +73,13 @@ def test_steep_or_crushed_plots_are_drawn_to_be_seen(teach, language):
     assert "near its peak" in teach("box-cox", "y ~ x", language, plot, x=x, y=y)
     counts = {"formula": "y ~ x", "family": "poisson"}
     assert "zeros are drawn at $0.5$" in teach("scatter", counts, language, plot, x=x, y=rng.poisson(y / 3))
+
+
+def test_chance_is_not_credited_with_a_dispersion_far_below_one(teach):
+    model, options = {"formula": "y ~ x", "family": "poisson"}, {"show": ["corrected"]}
+    text = teach("overdispersion", model, options=options, x=np.arange(60), y=[1, 2] * 30)
+    assert "Chance could explain" not in text and "safer to keep the plain" in text
+
+
+def test_two_terms_share_the_largest_inflation(teach):
+    assert "for `wt` and `hp`." in teach("collinearity", "mpg ~ wt + hp")

@@ -57,6 +57,11 @@ class Collinearity(Facts[LinearFit]):
         return self.terms[self._found.ranked[0]]
 
     @property
+    def tied_for_worst(self) -> list[str]:
+        """Two terms, for instance, always have the same inflation."""
+        return [each.label for each in self.terms if each.per_column > self.worst.per_column * (1 - 1e-9)]
+
+    @property
     def has_one_column(self) -> bool:
         return len(self.own.columns) == 1
 

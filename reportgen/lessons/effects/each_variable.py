@@ -27,6 +27,7 @@ from reportgen.stats.inference.intervals import confidence_level
 MOST_VARIABLES = 12
 MOST_WORKED = 4
 MOST_CURVES = 6
+ROOM = 1.5  # a normal predictor exceeds it at a variance inflation factor of about 5
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class EachVariable(ComparingFacts[Fit]):
     def entangled(self) -> list[str]:
         """The variables whose quartiles lie further apart than the other predictors leave them room to move.
 
-        The room is two standard deviations each way, of what a regression on those predictors leaves.
+        The room is `ROOM` standard deviations each way, of what a regression on those predictors leaves.
         """
         R = np.linalg.qr(self.design.X[:, self.fit.kept], mode="r")
 
@@ -115,7 +116,7 @@ class EachVariable(ComparingFacts[Fit]):
             quartiles = np.nanpercentile(self.places(self.axis_of(name)), [25, 75]).tolist()
             start, end = self.effects.rows({name: quartiles})[:, self.fit.kept]
             squared_distance = self.fit.n * np.sum(np.linalg.solve(R.T, (end - start) / 2) ** 2)
-            return bool(squared_distance > 2**2 * np.count_nonzero(end - start))
+            return bool(squared_distance > ROOM**2 * np.count_nonzero(end - start))
 
         numeric = (r for r in self.readings if r.highlights and r.fixed and not r.effect.compares_levels)
         return [r.name for r in numeric if not r.effect.interacts_with and leaves_the_data(r.name)]

@@ -67,9 +67,18 @@ class Overdispersion(GeneralizedFacts):
         return self.dispersion_p_value < self.alpha
 
     @property
+    def is_too_low_for_chance(self) -> bool:
+        """By the other tail of the chi-square distribution."""
+        return 1 - self.dispersion_p_value < self.alpha
+
+    @property
     def is_underdispersed(self) -> bool:
-        """Clearly so, by the other tail."""
-        return 1 - self.dispersion_p_value < self.alpha and not self.counts_are_small
+        return self.is_too_low_for_chance and not self.counts_are_small
+
+    @property
+    def log_steps(self) -> list[int]:
+        """Where a logarithmic axis has labels within each power of ten."""
+        return [1, 3] if self.fit.fitted.max() < 1000 * self.fit.fitted.min() else [1]
 
     @property
     def counts_are_small(self) -> bool:
