@@ -122,6 +122,17 @@ def test_a_run_that_reached_more_than_files_is_not_reused(project, language, cod
         assert runs(project) == 1
 
 
+def test_a_named_folder_may_be_read_whole_by_compiled_code(project):
+    for name in "parts/1", "notes/read", "notes/unread":
+        project.write(name, "")
+    project.write("a.qmd", document("python", 'len("parts"), "~", open("notes" + "/read").read()'))
+    assert runs(project) == 1
+    project.write("notes/unread", "changed")
+    assert runs(project) == 0
+    project.write("parts/2", "")
+    assert runs(project) == 1
+
+
 def test_an_r_package_that_is_installed_anew_runs_it_again(project, rscript, monkeypatch):
     project.write("library/.keep", "")
     monkeypatch.setenv("R_LIBS", str(project.folder / "library"))

@@ -16,12 +16,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from importlib.util import source_from_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from reportgen import resources
 from reportgen.document import Document, Run
-from reportgen.publish.cache.digests import file_digest
+from reportgen.publish.cache.digests import file_digest, files_under, folder_digest
 from reportgen.publish.cache.own_code import code_of, strings_in
 
 _OBSTACLES = {"network": "uses the network", "program": "starts another program", "listing": "lists a folder"}
@@ -39,6 +40,7 @@ _UNSEEN = {
 }
 _ADDRESS = re.compile(r"(https?|ftps?|s3|gs|az|hf)://\S+")
 _FILE_NAME = re.compile(r"[^*?<>|]*\.[A-Za-z]\w{0,7}")
+_MOST_FILES = 2000  # in a folder that is hashed whole
 _CODE_FILES = (".py", ".r", ".rmd", ".qmd")
 
 
@@ -75,11 +77,16 @@ class Recording:
         for line in Path(self._log).read_text("utf-8", "replace").splitlines():
             self._note(*line.split("\t", 1))
         os.unlink(self._log)
-        self._note_strings()
+        folders = self._note_strings()
         self._obstacles |= {kind for kind, name in _UNSEEN.items() if any(map(name.fullmatch, sys.modules))}
         reasons = [reason for kind, reason in _OBSTACLES.items() if kind in self._obstacles]
         inputs: dict[str, str | None] = {}
         written: dict[str, str | None] = {}
+        for folder, files in folders.items():
+            if any(map(self._has_changed, [folder, *files])):
+                written[folder] = "changed"
+            elif not reasons:
+                inputs[folder] = folder_digest(folder, Path(self._output))
         for path, use in self._first_uses.items():
             if path in run.inputs or os.path.isdir(path):
                 continue
@@ -166,7 +173,8 @@ class Recording:
                 return True
         return not any(file.startswith(_as_prefix(resources.PACKAGE)) for file in files)  # in a thread
 
-    def _note_strings(self) -> None:
+    def _note_strings(self) -> dict[str, list[str]]:
+        """Returns the named folders that may have been read whole, as a data set, with their files."""
         strings = strings_in("\n".join([*code_of(self._document), *self._code_read()]))
         if any(map(_ADDRESS.fullmatch, strings)):
             self._note("network")
@@ -180,6 +188,25 @@ class Recording:
         patterns = [text for text in strings if "*" in text and _FILE_NAME.fullmatch(text.replace("*", ""))]
         if any(next(glob.iglob(pattern, root_dir=home), None) for pattern in patterns):
             self._note("listing")
+        return {
+            folder: self._files_in(folder)
+            for folder in map(os.path.abspath, folders)
+            if self._is_unexplained(folder)
+        }
+
+    def _is_unexplained(self, folder: str) -> bool:
+        """Whether we know of no file in the folder that the code wanted."""
+        prefix = _as_prefix(folder)
+        known = [str(self._document.path), _as_prefix(self._document.folder), *self._first_uses]
+        return not prefix.startswith((*self._ignored, self._output)) and not any(
+            path.startswith(prefix) for path in known
+        )
+
+    def _files_in(self, folder: str) -> list[str]:
+        files = list(islice(files_under(folder, Path(self._output)), _MOST_FILES))
+        if len(files) == _MOST_FILES:
+            self._note("listing")
+        return files
 
     def _code_read(self) -> Iterator[str]:
         for path, use in self._first_uses.items():
@@ -189,7 +216,9 @@ class Recording:
 
 
 def _paths(folders: Iterable[str], names: Iterable[str]) -> list[str]:
-    return [os.path.join(folder, os.path.expanduser(name)) for name in names for folder in folders]
+    # A "~" with no slash after it belongs to a formula.
+    expanded = [os.path.expanduser(name) if name.startswith("~/") else name for name in names]
+    return [os.path.join(folder, name) for name in expanded for folder in folders]
 
 
 def _as_prefix(folder: str | Path) -> str:
