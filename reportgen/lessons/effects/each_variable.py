@@ -110,7 +110,7 @@ class EachVariable(ComparingFacts[Fit]):
 
         The room is `ROOM` standard deviations each way, of what a regression on those predictors leaves.
         """
-        R = np.linalg.qr(self.design.X[:, self.fit.kept], mode="r")
+        R = np.linalg.qr(self.design.X[:, self.fit.kept]).R
 
         def leaves_the_data(name: str) -> bool:
             quartiles = np.nanpercentile(self.places(self.axis_of(name)), [25, 75]).tolist()
