@@ -1,16 +1,12 @@
 """What the lessons on choosing a model share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
 
 from reportgen.codegen.literals import literal
-from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Checks, Holds
 from reportgen.lessons.facts import F, Facts, Option
-from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.naming import Naming
 from reportgen.stats import Fit, GeneralizedFit
 from reportgen.stats.choosing.validation import fold_count
@@ -19,15 +15,6 @@ from reportgen.stats.fitting.precision import precision_of
 
 # The usual rule of thumb: a model whose AIC is within this much of the best is about as well supported.
 CLOSE = 2
-
-
-@contextmanager
-def refusing() -> Iterator[None]:
-    """Makes the engine's error the lesson's refusal."""
-    try:
-        yield
-    except ReportError as error:
-        refuse(error.message, error.fix)
 
 
 def library_digits(fit: Fit) -> int:

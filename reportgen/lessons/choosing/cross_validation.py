@@ -9,9 +9,9 @@ import numpy as np
 
 from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Checks, Close, Prints
-from reportgen.lessons.choosing.common import FoldFacts, library_digits, refusing, scoring_is_safe
+from reportgen.lessons.choosing.common import FoldFacts, library_digits, scoring_is_safe
 from reportgen.lessons.generalized.irls_route import deviance_scale
-from reportgen.lessons.subject import refuse
+from reportgen.lessons.subject import refuse, refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Fit, GeneralizedFit, LinearFit

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
-from reportgen.lessons.choosing.common import FoldFacts, refusing
+from reportgen.lessons.choosing.common import FoldFacts
 from reportgen.lessons.choosing.penalized import PenalizedFacts
+from reportgen.lessons.subject import refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import LinearFit

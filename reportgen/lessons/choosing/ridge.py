@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.codegen.literals import literal
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
-from reportgen.lessons.choosing.common import refusing
 from reportgen.lessons.choosing.penalized import PenalizedFacts
+from reportgen.lessons.subject import refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats.choosing.ridge_regression import STEPS_A_DECADE, Ridge, ridge

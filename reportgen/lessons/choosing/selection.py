@@ -7,9 +7,10 @@ from types import SimpleNamespace
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
-from reportgen.lessons.choosing.common import CLOSE, library_digits, library_fit, refusing, scoring_is_safe
+from reportgen.lessons.choosing.common import CLOSE, library_digits, library_fit, scoring_is_safe
 from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
+from reportgen.lessons.subject import refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import in_hundredths, solved_in_hundredths
 from reportgen.stats import Fit
