@@ -66,7 +66,7 @@ def test_a_joint_hypothesis_far_from_counts(make, language):
 @pytest.mark.parametrize(
     ("formula", "true", "false"),
     [
-        ("mpg ~ 0 + wt", "leaves out the intercept", "tend to have"),
+        ("mpg ~ 0 + wt", "forced through the origin", "tend to have higher"),
         ("mpg ~ offset(wt)", "values of `mpg` less the offset", "the estimate is the mean"),
         ("mpg ~ factor(cyl) + offset(wt)", "the reference level", "mean of its group"),
         ("mpg ~ factor(am) + factor(vs)", "the reference level", "from the same variable"),
