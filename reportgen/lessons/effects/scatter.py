@@ -107,15 +107,19 @@ class Scatter(DrawingFacts[Fit]):
         """The correlation with the response as it is drawn, or 0 if that is weak or could be chance."""
         x, y = pd.Series(self.places(axis)), pd.Series(self.observed)
         if of_ranks:
-            x, y = x.rank(), y.rank()
+            x, y = x.rank(), self._observed_ranks
         else:
             x, y = np.log(x) if axis.ticks else x, np.log(y) if self.effects.response.is_logged else y
         known, df = x.notna(), int(x.count()) - 2
-        if df < 2 or x.nunique() < 2 or y[known].nunique() < 2:
+        if df < 2 or not (x.min() < x.max() and y[known].min() < y[known].max()):
             return 0.0
         r = float(np.corrcoef(x[known] - x.median(), y[known] - y.median())[0, 1])
         statistic = r * math.sqrt(df / max(1 - r * r, 1e-300))
         return r if abs(r) >= LEAST_CORRELATION and t_log_p(statistic, df) < math.log(0.05) else 0.0
+
+    @cached_property
+    def _observed_ranks(self) -> pd.Series:
+        return pd.Series(self.observed).rank()
 
     @cached_property
     def _rank_correlations(self) -> dict[str, float]:

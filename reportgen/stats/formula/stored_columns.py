@@ -34,9 +34,11 @@ class Column:
     @cached_property
     def decimals(self) -> int:
         """How many decimals the file seems to have kept, up to 7."""
-        size = np.abs(self.values)
-        fits = (d for d in range(7) if (np.abs(self.values - self.values.round(d)) <= 1e-7 * size).all())
-        return next(fits, 7)
+
+        def fits(values: Floats, decimals: int) -> bool:
+            return bool((np.abs(values - values.round(decimals)) <= 1e-7 * np.abs(values)).all())
+
+        return next((d for d in range(7) if fits(self.values[:FIRST_ROWS], d) and fits(self.values, d)), 7)
 
     @cached_property
     def rounding(self) -> Floats:
@@ -46,7 +48,8 @@ class Column:
 
     @cached_property
     def distinct(self) -> int:
-        return len(np.unique(self.values))
+        """How many values it has, up to 5."""
+        return 5 if len(np.unique(self.values[:FIRST_ROWS])) >= 5 else min(len(np.unique(self.values)), 5)
 
     @cached_property
     def spread(self) -> float:
