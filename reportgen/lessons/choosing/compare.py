@@ -13,13 +13,12 @@ from reportgen.lessons.choosing.common import (
     CLOSE,
     library_digits,
     library_fit,
-    refusing,
     statsmodels_has_aic,
 )
 from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
-from reportgen.lessons.subject import refuse
+from reportgen.lessons.subject import refuse, refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import in_hundredths, solved_in_hundredths
 from reportgen.stats import Fit, GeneralizedFit, LinearFit
