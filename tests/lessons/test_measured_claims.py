@@ -83,3 +83,12 @@ def test_chance_is_not_credited_with_a_dispersion_far_below_one(teach):
 
 def test_two_terms_share_the_largest_inflation(teach):
     assert "for `wt` and `hp`." in teach("collinearity", "mpg ~ wt + hp")
+
+
+def test_a_large_table_names_its_clearest_trend(make):
+    draw = np.random.default_rng(1)
+    table = pd.DataFrame(draw.normal(size=(110_000, 3)), columns=["weak", "close", "best"])
+    table["y"] = 0.1 * table.weak + 0.97 * table.close - table.best + draw.normal(size=len(table))
+    table.round(3).to_csv("large.csv", index=False)
+    prose = make({"data": "large.csv", "models": {"m": "y ~ ."}, "sections": ["scatter"]}).prose
+    assert "higher values of `best` tend to have lower" in prose

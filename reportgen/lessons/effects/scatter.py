@@ -26,6 +26,8 @@ LEAST_CORRELATION = 0.2
 STRONG_CORRELATION = 0.5
 # A turn can be seen if this share of the curve's rise and fall goes the other way.
 LEAST_RETURN = 0.03
+# On so many rows, this is over five standard errors of the gap between two correlations.
+SAMPLED_ROWS, SAMPLING_ERROR = 50_000, 0.035
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,25 @@ class Scatter(DrawingFacts[Fit]):
 
     @cached_property
     def _rank_correlations(self) -> dict[str, float]:
-        return {axis.name: self._clear_correlation(axis, True) for axis in self.axes if not axis.is_levels}
+        """Ranking a large table is slow, so one that a sample shows to be far from the best gets 0."""
+        axes = [axis for axis in self.axes if not axis.is_levels]
+        contenders = axes
+        if self.fit.n > 2 * SAMPLED_ROWS and len(axes) > 1:
+            rows = np.random.default_rng(0).integers(self.fit.n, size=SAMPLED_ROWS)
+            sample = pd.DataFrame(
+                np.column_stack([self.observed[rows], *(self.places(a)[rows] for a in axes)])
+            )
+            sizes = sample.rank().corr()[0].abs().to_numpy()[1:]
+            least = np.fmax.reduce([*sizes, LEAST_CORRELATION]) - SAMPLING_ERROR
+            contenders = [axis for axis, size in zip(axes, sizes, strict=True) if not size < least]
+        ranked = {axis.name: self._clear_correlation(axis, True) for axis in contenders}
+        return {axis.name: ranked.get(axis.name, 0.0) for axis in axes}
+
+    @property
+    def thinning(self) -> int:
+        """A table that is thinned at all is thinned more for many panels, so that the page stays small."""
+        usual = super().thinning
+        return usual * math.ceil(len(self.axes) / 4) if usual > 1 else 1
 
     @property
     def _is_alone(self) -> bool:

@@ -153,7 +153,7 @@ def _as_logarithm(design: Design, name: str, exclude: Collection[str]) -> Node |
         read = _columns(design, [node])
         suits = is_call(node, *LOGARITHMS) and len(read) == 1 and read[0] not in exclude
         return node if suits and _holds(design, name, node) else None
-    if (column := _numbers(design, name)) is None or not column.decimals:
+    if (column := _numbers(design, name)) is None:
         return None
     # The first row rules out nearly every column, without reading the rest of it.
     first = design.data.iloc[design.rows[:1]].select_dtypes("number")
@@ -162,4 +162,5 @@ def _as_logarithm(design: Design, name: str, exclude: Collection[str]) -> Node |
         gaps = np.abs([function(row) - column.values[0] for function in LOGARITHMS.values()])
         near = [str(other) for other in first.columns[(gaps < 0.1).any(axis=0)] if other not in exclude]
         sources = [source for other in near if (source := _numbers(design, other))]
-        return next(logarithm_of(column, sources), None)
+        found = next(logarithm_of(column, sources), None)
+    return found if found and column.decimals else None

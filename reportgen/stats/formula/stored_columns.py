@@ -132,6 +132,10 @@ def _varied(column: Column, sources: Sequence[Column]) -> list[Column]:
 
 
 def _follows(column: Column, source: Column, function: Callable[..., Floats]) -> bool:
+    # This rules out nearly every pair before the columns' rounding, which takes all their rows, is needed.
+    gaps = np.abs(function(source.values[:FIRST_ROWS]) - column.values[:FIRST_ROWS])
+    if not (gaps <= LOOSEST * column.spread).all():
+        return False
     for rows in (slice(FIRST_ROWS), slice(None)):
         x = source.values[rows]
         computed = function(x)
