@@ -143,7 +143,7 @@ class Scatter(DrawingFacts[Fit]):
     def thinning(self) -> int:
         """A table that is thinned at all is thinned more for many panels, so that the page stays small."""
         usual = super().thinning
-        return usual * math.ceil(len(self.axes) / 4) if usual > 1 else 1
+        return usual * math.ceil(len(self.axes) / 2) if usual > 1 else 1
 
     @property
     def _is_alone(self) -> bool:
