@@ -175,14 +175,11 @@ class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):
         design, dropped = self.design, set(self.h.dropped)
         if self.h.against or not dropped:
             return self.h.against if isinstance(self.h.against, GeneralizedFit) else None
-        left = [term for term in design.terms if not dropped & {design.names[j] for j in term.columns}]
-        smaller = design.with_terms([term.label for term in left])
+        # An aliased column must go too, or it would stand in for one that was dropped.
         wanted = set(self.fit.names) - dropped
-        return (
-            self.fit.refit(smaller)
-            if wanted and set(smaller.names) - set(self.fit.aliased) == wanted
-            else None
-        )
+        left = [term for term in design.terms if wanted >= {design.names[j] for j in term.columns}]
+        smaller = design.with_terms([term.label for term in left])
+        return self.fit.refit(smaller) if wanted and set(smaller.names) == wanted else None
 
     @property
     def library_compares(self) -> bool:
