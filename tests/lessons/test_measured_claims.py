@@ -92,3 +92,11 @@ def test_a_large_table_names_its_clearest_trend(make):
     table.round(3).to_csv("large.csv", index=False)
     prose = make({"data": "large.csv", "models": {"m": "y ~ ."}, "sections": ["scatter"]}).prose
     assert "higher values of `best` tend to have lower" in prose
+
+
+def test_a_slope_with_few_digits_raises_no_false_alarm(make):
+    """The errors are orthogonal to both predictors, so the slope is exactly 2."""
+    table = pd.DataFrame({"a": [-1, -1, 1, 1] * 3, "b": [-1, 1, -1, 1] * 3})
+    table.assign(y=2 * table.a + table.b + 0.7 * table.a * table.b).to_csv("round.csv", index=False)
+    built = make({"data": "round.csv", "models": {"m": "y ~ a + b"}, "sections": ["added-variable"]})
+    assert "the library's slope" in [check.label for check in built.report.checks]

@@ -134,6 +134,5 @@ class AddedVariable(Facts[LinearFit]):
         yield from self._check_residuals(*names)
 
     def check_library(self) -> Checks:
-        yield Prints("the library's slope", [self.found.slope], scale=self.precision.beta_scale[self.j])
-        if self.language == "python" and not self.statsmodels:
-            yield Prints("the partial correlation", [self.found.slope, self.found.correlation], scale=1e-3)
+        values, scales = [self.found.slope, self.found.correlation], [self.precision.beta_scale[self.j], 1e-3]
+        yield Prints("the library's slope", values, scale=scales)
