@@ -111,6 +111,14 @@ class Facts(Generic[F]):
         return self.fit.linear
 
     @property
+    def uses_t(self) -> bool:
+        return self.fit.letter == "t"
+
+    @property
+    def df_test(self) -> int:
+        return int(self.fit.df_test)
+
+    @property
     def intercept(self) -> bool:
         return self.design.intercept
 

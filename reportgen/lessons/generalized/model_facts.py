@@ -75,14 +75,6 @@ class GeneralizedFacts(Facts[GeneralizedFit]):
         """The data are overdispersed, and the model's standard errors make no allowance."""
         return not self.fit.family.estimates_dispersion and not self.fit.vcov and self.is_overdispersed
 
-    @property
-    def uses_t(self) -> bool:
-        return self.fit.letter == "t"
-
-    @property
-    def df_test(self) -> int:
-        return int(self.fit.df_test)
-
     def stage_that_reaches(self, deviance: float, X: Array, offset: Array | float) -> str | None:
         """The simplest stage whose irls() finds that least deviance, for other columns or another offset."""
         routes = {"irls": self.irls_route, "guarded-irls": self.irls_route.guarded}

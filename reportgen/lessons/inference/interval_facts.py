@@ -30,14 +30,6 @@ class IntervalFacts(Facts[F]):
         return self.linear and not self.fit.vcov
 
     @property
-    def uses_t(self) -> bool:
-        return self.fit.letter == "t"
-
-    @property
-    def df_test(self) -> int:
-        return int(self.fit.df_test)
-
-    @property
     def star(self) -> str:
         """The critical value in a formula."""
         return f"{self.fit.letter}^*"

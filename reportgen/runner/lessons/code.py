@@ -117,7 +117,7 @@ class LessonCode:
         is_figure = "fig-alt" in captions
         fold = {"code-fold": True, "code-summary": ""} if is_figure else {}
         chunk = self._chunk("", {**listing.options, **captions})
-        options = self._shared.options(chunk, fold | self._defaults | fold | {"echo": self.echo})
+        options = self._shared.options(chunk, self._defaults | fold | {"echo": self.echo})
         # A reader may skip a figure's code, so nothing that follows relies on it.
         relied_on = self.echo and not is_figure
         outputs = self._execute(
