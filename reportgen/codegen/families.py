@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reportgen.stats.fitting.families import Family
 from reportgen.stats.fitting.fit import Fit
-from reportgen.stats.fitting.links import Link
+from reportgen.stats.fitting.links import LinkFunction
 
 
 class Written(NamedTuple):
@@ -142,7 +142,7 @@ class FamilyCode:
     """Expressions in "python", "r" or "tex". An argument must be a name, a call or in parentheses."""
 
     family_name: Family
-    link_name: Link
+    link_name: LinkFunction
     language: str
 
     def _write(self, formula: Written, **arguments: str) -> str:

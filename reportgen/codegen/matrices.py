@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from reportgen.codegen.python_matrices import PythonMatrices
 from reportgen.codegen.r_matrices import RMatrices, r_libraries
-from reportgen.codegen.rows import all_of, library_subset, selection_of
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.rows import all_of, library_subset, rows_used
+from reportgen.codegen.wrapping import wrapped
 from reportgen.expressions import deparse, python_string
 from reportgen.stats.fitting.fit import Fit
 from reportgen.stats.fitting.instrumental import InstrumentalFit
@@ -36,13 +36,13 @@ def instruments_code(fit: Fit, language: str, source: str) -> str:
         return "\n".join([r_libraries(design), *RMatrices(design, source).matrix("Z", kept)]).lstrip()
     writer = PythonMatrices(design, source)
     stack = writer.stack("Z", kept)
-    return writer.statements(writer.rows(selection_of(fit.design)) if writer.needs_mask else [], stack)
+    return writer.statements(writer.rows(rows_used(fit.design)) if writer.needs_mask else [], stack)
 
 
 def lm_code(fit: Fit, language: str, source: str) -> str:
     """One expression that fits the same model. In R, where `vcov` is no part of a fit, see `r_vcov_code`."""
     design = fit.design
-    selection = selection_of(design)
+    selection = rows_used(design)
     subset, dropped = library_subset(design, selection), selection.also_dropped
     if language == "r":
         if fit.vcov and design.zero_weight_rows:  # sandwich would count them as observations
@@ -72,7 +72,7 @@ def lm_code(fit: Fit, language: str, source: str) -> str:
         named = [f"{name}={python_string(text)}" for name, text in options.items() if text]
         named += [f"vcov={_python_vcov(fit.vcov)}"] if fit.vcov else []
     function = "AER::ivreg" if fit.instrumented and language == "r" else "lm" if fit.linear else "glm"
-    return listed(f"{function}(", [*first, *named], ")")
+    return wrapped(f"{function}(", [*first, *named], ")")
 
 
 def _python_vcov(vcov: Vcov) -> str:
@@ -100,7 +100,7 @@ def r_vcov_code(fit: Fit, name: str, source: str) -> str:
         clusters = f"with({source}, {RMatrices(fit.design, source).spelt(vcov.node(fit.design))})"
         if fit.n < len(fit.design.data):
             clusters = f"{clusters}[match(rownames(model.frame({name})), rownames({source}))]"
-        return listed("sandwich::vcovCL(", [name, f"cluster = factor({clusters})", 'type = "HC1"'], ")")
+        return wrapped("sandwich::vcovCL(", [name, f"cluster = factor({clusters})", 'type = "HC1"'], ")")
     if vcov.kind == "lags":
         return f"sandwich::NeweyWest({name}, lag = {vcov.lags}, prewhite = FALSE, adjust = TRUE)"
     return f'sandwich::vcovHC({name}, type = "{vcov.kind}")'

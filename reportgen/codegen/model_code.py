@@ -12,7 +12,7 @@ from reportgen.codegen.variables import variable_code, variables_code
 from reportgen.expressions import deparse
 from reportgen.report import Language
 from reportgen.stats import Fit
-from reportgen.stats.formula.design import Term, Variable
+from reportgen.stats.formula.design import ModelTerm, Variable
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class ModelCode:
         """An expression for one variable on the rows used: its numbers, or positions among its levels."""
         return variable_code(self.fit.design, variable, self.language, self.source)
 
-    def spells_as_typed(self, term: Term) -> bool:
+    def spells_as_typed(self, term: ModelTerm) -> bool:
         """Whether the library's formula in R holds this term under its own label."""
         writer = RMatrices(self.fit.design, self.source)
         return all(deparse(writer.in_formula(label, True), exact=True) == label for label in term.variables)

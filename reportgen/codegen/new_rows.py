@@ -10,7 +10,7 @@ import pandas as pd
 from reportgen.codegen.literals import literal
 from reportgen.codegen.r_matrices import RMatrices, defeats_r_poly
 from reportgen.codegen.rows import without_level_order
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.wrapping import wrapped
 from reportgen.expressions import (
     Call,
     Name,
@@ -26,7 +26,7 @@ from reportgen.expressions.evaluation.frozen import frozen
 from reportgen.expressions.nodes import children, ungrouped, walk
 from reportgen.expressions.signatures import BASES, FACTOR_MAKERS, SUMMARIES, function_of
 from reportgen.expressions.writing.python_code import PythonWriter
-from reportgen.expressions.writing.python_syntax import literal as python_literal
+from reportgen.expressions.writing.python_syntax import python_literal
 from reportgen.stats.formula.bases import degree_of, knots_of
 from reportgen.stats.formula.design import Design, Variable
 from reportgen.stats.formula.terms import is_call
@@ -79,9 +79,9 @@ class NewRowCode:
         if self.r:
             items = [f"{r_name(name)} = {code}" for name, code in columns.items()] or ["row.names = 1"]
             odd = any(r_name(name) != name for name in columns)
-            return listed("new <- data.frame(", items + ["check.names = FALSE"] * odd, ")")
+            return wrapped("new <- data.frame(", items + ["check.names = FALSE"] * odd, ")")
         items = [f"{python_string(name)}: {code}" for name, code in columns.items()]
-        return listed("new = pd.DataFrame({", items, f"}}, index=range(1, {len(new) + 1}))")
+        return wrapped("new = pd.DataFrame({", items, f"}}, index=range(1, {len(new) + 1}))")
 
     @property
     def function(self) -> str:
@@ -96,9 +96,9 @@ class NewRowCode:
         columns = [columns[j] for j in self.kept]
         body = [f"{name} {'<-' if self.r else '='} {code}" for code, name in self.steps.items()]
         if self.r:
-            lines = "\n".join([*body, listed("cbind(", columns, ")")]).replace("\n    ", "\n  ").split("\n")
+            lines = "\n".join([*body, wrapped("cbind(", columns, ")")]).replace("\n    ", "\n  ").split("\n")
             return "\n".join(["model_rows <- function(new) {", *(f"  {line}" for line in lines), "}"])
-        lines = "\n".join([*body, listed("return np.column_stack([", columns, "]).astype(float)")]).split(
+        lines = "\n".join([*body, wrapped("return np.column_stack([", columns, "]).astype(float)")]).split(
             "\n"
         )
         helper = [_POLYNOMIALS] * any(code.startswith("poly_at(") for code in self.steps)
@@ -215,9 +215,9 @@ class NewRowCode:
         options += ["intercept = TRUE" if self.r else "first=0"] * a.flag("intercept")
         if self.r:
             options = [f"knots = {literal(inner, 'r')}", f"Boundary.knots = {literal(ends, 'r')}", *options]
-            return listed(f"splines::{function}(", [x, *options], ")")
+            return wrapped(f"splines::{function}(", [x, *options], ")")
         options = [f"inner={inner}", f"ends={ends}", *options]
-        return listed(f"{'b' if function == 'bs' else 'natural'}_splines(", [x, *options], ")")
+        return wrapped(f"{'b' if function == 'bs' else 'natural'}_splines(", [x, *options], ")")
 
 
 def _factor(code: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.wrapping import wrapped
 from reportgen.expressions import python_string
 from reportgen.numbers import SMALLEST_P
 from reportgen.report import Language
@@ -20,12 +20,12 @@ def show_code(shown: Shown, language: Language, digits: int) -> str:
     }
     if language == "python":
         pairs = [f"{python_string(label)}: {code}" for label, code in codes.items()]
-        return listed("pd.DataFrame([{", pairs, "}])", fill=True)
+        return wrapped("pd.DataFrame([{", pairs, "}])", fill=True)
     pairs = [
         f"{label if label.isidentifier() else python_string(label)} = {code}" for label, code in codes.items()
     ]
     # In a vector, R would give all the numbers the decimals of the smallest.
-    code = listed(
+    code = wrapped(
         "data.frame(",
         [*pairs, *["check.names = FALSE"] * (not all(map(str.isidentifier, codes)))],
         ")",

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import reduce
 from itertools import product
 
-from reportgen.codegen.rows import Selection, all_of, needs_all_rows, selection_of, without_level_order
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.rows import RowsUsed, all_of, needs_all_rows, rows_used, without_level_order
+from reportgen.codegen.wrapping import wrapped
 from reportgen.expressions import Call, Name, Node, python_string
 from reportgen.expressions.evaluation.values import Value
 from reportgen.expressions.signatures import function_of
 from reportgen.expressions.writing.python_code import PythonWriter, without_warnings
-from reportgen.expressions.writing.python_syntax import Code, infix, literal, literals
+from reportgen.expressions.writing.python_syntax import Code, infix, python_list, python_literal
 from reportgen.stats.formula.bases import degree_of, inner_knot_count
 from reportgen.stats.formula.design import Design, Variable
 from reportgen.stats.formula.response import response_parts
@@ -58,8 +58,8 @@ class PythonMatrices:
 
     def code(self, kept: Sequence[int]) -> str:
         vectors, stack = self.vectors(), self.stack("X", kept)
-        names = listed("names = [", [python_string(self.design.names[j]) for j in kept], "]", fill=True)
-        return f"{self.statements([*self.rows(selection_of(self.design)), *vectors], stack)}\n{names}"
+        names = wrapped("names = [", [python_string(self.design.names[j]) for j in kept], "]", fill=True)
+        return f"{self.statements([*self.rows(rows_used(self.design)), *vectors], stack)}\n{names}"
 
     def statements(self, first: list[str], stack: str) -> str:
         """The `first` lines and then `stack`, with the definitions and steps that it needs."""
@@ -78,7 +78,7 @@ class PythonMatrices:
             columns += [reduce(_times, reversed(choice)) for choice in product(*reversed(parts))]
         columns = [columns[j] for j in kept]
         floats = any(column.exact and column.value.kind == "number" for column in columns)
-        stack = listed(
+        stack = wrapped(
             f"{name} = np.column_stack([",
             [c.text for c in columns],
             "])" + ".astype(float)" * (not floats),
@@ -86,13 +86,13 @@ class PythonMatrices:
         )
         return stack if columns else f"{name} = np.empty((len(rows), 0))"
 
-    def rows(self, selection: Selection) -> list[str]:
+    def rows(self, selection: RowsUsed) -> list[str]:
         source, complete = self.source, [*selection.complete, *selection.borrowed]
         if not self.drops_rows:
             return [f"rows = {source}"]
         if not (self.needs_mask or selection.conditions or selection.also_dropped):
-            return [f"rows = {source}.dropna(subset={literals(complete)})"]
-        masks = [f"{source}[{literals(complete)}].notna().all(axis=1)"] * bool(complete)
+            return [f"rows = {source}.dropna(subset={python_list(complete)})"]
+        masks = [f"{source}[{python_list(complete)}].notna().all(axis=1)"] * bool(complete)
         if selection.conditions:
             masks.append(self.on_data.mask(all_of(selection.conditions)).text)
         if selection.also_dropped:
@@ -115,7 +115,7 @@ class PythonMatrices:
             success = response.value.as_factor().levels[
                 int(response.value.as_factor().data[design.y.argmax()])
             ]
-            lines.append(f"y = ({response.text} == {literal(success)}).to_numpy(float)")
+            lines.append(f"y = ({response.text} == {python_literal(success)}).to_numpy(float)")
         if weights:
             lines.append(f"w = {' * '.join(weights)}")
         offsets = [source_of(design.parsed.variables[label], design.scope) for label in design.offset_labels]
@@ -160,13 +160,13 @@ class PythonMatrices:
             x = Code(self.name("group", x.text), x.value)
         if contrasted and variable.ordered:
             self.definitions.append(_POLYNOMIALS)
-            position = f"pd.Index({literals(levels)}).get_indexer({x.text})"
+            position = f"pd.Index({python_list(levels)}).get_indexer({x.text})"
             trend = self.name(
                 "trend", f"orthogonal_poly(np.arange({len(levels)}), {len(levels) - 1})[{position}]"
             )
             return [self.constant(f"{trend}[:, {k}]") for k in range(len(levels) - 1)]
         truth = replace(x.value, kind="logical")
-        dummies = [infix("==", x, Code(literal(level), truth), truth) for level in levels]
+        dummies = [infix("==", x, Code(python_literal(level), truth), truth) for level in levels]
         if not contrasted or _is_treatment(variable):
             return dummies[contrasted:]
         number = self.constant("").value
@@ -196,7 +196,7 @@ class PythonMatrices:
             values = inside = self.name("spline_x", text)
             ends = f"[{values}.min(), {values}.max()]"
             if "Boundary.knots" in a:
-                ends = literals(sorted(a.constants("Boundary.knots").tolist()))
+                ends = python_list(sorted(a.constants("Boundary.knots").tolist()))
                 inside = f"{values}[{values}.between(*{ends})]"
             count = inner_knot_count(a)
             inner = f"{inside}.quantile(np.arange(1, {count + 1}) / {count + 1})" if count else "[]"
@@ -205,7 +205,7 @@ class PythonMatrices:
                 inner = f"[{inner}]" if count == 1 else inner
             options = f", degree={degree_of(a)}" * (function == "bs") + ", first=0" * a.flag("intercept")
             opening = f"{'b' if function == 'bs' else 'natural'}_splines("
-            call = listed(opening, [values, f"inner={inner}", f"ends={ends}{options}"], ")")
+            call = wrapped(opening, [values, f"inner={inner}", f"ends={ends}{options}"], ")")
         name = self.name("basis", call + choice)
         return [self.constant(f"{name}[:, {k}]") for k in range(width)]
 

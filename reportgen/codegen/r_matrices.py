@@ -6,8 +6,8 @@ from functools import reduce
 
 import numpy as np
 
-from reportgen.codegen.rows import Selection, all_of, needs_all_rows, selection_of, without_level_order
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.rows import RowsUsed, all_of, needs_all_rows, rows_used, without_level_order
+from reportgen.codegen.wrapping import wrapped
 from reportgen.expressions import (
     Binary,
     Call,
@@ -27,7 +27,7 @@ from reportgen.stats.fitting.least_squares import condition_number
 from reportgen.stats.formula.bases import degree_of
 from reportgen.stats.formula.design import Design, Variable
 from reportgen.stats.formula.response import response_parts
-from reportgen.stats.formula.terms import is_call, operands
+from reportgen.stats.formula.terms import formula_operands, is_call
 from reportgen.stats.formula.variables import source_of
 
 _POLYNOMIALS = """\
@@ -77,7 +77,7 @@ class RMatrices:
         self.adjusted = {label: self.adjust(node) for label, node in design.parsed.variables.items()}
 
     def code(self, kept: Sequence[int]) -> str:
-        return "\n".join([*self.rows(selection_of(self.design)), *self.vectors(), *self.matrix("X", kept)])
+        return "\n".join([*self.rows(rows_used(self.design)), *self.vectors(), *self.matrix("X", kept)])
 
     def matrix(self, name: str, kept: Sequence[int]) -> list[str]:
         plain = kept and all(variable.kind == "numeric" for variable in self.design.variables.values())
@@ -119,7 +119,7 @@ class RMatrices:
                 return with_children(node, [*parts, *children(node)[len(parts) :]])
             return self.in_formula(deparse(node), in_our_order) if deparse(node) in self.adjusted else node
 
-        return fold(self.design.parsed.tree.right, visit, operands)
+        return fold(self.design.parsed.tree.right, visit, formula_operands)
 
     def formula(self, in_our_order: bool = False) -> str:
         right = self.right_side(in_our_order)
@@ -160,7 +160,7 @@ class RMatrices:
         )
         return choices and f"list({choices})"
 
-    def rows(self, selection: Selection) -> list[str]:
+    def rows(self, selection: RowsUsed) -> list[str]:
         source, complete = self.source, [*selection.complete, *selection.borrowed]
         if not self.drops_rows:
             return [f"rows <- {source}"]
@@ -226,7 +226,7 @@ class RMatrices:
                 self.column(node) if design.intercept and isinstance(node, Name) else self.vector(node)
             )
         names = [name if r_name(name) == name else r_string(name) for name in design.names]
-        return [listed(f"{matrix} <- cbind(", [f"{names[j]} = {columns[j]}" for j in kept], ")")]
+        return [wrapped(f"{matrix} <- cbind(", [f"{names[j]} = {columns[j]}" for j in kept], ")")]
 
     def by_model_matrix(self, matrix: str, kept: Sequence[int]) -> list[str]:
         design = self.design
@@ -236,19 +236,19 @@ class RMatrices:
         contrasts = [f"contrasts.arg = {self.contrasts()}"] * bool(self.contrasts())
         if relevelled or any(needs_all_rows(design, node) for node in inner):
             lines = [
-                listed("frame <- model.frame(", [self.formula(), self.source, "na.action = na.pass"], ")")
+                wrapped("frame <- model.frame(", [self.formula(), self.source, "na.action = na.pass"], ")")
             ]
             lines += ["frame <- frame[used, ]"] * self.drops_rows
             for variable in relevelled:
                 column = f"frame[[{self.in_frame(variable.label)}]]"
                 levels = f"levels = c({', '.join(map(r_string, variable.levels))})"
-                lines.append(listed(f"{column} <- factor(", [column, levels], ")"))
-            lines.append(listed(f"{matrix} <- model.matrix(", ["terms(frame)", "frame", *contrasts], ")"))
+                lines.append(wrapped(f"{column} <- factor(", [column, levels], ")"))
+            lines.append(wrapped(f"{matrix} <- model.matrix(", ["terms(frame)", "frame", *contrasts], ")"))
         else:
-            lines = [listed(f"{matrix} <- model.matrix(", [self.formula(), "rows", *contrasts], ")")]
+            lines = [wrapped(f"{matrix} <- model.matrix(", [self.formula(), "rows", *contrasts], ")")]
         if any(deparse(self.adjusted[label]) != label for label in design.variables):
             lines.append(
-                listed(f"colnames({matrix}) <- c(", list(map(r_string, design.names)), ")", fill=True)
+                wrapped(f"colnames({matrix}) <- c(", list(map(r_string, design.names)), ")", fill=True)
             )
         if aliased := [str(j + 1) for j in range(len(design.names)) if j not in kept]:
             kept_only = f"{matrix}[, -c({', '.join(aliased)}), drop = FALSE]"

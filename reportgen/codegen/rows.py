@@ -27,7 +27,7 @@ _READ_WHOLE_COLUMN = (
 
 
 @dataclass(frozen=True)
-class Selection:
+class RowsUsed:
     """The rows that have all the `complete` columns and meet the `conditions`, less those at `also_dropped`.
 
     A model that was refitted on fewer rows needs the `borrowed` columns to be complete as well.
@@ -39,7 +39,7 @@ class Selection:
     also_dropped: list[int]
 
 
-def selection_of(design: Design) -> Selection:
+def rows_used(design: Design) -> RowsUsed:
     data, scope = design.data, design.scope
     complete: list[str] = []
     conditions = [design.subset_node] if design.subset_node else []
@@ -68,7 +68,7 @@ def selection_of(design: Design) -> Selection:
             conditions.append(Binary(">", operand(node), Number(0)))
     others = data.columns if (keep & ~used).any() else []
     borrowed = [name for name in others if explains(data[name].isna().to_numpy())]
-    return Selection(complete, borrowed, conditions, np.flatnonzero(keep & ~used).tolist())
+    return RowsUsed(complete, borrowed, conditions, np.flatnonzero(keep & ~used).tolist())
 
 
 def is_present(node: Node) -> Node:
@@ -87,7 +87,7 @@ def all_of(conditions: list[Node]) -> Node:
     return reduce(lambda left, right: Binary("&", left, right), parts)
 
 
-def library_subset(design: Design, selection: Selection) -> Node | None:
+def library_subset(design: Design, selection: RowsUsed) -> Node | None:
     """The `subset` that makes lm() use the design's rows, `also_dropped` apart."""
     conditions = [design.subset_node] if design.subset_node else []
     conditions += [is_present(Name(name)) for name in selection.borrowed]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from reportgen.codegen.literals import literal
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.wrapping import wrapped
 from reportgen.expressions import Name, Node, filter_to_python, level_text, r_name, to_python, to_r
 from reportgen.expressions.writing import python_syntax
 from reportgen.expressions.writing.python_code import without_warnings
@@ -13,7 +13,7 @@ from reportgen.stats.samples import TESTS, SampleTest
 from reportgen.stats.samples.sample import Sample
 
 
-def call_code(
+def our_call_code(
     test: SampleTest, of: Sequence[str], arguments: Mapping[str, Any], source: str
 ) -> tuple[str, str]:
     """The name of our function that makes this test, and the call of it."""
@@ -21,12 +21,12 @@ def call_code(
     keywords = {**arguments, **({"alpha": test.alpha} if test.alpha != 0.05 else {})}
     words = [literal(of[0] if len(of) == 1 else of, "python"), source]
     words += [f"{key}={literal(value, 'python')}" for key, value in keywords.items()]
-    return function, listed(f"{function}(", words, ")", fill=True)
+    return function, wrapped(f"{function}(", words, ")", fill=True)
 
 
 def level_code(level: Any, language: Language) -> str:
     if language == "python":
-        return python_syntax.literal(level)
+        return python_syntax.python_literal(level)
     return literal(level if isinstance(level, int) else level_text(level), "r")
 
 
@@ -34,8 +34,8 @@ def categories_code(values: str, levels: Sequence[Any], language: Language) -> s
     """The code `values` as a factor with these levels, in their order."""
     if language == "r":
         names = [literal(level_text(level), "r") for level in levels]
-        return listed("factor(", [values, listed("c(", names, ")", fill=True)], ")")
-    return listed("pd.Categorical(", [values, python_syntax.literals(levels)], ")")
+        return wrapped("factor(", [values, wrapped("c(", names, ")", fill=True)], ")")
+    return wrapped("pd.Categorical(", [values, python_syntax.python_list(levels)], ")")
 
 
 def column_code(source: str, name: str, language: Language) -> str:

@@ -13,8 +13,8 @@ import numpy as np
 
 from reportgen.codegen.matrices import clusters_code, instruments_code, matrix_code
 from reportgen.codegen.python_matrices import PythonMatrices
-from reportgen.codegen.rows import selection_of
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.rows import rows_used
+from reportgen.codegen.wrapping import wrapped
 from reportgen.errors import ReportError
 from reportgen.expressions import Call, Name, Node, columns_in, deparse, python_string
 from reportgen.expressions.nodes import walk
@@ -133,17 +133,17 @@ class StatsmodelsFit:
                 "y - offset" if offset and linear else "y",
                 "pd.DataFrame(X, index=rows.index, columns=names)",
             ]
-            call = listed(f"return sm.{kind.upper()}(", arrays + options, ")")
+            call = wrapped(f"return sm.{kind.upper()}(", arrays + options, ")")
             body = f"{matrix_code(design, self._fit.kept, 'python', self._source)}\n{call}"
             method = ", ".join(['method="qr"'] * linear + self._fit_options)
-            rows = PythonMatrices(design, self._source).rows(selection_of(design)) * bool(self._fit.clusters)
+            rows = PythonMatrices(design, self._source).rows(rows_used(design)) * bool(self._fit.clusters)
             function = f"def build_model():\n{indent(body, '    ')}\n"
             return "\n".join([function, *rows, f"{name} = build_model().fit({method})"])
         writer, lines, table = PythonMatrices(design, self._source), [], self._source
         if writer.drops_rows or weighted or offset or self._fit.clusters:
             vectors = [line for line in writer.vectors() if not line.startswith("y = ")]
-            lines, table = [*writer.rows(selection_of(design)), *vectors], "rows"
-        call = listed(
+            lines, table = [*writer.rows(rows_used(design)), *vectors], "rows"
+        call = wrapped(
             f"{name} = smf.{kind}(",
             [python_string(self.formula), table, *options],
             f").fit({', '.join(self._fit_options)})",
@@ -159,7 +159,7 @@ class StatsmodelsFit:
             lines += ["root = np.sqrt(w)", "y, X, Z = y * root, X * root[:, None], Z * root[:, None]"]
         lines.append(_WITH_ROBUST_ERRORS if vcov else "return IV2SLS(y, pd.DataFrame(X, columns=names), Z)")
         function = "def build_model():\n" + indent("\n".join(lines), "    ")
-        rows = PythonMatrices(design, self._source).rows(selection_of(design)) * bool(self._fit.clusters)
+        rows = PythonMatrices(design, self._source).rows(rows_used(design)) * bool(self._fit.clusters)
         call = f"{name} = build_model().fit({', '.join(self._fit_options)})"
         return "\n".join(["from statsmodels.sandbox.regression.gmm import IV2SLS", function, "", *rows, call])
 

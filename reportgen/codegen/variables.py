@@ -2,10 +2,10 @@
 
 from reportgen.codegen.python_matrices import PythonMatrices
 from reportgen.codegen.r_matrices import RMatrices
-from reportgen.codegen.rows import selection_of, without_level_order
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.rows import rows_used, without_level_order
+from reportgen.codegen.wrapping import wrapped
 from reportgen.expressions import r_string
-from reportgen.expressions.writing.python_syntax import literals
+from reportgen.expressions.writing.python_syntax import python_list
 from reportgen.stats.formula.design import Design, Variable
 
 
@@ -17,7 +17,7 @@ def variable_code(design: Design, variable: Variable, language: str, source: str
     node = without_level_order(design, variable.node)
     if isinstance(writer, RMatrices):
         return f"match(as.character({writer.column(node)}), c({', '.join(map(r_string, variable.levels))}))"
-    return f"pd.Index({literals(variable.source.levels)}).get_indexer({writer.column(node).text})"
+    return f"pd.Index({python_list(variable.source.levels)}).get_indexer({writer.column(node).text})"
 
 
 def group_code(design: Design, variable: Variable, language: str, source: str) -> str:
@@ -34,12 +34,12 @@ def variables_code(design: Design, language: str, source: str) -> str:
             lines.append(f"x {assign} {writer.vector(variable.node)}")
         elif variable.kind == "factor":
             lines.append(f"group {assign} {_group(writer, variable)}")
-    return "\n".join([*writer.rows(selection_of(design)), *lines])
+    return "\n".join([*writer.rows(rows_used(design)), *lines])
 
 
 def _group(writer: PythonMatrices | RMatrices, variable: Variable) -> str:
     node = without_level_order(writer.design, variable.node)
     if isinstance(writer, RMatrices):
-        levels = listed("levels = c(", list(map(r_string, variable.levels)), ")", fill=True)
-        return listed("factor(", [writer.column(node), levels], ")")
-    return listed("pd.Categorical(", [writer.column(node).text, literals(variable.source.levels)], ")")
+        levels = wrapped("levels = c(", list(map(r_string, variable.levels)), ")", fill=True)
+        return wrapped("factor(", [writer.column(node), levels], ")")
+    return wrapped("pd.Categorical(", [writer.column(node).text, python_list(variable.source.levels)], ")")

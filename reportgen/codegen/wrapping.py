@@ -5,7 +5,7 @@ from collections.abc import Sequence
 WIDTH = 84
 
 
-def listed(opening: str, items: Sequence[str], closing: str, *, fill: bool = False) -> str:
+def wrapped(opening: str, items: Sequence[str], closing: str, *, fill: bool = False) -> str:
     """On one line if that fits. Otherwise an item a line or, with `fill`, as many as fit. R reads it too."""
     line = opening + ", ".join(items) + closing
     if len(line) <= WIDTH:

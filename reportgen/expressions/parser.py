@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from reportgen.errors import ReportError
 from reportgen.expressions.nodes import Binary, Call, Group, Logical, Name, Node, Number, String, Unary
 from reportgen.expressions.quoting import r_name
-from reportgen.expressions.tokens import Token, tokens
+from reportgen.expressions.tokens import Token, tokenize
 
 MAX_LENGTH = 50_000
 MAX_DEPTH = 50
@@ -54,7 +54,7 @@ def parse(text: str, columns: Iterable[object] = ()) -> Node:
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = list(tokens(text))
+        self.tokens = list(tokenize(text))
         self.position = 0
 
     @property

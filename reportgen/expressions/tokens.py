@@ -33,7 +33,7 @@ class Token(NamedTuple):
     start: int
 
 
-def tokens(text: str) -> Iterator[Token]:
+def tokenize(text: str) -> Iterator[Token]:
     for found in _TOKEN.finditer(text):
         kind, typed = str(found.lastgroup), found.group()
         if kind in ("string", "backticked"):

@@ -18,7 +18,7 @@ from reportgen.document.settings import Settings
 from reportgen.errors import ReportError
 from reportgen.expressions import Name, tex_text, to_tex
 from reportgen.lessons.effects.readings import Reading
-from reportgen.lessons.generalized.irls_route import Route, simplest_route
+from reportgen.lessons.generalized.irls_route import IrlsRoute, simplest_route
 from reportgen.lessons.subject import Subject
 from reportgen.lessons.writing.filters import markdown_text
 from reportgen.lessons.writing.naming import Naming
@@ -266,7 +266,7 @@ class Facts(Generic[F]):
         return family_code(self.fit, "tex")
 
     @cached_property
-    def irls_route(self) -> Route:
+    def irls_route(self) -> IrlsRoute:
         """The form that the stage `irls` takes for this generalized model."""
         return simplest_route(cast(GeneralizedFit, self.fit))
 

@@ -22,7 +22,7 @@ def stage_variables(notation: Notation, linear: bool) -> dict[str, tuple[str, ..
     }
 
 
-class Done:
+class ExecutedCode:
     """Pieces of code that have run. One that the reader has not seen runs again if shown code needs it."""
 
     def __init__(self) -> None:
@@ -38,21 +38,23 @@ class Done:
 @dataclass
 class PageState:
     model: object = None  # the fit or table that `stages` are about
-    stages: Done = field(default_factory=Done)
-    imports: Done = field(default_factory=Done)
-    tables: Done = field(default_factory=Done)
-    offered: Done = field(default_factory=Done)  # stages whose variables the author's code has been left
+    stages: ExecutedCode = field(default_factory=ExecutedCode)
+    imports: ExecutedCode = field(default_factory=ExecutedCode)
+    tables: ExecutedCode = field(default_factory=ExecutedCode)
+    offered: ExecutedCode = field(
+        default_factory=ExecutedCode
+    )  # stages whose variables the author's code has been left
     taught: set[str] = field(default_factory=set)  # stages that a lesson has shown as its own
     symbols: set[str] = field(default_factory=set)  # that the page has defined
     answers: Counter[str] = field(default_factory=Counter)  # how often exercises have used each name
 
     def turn_to(self, model: object) -> None:
         if model is not self.model:
-            self.model, self.stages, self.offered = model, Done(), Done()
+            self.model, self.stages, self.offered = model, ExecutedCode(), ExecutedCode()
 
     def disturb(self) -> None:
         """Other code may have changed any variable."""
-        self.stages, self.imports, self.tables = Done(), Done(), Done()
+        self.stages, self.imports, self.tables = ExecutedCode(), ExecutedCode(), ExecutedCode()
 
     @contextmanager
     def aside(self) -> Iterator[None]:

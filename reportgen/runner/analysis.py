@@ -13,8 +13,8 @@ from reportgen.numbers import counted, number
 from reportgen.runner.tables import NamedTable
 from reportgen.runner.usage import columns_used, narrowed
 from reportgen.stats import Fit, Hypothesis, build_design, compare, fit_design, hypothesis
+from reportgen.stats.diagnostics.high_leverage import high_leverage_point
 from reportgen.stats.fitting.families import family_and_link
-from reportgen.stats.inference.outlier import outlier_of
 from reportgen.stats.samples import TESTS, SampleTest
 from reportgen.tables.cells.codes import refuse_codes
 from reportgen.tables.counts import refuse_counts, refuse_lost_category
@@ -163,7 +163,7 @@ def _left_out(n: int, size: int, missing: int, excluded: int, weightless: int = 
 
 
 def _outlying_row(fit: Fit) -> str | None:
-    if not (outlier := outlier_of(fit)):
+    if not (outlier := high_leverage_point(fit)):
         return None
     value = f" ({outlier.variable} = {number(outlier.value)})" if outlier.variable else ""
     return f"row {outlier.row}{value} has leverage {outlier.leverage:.2f}: is it recorded rightly?"

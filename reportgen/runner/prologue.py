@@ -119,7 +119,7 @@ def _definitions(
 
 def _fits(workspace: Workspace, models: list[str], tests: list[str]) -> Iterator[str]:
     from reportgen.codegen.matrices import lm_code
-    from reportgen.codegen.samples import call_code
+    from reportgen.codegen.samples import our_call_code
 
     settings, analysis = workspace.document.settings, workspace.analysis
     assert analysis
@@ -132,7 +132,7 @@ def _fits(workspace: Workspace, models: list[str], tests: list[str]) -> Iterator
         given = settings.hypotheses[name]
         if test := analysis.sample_tests.get(name):
             source = analysis.tables[analysis.sampled[name]].variable
-            _, call = call_code(test, given.of or [], given.arguments, source)
+            _, call = our_call_code(test, given.of or [], given.arguments, source)
             yield f"hypotheses[{python_string(name)}] = reportgen.{call}"
             continue
         arguments = [f"models[{python_string(model)}]" for model in settings.models_of(name)]

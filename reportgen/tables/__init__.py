@@ -10,9 +10,9 @@ from reportgen.tables.spec import DataSpec, Label
 
 if TYPE_CHECKING:
     from reportgen.tables.dataset import Dataset
-    from reportgen.tables.loading import load, prepare, read_table, text_column
+    from reportgen.tables.loading import dataset_from_frame, load_dataset, read_table, text_column
 
-__all__ = ["DataSpec", "Dataset", "Label", "load", "prepare", "read_table", "text_column"]
+__all__ = ["DataSpec", "Dataset", "Label", "dataset_from_frame", "load_dataset", "read_table", "text_column"]
 
 
 def __getattr__(name: str) -> Any:

@@ -11,7 +11,7 @@ from reportgen.expressions.evaluation.values import name_rows
 from reportgen.numbers import counted
 from reportgen.tables.dataset import Dataset
 from reportgen.tables.rows.names import numbering_code
-from reportgen.tables.script import DATA, Script, python, python_column, r_column
+from reportgen.tables.script import DATA, TableScript, python, python_column, r_column
 
 MOST_OBSERVATIONS = 10_000_000
 _USUAL_NAMES = {"freq", "frequency", "count", "counts", "n", "number", "observed"}
@@ -23,7 +23,7 @@ def _are_counts(column: pd.Series) -> pd.Series:
     return (column >= 0) & (column % 1 == 0)
 
 
-def repeat_rows(script: Script, name: str) -> None:
+def repeat_rows(script: TableScript, name: str) -> None:
     """Repeat each row as often as the column `name` says, and drop that column."""
     frame = script.frame
     if name not in frame:

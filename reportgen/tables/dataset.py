@@ -10,7 +10,7 @@ from reportgen.expressions import Node, columns_in
 from reportgen.report import Language
 from reportgen.tables.levels import factors_in_r
 from reportgen.tables.rows.names import identifying_columns
-from reportgen.tables.script import Script
+from reportgen.tables.script import TableScript
 from reportgen.tables.spec import DataSpec, Label
 
 _R_IN_UTF8 = 'if (!l10n_info()$`UTF-8`) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))\n'
@@ -24,8 +24,8 @@ class Dataset:
     as_read: pd.DataFrame  # what the Python of `reading` gives
     before_steps: pd.DataFrame  # `as_read`, with its rows repeated by `counts` and labelled as in `frame`
     spec: DataSpec
-    reader: Script = field(repr=False)
-    stepper: Script = field(repr=False)
+    reader: TableScript = field(repr=False)
+    stepper: TableScript = field(repr=False)
     how: str  # one line for the console
     dropped: tuple[tuple[str, int], ...]  # ("where" or "sample", a number of rows)
     labels: Mapping[str, Label]  # only of the columns that have one
@@ -74,7 +74,7 @@ class Dataset:
 
     def steps(self, language: Language) -> str:
         """Code that turns `as_read` into `frame`."""
-        last = Script(self.stepper.name, self.frame)
+        last = TableScript(self.stepper.name, self.frame)
         if language == "r":
             factors_in_r(last, self.frame.columns if self.named is None else self.named, others=self.whole)
         return _joined(self.stepper.code(language, self._needed()), last.code(language))

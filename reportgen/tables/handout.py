@@ -12,8 +12,18 @@ from reportgen.expressions import level_text, levels_of, r_name
 from reportgen.tables.cells.cleaning import PANDAS_MISSING, text_columns, words
 from reportgen.tables.dataset import Dataset
 from reportgen.tables.loading import finish
-from reportgen.tables.script import DATA, FILE, Raw, Script, python_call, python_column, r, r_call, r_column
-from reportgen.tables.sources.files import Source
+from reportgen.tables.script import (
+    DATA,
+    FILE,
+    RawCode,
+    TableScript,
+    python_call,
+    python_column,
+    r,
+    r_call,
+    r_column,
+)
+from reportgen.tables.sources.files import SourceFile
 from reportgen.tables.spec import DataSpec
 from reportgen.tables.text.r_code import CONVERTIBLE
 
@@ -32,7 +42,9 @@ def hand_out(dataset: Dataset, file: Path) -> Dataset:
     content = spelt.to_csv(index=dataset.labelled, lineterminator="\n", na_rep=absent).encode()
     file.write_bytes(content)
     sha256 = hashlib.sha256(content).hexdigest()
-    script = Script(dataset.reader.name, source=Source(file.name, file.name, str(file), file, sha256, None))
+    script = TableScript(
+        dataset.reader.name, source=SourceFile(file.name, file.name, str(file), file, sha256, None)
+    )
     _read(script, frame, dataset.labelled, absent if cells & PANDAS_MISSING else None)
     for name, column in frame.items():
         if isinstance(column.dtype, pd.CategoricalDtype):
@@ -57,7 +69,7 @@ def _text(frame: pd.DataFrame) -> dict[str, pd.Series]:
     return {name: column.astype("str") for name, column in columns.items() if _holds(column) not in kinds}
 
 
-def _read(script: Script, frame: pd.DataFrame, labelled: bool, only_missing: str | None) -> None:
+def _read(script: TableScript, frame: pd.DataFrame, labelled: bool, only_missing: str | None) -> None:
     """`only_missing` is the one mark of a missing value, if some label looks like one of the usual marks."""
     ours: dict[str, Any] = {"index_col": 0} if labelled else {}
     theirs: dict[str, Any] = {"row.names": 1} if labelled else {}
@@ -66,7 +78,7 @@ def _read(script: Script, frame: pd.DataFrame, labelled: bool, only_missing: str
     if kept := [name for name, column in columns.items() if _convertible(column)]:
         ours["dtype"] = dict.fromkeys(kept, "str")
         names = [0] * labelled + list(frame.columns)
-        theirs["colClasses"] = Raw(r(["character" if name in kept else Raw("NA") for name in names]))
+        theirs["colClasses"] = RawCode(r(["character" if name in kept else RawCode("NA") for name in names]))
     if dates := list(frame.select_dtypes(["datetime", "datetimetz"]).columns):
         ours["parse_dates"] = dates
     if only_missing is not None:
@@ -87,7 +99,7 @@ def _convertible(column: pd.Series | pd.Index) -> bool:
     return judge(CONVERTIBLE.fullmatch(re.sub(r"\s", "", word)) for word in words(column))
 
 
-def _restore_factor(script: Script, name: str, column: pd.Series, *, as_text: bool) -> None:
+def _restore_factor(script: TableScript, name: str, column: pd.Series, *, as_text: bool) -> None:
     levels = [level_text(level) if as_text else level for level in levels_of(column)]
     ordered = {"ordered": True} if column.cat.ordered else {}
     script.assign(

@@ -4,13 +4,13 @@ from collections.abc import Collection
 
 from reportgen.expressions import levels_of
 from reportgen.tables.cells.cleaning import text_columns
-from reportgen.tables.script import DATA, Script, python_column, r, r_call, r_column, span
+from reportgen.tables.script import DATA, TableScript, python_column, r, r_call, r_column, span
 
 MOST_LEVELS = 2000  # text with more distinct values names its rows, and stays text in R
 LISTED_LEVELS = 20
 
 
-def factors_in_r(script: Script, names: Collection[str], *, others: bool = False) -> None:
+def factors_in_r(script: TableScript, names: Collection[str], *, others: bool = False) -> None:
     """For the text among `names`. With `others`, sort the remaining text too, without naming any of it."""
     rest = []
     for name, column in text_columns(script.frame):
@@ -24,7 +24,7 @@ def factors_in_r(script: Script, names: Collection[str], *, others: bool = False
         script.show(r_code=f"{columns} <- lapply({columns}, {sort})")
 
 
-def factor_in_r(script: Script, name: str) -> None:
+def factor_in_r(script: TableScript, name: str) -> None:
     if script.frame[name].nunique() > MOST_LEVELS:
         return
     levels, column = levels_of(script.frame[name]), r_column(name)
@@ -36,7 +36,7 @@ def factor_in_r(script: Script, name: str) -> None:
         script.show(r_code=f"{column} <- {r_call('factor', column, {'levels': levels})}")
 
 
-def drop_unused_levels(script: Script) -> None:
+def drop_unused_levels(script: TableScript) -> None:
     for name, column in list(script.frame.select_dtypes("category").items()):
         if column.nunique() < len(column.cat.categories):
             ours = f"{python_column(name)}.cat.remove_unused_categories()"

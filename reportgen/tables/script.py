@@ -18,7 +18,7 @@ from reportgen.expressions.quoting import python_string, r_name, r_string
 from reportgen.report import Language
 from reportgen.system import how_to_install
 from reportgen.tables.fetch import is_url
-from reportgen.tables.sources.files import Source
+from reportgen.tables.sources.files import SourceFile
 from reportgen.tables.spec import Label
 
 # Stand-ins for the table's variable and for its file. Quoting escapes control characters,
@@ -31,13 +31,13 @@ _DOWNLOAD = {
 }
 
 
-class Raw(str):
+class RawCode(str):
     """An argument that is already code."""
 
 
 def python(value: Any) -> str:
     """`value` as a Python literal."""
-    if isinstance(value, Raw):
+    if isinstance(value, RawCode):
         return value
     if isinstance(value, str):
         return python_string(value)
@@ -52,7 +52,7 @@ def python(value: Any) -> str:
 
 def r(value: Any) -> str:
     """`value` as an R literal."""
-    if isinstance(value, Raw):
+    if isinstance(value, RawCode):
         return value
     if isinstance(value, str):
         # Outside a UTF-8 locale, R garbles a literal that has both escapes and bare accents.
@@ -107,10 +107,10 @@ class _Line(NamedTuple):
 
 
 @dataclass
-class Script:
+class TableScript:
     name: str  # of the table's variable
     frame: Any = None
-    source: Source | None = None
+    source: SourceFile | None = None
     lines: list[_Line] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # how the file was read, a phrase each
     labels: dict[str, Label] = field(default_factory=dict)  # those that the file brought

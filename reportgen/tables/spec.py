@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from reportgen.errors import Location, located
 
-Cell = str | int | float | bool
+CellValue = str | int | float | bool
 
 
 class Label(NamedTuple):
@@ -29,11 +29,11 @@ class DataSpec:
     encoding: str | None = None
     skip: int | None = None
     columns: Sequence[str] | None = None
-    missing: Sequence[Cell] | None = None
-    drop_rows: Sequence[Cell] | None = None  # by number or by first cell
-    keep_rows: Sequence[Cell] | None = None
+    missing: Sequence[CellValue] | None = None
+    drop_rows: Sequence[CellValue] | None = None  # by number or by first cell
+    keep_rows: Sequence[CellValue] | None = None
     counts: str | Literal[False] | None = None  # False says that no column holds counts
-    factors: Mapping[str, Sequence[Cell] | None] = field(default_factory=dict)
+    factors: Mapping[str, Sequence[CellValue] | None] = field(default_factory=dict)
     derive: Mapping[str, str] = field(default_factory=dict)
     where: str | None = None
     sample: int | None = None

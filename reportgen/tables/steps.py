@@ -31,7 +31,7 @@ from reportgen.numbers import counted
 from reportgen.tables.levels import drop_unused_levels, factor_in_r, factors_in_r
 from reportgen.tables.script import (
     DATA,
-    Script,
+    TableScript,
     python,
     python_call,
     python_column,
@@ -39,14 +39,14 @@ from reportgen.tables.script import (
     r_call,
     r_column,
 )
-from reportgen.tables.spec import Cell, DataSpec
+from reportgen.tables.spec import CellValue, DataSpec
 
 LISTED_ROWS = 100
 # Products of two numbers below this prime are exact in R's doubles, and cubing permutes them (it is 2 mod 3).
 _PRIME = 67_108_859
 
 
-def apply_steps(script: Script, spec: DataSpec, seed: int) -> tuple[tuple[str, int], ...]:
+def apply_steps(script: TableScript, spec: DataSpec, seed: int) -> tuple[tuple[str, int], ...]:
     """Returns how many rows `where` and `sample` dropped."""
     for name, text in spec.derive.items():
         with spec.at(f"derive.{name}"):
@@ -69,7 +69,7 @@ def apply_steps(script: Script, spec: DataSpec, seed: int) -> tuple[tuple[str, i
     return tuple(dropped)
 
 
-def select(script: Script, spec: DataSpec) -> None:
+def select_columns(script: TableScript, spec: DataSpec) -> None:
     if spec.select is None:
         return
     names = list(dict.fromkeys(map(str, spec.select)))
@@ -81,13 +81,13 @@ def select(script: Script, spec: DataSpec) -> None:
     script.run(f"{DATA} = {DATA}[{python(names)}]", f"{DATA} <- {DATA}[{r(names)}]")
 
 
-def _require_column(script: Script, key: str, name: str) -> None:
+def _require_column(script: TableScript, key: str, name: str) -> None:
     if name not in script.frame:
         fix = suggest(name, map(str, script.frame.columns), "columns")
         raise ReportError(f"`{key}` names '{name}', which is not a column", fix)
 
 
-def _parsed(script: Script, text: str) -> Node:
+def _parsed(script: TableScript, text: str) -> Node:
     """Text becomes a factor in R only after the steps, unless this expression depends on its levels."""
     node = parse(text)
     script.columns_read.update(columns_in(node, script.frame.columns))
@@ -99,7 +99,7 @@ def _parsed(script: Script, text: str) -> Node:
     return node
 
 
-def _derive(script: Script, name: str, text: str) -> None:
+def _derive(script: TableScript, name: str, text: str) -> None:
     node, frame = _parsed(script, text), script.frame
     values = evaluate(node, frame)
     script.show(
@@ -114,7 +114,7 @@ def _derive(script: Script, name: str, text: str) -> None:
         factor_in_r(script, name)
 
 
-def _filter(script: Script, text: str) -> None:
+def _filter(script: TableScript, text: str) -> None:
     node, frame = _parsed(script, text), script.frame
     keep = row_filter(node, frame)
     if not keep.any():
@@ -128,7 +128,9 @@ def _filter(script: Script, text: str) -> None:
     script.frame = frame[keep]
 
 
-def _declare(script: Script, name: str, declared: Sequence[Cell] | None, unfiltered: pd.DataFrame) -> None:
+def _declare(
+    script: TableScript, name: str, declared: Sequence[CellValue] | None, unfiltered: pd.DataFrame
+) -> None:
     _require_column(script, "factors", name)
     column = script.frame[name]
     levels = levels_of(column)
@@ -144,7 +146,7 @@ def _declare(script: Script, name: str, declared: Sequence[Cell] | None, unfilte
 
 
 def _in_declared_order(
-    name: str, present: Sequence[Any], declared: Sequence[Cell], before_filter: Sequence[Any]
+    name: str, present: Sequence[Any], declared: Sequence[CellValue], before_filter: Sequence[Any]
 ) -> tuple[Any, ...]:
     listed, known = list(map(_key, declared)), list(map(_key, before_filter))
     by_key = {_key(level): level for level in present}
@@ -171,7 +173,7 @@ def _key(level: Any) -> str:
     return level_text(int(level) if whole else level)
 
 
-def _sample(script: Script, size: int, seed: int) -> None:
+def _sample(script: TableScript, size: int, seed: int) -> None:
     """Keep the rows whose scrambled numbers are smallest: arithmetic that both languages do exactly."""
     n = len(script.frame)
     if not 0 < size <= n:

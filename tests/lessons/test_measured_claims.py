@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from reportgen.stats.diagnostics.patterns import shape
+from reportgen.stats.diagnostics.patterns import departure_from_normal
 
 
 @pytest.fixture
@@ -32,8 +32,8 @@ def test_a_wave_is_found_that_averages_out_in_each_fifth(teach):
 def test_the_upper_tail_is_not_called_longer_when_the_lower_reaches_further():
     z = norm.ppf(np.linspace(0.001, 0.999, 500))
     skewed = z + 0.2 * z**2
-    assert shape(skewed) == "right-skewed"
-    assert shape(np.append(skewed, -6)) == "heavy-tailed"
+    assert departure_from_normal(skewed) == "right-skewed"
+    assert departure_from_normal(np.append(skewed, -6)) == "heavy-tailed"
 
 
 @pytest.mark.parametrize(("noise", "warns"), [(0.1, True), (1, False)])

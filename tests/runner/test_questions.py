@@ -217,7 +217,7 @@ def test_a_homework_has_no_empty_headings_and_offers_a_students_data(make):
 
 
 def test_an_answer_that_the_numbers_given_do_not_lead_to_fails():
-    from reportgen.lessons.checking.comparing import Disagreement
+    from reportgen.lessons.checking.agreement import Disagreement
     from reportgen.lessons.writing.exercises import answer_span, solved
 
     assert answer_span("t", solved(2.5, lambda a, b: a / b, a=5.0, b=2.0)) == '[$2.5$]{.answer name="t"}'

@@ -12,10 +12,10 @@ from reportgen import ReportError, added_variable, box_cox, glm, influence, vif
 from reportgen.lessons.factors.dummy_coding import coding
 from reportgen.stats import compare, lm
 from reportgen.stats.diagnostics import measures, patterns
-from reportgen.stats.diagnostics.grouping import binned
+from reportgen.stats.diagnostics.binned_residuals import binned
+from reportgen.stats.diagnostics.box_cox import BoxCoxProfile
 from reportgen.stats.diagnostics.inflation import collinearity
 from reportgen.stats.diagnostics.leave_one_out import deletions, refitted_without, worst_outlier
-from reportgen.stats.diagnostics.power import Profile
 from reportgen.stats.effects import Effects
 from reportgen.stats.inference.distributions import t_log_p
 
@@ -45,7 +45,7 @@ def test_residuals_and_leverages(case):
 
 def test_a_bend_is_found_by_tukeys_test(case):
     fit, r = case
-    bend = patterns.Curves(fit).bend(patterns.fitted_axis(fit))
+    bend = patterns.CurvatureTests(fit).bend(patterns.fitted_axis(fit))
     assert bend.log_p == pytest.approx(t_log_p(r["curvature"], fit.df_residual - 1), rel=1e-7)
     assert (bend.direction == "up") == (r["curvature"] > 0)
 
@@ -131,12 +131,12 @@ def test_one_factor_leaves_no_room_for_a_bend(cars):
     ],
 )
 def test_shape_of_a_large_sample(draw, shape):
-    assert patterns.shape(getattr(np.random.default_rng(1), draw)(size=20_000)) == shape
+    assert patterns.departure_from_normal(getattr(np.random.default_rng(1), draw)(size=20_000)) == shape
 
 
 @pytest.mark.parametrize("r", R["box_cox"], ids=lambda r: r["formula"])
 def test_box_cox(r, cars):
-    profile = Profile(lm(r["formula"], cars), -2, 2)
+    profile = BoxCoxProfile(lm(r["formula"], cars), -2, 2)
     power = profile.power(0.05)
     assert profile.has_constant
     assert_allclose(profile.values, r["profile"], rtol=1e-9)
@@ -145,7 +145,7 @@ def test_box_cox(r, cars):
 
 
 def test_weighted_box_cox_is_the_likelihood_but_for_a_constant(cars):
-    values = Profile(lm("mpg ~ wt + hp", cars, weights="1/disp"), -2, 2).values[::5]
+    values = BoxCoxProfile(lm("mpg ~ wt + hp", cars, weights="1/disp"), -2, 2).values[::5]
     assert_allclose(np.diff(values), np.diff(R["weighted_profile"]), rtol=1e-8)
 
 
@@ -154,7 +154,7 @@ def test_box_cox_recovers_a_power_in_any_units(truth):
     rng = np.random.default_rng(2)
     x = rng.uniform(1, 10, 500)
     table = pd.DataFrame({"x": x, "y": (x + rng.normal(0, 0.05, 500)) ** (1 / truth)})
-    found = [Profile(lm(f"I(y * {unit}) ~ x", table), -2, 2).peak for unit in (1, 1e-30)]
+    found = [BoxCoxProfile(lm(f"I(y * {unit}) ~ x", table), -2, 2).peak for unit in (1, 1e-30)]
     assert found[0] == pytest.approx(truth, abs=0.02)
     assert found[1] == pytest.approx(found[0], abs=1e-6)
 

@@ -11,11 +11,11 @@ from numpy.testing import assert_allclose
 from reportgen.lessons.factors.lack_of_fit import split_residuals
 from reportgen.lessons.inference.forecasts import forecast
 from reportgen.stats import anova, lm, tukey_hsd
-from reportgen.stats.diagnostics.partial import added_variable
+from reportgen.stats.diagnostics.partial_regression import added_variable
 from reportgen.stats.inference.distributions import t_quantile
 from reportgen.stats.inference.intervals import coefficient_intervals, joint_region
 from reportgen.stats.inference.option_names import factor_term
-from reportgen.stats.inference.term_sums import anova_lines, sum_coded
+from reportgen.stats.inference.term_sums import sum_coded, sums_by_term
 from reportgen.stats.inference.tukey import comparisons, range_quantile, range_tail
 
 R = json.loads((Path(__file__).parent / "inference_answers/answers.json").read_text(encoding="utf-8"))
@@ -53,7 +53,7 @@ def test_predictions(case, fit):
 
 @cases("tables")
 def test_anova_tables(case, fit):
-    lines = anova_lines(sum_coded(fit) if case["type"] == 3 else fit, case["type"])
+    lines = sums_by_term(sum_coded(fit) if case["type"] == 3 else fit, case["type"])
     assert [(line.label, line.df) for line in lines] == list(zip(case["label"], case["df"], strict=True))
     assert_allclose([line.sum_sq for line in lines], case["sum_sq"], rtol=1e-8)
     assert_allclose([line.log_p for line in lines], np.log(case["p"]), rtol=1e-7)
@@ -117,5 +117,5 @@ def test_types_2_and_3_ignore_the_order_of_terms_and_levels(seed):
     one = lm("y ~ factor(a) * factor(b)", data)
     other = lm("y ~ factor(1 - b) * factor(2 - a)", data)
     for kind, prepare in (2, lambda fit: fit), (3, sum_coded):
-        b, a, both = (line.sum_sq for line in anova_lines(prepare(other), kind))
-        assert_allclose([line.sum_sq for line in anova_lines(prepare(one), kind)], [a, b, both])
+        b, a, both = (line.sum_sq for line in sums_by_term(prepare(other), kind))
+        assert_allclose([line.sum_sq for line in sums_by_term(prepare(one), kind)], [a, b, both])

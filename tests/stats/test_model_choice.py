@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from reportgen import ReportError, cross_validate, glm, lasso, lm, read_table, ridge, step
 from reportgen.lessons.choosing.compare import side_by_side
-from reportgen.stats.choosing import validation
+from reportgen.stats.choosing import cross_validation
 from reportgen.stats.choosing.search import LinearSearch, search_of
 
 R = json.loads(Path(__file__).with_name("model_choice.json").read_text(encoding="utf-8"))
@@ -68,9 +68,9 @@ def test_comparison_against_r(cars, case):
 
 def test_cross_validation_is_refitting(cars):
     fit, answers = lm("mpg ~ wt + factor(carb)", cars, weights="1 / disp"), R["validation"]
-    assert_close(validation.leave_one_out(fit).errors, answers["leave_one_out"])
-    assert_close(validation.k_fold(fit, np.arange(32)).errors, answers["leave_one_out"])
-    assert_close(validation.k_fold(fit, np.array(answers["fold"])).errors, answers["k_fold"])
+    assert_close(cross_validation.leave_one_out(fit).errors, answers["leave_one_out"])
+    assert_close(cross_validation.k_fold(fit, np.arange(32)).errors, answers["leave_one_out"])
+    assert_close(cross_validation.k_fold(fit, np.array(answers["fold"])).errors, answers["k_fold"])
 
 
 @pytest.mark.parametrize("case", R["held_out"], ids=lambda case: f"{case['family']}-{case['link']}")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from reportgen.expressions import level_text, levels_of
-from reportgen.tables import DataSpec, load
+from reportgen.tables import DataSpec, load_dataset
 
 # Runs each case's code from the locale that R started in, and describes the table that it leaves.
 DESCRIBE_IN_R = """
@@ -36,7 +36,7 @@ def read(tmp_path):
     def read(content, name="table.csv", seed=1, **keys):
         if content is not None:
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        dataset = load(DataSpec(name, **keys), tmp_path, seed)
+        dataset = load_dataset(DataSpec(name, **keys), tmp_path, seed)
         names = {"np": np, "pd": pd}
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(tmp_path)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.tables import DataSpec, prepare
+from reportgen.tables import DataSpec, dataset_from_frame
 from reportgen.tables.handout import hand_out
 
 LABELS = [
@@ -92,7 +92,7 @@ def test_the_file_for_students_gives_back_the_table(cells, assert_same_in_r, tmp
     )
     datasets = {}
     for i, table in enumerate([awkward, *TABLES[:8]]):
-        datasets[i] = hand_out(prepare(table, DataSpec(), 1), tmp_path / f"out{i}.csv")
+        datasets[i] = hand_out(dataset_from_frame(table, DataSpec(), 1), tmp_path / f"out{i}.csv")
         assert cells(datasets[i].frame) == cells(table)
     assert list(datasets[0].frame.index) == ["01", "02", "03"]
     assert datasets[0].frame["size"].dtype == pd.CategoricalDtype(["S", "L"], ordered=True)

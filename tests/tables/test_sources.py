@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from reportgen import ReportError, read_table
-from reportgen.tables import DataSpec, fetch, load, text_column
+from reportgen.tables import DataSpec, fetch, load_dataset, text_column
 
 CSV = b"x;y\n1;2,5\n3;4,5\n"
 
@@ -48,7 +48,7 @@ def server(monkeypatch):
 
 
 def test_a_url_is_downloaded_once(server, tmp_path):
-    dataset = load(DataSpec(f"{server.url}/a.csv"), tmp_path, 1)
+    dataset = load_dataset(DataSpec(f"{server.url}/a.csv"), tmp_path, 1)
     assert dataset.frame["y"].tolist() == [2.5, 4.5]
     assert dataset.file_name == "a.csv"
     assert dataset.sha256 == hashlib.sha256(CSV).hexdigest()

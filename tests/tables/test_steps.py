@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from reportgen.errors import Location, ReportError
-from reportgen.tables import DataSpec, prepare
+from reportgen.tables import DataSpec, dataset_from_frame
 
 PLANTS = "dose,cyl,ok,x\nlow,8,TRUE,1\nHigh,4,FALSE,2\nnone,6,TRUE,NA\nlow,4,,4\nélevé,8,FALSE,5\n"
 NUMBERS = "x\n" + "\n".join(map(str, range(1, 501)))
@@ -50,8 +50,8 @@ def test_a_wrong_step_is_refused_at_its_line(read, keys, line, message):
 
 def test_a_sample_follows_the_seed_and_favours_no_row_or_pair():
     frame = pd.DataFrame({"x": range(5)})
-    draws = [tuple(prepare(frame, DataSpec(sample=2), seed).frame["x"]) for seed in range(600)]
-    assert draws[7] == tuple(prepare(frame, DataSpec(sample=2), 7).frame["x"])
+    draws = [tuple(dataset_from_frame(frame, DataSpec(sample=2), seed).frame["x"]) for seed in range(600)]
+    assert draws[7] == tuple(dataset_from_frame(frame, DataSpec(sample=2), 7).frame["x"])
     counts = Counter(draws)
     assert len(counts) == 10
     # 27.88 is the 0.999 quantile of chi-squared on 9 degrees of freedom.
@@ -60,7 +60,7 @@ def test_a_sample_follows_the_seed_and_favours_no_row_or_pair():
 
 def test_a_table_from_code_is_numbered_from_one_and_left_unchanged():
     frame = pd.DataFrame({"x": [1.0, 2.0]})
-    dataset = prepare(frame, DataSpec(derive={"y": "2 * x"}), 1)
+    dataset = dataset_from_frame(frame, DataSpec(derive={"y": "2 * x"}), 1)
     assert dataset.frame["y"].to_dict() == {1: 2, 2: 4}
     assert (list(frame.columns), list(frame.index)) == (["x"], [0, 1])
 

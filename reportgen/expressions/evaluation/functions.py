@@ -12,10 +12,10 @@ from reportgen.expressions.evaluation.arguments import Arguments
 from reportgen.expressions.evaluation.values import (
     Floats,
     Value,
-    in_order,
     is_number,
     require_same_length,
     result,
+    sorted_labels,
 )
 from reportgen.expressions.quoting import level_text
 from reportgen.expressions.signatures import ELEMENTWISE, SUMMARIES
@@ -94,7 +94,9 @@ def _in_common(values: list[Value]) -> list[Value]:
     if any(value.kind == "number" for value in values):
         for value in values:
             value.refuse_stray_word()
-    labels = in_order(list({level_text(level) for value in values for level in value.as_factor().levels}))
+    labels = sorted_labels(
+        list({level_text(level) for value in values for level in value.as_factor().levels})
+    )
     return [replace(value.with_levels(labels), kind="text", ordered=False) for value in values]
 
 
@@ -137,7 +139,7 @@ def _as_integer(a: Arguments) -> Value:
 
 def _as_character(a: Arguments) -> Value:
     x = a["x"].as_factor()
-    text = replace(x.with_levels(in_order(list(set(map(level_text, x.levels))))), kind="text")
+    text = replace(x.with_levels(sorted_labels(list(set(map(level_text, x.levels))))), kind="text")
     return replace(text, node=a.call, ordered=False)
 
 

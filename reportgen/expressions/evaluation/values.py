@@ -17,7 +17,7 @@ from reportgen.expressions.quoting import level_text
 
 Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
-Kind: TypeAlias = Literal["number", "logical", "text", "factor", "date"]
+ValueKind: TypeAlias = Literal["number", "logical", "text", "factor", "date"]
 
 # Unicode's collation, which R follows, puts these before the digits, and so do we.
 _SIGNS = {ord(sign): rank for rank, sign in enumerate(" _-–—,;:!?.'\"()[]{}@*/\\&#%`^°+±<=>|~≤≥$£€")}
@@ -40,7 +40,7 @@ class Value:
     """
 
     node: Node
-    kind: Kind
+    kind: ValueKind
     data: Floats
     rows: pd.Index | None = None
     levels: tuple[Any, ...] = ()
@@ -157,9 +157,9 @@ def from_series(node: Node, series: pd.Series) -> Value:
         return Value(node, "logical" if holds == "boolean" else "number", data, series.index)
     is_date = holds.startswith(("date", "time", "period"))
     codes, found = pd.factorize(series if is_date or holds == "string" else series.astype("str"))
-    kind: Kind = "date" if is_date else "text"
+    kind: ValueKind = "date" if is_date else "text"
     value = Value(node, kind, np.where(codes < 0, np.nan, codes), series.index, tuple(found.tolist()))
-    return value.with_levels(sorted(value.levels) if is_date else in_order(value.levels))
+    return value.with_levels(sorted(value.levels) if is_date else sorted_labels(value.levels))
 
 
 def levels_of(series: pd.Series) -> tuple[Any, ...]:
@@ -167,7 +167,7 @@ def levels_of(series: pd.Series) -> tuple[Any, ...]:
     return from_series(Name(str(series.name)), series).as_factor().levels
 
 
-def in_order(labels: Sequence[str]) -> list[str]:
+def sorted_labels(labels: Sequence[str]) -> list[str]:
     """Signs, then numbers by value, then letters, with case and accents only breaking ties."""
     if all(map(is_number, labels)):
         return sorted(labels, key=lambda label: (float(label), label))
@@ -202,7 +202,7 @@ def name_rows(labels: pd.Index) -> str:
     return f"row{'s' * (len(labels) > 1)} {', '.join(map(str, labels[:5]))}{more}"
 
 
-def result(node: Node, kind: Kind, data: NDArray[Any], *inputs: Value) -> Value:
+def result(node: Node, kind: ValueKind, data: NDArray[Any], *inputs: Value) -> Value:
     """The value of an element-by-element operation. A NaN that no missing input explains is undefined."""
     undefined = np.isnan(data)
     if undefined.any():

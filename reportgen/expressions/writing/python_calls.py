@@ -10,15 +10,15 @@ from reportgen.expressions.evaluation.factors import breaks_of, chosen_levels
 from reportgen.expressions.evaluation.values import Value, is_number
 from reportgen.expressions.quoting import level_text
 from reportgen.expressions.signatures import ELEMENTWISE, SUMMARIES, function_of
-from reportgen.expressions.writing.python_syntax import ATOM, PREFIX, Code, infix, literal, literals
+from reportgen.expressions.writing.python_syntax import ATOM, PREFIX, Code, infix, python_list, python_literal
 
 
 def constant(value: Value) -> Code:
     """A number, a string or a list, written out."""
     items = [np.nan if item is None and value.is_numeric else item for item in value.items()]
     if not value.is_scalar:
-        return Code(literals(items), value)
-    text = literal(float(items[0]) if value.kind == "number" else items[0])
+        return Code(python_list(items), value)
+    text = python_literal(float(items[0]) if value.kind == "number" else items[0])
     return Code(text, value, PREFIX if text[0] == "-" else ATOM, exact=not text.lstrip("-").isdigit())
 
 
@@ -114,12 +114,14 @@ def _round(x: Code, digits: int, value: Value) -> Code:
 
 
 def _mapped(x: Code, new: dict[object, object]) -> Code:
-    return x.then(f"map({{{', '.join(f'{literal(old)}: {literal(to)}' for old, to in new.items())}}})")
+    return x.then(
+        f"map({{{', '.join(f'{python_literal(old)}: {python_literal(to)}' for old, to in new.items())}}})"
+    )
 
 
 def _categorical(x: Code, value: Value) -> Code:
     order = f", ordered={value.ordered}" if value.ordered or x.value.ordered else ""
-    return x.then(f'astype("category").cat.set_categories({literals(value.levels)}{order})')
+    return x.then(f'astype("category").cat.set_categories({python_list(value.levels)}{order})')
 
 
 def as_text(x: Code) -> Code:
@@ -156,8 +158,10 @@ def _cut(a: Arguments, given: dict[str, Code], value: Value) -> Code:
         options = ", include_lowest=True"
     elif a.flag("include.lowest"):
         breaks[-1] = float(np.nextafter(breaks[-1], np.inf))
-    text = f"pd.cut({given['x'].as_operand().text}, {literals(breaks)}, labels={literals(labels)}{options}"
-    return Code(f"{text}, ordered=False)", value).then(f"cat.set_categories({literals(value.levels)})")
+    text = (
+        f"pd.cut({given['x'].as_operand().text}, {python_list(breaks)}, labels={python_list(labels)}{options}"
+    )
+    return Code(f"{text}, ordered=False)", value).then(f"cat.set_categories({python_list(value.levels)})")
 
 
 def _ifelse(given: dict[str, Code], value: Value, frame_name: str) -> Code:
@@ -171,7 +175,7 @@ def _ifelse(given: dict[str, Code], value: Value, frame_name: str) -> Code:
         if code.value.rows is not None:
             return as_text(code).text
         item = code.value.items()[0]
-        return literal(None if item is None else level_text(item))
+        return python_literal(None if item is None else level_text(item))
 
     test = given["test"]
     truth, unknown = test.apart or (condition(test).text, test.then("isna()").text)

@@ -22,7 +22,7 @@ from reportgen.expressions.writing.python_calls import (
     is_finite_scalar,
     is_nullable,
 )
-from reportgen.expressions.writing.python_syntax import PREFIX, Code, infix, literal, literals
+from reportgen.expressions.writing.python_syntax import PREFIX, Code, infix, python_list, python_literal
 
 _IN_PYTHON = {"^": "**", "%%": "%", "%/%": "//"}
 
@@ -155,7 +155,7 @@ def _membership(left: Code, right: Code, value: Value) -> Code:
         sides = [side.as_float() if left.value.is_numeric else as_text(side) for side in (left, right)]
         return Code(sides[0].then(f"isin({sides[1].text})").text, value)
     items = _as_levels_of(left.value, right.value)
-    found = Code(left.then(f"isin({literals(item for item in items if item is not None)})").text, value)
+    found = Code(left.then(f"isin({python_list(item for item in items if item is not None)})").text, value)
     return infix("|", found, left.then("isna()"), value) if None in items else found
 
 
@@ -163,7 +163,7 @@ def _comparison(op: str, left: Code, right: Code, value: Value, may_drop_na: boo
     sides = [left, right]
     for position, (side, other) in enumerate([(left, right), (right, left)]):
         if side.value.rows is None and not (side.value.is_numeric and other.value.is_numeric):
-            sides[position] = Code(literal(_as_levels_of(other.value, side.value)[0]), side.value)
+            sides[position] = Code(python_literal(_as_levels_of(other.value, side.value)[0]), side.value)
         elif side.value.kind == "factor" and not _compares_itself(op, side.value, other.value):
             sides[position] = side.then("astype(str)")
     gaps = [side for side in (left, right) if np.isnan(side.value.data).any()]

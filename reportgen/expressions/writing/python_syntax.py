@@ -57,7 +57,7 @@ def infix(op: str, left: Code, right: Code, value: Value) -> Code:
     return Code(f"{first} {op} {right.within(strength + 1)}", value, strength)
 
 
-def literal(item: Any) -> str:
+def python_literal(item: Any) -> str:
     if isinstance(item, str):
         return python_string(item)
     if isinstance(item, pd.Timestamp):
@@ -71,5 +71,5 @@ def literal(item: Any) -> str:
     return repr(float(item)).removesuffix(".0")
 
 
-def literals(items: Iterable[Any]) -> str:
-    return f"[{', '.join(map(literal, items))}]"
+def python_list(items: Iterable[Any]) -> str:
+    return f"[{', '.join(map(python_literal, items))}]"

@@ -5,7 +5,7 @@ from functools import cached_property
 from reportgen.lessons.checking.checks import Checks, Equal, Prints
 from reportgen.lessons.facts import Facts, Option
 from reportgen.stats import Fit
-from reportgen.stats.inference.outlier import Outlier, outlier_of
+from reportgen.stats.diagnostics.high_leverage import HighLeveragePoint, high_leverage_point
 
 
 class Data(Facts[Fit]):
@@ -49,8 +49,8 @@ class Data(Facts[Fit]):
         return self.fit.n == self.size
 
     @cached_property
-    def outlier(self) -> Outlier | None:
-        return outlier_of(self.fit)
+    def outlier(self) -> HighLeveragePoint | None:
+        return high_leverage_point(self.fit)
 
     def check_first_rows(self) -> Checks:
         yield Equal(f"{'nrow' if self.language == 'r' else 'len'}({self.source})", self.size)

@@ -22,7 +22,7 @@ _WITHOUT_MATRICES = {
 }
 
 
-def shortcode(lesson: str, **options: str) -> str:
+def lesson_shortcode(lesson: str, **options: str) -> str:
     words = [
         f"{key}={value if value == 'false' else literal(value, 'python')}" for key, value in options.items()
     ]
@@ -105,7 +105,7 @@ class OutlinedModel:
         for key in options.keys() & {"show", "hide"}:
             options[key] = ", ".join(word for word in options[key].split(", ") if word in known)
         options = {key: value for key, value in options.items() if value}
-        return shortcode(lesson, model=self.name, **options) if self.suits(lesson) else ""
+        return lesson_shortcode(lesson, model=self.name, **options) if self.suits(lesson) else ""
 
     @property
     def tests(self) -> list[OutlinedTest]:
@@ -130,13 +130,13 @@ class OutlinedSampleTest:
 
 
 class Outline(Facts[Fit]):
-    lesson = staticmethod(shortcode)
+    lesson = staticmethod(lesson_shortcode)
 
     def trimmed(self, lesson: str, hide: str, **options: str) -> str:
         """The shortcode for a lesson, less those of the parts in `hide` that it has."""
         known = {part.name for part in find_lesson(lesson, self.situation.template_folder).parts}
         hidden = ", ".join(word for word in hide.split(", ") if word in known)
-        return shortcode(lesson, **options, **({"hide": hidden} if hidden else {}))
+        return lesson_shortcode(lesson, **options, **({"hide": hidden} if hidden else {}))
 
     @property
     def describes_the_data(self) -> bool:

@@ -11,7 +11,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.econometrics.error_facts import ErrorFacts
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.stats import Fit, GeneralizedFit, LinearFit
-from reportgen.stats.inference.outlier import Outlier, outlier_of
+from reportgen.stats.diagnostics.high_leverage import HighLeveragePoint, high_leverage_point
 
 
 class Summary(ErrorFacts[Fit]):
@@ -79,8 +79,8 @@ class Summary(ErrorFacts[Fit]):
         return self.median_miss > 0.45 * self._linear_fit.sigma
 
     @cached_property
-    def outlier(self) -> Outlier | None:
-        return outlier_of(self.fit)
+    def outlier(self) -> HighLeveragePoint | None:
+        return high_leverage_point(self.fit)
 
     @property
     def _lost(self) -> int:

@@ -15,26 +15,26 @@ LEAST_DIGITS = 3
 
 
 @dataclass(frozen=True)
-class Shown:
+class DisplayedNumber:
     text: str
     unit: float  # of its last digit
     statement: str  # the code that displayed it
 
 
 @dataclass(frozen=True)
-class Vouched:
+class CheckedValues:
     """Checked values, and how far from each a printed number may lie, besides its rounding."""
 
     values: Any
     slack: Any = 0.0
 
-    def covers(self, shown: Shown) -> bool:
+    def covers(self, shown: DisplayedNumber) -> bool:
         x = float(shown.text)
         with np.errstate(invalid="ignore"):
             return bool(np.any(np.abs(self.values - x) <= self.slack + shown.unit + 1e-13 * abs(x)))
 
 
-def numbers_shown(outputs: Iterable[Output], labels: str) -> Iterator[Shown]:
+def numbers_shown(outputs: Iterable[Output], labels: str) -> Iterator[DisplayedNumber]:
     """The results among the outputs. A number that is part of `labels`, as 2.25 is of I(x^2.25), is none."""
     statement = ""
     for output in outputs:
@@ -47,7 +47,9 @@ def numbers_shown(outputs: Iterable[Output], labels: str) -> Iterator[Shown]:
                 # Zeros at the end may only pad a number that was rounded to fewer digits.
                 least = 1 if found[2] else LEAST_DIGITS
                 padding = min(len(digits) - len(digits.rstrip("0")), len(digits) - least)
-                yield Shown(found[0], 10.0 ** (int(found[2] or 0) - len(decimals) + padding), statement)
+                yield DisplayedNumber(
+                    found[0], 10.0 ** (int(found[2] or 0) - len(decimals) + padding), statement
+                )
 
 
 def _text(output: Output) -> str:

@@ -9,7 +9,7 @@ from reportgen.lessons.checking.checks import Checks, Holds
 from reportgen.lessons.facts import F, Facts, Option
 from reportgen.lessons.writing.naming import Naming
 from reportgen.stats import Fit, GeneralizedFit
-from reportgen.stats.choosing.validation import fold_count
+from reportgen.stats.choosing.cross_validation import fold_count
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.precision import precision_of
 

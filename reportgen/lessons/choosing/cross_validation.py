@@ -15,14 +15,14 @@ from reportgen.lessons.subject import refuse, refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Fit, GeneralizedFit, LinearFit
-from reportgen.stats.choosing import validation
-from reportgen.stats.choosing.validation import HeldOut, HeldOutDeviance
+from reportgen.stats.choosing import cross_validation
+from reportgen.stats.choosing.cross_validation import HeldOut, HeldOutDeviance
 
 SLIGHT_EXCESS = 0.05
 
 
 class CrossValidation(FoldFacts[Fit]):
-    singular = validation.SINGULAR
+    singular = cross_validation.SINGULAR
 
     def require(self) -> None:
         if self.fit.perfect or not self.fit.df_residual:
@@ -59,12 +59,12 @@ class CrossValidation(FoldFacts[Fit]):
 
     @cached_property
     def loo(self) -> HeldOut:
-        return validation.leave_one_out(self._linear)
+        return cross_validation.leave_one_out(self._linear)
 
     @cached_property
     def split(self) -> HeldOut:
         with refusing():
-            return validation.k_fold(self._linear, self.fold)
+            return cross_validation.k_fold(self._linear, self.fold)
 
     def digits_of(self, held_out: HeldOut) -> int:
         return min(self.digits, max(self.precision.digits - self._lost(held_out), 1))
@@ -148,7 +148,7 @@ class CrossValidation(FoldFacts[Fit]):
     @cached_property
     def held_out(self) -> HeldOutDeviance:
         with refusing():
-            return validation.k_fold_deviance(self._generalized, self.fold)
+            return cross_validation.k_fold_deviance(self._generalized, self.fold)
 
     @property
     def usable_folds(self) -> list[int]:
@@ -190,9 +190,9 @@ class CrossValidation(FoldFacts[Fit]):
     @cached_property
     def asked_deviance(self) -> SimpleNamespace | None:
         """From a split of the engine's own, so that a homework runs no code. None if every fold fails."""
-        fold = validation.folds_of(self.fit.n, self.fold_count, self.seed)
+        fold = cross_validation.folds_of(self.fit.n, self.fold_count, self.seed)
         try:
-            held_out = validation.k_fold_deviance(self._generalized, fold)
+            held_out = cross_validation.k_fold_deviance(self._generalized, fold)
         except ReportError:
             return None
         given = {"total": sum(held_out.deviances.values()), "n": int(held_out.predicted.sum())}

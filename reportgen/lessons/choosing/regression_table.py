@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from reportgen.codegen.literals import literal
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.wrapping import wrapped
 from reportgen.expressions import python_string
 from reportgen.lessons.checking.checks import Checks, Close, Prints, PValue
 from reportgen.lessons.choosing.common import library_digits, library_fit, statsmodels_has_aic, without_unit
@@ -17,7 +17,7 @@ from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Fit
-from reportgen.stats.formula.design import Term
+from reportgen.stats.formula.design import ModelTerm
 from reportgen.stats.printing.regression_table import MEASURES, STARS, descriptions, measures_of
 
 _R_MEASURES = {
@@ -77,7 +77,7 @@ class RegressionTable(Facts[Fit]):
             return f"{without_unit(self.naming, power[1])} {_POWERS[power[2]]}"
         return self.naming.axis(expression)
 
-    def _label(self, fit: Fit, term: Term, name: str) -> str:
+    def _label(self, fit: Fit, term: ModelTerm, name: str) -> str:
         """A level follows its factor after a colon, and the parts of an interaction are joined by ×."""
         found = re.fullmatch(":".join(f"{re.escape(label)}(.*)" for label in term.variables), name)
         if not found:
@@ -191,10 +191,10 @@ class RegressionTable(Facts[Fit]):
 
     def _mapping(self, codes: dict[str, str]) -> str:
         if self.language == "r":
-            return listed(
+            return wrapped(
                 "c(", [f"{python_string(key)} = {code}" for key, code in codes.items()], ")", fill=True
             )
-        return listed("{", [f"{python_string(key)}: {code}" for key, code in codes.items()], "}", fill=True)
+        return wrapped("{", [f"{python_string(key)}: {code}" for key, code in codes.items()], "}", fill=True)
 
     @property
     def labels_code(self) -> str:

@@ -14,7 +14,7 @@ from reportgen.lessons.subject import refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import in_hundredths, solved_in_hundredths
 from reportgen.stats import Fit
-from reportgen.stats.choosing.search import Choice, GeneralizedSearch, Search, search_of
+from reportgen.stats.choosing.search import GeneralizedSearch, ScoredSubset, Search, search_of
 from reportgen.stats.fitting.precision import precision_of
 
 # Past so many rows times fits, the code works on the triangular factor and not on the rows.
@@ -75,7 +75,7 @@ class Selection(Facts[Fit]):
         return min(self.digits, max(5, len(str(int(abs(self.last.score)))) + 1))
 
     @property
-    def last(self) -> Choice:
+    def last(self) -> ScoredSubset:
         return self.search.steps[-1]
 
     @property
@@ -163,7 +163,7 @@ class Selection(Facts[Fit]):
         least = min(drop.change.expected for drop in self.asked_drops)
         return [drop.label for drop in self.asked_drops if drop.change.expected < min(0, least + 1e-6)]
 
-    def _scores(self, expression: str, choices: list[Choice]) -> Close:
+    def _scores(self, expression: str, choices: list[ScoredSubset]) -> Close:
         return Close(expression, [choice.score for choice in choices], self.fit.n, 7 if self.linear else 6)
 
     def check_score(self) -> Checks:

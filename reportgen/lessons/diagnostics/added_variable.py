@@ -12,7 +12,7 @@ from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.stats import LinearFit
-from reportgen.stats.diagnostics import partial
+from reportgen.stats.diagnostics import partial_regression
 from reportgen.stats.effects import TermMeaning
 
 
@@ -25,8 +25,8 @@ class AddedVariable(Facts[LinearFit]):
             refuse(reason, "Add a predictor.")
 
     @cached_property
-    def found(self) -> partial.AddedVariable:
-        return partial.added_variable(self.fit, self.term)
+    def found(self) -> partial_regression.PartialRegression:
+        return partial_regression.added_variable(self.fit, self.term)
 
     @property
     def j(self) -> int:

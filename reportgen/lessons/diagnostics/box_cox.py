@@ -11,14 +11,14 @@ from reportgen.lessons.diagnostics.observations import library_agrees
 from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.subject import refuse
 from reportgen.stats import LinearFit
-from reportgen.stats.diagnostics.power import Power, Profile, checked_profile
+from reportgen.stats.diagnostics.box_cox import BoxCoxPower, BoxCoxProfile, checked_profile
 from reportgen.stats.inference.distributions import chisq_quantile
 
 
 class BoxCox(Facts[LinearFit]):
     lower = Option[float]()
     upper = Option[float]()
-    profile: Profile
+    profile: BoxCoxProfile
 
     def require(self) -> None:
         try:
@@ -27,7 +27,7 @@ class BoxCox(Facts[LinearFit]):
             refuse(error.message, error.fix)
 
     @cached_property
-    def power(self) -> Power:
+    def power(self) -> BoxCoxPower:
         return self.profile.power(self.alpha)
 
     @property

@@ -36,7 +36,7 @@ class Collinearity(Facts[LinearFit]):
             refuse(reason, "Name another term.")
 
     @cached_property
-    def _found(self) -> inflation.Collinearity:
+    def _found(self) -> inflation.TermInflations:
         return inflation.collinearity(self.fit)
 
     @property

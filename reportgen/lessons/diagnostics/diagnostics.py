@@ -12,8 +12,8 @@ from reportgen.lessons.diagnostics.observations import ObservationFacts, largest
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.stats import Fit, GeneralizedFit
 from reportgen.stats.diagnostics import measures, patterns
-from reportgen.stats.diagnostics.grouping import Bins, binned, expected_counts
-from reportgen.stats.diagnostics.patterns import Axis, Pattern
+from reportgen.stats.diagnostics.binned_residuals import ResidualBins, binned, expected_counts
+from reportgen.stats.diagnostics.patterns import Pattern, ResidualAxis
 from reportgen.stats.inference.distributions import chisq_log_p, t_log_p
 
 MOST_PANELS = 16
@@ -63,7 +63,7 @@ class Diagnostics(ObservationFacts[Fit]):
     # The plots
 
     @cached_property
-    def _predictors(self) -> list[Axis]:
+    def _predictors(self) -> list[ResidualAxis]:
         return patterns.predictor_axes(self.fit)
 
     @property
@@ -71,7 +71,7 @@ class Diagnostics(ObservationFacts[Fit]):
         return len(self._predictors) + (not self.linear) > MOST_PANELS
 
     @cached_property
-    def panels(self) -> list[Axis]:
+    def panels(self) -> list[ResidualAxis]:
         """The predictors to plot against. One that the conclusion names is never left out."""
         room = MOST_PANELS - (not self.linear)
         if not self.has_too_many_predictors:
@@ -94,7 +94,7 @@ class Diagnostics(ObservationFacts[Fit]):
     def has_factor(self) -> bool:
         return any(axis.is_factor for axis in self.panels)
 
-    def ticks(self, axis: Axis) -> list[str]:
+    def ticks(self, axis: ResidualAxis) -> list[str]:
         """A factor's levels, or none if there are too many to write."""
         levels = list(axis.variable.levels) if axis.variable and axis.is_factor else []
         return levels if len(levels) * self.grid[1] <= 2 * MOST_NAMED_LEVELS else []
@@ -118,7 +118,7 @@ class Diagnostics(ObservationFacts[Fit]):
     # What they show
 
     @cached_property
-    def _axes(self) -> list[Axis]:
+    def _axes(self) -> list[ResidualAxis]:
         """With one factor or one straight line, the fitted values only repeat the predictor."""
         own = self._predictors
         is_repeat = len(own) == 1 and (own[0].is_factor or self.fit.df_model == 1) and not self.has_offset
@@ -178,10 +178,10 @@ class Diagnostics(ObservationFacts[Fit]):
         if len(np.unique(self.design.y)) == 2:
             return "two-valued"
         r = self.r[largest_first(np.abs(self.r))[: self.free]]
-        shape = patterns.shape(r)
+        shape = patterns.departure_from_normal(r)
         if shape in (None, "normal", "light-tailed"):
             return shape
-        rest = patterns.shape(r[1:], least=0)
+        rest = patterns.departure_from_normal(r[1:], least=0)
         if rest == "normal" and abs(r[0]) > max(3, 1.3 * abs(r[1])):
             return "one-point"
         # If one point decides which way the residuals lean, then both tails are long.
@@ -207,7 +207,7 @@ class Diagnostics(ObservationFacts[Fit]):
         return min(math.isqrt(self.fit.n), 20)
 
     @cached_property
-    def bins(self) -> Bins:
+    def bins(self) -> ResidualBins:
         """The code chooses them, since rounding may put a near tie on either side of a boundary."""
         return binned(self._generalized, self.value("bins", "bins").astype(int))
 

@@ -11,7 +11,7 @@ from reportgen.lessons.econometrics.refitting import Refitting, as_refusal
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import LinearFit
-from reportgen.stats.econometrics.serial import DurbinWatson, ar1, durbin_watson, lag_slope
+from reportgen.stats.econometrics.autocorrelation import DurbinWatson, ar1, durbin_watson, lag_slope
 from reportgen.stats.fitting.sandwich import clusters_of
 
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from reportgen.codegen.rows import selection_of
+from reportgen.codegen.rows import rows_used
 from reportgen.lessons.checking.checks import Checks, Close, PValue
 from reportgen.lessons.econometrics.refitting import Refitting, as_refusal, errors_of
 from reportgen.lessons.facts import Option
@@ -92,7 +92,7 @@ class Weighted(Refitting):
     def library_fault(self) -> str:
         if self.statsmodels and self.has_offset and self.by_fitted:
             return "statsmodels' fitted values leave out the offset"
-        if self.language == "r" and selection_of(self.design).also_dropped:
+        if self.language == "r" and rows_used(self.design).also_dropped:
             return "R's call cannot match the weights to the rows of this model"
         return ""
 

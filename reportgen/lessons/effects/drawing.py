@@ -11,15 +11,15 @@ import pandas as pd
 
 from reportgen.codegen.literals import literal, mapping_code
 from reportgen.codegen.new_rows import NewRowCode
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.wrapping import wrapped
 from reportgen.expressions import Call, Name, level_text, python_string, r_name
 from reportgen.lessons.checking.checks import Checks, Close
-from reportgen.lessons.effects.pictures import (
+from reportgen.lessons.effects.curves import (
     GRID_POINTS,
     WIDE_RATIO,
-    Axis,
     Curve,
     LinesFigure,
+    VariableAxis,
     curve,
     log_ticks,
 )
@@ -70,8 +70,8 @@ class DrawingFacts(Facts[F]):
     def held_at(self) -> dict[str, Any]:
         return self.effects.usual | {name: values[0] for name, values in self.chosen.items()}
 
-    def axis_of(self, name: str) -> Axis:
-        return Axis(self.effects[name])
+    def axis_of(self, name: str) -> VariableAxis:
+        return VariableAxis(self.effects[name])
 
     def curves_of(self, name: str, settings: Sequence[Mapping[str, Any]]) -> list[Curve]:
         made = (
@@ -86,14 +86,14 @@ class DrawingFacts(Facts[F]):
         data = [] if curves[0].axis.is_levels else [self.heights]
         return LinesFigure(curves, self.ticks_for(*data, *(each.fitted for each in curves)))
 
-    def places(self, axis: Axis) -> Array:
+    def places(self, axis: VariableAxis) -> Array:
         """Where each observation stands along an axis."""
         column = self.effects.inputs.table[axis.name]
         if axis.is_levels:
             return pd.Index(axis.effect.levels).get_indexer(pd.Index(column.tolist())).astype(float)
         return column.to_numpy(float, na_value=np.nan)
 
-    def pools(self, axis: Axis) -> bool:
+    def pools(self, axis: VariableAxis) -> bool:
         """Whether its observed proportions are taken over groups of neighbouring values."""
         most = MOST_GROUPED_VALUES if self.is_grouped else MOST_VALUES
         return self.draws_proportions and not axis.is_levels and len(np.unique(self.places(axis))) > most
@@ -172,11 +172,11 @@ class DrawingFacts(Facts[F]):
     def _column_code(self, name: str) -> str:
         return f"rows${r_name(name)}" if self.language == "r" else f"rows[{python_string(name)}]"
 
-    def places_code(self, axis: Axis) -> str:
+    def places_code(self, axis: VariableAxis) -> str:
         column, levels = self._column_code(axis.name), axis.effect.levels if axis.is_levels else ()
         if levels and self.language == "r":
             texts = [literal(level_text(level), "r") for level in levels]
-            return listed(f"match(as.character({column}), c(", texts, ")) - 1", fill=True)
+            return wrapped(f"match(as.character({column}), c(", texts, ")) - 1", fill=True)
         if levels:
             return f"pd.Index({self.new_code.values(levels)}).get_indexer({column})"
         # A student's file may hold only the logarithm that the model uses.
@@ -200,7 +200,7 @@ class DrawingFacts(Facts[F]):
             tests = [f"{code} == {self.value_code(each.value)}" for code, each in columns.items()]
         return tests[0] if len(tests) == 1 else " & ".join(f"({test})" for test in tests)
 
-    def frame_arguments(self, axis: Axis, across: int = 1) -> str:
+    def frame_arguments(self, axis: VariableAxis, across: int = 1) -> str:
         """What follows the title in a call to `frame`."""
         equals = " = " if self.language == "r" else "="
         width = FIGURE_CHARACTERS // across - 4
@@ -213,7 +213,7 @@ class DrawingFacts(Facts[F]):
         width = max(int(11 * inches), math.ceil(len(title) / 2) + 4)
         return "\n".join(textwrap.wrap(title, width, break_long_words=False))
 
-    def room_for(self, axes: Sequence[Axis], across: int = 1) -> float:
+    def room_for(self, axes: Sequence[VariableAxis], across: int = 1) -> float:
         """The inches that turned labels need below a panel."""
         crowded = [axis for axis in axes if axis.is_crowded(FIGURE_CHARACTERS // across - 4)]
         return min(0.07 * max((len(label) for axis in crowded for label in axis.labels), default=0), 1.0)
@@ -262,8 +262,8 @@ class DrawingFacts(Facts[F]):
         """A dict or a list of values by variable, after `start`."""
         items = [mapping_code({name: self.value_code(x)}, self.language) for name, x in values.items()]
         if self.language == "r":
-            return listed(f"{start}list(", [item[5:-1] for item in items], ")", fill=True)
-        return listed(f"{start}{{", [item[1:-1] for item in items], "}", fill=True)
+            return wrapped(f"{start}list(", [item[5:-1] for item in items], ")", fill=True)
+        return wrapped(f"{start}{{", [item[1:-1] for item in items], "}", fill=True)
 
     def along_code(self, line: Curve) -> str:
         """Where a curve's points stand along its axis."""
@@ -299,7 +299,7 @@ class DrawingFacts(Facts[F]):
         if not self.statsmodels:
             return "beta, covariance = fit.beta, fit.covariance" if with_covariance else "beta = fit.beta"
         names = [python_string(name) for name in self.model_code.statsmodels.names]
-        lines = [listed("terms = [", names, "]", fill=True), "beta = fit.params[terms].to_numpy()"]
+        lines = [wrapped("terms = [", names, "]", fill=True), "beta = fit.params[terms].to_numpy()"]
         return "\n".join(
             lines + ["covariance = fit.cov_params().loc[terms, terms].to_numpy()"] * with_covariance
         )
@@ -311,7 +311,7 @@ class DrawingFacts(Facts[F]):
         df = df if self.fit.df_test == self.fit.df_residual else literal(self.fit.df_test, self.language)
         return f"qt({tail}, {df})" if self.language == "r" else f"stats.t.ppf({tail}, {df})"
 
-    def data_checks(self, last_drawn: Axis) -> Checks:
+    def data_checks(self, last_drawn: VariableAxis) -> Checks:
         yield Close("observed", self.observed, np.abs(self.observed).max())
         # A column that is recovered from its stored logarithm has the rounding of the file.
         places = self.places(last_drawn)

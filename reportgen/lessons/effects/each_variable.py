@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from reportgen.codegen.literals import literal
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.wrapping import wrapped
 from reportgen.lessons.checking.checks import Checks, Close, Prints
-from reportgen.lessons.effects.comparing import ComparingFacts, row_label
-from reportgen.lessons.effects.pictures import WIDE_RATIO, Curve, LinesFigure, log_ticks
+from reportgen.lessons.effects.comparison_facts import ComparingFacts, row_label
+from reportgen.lessons.effects.curves import WIDE_RATIO, Curve, LinesFigure, log_ticks
 from reportgen.lessons.effects.readings import Comparison, Held, Reading, held
 from reportgen.lessons.facts import Option
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
@@ -228,7 +228,7 @@ class EachVariable(ComparingFacts[Fit]):
         }
         r = self.language == "r"
         items = [f"{label}{' =' if r else ':'} {literal(row, self.language)}" for label, row in rows.items()]
-        return listed("multipliers <- rbind(", items, ")") if r else listed("multipliers = {", items, "}")
+        return wrapped("multipliers <- rbind(", items, ")") if r else wrapped("multipliers = {", items, "}")
 
     @cached_property
     def panels(self) -> list[LinesFigure]:

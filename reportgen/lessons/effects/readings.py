@@ -17,7 +17,7 @@ MOST_COMPARISONS = 24
 MOST_NAMED = 3
 MOST_STEPS = 8
 
-Kind = Literal["step", "factor", "slope", "levels", "between"]
+ComparisonKind = Literal["step", "factor", "slope", "levels", "between"]
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Comparison:
     """
 
     effects: Effects
-    kind: Kind
+    kind: ComparisonKind
     start: Held
     end: Held
     step: float  # added, or for a "factor" multiplied
@@ -177,7 +177,7 @@ class Reading:
         shown = self.effect.shown_values
         return sorted({*self.effect.range, shown[len(shown) // 2]})
 
-    def _moves(self) -> list[tuple[Kind, Any, Any]]:
+    def _moves(self) -> list[tuple[ComparisonKind, Any, Any]]:
         effect = self.effect
         if effect.compares_levels:
             return [("levels", effect.levels[0], level) for level in effect.levels[1:]]
@@ -195,7 +195,7 @@ class Reading:
             else ("step", start, start + self.step)
         ]
 
-    def compare(self, kind: Kind, start: Any, end: Any, setting: Mapping[str, Any]) -> Comparison:
+    def compare(self, kind: ComparisonKind, start: Any, end: Any, setting: Mapping[str, Any]) -> Comparison:
         effects, effect = self.effects, self.effect
         step = effect.factor if kind == "factor" else self.step if kind in ("step", "slope") else 1.0
         if kind == "step":
@@ -213,7 +213,7 @@ class Reading:
     def settings(self) -> list[dict[str, Any]]:
         return list(islice(self.effect.settings(self._at), MOST_COMPARISONS + 1))
 
-    def _all(self) -> Iterator[tuple[Kind, Any, Any, dict[str, Any]]]:
+    def _all(self) -> Iterator[tuple[ComparisonKind, Any, Any, dict[str, Any]]]:
         return ((*move, setting) for setting in self.settings for move in self._moves())
 
     def _determined(self, moves: Any) -> list[Comparison]:

@@ -10,8 +10,8 @@ import pandas as pd
 from reportgen.errors import ReportError
 from reportgen.expressions import level_text
 from reportgen.lessons.checking.checks import Checks, Close
+from reportgen.lessons.effects.curves import LinesFigure, VariableAxis
 from reportgen.lessons.effects.drawing import DrawingFacts
-from reportgen.lessons.effects.pictures import Axis, LinesFigure
 from reportgen.lessons.facts import Option
 from reportgen.lessons.subject import refuse
 from reportgen.stats import Fit
@@ -39,7 +39,7 @@ class Trend:
 
 
 @dataclass(frozen=True)
-class Extremes:
+class ExtremeLevels:
     name: str
     highest: str
     lowest: str
@@ -58,7 +58,7 @@ class Scatter(DrawingFacts[Fit]):
                 refuse(f"'{name}' is not a predictor of the model '{self.model}'", error.fix)
 
     @cached_property
-    def axes(self) -> list[Axis]:
+    def axes(self) -> list[VariableAxis]:
         names = self.predictors or self.effects.variables[:MOST_PANELS]
         return [self.axis_of(name) for name in dict.fromkeys(self.effects[name].name for name in names)]
 
@@ -105,7 +105,7 @@ class Scatter(DrawingFacts[Fit]):
         effect = self.lines.axis.effect
         return effect.is_straight and not self.effects.rows({effect.name: 0.0}).any()
 
-    def _clear_correlation(self, axis: Axis, of_ranks: bool) -> float:
+    def _clear_correlation(self, axis: VariableAxis, of_ranks: bool) -> float:
         """The correlation with the response as it is drawn, or 0 if that is weak or could be chance."""
         x, y = pd.Series(self.places(axis)), pd.Series(self.observed)
         if of_ranks:
@@ -188,7 +188,7 @@ class Scatter(DrawingFacts[Fit]):
         return not any(each.sign_is_clear for each in self.reading(self.axes[0].name).comparisons)
 
     @cached_property
-    def extremes(self) -> Extremes | None:
+    def extremes(self) -> ExtremeLevels | None:
         """For a lone factor, the levels whose marks are highest and lowest, if there are no ties."""
         axis = self.axes[0]
         if len(self.axes) > 1 or not axis.is_levels:
@@ -200,7 +200,7 @@ class Scatter(DrawingFacts[Fit]):
         order, gaps = means.argsort(), np.diff(np.sort(means))
         if len(gaps) == 0 or min(gaps[0], gaps[-1]) <= 1e-9 * np.ptp(means):
             return None
-        return Extremes(axis.name, *(level_text(axis.effect.levels[i]) for i in order[[-1, 0]]))
+        return ExtremeLevels(axis.name, *(level_text(axis.effect.levels[i]) for i in order[[-1, 0]]))
 
     @property
     def panel_needs(self) -> list[str]:

@@ -19,13 +19,13 @@ from reportgen.stats.inference.option_names import factor_terms
 MOST_LEVELS_LISTED = 30
 
 
-class Anova(GroupFacts):
+class AnalysisOfVariance(GroupFacts):
     def require(self) -> None:
         if not self.fit.df_model:
             refuse(f"the model '{self.model}' has no term to analyse", "Add a predictor.")
         with refusing():
             self.coded = term_sums.coded_for(self.fit, self.kind)
-        self.lines = term_sums.anova_lines(self.coded, self.kind)
+        self.lines = term_sums.sums_by_term(self.coded, self.kind)
         if not self.lines:
             refuse(
                 f"no term of the model '{self.model}' adds anything to the others",
@@ -139,7 +139,7 @@ class Anova(GroupFacts):
         )
 
     @property
-    def largest(self) -> term_sums.Line:
+    def largest(self) -> term_sums.TermSum:
         return max(self.lines, key=lambda line: line.sum_sq)
 
     @property

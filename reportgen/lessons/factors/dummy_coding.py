@@ -13,7 +13,7 @@ from reportgen.lessons.subject import refusing
 from reportgen.stats.effects import TermMeaning
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.design import Term, Variable
+from reportgen.stats.formula.design import ModelTerm, Variable
 from reportgen.stats.inference.option_names import factor_term, factor_terms
 from reportgen.stats.inference.term_sums import same_model, sum_coded
 
@@ -34,7 +34,7 @@ class Coding:
     adjusted: Array | None  # the mean fitted value if every row had that level; None with partners
 
 
-def coding(fit: LinearFit, term: Term) -> Coding:
+def coding(fit: LinearFit, term: ModelTerm) -> Coding:
     design = fit.design
     variable = design.variables[term.variables[0]]
     size, level = len(variable.levels), variable.values

@@ -5,7 +5,7 @@ from functools import cached_property
 from types import SimpleNamespace
 
 from reportgen.lessons.effects.moves import Move, first_move
-from reportgen.lessons.factors.anova import Anova
+from reportgen.lessons.factors.anova import AnalysisOfVariance
 from reportgen.lessons.factors.dummy_coding import DummyCoding
 from reportgen.lessons.factors.interaction import Interaction
 from reportgen.lessons.factors.lack_of_fit import LackOfFit
@@ -19,7 +19,7 @@ from reportgen.lessons.writing.exercises import (
     upper_tail_test,
 )
 from reportgen.stats.inference.distributions import f_quantile
-from reportgen.stats.inference.term_sums import Line
+from reportgen.stats.inference.term_sums import TermSum
 
 MOST_ADDED = 8  # estimates that a student adds up
 
@@ -41,9 +41,9 @@ class InteractionExercises(Interaction):
         return solved_f(self.h)
 
 
-class AnovaExercises(Anova):
+class AnovaExercises(AnalysisOfVariance):
     @property
-    def asked_line(self) -> Line:
+    def asked_line(self) -> TermSum:
         return self.lines[-1]
 
     @cached_property

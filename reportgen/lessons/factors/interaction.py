@@ -7,15 +7,15 @@ from types import SimpleNamespace
 from typing import Any
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
-from reportgen.lessons.effects.comparing import ComparingFacts
-from reportgen.lessons.effects.pictures import LinesFigure
+from reportgen.lessons.effects.comparison_facts import ComparingFacts
+from reportgen.lessons.effects.curves import LinesFigure
 from reportgen.lessons.effects.readings import Comparison, Reading
 from reportgen.lessons.facts import Option
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.stats import Hypothesis, LinearFit, compare
 from reportgen.stats.effects import Effects, TermMeaning
-from reportgen.stats.formula.design import Term
+from reportgen.stats.formula.design import ModelTerm
 from reportgen.stats.inference.nesting import shared_columns
 from reportgen.stats.inference.option_names import term_named
 
@@ -29,17 +29,17 @@ class Interaction(ComparingFacts[LinearFit]):
     h: Hypothesis
 
     @cached_property
-    def _joined(self) -> dict[Term, frozenset[str]]:
+    def _joined(self) -> dict[ModelTerm, frozenset[str]]:
         """Each product of several variables, with those variables."""
         meanings = map(self.effects.of_term, self.design.terms)
         products = (each for each in meanings if len(each.term.variables) > 1 or each.is_product)
         return {each.term: frozenset(each.variables) for each in products if len(each.variables) > 1}
 
-    def _above(self, term: Term) -> list[Term]:
+    def _above(self, term: ModelTerm) -> list[ModelTerm]:
         return [other for other, names in self._joined.items() if names > self._joined[term]]
 
     @cached_property
-    def _chosen_term(self) -> Term:
+    def _chosen_term(self) -> ModelTerm:
         suited = [term for term in self._joined if not self._above(term)]
         if not suited:
             fix = "Add one to its formula: a * b stands for a + b + a:b."
@@ -53,11 +53,11 @@ class Interaction(ComparingFacts[LinearFit]):
         return term
 
     @cached_property
-    def _whole(self) -> list[Term]:
+    def _whole(self) -> list[ModelTerm]:
         return [term for term, names in self._joined.items() if names == self._joined[self._chosen_term]]
 
     @cached_property
-    def tested(self) -> list[Term]:
+    def tested(self) -> list[ModelTerm]:
         """All the products of these variables, unless the author names the highest of them."""
         is_highest = self.effects.of_term(self._chosen_term).is_interaction
         return [self._chosen_term] if self.term and is_highest else self._whole

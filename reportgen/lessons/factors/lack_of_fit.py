@@ -25,7 +25,7 @@ MOST_COLUMNS = 100
 
 
 @dataclass(frozen=True)
-class Split:
+class ResidualSplit:
     columns: list[str]  # in which replicates agree
     groups: int
     replicated: int  # the groups of more than one row
@@ -47,7 +47,7 @@ class Split:
         return math.exp(self.log_p)
 
 
-def split_residuals(fit: LinearFit) -> Split:
+def split_residuals(fit: LinearFit) -> ResidualSplit:
     """Replicates share a fitted value, so the split can be made from the residuals alone."""
     design = fit.design
     columns = list(dict.fromkeys(name for each in design.variables.values() for name in each.columns))
@@ -58,7 +58,7 @@ def split_residuals(fit: LinearFit) -> Split:
     w = np.ones(fit.n) if design.weights is None else design.weights
     residuals, sizes = fit.residuals.to_numpy(), np.bincount(group)
     mean = (np.bincount(group, w * residuals) / np.bincount(group, w))[group]
-    return Split(
+    return ResidualSplit(
         columns=columns,
         groups=len(sizes),
         replicated=int(np.count_nonzero(sizes > 1)),
@@ -95,7 +95,7 @@ class LackOfFit(Facts[LinearFit]):
             )
 
     @cached_property
-    def split(self) -> Split:
+    def split(self) -> ResidualSplit:
         return split_residuals(self.fit)
 
     @property

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal
-from reportgen.lessons.first_course.shape import Shape
-from reportgen.lessons.first_course.testing import SampleFacts
+from reportgen.lessons.first_course.sample_facts import SampleFacts
+from reportgen.lessons.first_course.shape import SampleShape
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.lessons.writing.filters import tex_number
@@ -22,8 +22,8 @@ class Correlation(SampleFacts):
     numeric = ("x", "y")
 
     @cached_property
-    def shapes(self) -> list[Shape]:
-        return [Shape(self.sample.numbers(position)) for position in (0, 1)]
+    def shapes(self) -> list[SampleShape]:
+        return [SampleShape(self.sample.numbers(position)) for position in (0, 1)]
 
     @cached_property
     def _scores(self) -> list[np.ndarray]:

@@ -13,7 +13,7 @@ from reportgen.codegen.samples import categories_code, column_code
 from reportgen.expressions import Binary, Name, columns_in
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
 from reportgen.lessons.facts import Facts, Option
-from reportgen.lessons.first_course.shape import Shape
+from reportgen.lessons.first_course.shape import SampleShape
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Fit
@@ -28,10 +28,10 @@ MOST_ROWS_FOR_OUTLIERS = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class Measurement:
+class MeasuredColumn:
     name: str
-    shape: Shape
-    by_group: dict[str, Shape]  # only of the groups that have a value
+    shape: SampleShape
+    by_group: dict[str, SampleShape]  # only of the groups that have a value
 
     @property
     def extremes(self) -> list[tuple[str, float]]:
@@ -41,7 +41,7 @@ class Measurement:
 
 
 @dataclass(frozen=True, eq=False)
-class Classification:
+class CategoricalColumn:
     name: str
     categories: Categories
     counts: np.ndarray  # with a row for each group, if there are groups
@@ -62,7 +62,7 @@ class Classification:
         return float(self.categories.counts.max() / len(self.categories.codes))
 
 
-Variables: TypeAlias = list[Measurement] | list[Classification]
+Variables: TypeAlias = list[MeasuredColumn] | list[CategoricalColumn]
 
 
 class Describe(Facts[Fit]):
@@ -77,8 +77,8 @@ class Describe(Facts[Fit]):
             )
         for sample in self._samples.values():
             refuse_codes(self.situation.origin, sample.columns, sample.rows)
-        if self.classifications:
-            refuse_counts(self.situation.origin, [each.name for each in self.classifications])
+        if self.categoricals:
+            refuse_counts(self.situation.origin, [each.name for each in self.categoricals])
 
     @cached_property
     def groups(self) -> Categories:
@@ -126,17 +126,17 @@ class Describe(Facts[Fit]):
         return sample.values[1].with_levels(self.groups.levels).data.astype(int)
 
     @cached_property
-    def measurements(self) -> list[Measurement]:
+    def measurements(self) -> list[MeasuredColumn]:
         found = []
         for name in filter(self._is_measured, self._samples):
             x = self._samples[name].numbers(0)
             codes = self._group_codes(self._samples[name]) if self.by else np.zeros(0, int)
-            by_group = {self.groups.names[code]: Shape(x[codes == code]) for code in np.unique(codes)}
-            found.append(Measurement(name, Shape(x), by_group))
+            by_group = {self.groups.names[code]: SampleShape(x[codes == code]) for code in np.unique(codes)}
+            found.append(MeasuredColumn(name, SampleShape(x), by_group))
         return found
 
     @cached_property
-    def classifications(self) -> list[Classification]:
+    def categoricals(self) -> list[CategoricalColumn]:
         found = []
         for name, sample in self._samples.items():
             if self._is_measured(name) or sample.values[0].kind == "date":
@@ -150,7 +150,7 @@ class Describe(Facts[Fit]):
                 if self.by:
                     counts = np.zeros((len(self.groups.levels), size), int)
                     np.add.at(counts, (self._group_codes(sample), categories.codes), 1)
-                found.append(Classification(name, categories, counts))
+                found.append(CategoricalColumn(name, categories, counts))
         return found
 
     @property
@@ -159,7 +159,7 @@ class Describe(Facts[Fit]):
 
     @property
     def passed_over(self) -> list[str]:
-        described = {*self.measured_names, *(each.name for each in self.classifications)}
+        described = {*self.measured_names, *(each.name for each in self.categoricals)}
         return [name for name in self._asked if name not in described]
 
     @property
@@ -169,11 +169,11 @@ class Describe(Facts[Fit]):
 
     @property
     def quoted(self) -> list[str]:
-        levels = [each.categories for each in self.classifications] + ([self.groups] if self.by else [])
+        levels = [each.categories for each in self.categoricals] + ([self.groups] if self.by else [])
         return [*self._samples, *(name for each in levels for name in each.names)]
 
     @property
-    def _shapes(self) -> list[Shape]:
+    def _shapes(self) -> list[SampleShape]:
         """One for each row of the table of summaries."""
         return [shape for each in self.measurements for shape in each.by_group.values() or [each.shape]]
 
@@ -204,7 +204,7 @@ class Describe(Facts[Fit]):
 
     def _names_in(self, variables: Variables) -> list[list[str]]:
         """The lists of names that stand along the panels' axes or in their legends."""
-        drawn = [each.categories for each in self.drawn(variables) if isinstance(each, Classification)]
+        drawn = [each.categories for each in self.drawn(variables) if isinstance(each, CategoricalColumn)]
         return [each.names for each in (*drawn, *([self.groups] if self.by else []))]
 
     def layout(self, variables: Variables) -> tuple[int, int]:
@@ -213,7 +213,7 @@ class Describe(Facts[Fit]):
             len(self.drawn(variables)),
             [name for each in self._names_in(variables) for name in each],
         )
-        if max(map(len, names), default=0) > 16 or (self.by and variables is self.classifications):
+        if max(map(len, names), default=0) > 16 or (self.by and variables is self.categoricals):
             return count, 1
         across = min(count, 2 if names or count == 4 else 3)
         return math.ceil(count / across), across
@@ -227,7 +227,7 @@ class Describe(Facts[Fit]):
         return categories_code(column, categories.levels, self.language)
 
     @cached_property
-    def asked_about(self) -> Measurement | None:
+    def asked_about(self) -> MeasuredColumn | None:
         """The first measurement that varies."""
         return next((each for each in self.measurements if not each.shape.is_constant), None)
 
@@ -246,7 +246,7 @@ class Describe(Facts[Fit]):
     @cached_property
     def asked_share(self) -> SimpleNamespace:
         """The percentage in the first category of the first classification."""
-        categories = self.classifications[0].categories
+        categories = self.categoricals[0].categories
         given = {"count": int(categories.counts[0]), "n": len(categories.codes)}
         return solved(100 * float(np.mean(categories.codes == 0)), lambda count, n: 100 * count / n, **given)
 
@@ -259,7 +259,7 @@ class Describe(Facts[Fit]):
         yield Close(in_r if self.language == "r" else "summaries", expected, scales)
 
     def check_frequencies(self) -> Checks:
-        for each in self.classifications:
+        for each in self.categoricals:
             name = literal(each.name, self.language)
             table = f"unclass(frequencies[[{name}]])" if self.language == "r" else f"frequencies[{name}]"
             shares = 100 * each.counts / each.counts.sum()
@@ -279,4 +279,4 @@ class Describe(Facts[Fit]):
         yield Equal("drawn", [each.shape.n for each in self.measurements[:MOST_PANELS]])
 
     def check_bars(self) -> Checks:
-        yield Equal("drawn", [each.counts.sum() for each in self.classifications[:MOST_PANELS]])
+        yield Equal("drawn", [each.counts.sum() for each in self.categoricals[:MOST_PANELS]])

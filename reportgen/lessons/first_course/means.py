@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal
-from reportgen.lessons.first_course.shape import Shape
-from reportgen.lessons.first_course.testing import SampleFacts
+from reportgen.lessons.first_course.sample_facts import SampleFacts
+from reportgen.lessons.first_course.shape import SampleShape
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.lessons.writing.filters import tex_number
@@ -72,8 +72,8 @@ class OneSample(MeanFacts):
     letter = "x"  # of the sample, in formulas and in code
 
     @cached_property
-    def shape(self) -> Shape:
-        return Shape(self.sample.numbers(0))
+    def shape(self) -> SampleShape:
+        return SampleShape(self.sample.numbers(0))
 
     @property
     def deviation(self) -> float:
@@ -128,8 +128,8 @@ class Paired(OneSample):
     variables = ("first", "second")
 
     @cached_property
-    def shape(self) -> Shape:
-        return Shape(self.sample.numbers(0) - self.sample.numbers(1))
+    def shape(self) -> SampleShape:
+        return SampleShape(self.sample.numbers(0) - self.sample.numbers(1))
 
     @property
     def _unit(self) -> str:
@@ -157,8 +157,8 @@ class TwoSample(MeanFacts):
     variables = ("x", "group")
 
     @cached_property
-    def shapes(self) -> list[Shape]:
-        return [Shape(self.sample.numbers(0)[self.groups.codes == code]) for code in (0, 1)]
+    def shapes(self) -> list[SampleShape]:
+        return [SampleShape(self.sample.numbers(0)[self.groups.codes == code]) for code in (0, 1)]
 
     def amount(self, x: float) -> str:
         if not self.naming.unit(self.first):

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.expressions import Binary, Number, String, deparse
 from reportgen.expressions.nodes import ungrouped
 from reportgen.lessons.checking.checks import Checks, Close, Equal
-from reportgen.lessons.first_course.testing import SampleFacts, spelled
+from reportgen.lessons.first_course.sample_facts import SampleFacts, spelled
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.lessons.writing.filters import percent, tex_number

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.expressions.evaluation.values import Floats
 
 
-class Shape:
+class SampleShape:
     def __init__(self, values: Floats) -> None:
         self.values, self.n = values, len(values)
         self.five_numbers = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
@@ -76,7 +76,7 @@ class Shape:
         """Some value lies far out, and it is not just the end of a long tail."""
         if not self.far_values:
             return False
-        rest = Shape(self.values[self.values != self.far_values[0]])
+        rest = SampleShape(self.values[self.values != self.far_values[0]])
         return not (self.is_strongly_skewed and rest.is_strongly_skewed)
 
     @property

@@ -15,7 +15,7 @@ from reportgen.stats.inference.restrictions import Restrictions, all_slopes, rea
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TestStatistic:
     statistic: float
     log_p: float
 
@@ -25,7 +25,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Reduced:
+class ReducedGeneralizedModel:
     """The model under H₀, as a matrix and an offset, and its least deviance."""
 
     X: Array
@@ -44,9 +44,9 @@ class BothTests:
     c: Array
     solved: list[int]
     free: list[int]
-    wald: Outcome
-    reduced: Reduced | None = None
-    ratio: Outcome | None = None
+    wald: TestStatistic
+    reduced: ReducedGeneralizedModel | None = None
+    ratio: TestStatistic | None = None
 
     @property
     def q(self) -> int:
@@ -64,9 +64,9 @@ def _equations(h: Hypothesis) -> Restrictions:
     return all_slopes(h.fit) if h.form == "all slopes" else read_restrictions(h.fit, [h.statement])
 
 
-def _joint(fit: GeneralizedFit, scaled: float, q: int) -> Outcome:
+def _joint(fit: GeneralizedFit, scaled: float, q: int) -> TestStatistic:
     """F where the tests are t, and otherwise χ²."""
-    return Outcome(scaled / q if fit.letter == "t" else scaled, f_log_p(scaled / q, q, fit.df_test))
+    return TestStatistic(scaled / q if fit.letter == "t" else scaled, f_log_p(scaled / q, q, fit.df_test))
 
 
 def both_tests(h: Hypothesis) -> BothTests:
@@ -76,7 +76,7 @@ def both_tests(h: Hypothesis) -> BothTests:
     h0 = _equations(h)
     L, c, free = h0.L, h0.c, h0.free
     solved = [j for j in range(fit.rank) if j not in free]
-    wald = Outcome(h.statistic, h.log_p) if h.form == "single" else _joint(fit, fit.wald(L, c), len(L))
+    wald = TestStatistic(h.statistic, h.log_p) if h.form == "single" else _joint(fit, fit.wald(L, c), len(L))
     if fit.vcov:
         return BothTests(L, c, solved, free, wald)
     X = columns_of(fit.design.X, fit.kept)
@@ -88,5 +88,7 @@ def both_tests(h: Hypothesis) -> BothTests:
     scaled = fit.f_ratio(deviance - fit.deviance, 1)
     ratio = _joint(fit, scaled, len(L))
     if h.alternative != "two-sided":
-        ratio = Outcome(ratio.statistic, fit.log_p(math.copysign(scaled**0.5, h.statistic), h.alternative))
-    return BothTests(L, c, solved, free, wald, Reduced(X0, offset, deviance), ratio)
+        ratio = TestStatistic(
+            ratio.statistic, fit.log_p(math.copysign(scaled**0.5, h.statistic), h.alternative)
+        )
+    return BothTests(L, c, solved, free, wald, ReducedGeneralizedModel(X0, offset, deviance), ratio)

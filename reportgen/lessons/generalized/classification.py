@@ -30,7 +30,7 @@ def area_under_curve(scores: Array, successes: Array, failures: Array) -> float:
 
 
 @dataclass(frozen=True)
-class Bin:
+class CalibrationBin:
     """Trials with similar fitted probabilities."""
 
     trials: float
@@ -172,14 +172,16 @@ class Classification(GeneralizedFacts):
         return [edge for edge, below in zip(edges, filled, strict=False) if below]
 
     @cached_property
-    def calibration(self) -> list[Bin]:
+    def calibration(self) -> list[CalibrationBin]:
         place = np.searchsorted(self.edges, self._p, side="right")
         weights = self.fit.prior_weights
         trials, fitted, observed = (np.bincount(place, weights * x) for x in (1, self._scores, self.design.y))
-        return [Bin(*each) for each in zip(trials, fitted / trials, observed / trials, strict=True)]
+        return [
+            CalibrationBin(*each) for each in zip(trials, fitted / trials, observed / trials, strict=True)
+        ]
 
     @property
-    def worst_bin(self) -> Bin:
+    def worst_bin(self) -> CalibrationBin:
         return min(self.calibration, key=lambda each: each.tail)
 
     @property

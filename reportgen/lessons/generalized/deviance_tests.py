@@ -8,10 +8,10 @@ import numpy as np
 
 from reportgen.codegen.literals import literal
 from reportgen.lessons.checking.checks import Checks, Close, Prints, PValue
-from reportgen.lessons.generalized.both_tests import BothTests, Outcome, both_tests
+from reportgen.lessons.generalized.both_tests import BothTests, TestStatistic, both_tests
 from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
-from reportgen.lessons.inference.testing import TestFacts
+from reportgen.lessons.inference.hypothesis_facts import TestFacts
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.filters import tex_number
 from reportgen.stats import GeneralizedFit, Hypothesis, hypothesis
@@ -162,7 +162,7 @@ class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):
         )
 
     @property
-    def other_test(self) -> Outcome | None:
+    def other_test(self) -> TestStatistic | None:
         return self.both.ratio if self.decides_by_wald else self.both.wald
 
     @property
@@ -224,7 +224,7 @@ class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):
 
     def check_library(self) -> Checks:
         h, fit = self.h, self.fit
-        test = Outcome(h.statistic, h.log_p) if self.library_compares else self.both.wald
+        test = TestStatistic(h.statistic, h.log_p) if self.library_compares else self.both.wald
         values = [test.statistic, h.alpha, self.both.L, self.both.c]
         if self.is_single:
             values += [self.estimate, h.std_error or math.nan]

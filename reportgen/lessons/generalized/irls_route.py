@@ -16,7 +16,7 @@ EDGE = 1e-15
 
 
 @dataclass(frozen=True)
-class Route:
+class IrlsRoute:
     """One form of the stage `irls`. `follow` does in numpy what that form's code does."""
 
     fit: GeneralizedFit
@@ -61,7 +61,7 @@ class Route:
         return self.fit.link.reach if self.keeps_tails else self.bounds if self.clips else None
 
     @property
-    def guarded(self) -> "Route":
+    def guarded(self) -> "IrlsRoute":
         return replace(self, clips=self.bounds is not None, halves=True)
 
     def _within(self, eta: Array) -> Array:
@@ -132,11 +132,11 @@ def deviance_scale(fit: GeneralizedFit) -> float:
     return max(0.0 if fit.family.estimates_dispersion else 1.0, 1e-7 * float(size))
 
 
-def simplest_route(fit: GeneralizedFit) -> Route:
+def simplest_route(fit: GeneralizedFit) -> IrlsRoute:
     """The first that finds the fit, or else the most guarded."""
     unit = float(np.abs(fit.linear_predictor).max()) if fit.link.has_units else 1
     digits = min(8 if fit.link == fit.family.links[0] else 10, precision_of(fit).digits - 1)
-    plain = Route(fit, 10.0 ** (math.floor(math.log10(unit or 1)) - max(digits, 4)))
+    plain = IrlsRoute(fit, 10.0 ** (math.floor(math.log10(unit or 1)) - max(digits, 4)))
     routes = [plain, *[replace(plain, clips=True)] * bool(plain.bounds)]
     routes += [replace(plain.guarded, damping=damping) for damping in (1, 2, 8)]
     return next(

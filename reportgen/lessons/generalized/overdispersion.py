@@ -15,7 +15,7 @@ from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import GeneralizedFit, Hypothesis, hypothesis
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.families import FAMILIES
-from reportgen.stats.formula.design import Term
+from reportgen.stats.formula.design import ModelTerm
 from reportgen.stats.inference.distributions import normal_log_p
 
 # Cochran's rule: the χ² distribution serves if no more than a fifth of the expected counts are below 5.
@@ -137,7 +137,7 @@ class Overdispersion(GeneralizedFacts):
         return self._slopes_where(False, True)
 
     @cached_property
-    def joint_term(self) -> Term | None:
+    def joint_term(self) -> ModelTerm | None:
         """The last term of several columns that can be dropped on its own."""
         terms = self.design.terms if self.intercept and not self.fit.aliased else ()
         inner = {term for term in terms for other in terms if set(term.variables) < set(other.variables)}

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.lessons.basics.linear_facts import LinearFacts
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
-from reportgen.lessons.inference.testing import TestFacts
+from reportgen.lessons.inference.hypothesis_facts import TestFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.stats import Hypothesis, LinearFit, hypothesis

@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.codegen.literals import literal
 from reportgen.lessons.checking.checks import Checks, Close
+from reportgen.lessons.effects.curves import log_ticks
 from reportgen.lessons.effects.drawing import DrawingFacts
-from reportgen.lessons.effects.pictures import log_ticks
 from reportgen.lessons.inference.forecasts import Band, Forecast, Predictions, forecast
 from reportgen.lessons.inference.interval_facts import IntervalFacts
 from reportgen.stats import Fit

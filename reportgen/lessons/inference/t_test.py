@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.codegen.literals import literal
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
-from reportgen.lessons.inference.testing import TestFacts
+from reportgen.lessons.inference.hypothesis_facts import TestFacts
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.lessons.writing.filters import tex_factor, tex_number

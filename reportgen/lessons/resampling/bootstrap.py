@@ -12,7 +12,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Holds, Prints
 from reportgen.lessons.resampling import resamples
 from reportgen.lessons.resampling.draws import RESAMPLE, drawn_by, seeded_r
 from reportgen.lessons.resampling.replicates import ReplicateFacts
-from reportgen.lessons.resampling.resamples import Extremes, Spread
+from reportgen.lessons.resampling.resamples import FarthestEstimates, Uncertainty
 from reportgen.lessons.resampling.simulation import mean_and_sd
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats.fitting.compensated import Array
@@ -106,15 +106,15 @@ class Bootstrap(ReplicateFacts):
         return np.asarray(self.value("by-residuals", "by_residuals"))
 
     @cached_property
-    def usual(self) -> Spread:
+    def usual(self) -> Uncertainty:
         return resamples.by_formula(self.fit, self.j, self.level)
 
     @cached_property
-    def cases(self) -> Spread:
+    def cases(self) -> Uncertainty:
         return resamples.percentile(self._by_cases, self.level)
 
     @cached_property
-    def residuals(self) -> Spread:
+    def residuals(self) -> Uncertainty:
         return resamples.percentile(self._by_residuals, self.level)
 
     @property
@@ -153,7 +153,7 @@ class Bootstrap(ReplicateFacts):
         return self.share_unusable > 0.01
 
     @cached_property
-    def extremes(self) -> Extremes:
+    def extremes(self) -> FarthestEstimates:
         return resamples.extremes(self._by_cases)
 
     @property

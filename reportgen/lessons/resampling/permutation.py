@@ -9,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal
-from reportgen.lessons.inference.testing import TestFacts
+from reportgen.lessons.inference.hypothesis_facts import TestFacts
 from reportgen.lessons.resampling import shuffles
 from reportgen.lessons.resampling.draws import SHUFFLE, drawn_by
 from reportgen.lessons.resampling.replicates import ReplicateFacts, affordable
@@ -76,7 +76,7 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
         return None if self.h.L is None else self.effects.of_restrictions(self.h.L)
 
     @cached_property
-    def reduced(self) -> shuffles.Reduced:
+    def reduced(self) -> shuffles.ReducedLinearModel:
         return shuffles.reduced(self.fit, self.h)
 
     @property
@@ -155,8 +155,8 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
         return np.asarray(self.value("shuffles", "shuffled"))
 
     @cached_property
-    def found(self) -> shuffles.Outcome:
-        return shuffles.outcome(self.h, self._observed, self._shuffled, self.tolerance)
+    def found(self) -> shuffles.PermutationResult:
+        return shuffles.permutation_result(self.h, self._observed, self._shuffled, self.tolerance)
 
     @property
     def span(self) -> list[float]:
@@ -200,7 +200,7 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
         """From a short run of the engine's own, so that a homework runs no code."""
         count = min(ASKED_SHUFFLES, self.default_count)
         shuffled = np.array([*map(self._statistic, SHUFFLE.in_python(self.seed, self.fit.n, count))])
-        found = shuffles.outcome(self.h, self.h.statistic, shuffled, self.tolerance)
+        found = shuffles.permutation_result(self.h, self.h.statistic, shuffled, self.tolerance)
         work = solved(
             found.p_value, lambda extreme, B: (extreme + 1) / (B + 1), extreme=found.extreme, B=count
         )
@@ -233,11 +233,13 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
         if self.language == "r":
             p_code, values = "mean(as_extreme)", self.value("library", "statistics[-1]")
             draws, statistic = self.first_draws("library", SHUFFLE), self._statistic
-            found = shuffles.outcome(self.h, self._observed, values, self.tolerance)
+            found = shuffles.permutation_result(self.h, self._observed, values, self.tolerance)
         else:
             p_code, values = "test.pvalue", self.value("library", "test.null_distribution")
             draws, statistic = self._scipy_draws(), self._as_scipy_sees_it
-            found = shuffles.outcome(self.h, round(self._observed, self.decimals), values, self.tolerance / 2)
+            found = shuffles.permutation_result(
+                self.h, round(self._observed, self.decimals), values, self.tolerance / 2
+            )
         claim, scale = _CLAIM.format("the library's shuffles"), max(1, 1e5 * self.tolerance)
         yield self.begin_as_drawn(claim, values, draws, statistic, scale, self._digits + 2)
         yield Close(p_code, found.extreme / len(values) if self.library_tries_every_order else found.p_value)

@@ -49,7 +49,7 @@ def by_residuals(fit: LinearFit, j: int, drawn: Array) -> float:
 
 
 @dataclass(frozen=True)
-class Spread:
+class Uncertainty:
     std_error: float
     lower: float
     upper: float
@@ -64,12 +64,12 @@ class Spread:
         return self.lower <= 0 <= self.upper
 
 
-def by_formula(fit: LinearFit, j: int, level: float) -> Spread:
+def by_formula(fit: LinearFit, j: int, level: float) -> Uncertainty:
     """The usual standard error and t interval."""
-    return Spread(fit.std_error.iloc[fit.kept[j]], *fit.confint(level).iloc[fit.kept[j]])
+    return Uncertainty(fit.std_error.iloc[fit.kept[j]], *fit.confint(level).iloc[fit.kept[j]])
 
 
-def percentile(estimates: Array, level: float, fewest: int = FEWEST_USABLE) -> Spread:
+def percentile(estimates: Array, level: float, fewest: int = FEWEST_USABLE) -> Uncertainty:
     """The standard deviation and percentile interval (R's quantile type 7) of the estimates that exist."""
     usable = np.sort(estimates[~np.isnan(estimates)])
     if len(usable) < fewest:
@@ -78,7 +78,7 @@ def percentile(estimates: Array, level: float, fewest: int = FEWEST_USABLE) -> S
             "Ask for more replicates, merge rare levels, or choose another term.",
         )
     lower, upper = np.interp([(1 - level) / 2, (1 + level) / 2], np.linspace(0, 1, len(usable)), usable)
-    return Spread(mean_and_sd(usable)[1], lower, upper, len(estimates) - len(usable))
+    return Uncertainty(mean_and_sd(usable)[1], lower, upper, len(estimates) - len(usable))
 
 
 def ends_as_in_boot(estimates: Array, tails: list[float]) -> Array:
@@ -88,14 +88,14 @@ def ends_as_in_boot(estimates: Array, tails: list[float]) -> Array:
 
 
 @dataclass(frozen=True)
-class Extremes:
+class FarthestEstimates:
     """The hundredth of the estimates that lie farthest from the mean."""
 
     count: int
     share: float  # of the variance; about 0.08 if the estimates are normal
 
 
-def extremes(estimates: Array) -> Extremes:
+def extremes(estimates: Array) -> FarthestEstimates:
     usable = estimates[~np.isnan(estimates)]
     squares, count = np.sort((usable - usable.mean()) ** 2), math.ceil(len(usable) / 100)
-    return Extremes(count, float(squares[-count:].sum() / (squares.sum() or 1)))
+    return FarthestEstimates(count, float(squares[-count:].sum() / (squares.sum() or 1)))

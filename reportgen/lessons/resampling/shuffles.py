@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.errors import ReportError
-from reportgen.lessons.resampling.simulation import regress
+from reportgen.lessons.resampling.simulation import coefficients_and_rss
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.linear import LinearFit
 from reportgen.stats.inference.hypotheses import Hypothesis, hypothesis
@@ -32,7 +32,7 @@ def term_test(fit: LinearFit, term: str | None, alpha: float) -> Hypothesis:
 
 
 @dataclass(frozen=True, eq=False)
-class Reduced:
+class ReducedLinearModel:
     """The model under H₀."""
 
     X: Array
@@ -42,7 +42,7 @@ class Reduced:
     exact: bool  # its residuals are the errors, but for a common shift, so the test is exact
 
 
-def reduced(fit: LinearFit, test: Hypothesis) -> Reduced:
+def reduced(fit: LinearFit, test: Hypothesis) -> ReducedLinearModel:
     h0 = None
     if isinstance(test.against, LinearFit):
         X, e = test.against.X, test.against.e
@@ -51,25 +51,25 @@ def reduced(fit: LinearFit, test: Hypothesis) -> Reduced:
         X = fit.X @ h0.directions
         # Measured from the point of H₀ that shares β̂'s free coefficients, a large intercept drops out.
         gap = fit.X @ (fit.beta - h0.origin - h0.directions @ fit.beta[h0.free])
-        e = fit.e + gap - X @ regress(X, gap)[0]
+        e = fit.e + gap - X @ coefficients_and_rss(X, gap)[0]
     constant = np.ones(fit.n) if fit.design.weights is None else np.sqrt(fit.design.weights)
-    has_constant = regress(X, constant)[1] <= 1e-16 * (constant @ constant)
-    return Reduced(X, e, h0, bool(has_constant), exact=not np.ptp(X, axis=0).any())
+    has_constant = coefficients_and_rss(X, constant)[1] <= 1e-16 * (constant @ constant)
+    return ReducedLinearModel(X, e, h0, bool(has_constant), exact=not np.ptp(X, axis=0).any())
 
 
-def statistic(fit: LinearFit, test: Hypothesis, null: Reduced, order: Array) -> float:
+def statistic(fit: LinearFit, test: Hypothesis, null: ReducedLinearModel, order: Array) -> float:
     """The test's t or F when the reduced model's residuals come in this order."""
     shuffled = null.e[order.astype(int)]
-    shift, rss = regress(fit.X, shuffled)
+    shift, rss = coefficients_and_rss(fit.X, shuffled)
     variance = max(rss, SMALLEST_RSS * fit.rss) / fit.df_residual
     if test.kind == "t" and test.L is not None:
         return float(test.L[0] @ shift) / math.sqrt(variance * fit.unscaled_variance(test.L)[0])
-    extra = fit.X @ shift - null.X @ regress(null.X, shuffled)[0]
+    extra = fit.X @ shift - null.X @ coefficients_and_rss(null.X, shuffled)[0]
     return float(extra @ extra) / test.df[0] / variance
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PermutationResult:
     extreme: int  # shuffles at least as extreme as the data, ties included
     ties: int
     p_value: float
@@ -78,7 +78,9 @@ class Outcome:
     span: tuple[float, float]  # for a plot: nearly all the shuffles, and the observed value if it is near
 
 
-def outcome(test: Hypothesis, observed: float, shuffled: Array, tolerance: float) -> Outcome:
+def permutation_result(
+    test: Hypothesis, observed: float, shuffled: Array, tolerance: float
+) -> PermutationResult:
     """p = (1 + extreme) / (1 + shuffles). Statistics within `tolerance` of the observed one tie with it."""
     if test.kind == "t" and test.alternative == "two-sided":
         excess = np.abs(shuffled) - abs(observed)
@@ -90,7 +92,7 @@ def outcome(test: Hypothesis, observed: float, shuffled: Array, tolerance: float
     edge = float(np.clip(np.quantile(np.abs(shuffled), 0.999), critical, 10 * critical))
     edge = max(edge, 1.2 * float(np.median(np.abs(shuffled))))  # with no intercept, all may lie far out
     edge = 1.1 * (max(edge, abs(observed)) if abs(observed) < 2 * edge else edge)
-    return Outcome(
+    return PermutationResult(
         extreme,
         int(np.count_nonzero(np.abs(excess) <= tolerance)),
         p,

@@ -21,7 +21,7 @@ def coefficient(fit: LinearFit, term: str | None) -> int:
     return next((j for j in slopes if estimable[j]), slopes[0] if slopes else 0)
 
 
-def regress(X: Array, y: Array) -> tuple[Array, float]:
+def coefficients_and_rss(X: Array, y: Array) -> tuple[Array, float]:
     """The coefficients and the RSS of y on independent columns X, from a factorisation of [X y]."""
     triangle = triangulate([X, y], None, intercept=False)
     return solve_triangular(triangle[:-1, :-1], triangle[:-1, -1]), float(triangle[-1, -1] ** 2)
@@ -29,7 +29,7 @@ def regress(X: Array, y: Array) -> tuple[Array, float]:
 
 def refit(fit: LinearFit, j: int, errors: Array) -> tuple[float, float]:
     """Coefficient j and its standard error, had the response been Xβ̂ + errors."""
-    shift, rss = regress(fit.X, errors)
+    shift, rss = coefficients_and_rss(fit.X, errors)
     return float(fit.beta[j] + shift[j]), math.sqrt(rss / fit.df_residual * fit.V[j, j])
 
 

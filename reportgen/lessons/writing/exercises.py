@@ -5,7 +5,7 @@ from collections.abc import Callable
 from numbers import Integral
 from types import SimpleNamespace
 
-from reportgen.lessons.checking.comparing import Disagreement
+from reportgen.lessons.checking.agreement import Disagreement
 from reportgen.lessons.writing.arithmetic import Rounded, worked
 from reportgen.lessons.writing.filters import tex_number
 

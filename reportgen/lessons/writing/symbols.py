@@ -27,7 +27,7 @@ _SENTENCE_END = re.compile(r"[.?](\s*\\end\{\w+\})?\s*(\$\$)?[)*]?$")
 
 
 @dataclass(frozen=True)
-class Use:
+class SymbolUse:
     """One appearance of a symbol: its spellings from the most particular, and whether it is defined there."""
 
     spellings: tuple[str, ...]
@@ -42,17 +42,17 @@ def has_matrices(markdown: str) -> bool:
     return any(map(_MATRICES.search, _formulas(markdown)))
 
 
-def uses_in(markdown: str) -> Iterator[Use]:
+def uses_in(markdown: str) -> Iterator[SymbolUse]:
     for found in (found for formula in _formulas(markdown) for found in _SYMBOL.finditer(formula)):
         letter, subscript, mark = (
             re.sub(r"[{} ]", "", found[key] or "") for key in ("letter", "subscript", "mark")
         )
         if letter in _MADE_OF:
-            yield from (Use((each,), bool(found["new"]) and each == "p") for each in _MADE_OF[letter])
+            yield from (SymbolUse((each,), bool(found["new"]) and each == "p") for each in _MADE_OF[letter])
             continue
         # A meaning given for h_i or β_j holds for any other subscript.
         general = [f"{letter}_{index}" for index in ("i", "j", "ij") if subscript]
-        yield Use(
+        yield SymbolUse(
             (letter + subscript + mark, letter + subscript, *[letter + mark] * bool(mark), *general, letter),
             bool(found["new"]),
         )
@@ -107,5 +107,5 @@ class Glossary:
                 yield line
                 yield from self._lines(line)
 
-    def _key(self, use: Use) -> str | None:
+    def _key(self, use: SymbolUse) -> str | None:
         return next((spelling for spelling in use.spellings if spelling in self.meanings), None)

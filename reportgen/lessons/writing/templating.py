@@ -72,7 +72,7 @@ def _naming_filter(method: str) -> Callable[..., str]:
     return pass_context(lambda context, *given: getattr(context.resolve("naming"), method)(*given))
 
 
-def environment(folder: Path | None, language: Language) -> Environment:
+def lesson_environment(folder: Path | None, language: Language) -> Environment:
     # A worker keeps the templates that it has loaded, and must not go on using one that a new file overrides.
     return _environment(folder, language, frozenset(folder.rglob("*.jinja") if folder else ()))
 

@@ -31,7 +31,7 @@ def reuse_compiled_lessons(document: Document, cache: Cache, environment: str) -
     # Jinja applies filters to constants as it compiles, and our filters differ by language.
     language = document.settings.language
     compiled = _CompiledLessons(cache, ("lesson", environment, language))
-    lessons = templating.environment(document.template_folder, language)
+    lessons = templating.lesson_environment(document.template_folder, language)
     lessons.bytecode_cache = compiled
     return lessons
 

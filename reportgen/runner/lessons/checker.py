@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.lessons.checking import comparing
+from reportgen.lessons.checking import agreement
+from reportgen.lessons.checking.agreement import Disagreement
 from reportgen.lessons.checking.checks import Close, Equal, Holds, Prints, PValue, Requirement
-from reportgen.lessons.checking.comparing import Disagreement
-from reportgen.lessons.checking.displayed import Shown, Vouched, numbers_shown
+from reportgen.lessons.checking.displayed import CheckedValues, DisplayedNumber, numbers_shown
 from reportgen.numbers import SMALLEST_P
 from reportgen.report import Check, Output
 from reportgen.runner.lessons.context import LessonContext
@@ -28,7 +28,7 @@ def _joined(arrays: Sequence[Any]) -> Any:
 class Checker:
     def __init__(self, context: LessonContext) -> None:
         self._context, self._facts, self._kernel = context, context.facts, context.kernel
-        self._vouched: list[Vouched] = []  # in this lesson so far
+        self._vouched: list[CheckedValues] = []  # in this lesson so far
 
     def verify(
         self, requirements: Iterable[Requirement], outputs: Sequence[Output] | None
@@ -51,7 +51,7 @@ class Checker:
                 raise Disagreement(f"`{statement}` displays something other than the value that is checked")
         return not stray
 
-    def _unchecked(self, shown: list[Shown]) -> list[Shown]:
+    def _unchecked(self, shown: list[DisplayedNumber]) -> list[DisplayedNumber]:
         return [
             number for number in shown if not any(each.covers(number) for each in reversed(self._vouched))
         ]
@@ -76,7 +76,7 @@ class Checker:
         statements = [test.statement for test in situation.hypotheses.values()]
         return " ".join(filter(None, [*texts, *levels, *statements, *rows, *self._facts.quoted]))
 
-    def meet(self, requirement: Requirement, shown: Sequence[Shown] = ()) -> str:
+    def meet(self, requirement: Requirement, shown: Sequence[DisplayedNumber] = ()) -> str:
         """Raise Disagreement, or list the check and return its label."""
         match requirement:
             case Holds(label, true):
@@ -94,23 +94,23 @@ class Checker:
 
     def _compare(self, check: Close | Equal | PValue) -> str:
         got = self._kernel.numbers(check.expression)
-        self._vouched.append(Vouched(got))
+        self._vouched.append(CheckedValues(got))
         try:
             if isinstance(check, Equal):
-                return comparing.exactly(got, check.expected)
+                return agreement.exactly(got, check.expected)
             if isinstance(check, PValue):
-                return comparing.on_log_scale(got, check.log_p, self._digits(check))
-            return comparing.to_digits(got, check.expected, self._digits(check), check.scale)
+                return agreement.on_log_scale(got, check.log_p, self._digits(check))
+            return agreement.to_digits(got, check.expected, self._digits(check), check.scale)
         except Disagreement as disagreement:
             raise Disagreement(f"{check.expression} {disagreement}") from None
 
-    def _printed(self, check: Prints, shown: Sequence[Shown]) -> str:
+    def _printed(self, check: Prints, shown: Sequence[DisplayedNumber]) -> str:
         scales = check.scale if isinstance(check.scale, list) else [check.scale] * len(check.values)
         pairs = zip(check.values, scales, strict=True)
         scale = _joined([np.broadcast_to(scale, np.shape(value)) for value, scale in pairs])
         values, p = _joined(check.values), _joined(check.p_values)
         sizes = [np.maximum(np.abs(values), scale), 3 * p * (1 - np.log(np.maximum(p, SMALLEST_P)))]
-        vouched = Vouched(
+        vouched = CheckedValues(
             np.concatenate([values, p]), 10.0 ** -self._library_digits(check) * np.concatenate(sizes)
         )
         self._vouched.append(vouched)

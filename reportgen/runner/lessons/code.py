@@ -7,10 +7,10 @@ from typing import Any
 
 from reportgen.document.settings import ChunkOptions
 from reportgen.errors import ReportError
+from reportgen.lessons.checking.agreement import Disagreement
 from reportgen.lessons.checking.checks import Requirement
-from reportgen.lessons.checking.comparing import Disagreement
 from reportgen.lessons.facts import Facts
-from reportgen.lessons.page_state import Done
+from reportgen.lessons.page_state import ExecutedCode
 from reportgen.markup.steps import Chunk
 from reportgen.report import Block, Cell, Code, Output
 from reportgen.runner.chunks import cells
@@ -30,7 +30,7 @@ class LessonCode:
         situation = context.facts.situation
         self._language = situation.settings.language
         self._kernel = context.kernel
-        self._own = Done()
+        self._own = ExecutedCode()
         self._listings = Listings(context.env, context.lesson.name, situation.template_folder, self._language)
         self.checker = Checker(context)
         self._defaults = situation.settings.execute.model_dump(
@@ -51,7 +51,7 @@ class LessonCode:
         """A stage is the same code in every lesson, so it sees none of a lesson's own facts."""
         return Facts(self._facts.situation)
 
-    def _done(self, name: str) -> Done:
+    def _done(self, name: str) -> ExecutedCode:
         self._state.turn_to(self._facts.fit or self.context.table)
         return self._own if self._listings.is_own(name) else self._state.stages
 
@@ -90,7 +90,7 @@ class LessonCode:
 
     def _forget_stages(self) -> None:
         seen = self._state.stages.has("data", True)
-        self._state.stages, self._state.offered = Done(), Done()
+        self._state.stages, self._state.offered = ExecutedCode(), ExecutedCode()
         self._state.stages.add("data", seen)
 
     def set_up(self, names: Iterable[str], seen: bool) -> list[Block]:

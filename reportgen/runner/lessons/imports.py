@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 
-from reportgen.lessons.page_state import Done
+from reportgen.lessons.page_state import ExecutedCode
 from reportgen.runner.ownership import uses, without_comments
 
 _USUAL = {
@@ -37,7 +37,7 @@ def imports_in(code: str) -> list[str]:
     return lines
 
 
-def with_imports(code: str, implied: list[str], done: Done, seen: bool) -> str:
+def with_imports(code: str, implied: list[str], done: ExecutedCode, seen: bool) -> str:
     """The code, headed by those of its own and the `implied` imports that are not done."""
     lines = dict.fromkeys([*implied, *imports_in(code)])
     head = "\n".join(line for line in lines if not done.has(line, seen))

@@ -20,13 +20,13 @@ from reportgen.document.parser import Parser
 from reportgen.document.parts import KINDS, Part, is_shown
 from reportgen.document.yaml_text import Places
 from reportgen.errors import Pinned, ReportError, suggest
-from reportgen.lessons.checking.comparing import Disagreement
+from reportgen.lessons.checking.agreement import Disagreement
 from reportgen.lessons.facts import Facts, Situation, facts_of
 from reportgen.lessons.subject import Subject, suited_fit
 from reportgen.lessons.writing.notation import speller
 from reportgen.lessons.writing.symbols import Glossary, has_matrices, read_meanings
 from reportgen.lessons.writing.tags import DIVIDER
-from reportgen.lessons.writing.templating import FACTS, environment
+from reportgen.lessons.writing.templating import FACTS, lesson_environment
 from reportgen.markup.nodes import PartEdge
 from reportgen.markup.steps import Chunk, LessonCall, Mark, Step
 from reportgen.report import Block
@@ -87,7 +87,7 @@ class LessonText:
             lambda package: shared.r_packages.has(package, shared.workspace.kernels["r"], self.where),
         )
         self.facts = facts_of(lesson, self.situation)
-        self.env = environment(self.folder, self.settings.language)
+        self.env = lesson_environment(self.folder, self.settings.language)
         respell = speller(self.settings.notation, subject.fit.design.intercept if subject.fit else True)
         self.parser = Parser(document.path, self.folder, respell=respell)
         self.context = LessonContext(

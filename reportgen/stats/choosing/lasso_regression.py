@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reportgen.errors import ReportError
+from reportgen.stats.choosing.cross_validation import folds_of
 from reportgen.stats.choosing.standardized import Penalized, Standardized, data_of, is_wide, standardize
-from reportgen.stats.choosing.validation import folds_of
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.fit import Fit
 

@@ -19,7 +19,7 @@ from reportgen.stats.fitting.fit import Fit
 from reportgen.stats.fitting.generalized import GeneralizedFit
 from reportgen.stats.fitting.least_squares import columns_of, triangulate
 from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.design import Term
+from reportgen.stats.formula.design import ModelTerm
 from reportgen.stats.formula.terms import contrasted
 from reportgen.stats.inference.distributions import chisq_log_p
 
@@ -36,7 +36,7 @@ DECIMALS = 7
 
 
 @dataclass(frozen=True)
-class Choice:
+class ScoredSubset:
     subset: Subset
     labels: list[str]
     score: float
@@ -80,7 +80,7 @@ class Search(ABC):
         """A term that would need other columns if some term that is not its margin were dropped."""
         return next((term.label for term in self.terms if not self._keeps_its_columns(term)), None)
 
-    def _keeps_its_columns(self, term: Term) -> bool:
+    def _keeps_its_columns(self, term: ModelTerm) -> bool:
         design = self.fit.design
         family = [other for other in design.terms if set(other.variables) <= set(term.variables)]
         factors = {label for label, variable in design.variables.items() if variable.kind == "factor"}
@@ -92,8 +92,8 @@ class Search(ABC):
     def _allowed(self, terms: set[int]) -> bool:
         return all(terms.issuperset(self.margins[i]) for i in terms)
 
-    def _choice(self, subset: Subset) -> Choice:
-        return Choice(subset, [self.labels[i] for i in subset], self._score_of(subset))
+    def _choice(self, subset: Subset) -> ScoredSubset:
+        return ScoredSubset(subset, [self.labels[i] for i in subset], self._score_of(subset))
 
     @cached_property
     def _all_subsets(self) -> tuple[Array, Array]:
@@ -104,7 +104,7 @@ class Search(ABC):
         return len(self._all_subsets[1])
 
     @cached_property
-    def best_of_each_size(self) -> list[Choice]:
+    def best_of_each_size(self) -> list[ScoredSubset]:
         """By number of terms, from none. Of tied subsets, the first in dictionary order."""
         has, scores = self._all_subsets
         sizes, best = has.sum(axis=1), []
@@ -114,7 +114,7 @@ class Search(ABC):
         return best
 
     @property
-    def best(self) -> Choice:
+    def best(self) -> ScoredSubset:
         return min(self.best_of_each_size, key=lambda choice: choice.score)
 
     @property
@@ -136,11 +136,11 @@ class Search(ABC):
         everything = set(range(len(self.terms)))
         return [i for i in sorted(everything) if self._allowed(everything - {i})]
 
-    def without(self, term: int) -> Choice:
+    def without(self, term: int) -> ScoredSubset:
         return self._choice(tuple(i for i in range(len(self.terms)) if i != term))
 
     @cached_property
-    def steps(self) -> list[Choice]:
+    def steps(self) -> list[ScoredSubset]:
         """From the full model, each time dropping or adding the term that lowers the score most."""
         everything = range(len(self.terms))
         path = [self._choice(tuple(everything))]

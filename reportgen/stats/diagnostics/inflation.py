@@ -35,7 +35,7 @@ class Inflation:
 
 
 @dataclass(frozen=True)
-class Collinearity:
+class TermInflations:
     terms: list[Inflation]  # a wholly aliased term has no entry
     lost: int  # the digits that the determinant of a term's own correlations costs
 
@@ -45,7 +45,7 @@ class Collinearity:
         return sorted(range(len(self.terms)), key=lambda i: -round(math.log(self.terms[i].per_column), 8))
 
 
-def collinearity(fit: LinearFit) -> Collinearity:
+def collinearity(fit: LinearFit) -> TermInflations:
     """GVIF = det C₁₁ · det C₂₂ / det C, for the correlations C of the term's columns (1) and the rest (2).
 
     Past the intercept's row, R is the triangular factor of the centred columns. With no intercept nothing is
@@ -60,7 +60,7 @@ def collinearity(fit: LinearFit) -> Collinearity:
             log_vif = _log_volume(R[:, own]) + _log_volume(np.delete(R, own, axis=1)) - whole
             terms.append(Inflation(term.label, own, max(log_vif, 0)))
             worst_condition = max(worst_condition, condition_number(R[:, own]))
-    return Collinearity(terms, Precision.lost(worst_condition**2))
+    return TermInflations(terms, Precision.lost(worst_condition**2))
 
 
 def vif_of_columns(fit: LinearFit) -> Array:

@@ -32,7 +32,7 @@ WAVE_DEGREE = 5
 
 
 @dataclass(frozen=True)
-class Axis:
+class ResidualAxis:
     """What the residuals are plotted against: a predictor or, with no `variable`, the linear predictor."""
 
     values: Array
@@ -58,32 +58,32 @@ class Axis:
         return np.searchsorted(np.sort(self.values), self.values) * count // n
 
 
-def predictor_axes(fit: Fit) -> list[Axis]:
+def predictor_axes(fit: Fit) -> list[ResidualAxis]:
     """One for each predictor. A square, or another function of the same columns, adds none."""
-    axes: dict[tuple[str, ...], Axis] = {}
+    axes: dict[tuple[str, ...], ResidualAxis] = {}
     for variable in fit.design.variables.values():
         values = take(variable.source.data, variable.rows) if variable.kind == "basis" else variable.values
-        axes.setdefault(variable.columns, Axis(np.asarray(values, dtype=float), variable))
+        axes.setdefault(variable.columns, ResidualAxis(np.asarray(values, dtype=float), variable))
     return [axis for axis in axes.values() if np.ptp(axis.values) > 0]
 
 
-def fitted_axis(fit: Fit) -> Axis:
+def fitted_axis(fit: Fit) -> ResidualAxis:
     """Built without the intercept, so that a large mean costs no digits. Not centred if there is none."""
     design, first = fit.design, int(fit.design.intercept)
     fitted = design.X[:, list(fit.kept[first:])] @ fit.beta[first:]
     fitted += 0 if design.offset is None else design.offset
-    return Axis(fitted - fitted.mean() if design.intercept else fitted)
+    return ResidualAxis(fitted - fitted.mean() if design.intercept else fitted)
 
 
 @dataclass(frozen=True)
 class Pattern:
-    axis: Axis
+    axis: ResidualAxis
     log_p: float
     size: float  # a curve's share of the residual variation, or the ratio of the widest spread to the least
     direction: Literal["up", "down", "uneven"]
 
 
-class Curves:
+class CurvatureTests:
     """Tests of whether more columns would explain some of the residuals, leaving out the rows `without`."""
 
     def __init__(self, fit: Fit, without: Sequence[int] = ()) -> None:
@@ -113,7 +113,7 @@ class Curves:
         variance = max((total - explained) / df, self._least_variance)
         return new, explained / total, f_log_p(explained / count / variance, count, df)
 
-    def bend(self, axis: Axis) -> Pattern | None:
+    def bend(self, axis: ResidualAxis) -> Pattern | None:
         """Tukey's test, with the square of the axis as one more column; None if there is no room for it."""
         values = axis.values - axis.values.mean() if axis.variable else axis.values
         if axis.is_factor or not values.any():
@@ -123,7 +123,7 @@ class Curves:
         new, share, log_p = found
         return Pattern(axis, log_p, share, "up" if self._e @ new[:, 0] > 0 else "down")
 
-    def wave(self, axis: Axis) -> Pattern | None:
+    def wave(self, axis: ResidualAxis) -> Pattern | None:
         """What a square cannot find: steps between stretches of the axis or, with enough rows, a quintic."""
         if axis.is_factor:
             return None
@@ -146,8 +146,8 @@ def _clearest(patterns: list[Pattern], alpha: float, least_size: float) -> Patte
     return min(clear, key=lambda p: (p.direction == "uneven", round(p.log_p, 6)), default=None)
 
 
-def curves(fit: Fit, axes: list[Axis], without: Sequence[int] = ()) -> list[Pattern]:
-    tests = Curves(fit, without)
+def curves(fit: Fit, axes: list[ResidualAxis], without: Sequence[int] = ()) -> list[Pattern]:
+    tests = CurvatureTests(fit, without)
     return [found for axis in axes for found in (tests.bend(axis), tests.wave(axis)) if found]
 
 
@@ -155,7 +155,7 @@ def clearest_curve(patterns: list[Pattern], alpha: float) -> Pattern | None:
     return _clearest(patterns, alpha, VISIBLE_SHARE)
 
 
-def spreads(fit: Fit, axes: list[Axis]) -> list[Pattern]:
+def spreads(fit: Fit, axes: list[ResidualAxis]) -> list[Pattern]:
     """Levene's test along each axis. A generalized model fixes only the mean square, so it uses squares."""
     r = standardized(fit, pearson=True)
     sizes = np.abs(r) if fit.linear else r**2
@@ -190,7 +190,7 @@ def clearest_spread(patterns: list[Pattern], alpha: float) -> Pattern | None:
     return _clearest(patterns, alpha, VISIBLE_RATIO)
 
 
-def shape(residuals: Array, least: int = ROWS_FOR_SHAPE) -> str | None:
+def departure_from_normal(residuals: Array, least: int = ROWS_FOR_SHAPE) -> str | None:
     """How the residuals depart from a normal sample, by more than two standard errors and enough to see."""
     n = len(residuals)
     if n < least:

@@ -40,7 +40,7 @@ from reportgen.stats.effects.surface import Surface
 from reportgen.stats.effects.variable import Effect, TurningPoint
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.fit import Fit
-from reportgen.stats.formula.model_matrix import Term
+from reportgen.stats.formula.model_matrix import ModelTerm
 
 __all__ = [
     "Combination", "Condition", "Effect", "Effects", "Estimate", "ResponseScale", "TermMeaning",
@@ -76,7 +76,7 @@ class Effects(Surface):
         fix = suggest(name, self.variables, "variables") if self.variables else "Add one to its formula."
         raise ReportError(f"'{name}' is not a variable that the model predicts from", fix)
 
-    def of_term(self, term: Term) -> TermMeaning:
+    def of_term(self, term: ModelTerm) -> TermMeaning:
         return term_meaning(self, term)
 
     def of_coefficient(self, name: str) -> TermMeaning | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.stats.effects import shapes
 from reportgen.stats.effects.surface import Surface
-from reportgen.stats.formula.model_matrix import Term
+from reportgen.stats.formula.model_matrix import ModelTerm
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class TermMeaning:
     If none does, say nothing about the term on its own, and describe its `variables` instead.
     """
 
-    term: Term
+    term: ModelTerm
     variables: tuple[str, ...]  # of the data
     stands_alone: bool  # no other term moves with it, so its test asks whether it matters at all
     conditions: tuple[Condition, ...]  # a lower term is a slope or difference only where all these hold
@@ -46,7 +46,7 @@ class TermMeaning:
         return [each.subject for each in self.conditions if each.is_averaged]
 
 
-def term_meaning(surface: Surface, term: Term) -> TermMeaning:
+def term_meaning(surface: Surface, term: ModelTerm) -> TermMeaning:
     design = surface.fit.design
 
     def read_by(labels: tuple[str, ...]) -> tuple[str, ...]:
@@ -71,11 +71,11 @@ def term_meaning(surface: Surface, term: Term) -> TermMeaning:
     )
 
 
-def _factors(surface: Surface, term: Term) -> Counter[str]:
+def _factors(surface: Surface, term: ModelTerm) -> Counter[str]:
     return sum((shapes.factors(surface.nodes[label]) for label in term.variables), Counter())
 
 
-def _conditions(surface: Surface, term: Term, sharing: list[Term]) -> list[Condition]:
+def _conditions(surface: Surface, term: ModelTerm, sharing: list[ModelTerm]) -> list[Condition]:
     """What makes every other term that moves with this one drop out, or nothing if nothing does."""
     design, own = surface.fit.design, _factors(surface, term)
     found: dict[str, Condition] = {}

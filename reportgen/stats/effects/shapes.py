@@ -20,7 +20,7 @@ _LINEAR = ("I", "offset", "scale", "as.numeric")
 
 
 @dataclass(frozen=True)
-class Shape:
+class CurveShape:
     """A polynomial in x ("plain") or in log x ("log"), another smooth curve, or one with corners."""
 
     scale: Literal["plain", "log", "smooth", "broken"]
@@ -32,25 +32,25 @@ class Shape:
         return self.scale == "plain" and not self.degree
 
 
-CONSTANT, SMOOTH, BROKEN = Shape("plain", 0, True), Shape("smooth"), Shape("broken")
+CONSTANT, SMOOTH, BROKEN = CurveShape("plain", 0, True), CurveShape("smooth"), CurveShape("broken")
 
 
-def _combined(shapes: Iterable[Shape], multiplied: bool) -> Shape:
+def _combined(shapes: Iterable[CurveShape], multiplied: bool) -> CurveShape:
     moving = [shape for shape in shapes if not shape.is_constant]
     scales, degrees = {shape.scale for shape in moving}, [shape.degree for shape in moving]
     if not moving or "broken" in scales:
         return BROKEN if moving else CONSTANT
     is_power = multiplied and all(shape.is_power for shape in moving)
     if len(scales) > 1:
-        return Shape("smooth", 0, is_power)
-    return Shape(moving[0].scale, sum(degrees) if multiplied else max(degrees), is_power)
+        return CurveShape("smooth", 0, is_power)
+    return CurveShape(moving[0].scale, sum(degrees) if multiplied else max(degrees), is_power)
 
 
-def sum_of(shapes: Iterable[Shape]) -> Shape:
+def shape_of_sum(shapes: Iterable[CurveShape]) -> CurveShape:
     return _combined(shapes, multiplied=False)
 
 
-def product_of(shapes: Iterable[Shape]) -> Shape:
+def shape_of_product(shapes: Iterable[CurveShape]) -> CurveShape:
     return _combined(shapes, multiplied=True)
 
 
@@ -62,31 +62,33 @@ def constant_value(node: Node) -> float | None:
     return float(value.data[0]) if value.is_scalar and value.is_numeric else None
 
 
-def _raised(shape: Shape, power: float | None) -> Shape:
+def _raised(shape: CurveShape, power: float | None) -> CurveShape:
     if shape.scale == "broken":
         return BROKEN
     if shape.scale != "smooth" and power and power > 0 and power == int(power):
-        return Shape(shape.scale, shape.degree * int(power), shape.is_power)
-    return Shape("smooth", 0, shape.is_power and power is not None)
+        return CurveShape(shape.scale, shape.degree * int(power), shape.is_power)
+    return CurveShape("smooth", 0, shape.is_power and power is not None)
 
 
-def shape_of(node: Node, name: str) -> Shape:
+def shape_of(node: Node, name: str) -> CurveShape:
     """The shape of `node` as the column `name` moves. Means and knots stay as the data gave them."""
 
-    def visit(each: Node, parts: list[Shape]) -> Shape:
+    def visit(each: Node, parts: list[CurveShape]) -> CurveShape:
         if each == Name(name):
-            return Shape("plain", 1, True)
+            return CurveShape("plain", 1, True)
         if all(part.is_constant for part in parts) or is_call(each, *SUMMARIES, "quantile"):
             return CONSTANT
         match each:
             case Group() | Unary("-" | "+", _):
                 return parts[0]
             case Binary("+" | "-", _, _):
-                return sum_of(parts)
+                return shape_of_sum(parts)
             case Binary("*", _, _):
-                return product_of(parts)
+                return shape_of_product(parts)
             case Binary("/", _, _):
-                return parts[0] if parts[1].is_constant else product_of([parts[0], _raised(parts[1], -1)])
+                return (
+                    parts[0] if parts[1].is_constant else shape_of_product([parts[0], _raised(parts[1], -1)])
+                )
             case Binary("^", _, power):
                 return _raised(parts[0], constant_value(power)) if parts[1].is_constant else SMOOTH
             case Call():
@@ -96,18 +98,18 @@ def shape_of(node: Node, name: str) -> Shape:
     return fold(node, visit)
 
 
-def _shape_of_call(call: Call, parts: list[Shape]) -> Shape:
+def _shape_of_call(call: Call, parts: list[CurveShape]) -> CurveShape:
     function, given = function_of(call), bind(call, children(call))
     inner = next(iter(bind(call, parts).values())) if "x" not in given else bind(call, parts)["x"]
     degree = constant_value(given["degree"]) if "degree" in given else None
     if inner.scale == "broken" or (function == "bs" and degree == 1):
         return BROKEN
     if function in _LINEAR:
-        return sum_of([inner]) if function == "scale" else inner
+        return shape_of_sum([inner]) if function == "scale" else inner
     if function == "poly":
-        return sum_of([_raised(inner, degree or 1)])
+        return shape_of_sum([_raised(inner, degree or 1)])
     if function in BASE_OF and function != "log1p" and inner.is_power:
-        return Shape("log", 1)
+        return CurveShape("log", 1)
     if function == "sqrt":
         return _raised(inner, 0.5)
     return SMOOTH if function in _SMOOTH else BROKEN

@@ -14,7 +14,7 @@ from reportgen.stats.effects import shapes
 from reportgen.stats.effects.estimates import Combination, Estimate
 from reportgen.stats.effects.surface import Setting, Surface
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.formula.model_matrix import Term
+from reportgen.stats.formula.model_matrix import ModelTerm
 
 QUARTILES = (25, 50, 75)
 GRID_POINTS = 201
@@ -43,7 +43,9 @@ class Effect:
         self._column = surface.inputs.table[name]
         design = surface.fit.design
         self._labels = [label for label, read in surface.reads.items() if name in read]
-        self.terms: tuple[Term, ...] = tuple(t for t in design.terms if set(t.variables) & set(self._labels))
+        self.terms: tuple[ModelTerm, ...] = tuple(
+            t for t in design.terms if set(t.variables) & set(self._labels)
+        )
         self._products = [term.variables for term in self.terms]
         self._products += [(label,) for label in design.offset_labels if label in self._labels]
 
@@ -82,13 +84,13 @@ class Effect:
         return tuple(name for name in read if name != self.name)
 
     @cached_property
-    def _shape(self) -> shapes.Shape:
+    def _shape(self) -> shapes.CurveShape:
         variables, nodes = self._surface.fit.design.variables, self._surface.nodes
         if any(label in variables and variables[label].kind == "factor" for label in self._labels):
             return shapes.BROKEN
         each = {label: shapes.shape_of(nodes[label], self.name) for label in self._labels}
         terms = ([each[label] for label in labels if label in each] for labels in self._products)
-        return shapes.sum_of(map(shapes.product_of, terms))
+        return shapes.shape_of_sum(map(shapes.shape_of_product, terms))
 
     @cached_property
     def compares_levels(self) -> bool:

@@ -10,7 +10,7 @@ from scipy.special import gammaln, xlogy
 from reportgen.errors import ReportError
 from reportgen.stats.arguments import require_choice
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.links import LINKS, Link
+from reportgen.stats.fitting.links import LINKS, LinkFunction
 
 Mask = NDArray[np.bool_]
 
@@ -35,11 +35,11 @@ class Family(str, ABC):
     def variance(self, mu: Array) -> Array:
         """V(μ): the variance of a response of weight 1, over the dispersion."""
 
-    def variance_at(self, eta: Array, link: Link) -> Array:
+    def variance_at(self, eta: Array, link: LinkFunction) -> Array:
         return self.variance(link.mean(eta))
 
     @abstractmethod
-    def unit_deviance(self, y: Array, eta: Array, link: Link) -> Array:
+    def unit_deviance(self, y: Array, eta: Array, link: LinkFunction) -> Array:
         """NaN where the mean is outside the family's range."""
 
     @abstractmethod
@@ -50,7 +50,7 @@ class Family(str, ABC):
     def impossible(self, y: Array, trials: Array) -> Mask:
         """The responses that this family cannot give."""
 
-    def start(self, y: Array, trials: Array, link: Link) -> Array:
+    def start(self, y: Array, trials: Array, link: LinkFunction) -> Array:
         """R's first guess at μ."""
         return y
 
@@ -72,7 +72,7 @@ class Gaussian(Family):
     def variance(self, mu: Array) -> Array:
         return np.ones(np.shape(mu))
 
-    def unit_deviance(self, y: Array, eta: Array, link: Link) -> Array:
+    def unit_deviance(self, y: Array, eta: Array, link: LinkFunction) -> Array:
         return (y - link.mean(eta)) ** 2
 
     def log_likelihood(self, y: Array, weights: Array, trials: Array, deviance: float) -> float:
@@ -82,7 +82,7 @@ class Gaussian(Family):
     def impossible(self, y: Array, trials: Array) -> Mask:
         return np.zeros(len(y), dtype=bool)
 
-    def start(self, y: Array, trials: Array, link: Link) -> Array:
+    def start(self, y: Array, trials: Array, link: LinkFunction) -> Array:
         """R gives up where the link of a response is undefined."""
         return np.where((y > link.means[0]) & (y != 0), y, np.abs(y).mean())
 
@@ -96,10 +96,10 @@ class Binomial(Family):
     def variance(self, mu: Array) -> Array:
         return mu * (1 - mu)
 
-    def variance_at(self, eta: Array, link: Link) -> Array:
+    def variance_at(self, eta: Array, link: LinkFunction) -> Array:
         return link.mean(eta) * np.exp(link.log_complement(eta))
 
-    def unit_deviance(self, y: Array, eta: Array, link: Link) -> Array:
+    def unit_deviance(self, y: Array, eta: Array, link: LinkFunction) -> Array:
         saturated = xlogy(y, y) + xlogy(1 - y, 1 - y)
         return 2 * (saturated - y * link.log_mean(eta) - (1 - y) * link.log_complement(eta))
 
@@ -112,7 +112,7 @@ class Binomial(Family):
     def impossible(self, y: Array, trials: Array) -> Mask:
         return (y < 0) | (y > 1) | _fractional(y * trials)
 
-    def start(self, y: Array, trials: Array, link: Link) -> Array:
+    def start(self, y: Array, trials: Array, link: LinkFunction) -> Array:
         return (trials * y + 0.5) / (trials + 1)
 
 
@@ -125,7 +125,7 @@ class Poisson(Family):
     def variance(self, mu: Array) -> Array:
         return mu
 
-    def unit_deviance(self, y: Array, eta: Array, link: Link) -> Array:
+    def unit_deviance(self, y: Array, eta: Array, link: LinkFunction) -> Array:
         log_mean = link.log_mean(eta)
         return np.where(y > 0, y * _ratio_deviance(y, log_mean, 1), 2 * np.exp(log_mean))
 
@@ -135,7 +135,7 @@ class Poisson(Family):
     def impossible(self, y: Array, trials: Array) -> Mask:
         return (y < 0) | _fractional(y)
 
-    def start(self, y: Array, trials: Array, link: Link) -> Array:
+    def start(self, y: Array, trials: Array, link: LinkFunction) -> Array:
         return y + 0.1
 
 
@@ -152,7 +152,7 @@ class Gamma(Family):
     def variance(self, mu: Array) -> Array:
         return mu**2
 
-    def unit_deviance(self, y: Array, eta: Array, link: Link) -> Array:
+    def unit_deviance(self, y: Array, eta: Array, link: LinkFunction) -> Array:
         return _ratio_deviance(y, link.log_mean(eta), -1)
 
     def log_likelihood(self, y: Array, weights: Array, trials: Array, deviance: float) -> float:
@@ -200,7 +200,7 @@ FAMILIES: dict[str, Family] = {
 }
 
 
-def family_and_link(family: str, link: str | None = None) -> tuple[Family, Link]:
+def family_and_link(family: str, link: str | None = None) -> tuple[Family, LinkFunction]:
     """Those of these names, in any case; without a link, the family's usual one."""
     name = str(family).lower()
     require_choice("family", name, tuple(FAMILIES))

@@ -17,13 +17,13 @@ from reportgen.stats.fitting import sandwich
 from reportgen.stats.fitting.compensated import Array, row_blocks
 from reportgen.stats.fitting.families import Family
 from reportgen.stats.fitting.least_squares import (
-    Factor,
+    Factorisation,
     condition_number,
     factorise,
     lengths,
     triangulate,
 )
-from reportgen.stats.fitting.links import Link
+from reportgen.stats.fitting.links import LinkFunction
 from reportgen.stats.formula.design import Design
 from reportgen.stats.inference.distributions import f_log_p, t_log_p, t_quantile
 from reportgen.stats.printing.r_tables import Printout
@@ -32,7 +32,7 @@ from reportgen.stats.printing.r_tables import Printout
 LARGEST_COLUMN = 1e140
 
 
-def factorise_design(design: Design, y: Array) -> Factor:
+def factorise_design(design: Design, y: Array) -> Factorisation:
     triangle = triangulate([design.X, y], design.weights, design.intercept)
     for name, size in zip([*design.names, design.response], lengths(triangle), strict=True):
         if size and not 1 / LARGEST_COLUMN < size < LARGEST_COLUMN:
@@ -57,7 +57,7 @@ class Fit(ABC):
     """A fitted model. Series cover every column of the design; `names`, `beta`, `R` and `V` the kept ones."""
 
     family: Family
-    link: Link
+    link: LinkFunction
     linear: bool  # whether it is a least-squares fit
     instrumented = False
     perfect = False  # whether the residuals are only rounding, which leaves no dispersion to estimate
@@ -70,7 +70,9 @@ class Fit(ABC):
     dispersion: float  # σ², or 1 where the family fixes it
     parameters: int  # as AIC counts them
 
-    def __init__(self, design: Design, factor: Factor, beta: Array, R: Array, weights: Array | None) -> None:
+    def __init__(
+        self, design: Design, factor: Factorisation, beta: Array, R: Array, weights: Array | None
+    ) -> None:
         self.design = design
         self.kept = tuple(factor.kept)
         self.names = tuple(design.names[j] for j in self.kept)

@@ -15,7 +15,7 @@ from reportgen.stats.fitting.families import Family
 from reportgen.stats.fitting.fit import Fit, defined, factorise_design
 from reportgen.stats.fitting.irls import Likelihood
 from reportgen.stats.fitting.least_squares import columns_of, unscaled_errors
-from reportgen.stats.fitting.links import Link
+from reportgen.stats.fitting.links import LinkFunction
 from reportgen.stats.fitting.separation import refuse_edge, refuse_separation
 from reportgen.stats.formula.design import Design
 from reportgen.stats.inference.distributions import normal_quantile
@@ -48,7 +48,7 @@ class GeneralizedFit(Fit):
 
     linear = False
 
-    def __init__(self, design: Design, family: Family, link: Link) -> None:
+    def __init__(self, design: Design, family: Family, link: LinkFunction) -> None:
         self.family, self.link = family, link
         y, ones = design.y, np.ones(len(design.y))
         self.prior_weights = weights = ones if design.weights is None else design.weights

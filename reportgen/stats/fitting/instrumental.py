@@ -13,7 +13,7 @@ from reportgen.errors import ReportError
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.fit import factorise_design
 from reportgen.stats.fitting.least_squares import (
-    Factor,
+    Factorisation,
     columns_of,
     dependencies,
     factorise,
@@ -36,7 +36,7 @@ class InstrumentalFit(LinearFit):
         super().__init__(design)
         self.log_likelihood = math.nan
 
-    def _solve(self, design: Design, target: Array) -> tuple[Factor, Array, Array]:
+    def _solve(self, design: Design, target: Array) -> tuple[Factorisation, Array, Array]:
         assert design.instruments
         own = factorise_design(design, target)
         X = columns_of(design.X, own.kept)

@@ -9,7 +9,7 @@ from reportgen.errors import ReportError
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.families import Family
 from reportgen.stats.fitting.least_squares import EPSILON, triangulate
-from reportgen.stats.fitting.links import Link
+from reportgen.stats.fitting.links import LinkFunction
 
 TOLERANCE = 1e-8
 R_ITERATIONS = 25
@@ -47,7 +47,7 @@ class Likelihood:
     """A response, its prior weights, its family and link, and a first guess at μ."""
 
     family: Family
-    link: Link
+    link: LinkFunction
     y: Array
     weights: Array
     start: Array

@@ -90,7 +90,7 @@ def columns_of(X: Array, kept: Sequence[int]) -> Array:
 
 
 @dataclass(frozen=True)
-class Factor:
+class Factorisation:
     """The QR factorisation of √W·[X y], reduced to the independent columns of X."""
 
     kept: list[int]
@@ -100,15 +100,15 @@ class Factor:
     residual_length: float
 
 
-def factorise(triangle: Array) -> Factor:
+def factorise(triangle: Array) -> Factorisation:
     """Judge the rank from `triangulate` of [X y]; of two dependent columns the later one goes, as in R."""
     kept, dependent = dependencies(triangle[:, :-1])
     reduced = np.linalg.qr(triangle[:, [*kept, -1]], mode="r")
     reduced *= np.copysign(1, np.diag(reduced))[:, None]
-    return Factor(kept, dependent, reduced[:-1, :-1], reduced[:-1, -1], float(reduced[-1, -1]))
+    return Factorisation(kept, dependent, reduced[:-1, :-1], reduced[:-1, -1], float(reduced[-1, -1]))
 
 
-def solve(factor: Factor, X: Array, y: Array, weights: Array | None) -> tuple[Array, Array]:
+def solve(factor: Factorisation, X: Array, y: Array, weights: Array | None) -> tuple[Array, Array]:
     """β̂ and y − Xβ̂, where X holds the kept columns.
 
     Each step of refinement solves R'Rδ = X'Wr and moves δ from the residuals to β̂ (Björck's corrected

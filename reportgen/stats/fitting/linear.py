@@ -12,7 +12,7 @@ from reportgen.stats.arguments import require_choice, require_probability
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.families import family_and_link
 from reportgen.stats.fitting.fit import Fit, defined, factorise_design
-from reportgen.stats.fitting.least_squares import DATA_ROUNDING, Factor, columns_of, lengths, solve
+from reportgen.stats.fitting.least_squares import DATA_ROUNDING, Factorisation, columns_of, lengths, solve
 from reportgen.stats.formula.design import Design
 from reportgen.stats.printing import summary
 from reportgen.stats.printing.r_tables import Printout
@@ -57,7 +57,7 @@ class LinearFit(Fit):
         weights = ones if design.weights is None else design.weights
         self.log_likelihood = self.family.log_likelihood(target, weights, ones, self.rss)
 
-    def _solve(self, design: Design, target: Array) -> tuple[Factor, Array, Array]:
+    def _solve(self, design: Design, target: Array) -> tuple[Factorisation, Array, Array]:
         """The factorisation, the estimates and the residuals."""
         factor = factorise_design(design, target)
         return factor, *solve(factor, columns_of(design.X, factor.kept), target, design.weights)

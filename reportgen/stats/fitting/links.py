@@ -9,7 +9,7 @@ from scipy import special
 from reportgen.stats.fitting.compensated import Array
 
 
-class Link(str, ABC):
+class LinkFunction(str, ABC):
     """A link equals its name, as in `fit.link == "logit"`."""
 
     means = (-math.inf, math.inf)  # the ends of the range of μ
@@ -40,7 +40,7 @@ class Link(str, ABC):
         return np.log1p(-self.mean(eta))
 
 
-class Logit(Link):
+class Logit(LinkFunction):
     means, reach = (0, 1), (-700, 700)
     gives_odds_ratios = True
 
@@ -60,7 +60,7 @@ class Logit(Link):
         return special.log_expit(-eta)
 
 
-class Probit(Link):
+class Probit(LinkFunction):
     means, reach = (0, 1), (-37, 37)
 
     def of(self, mu: Array) -> Array:
@@ -79,7 +79,7 @@ class Probit(Link):
         return special.log_ndtr(-eta)
 
 
-class ComplementaryLogLog(Link):
+class ComplementaryLogLog(LinkFunction):
     means, reach = (0, 1), (-700, 6.5)
 
     def of(self, mu: Array) -> Array:
@@ -98,7 +98,7 @@ class ComplementaryLogLog(Link):
         return -np.exp(np.minimum(eta, 700))
 
 
-class Log(Link):
+class Log(LinkFunction):
     means, reach = (0, math.inf), (-700, 700)
     gives_ratios = True
 
@@ -115,7 +115,7 @@ class Log(Link):
         return eta
 
 
-class Identity(Link):
+class Identity(LinkFunction):
     has_units = True
 
     def of(self, mu: Array) -> Array:
@@ -128,7 +128,7 @@ class Identity(Link):
         return np.ones(np.shape(eta))
 
 
-class Inverse(Link):
+class Inverse(LinkFunction):
     increasing, has_units = False, True
 
     def of(self, mu: Array) -> Array:
@@ -141,7 +141,7 @@ class Inverse(Link):
         return -1 / eta**2
 
 
-LINKS: dict[str, Link] = {
+LINKS: dict[str, LinkFunction] = {
     str(link): link
     for link in (
         Logit("logit"),

@@ -13,7 +13,7 @@ from reportgen.stats.formula.design import Design
 from reportgen.stats.formula.stored_columns import (
     LOGARITHMS,
     MOST_COLUMNS,
-    Column,
+    StoredColumn,
     formulas_among,
     logarithm_of,
 )
@@ -129,21 +129,21 @@ def _holds(design: Design, name: str, node: Node) -> bool:
     return bool(np.allclose(computed.data[design.rows], stored.data[design.rows], equal_nan=True))
 
 
-def _numbers(design: Design, name: str) -> Column | None:
+def _numbers(design: Design, name: str) -> StoredColumn | None:
     if design.data[name].dtype.kind not in "iufb":
         return None
     values = design.data[name].to_numpy(float, na_value=np.nan)[design.rows]
-    return Column(Name(name), values) if np.isfinite(values).all() else None
+    return StoredColumn(Name(name), values) if np.isfinite(values).all() else None
 
 
-def _indicators(design: Design, names: Iterable[str]) -> Iterator[Column]:
+def _indicators(design: Design, names: Iterable[str]) -> Iterator[StoredColumn]:
     """For each factor of a few levels, the 0/1 column of each level."""
     for name in names:
         if design.data[name].dtype.kind not in "iufbM":
             value = design.scope.column(Name(name))
             for code, level in enumerate(value.levels if len(value.levels) <= 6 else ()):
                 node = Group(Binary("==", Name(name), String(level_text(level))))
-                yield Column(node, (value.data[design.rows] == code).astype(float))
+                yield StoredColumn(node, (value.data[design.rows] == code).astype(float))
 
 
 def _as_logarithm(design: Design, name: str, exclude: Collection[str]) -> Node | None:

@@ -13,12 +13,12 @@ from reportgen.errors import ReportError, suggest
 from reportgen.expressions import Node, deparse, parse
 from reportgen.expressions.evaluation.scope import Scope
 from reportgen.expressions.evaluation.values import Floats, Mask, Value
-from reportgen.stats.formula.model_matrix import Term, check_size, fill, lay_out
+from reportgen.stats.formula.model_matrix import ModelTerm, check_size, fill_matrix, lay_out
 from reportgen.stats.formula.response import given_weights, non_negative, read_response, response_parts
-from reportgen.stats.formula.terms import Formula, read_formula
+from reportgen.stats.formula.terms import Formula, parse_formula
 from reportgen.stats.formula.variables import Positions, Variable, predictor, source_of, take
 
-__all__ = ["Design", "Term", "Variable", "build_design"]
+__all__ = ["Design", "ModelTerm", "Variable", "build_design"]
 
 CONTRASTS = ("treatment", "sum")
 
@@ -37,7 +37,7 @@ class Design:
     weights_node: Node | None
     subset_node: Node | None
     variables: Mapping[str, Variable]
-    terms: tuple[Term, ...]
+    terms: tuple[ModelTerm, ...]
     names: tuple[str, ...]
     X: Floats
     y: Floats
@@ -95,7 +95,9 @@ class Design:
         offsets = [source_of(self.parsed.variables[label], scope) for label in self.offset_labels]
         for offset in offsets:
             offset.refuse_non_finite()
-        return fill(self.terms, variables, new.index, len(self.names)), _total(offsets, np.arange(len(new)))
+        return fill_matrix(self.terms, variables, new.index, len(self.names)), _total(
+            offsets, np.arange(len(new))
+        )
 
     def _with_our_levels(self, new: pd.DataFrame) -> pd.DataFrame:
         """Plain values become factors like the data's, so that as.numeric() and relevel() mean the same."""
@@ -110,7 +112,7 @@ class Design:
         """The model of some of these terms, with the same rows, response, weights and offset."""
         known = {term.label: term.variables for term in self.terms}
         chosen = tuple(sorted((known[label] for label in labels), key=len))
-        parsed = replace(read_formula(self.parsed.written_out(chosen), ()), terms=chosen)
+        parsed = replace(parse_formula(self.parsed.written_out(chosen), ()), terms=chosen)
         if instruments := self.parsed.instruments:
             both = parsed.variables | instruments.variables
             parsed = replace(parsed, variables=both, instruments=instruments)
@@ -121,7 +123,7 @@ class Design:
             if label in parsed.variables
         }
         terms, names = lay_out(chosen, variables, self.intercept)
-        X = fill(terms, variables, self.labels, len(names))
+        X = fill_matrix(terms, variables, self.labels, len(names))
         return replace(
             self, parsed=parsed, contrasts=contrasts, variables=variables, terms=terms, names=names, X=X
         )
@@ -145,7 +147,7 @@ def build_design(
     cbind(successes, failures). Faults of "weights" and "subset" are raised inside `blame` of that word.
     """
     _check_arguments(formula, data, subset, contrasts)
-    scope, parsed = Scope(data), read_formula(formula, list(data.columns))
+    scope, parsed = Scope(data), parse_formula(formula, list(data.columns))
     if not parsed.terms and not parsed.intercept:
         raise ReportError("this model has no coefficients", "Add a predictor, or keep the intercept: y ~ 1.")
     check_size(len(data), len(parsed.variables))
@@ -199,7 +201,7 @@ def build_design(
         variables={label: variables[label] for label in variables if label in regressors},
         terms=terms,
         names=names,
-        X=fill(terms, variables, labels, len(names)),
+        X=fill_matrix(terms, variables, labels, len(names)),
         y=response.y[used],
         weights=None if w is None else w[used],
         trials=None if response.trials is None else response.trials[used],
@@ -224,7 +226,7 @@ def _with_instruments(design: Design, parsed: Formula, known: Mapping[str, Varia
     wanted = _labels_in(parsed)
     variables = {label: variable for label, variable in known.items() if label in wanted}
     terms, names = lay_out(parsed.terms, variables, parsed.intercept)
-    Z = fill(terms, variables, design.labels, len(names))
+    Z = fill_matrix(terms, variables, design.labels, len(names))
     own = replace(design, parsed=parsed, variables=variables, terms=terms, names=names, X=Z, offset=None)
     return replace(design, instruments=own)
 

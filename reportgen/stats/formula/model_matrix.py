@@ -20,7 +20,7 @@ MAX_CELLS = 250_000_000
 
 
 @dataclass(frozen=True)
-class Term:
+class ModelTerm:
     """`contrasted` marks the factors that are coded by contrasts here, rather than by all their levels."""
 
     label: str
@@ -31,7 +31,7 @@ class Term:
 
 def lay_out(
     terms: Sequence[tuple[str, ...]], variables: Mapping[str, Variable], intercept: bool
-) -> tuple[tuple[Term, ...], tuple[str, ...]]:
+) -> tuple[tuple[ModelTerm, ...], tuple[str, ...]]:
     """The terms with their columns, and R's names for all the columns."""
     factors = {label for label, variable in variables.items() if variable.kind == "factor"}
     names = [INTERCEPT] * intercept
@@ -48,7 +48,7 @@ def lay_out(
                 "Use fewer interactions, or factors with fewer levels.",
             )
         names += [":".join(reversed(choice)) for choice in product(*reversed(parts))]
-        laid_out.append(Term(":".join(labels), labels, tuple(range(start, start + width)), codes))
+        laid_out.append(ModelTerm(":".join(labels), labels, tuple(range(start, start + width)), codes))
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise ReportError(
             f"two coefficients would both be called {repeated[0]}",
@@ -65,7 +65,9 @@ def check_size(rows: int, columns: int) -> None:
         )
 
 
-def fill(terms: Sequence[Term], variables: Mapping[str, Variable], labels: pd.Index, width: int) -> Floats:
+def fill_matrix(
+    terms: Sequence[ModelTerm], variables: Mapping[str, Variable], labels: pd.Index, width: int
+) -> Floats:
     """The model matrix. In an interaction, the first variable's columns change fastest."""
     check_size(len(labels), width)
     X = np.ones((len(labels), width), order="F")

@@ -25,7 +25,7 @@ LOOSEST_WHOLE = 0.001
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class StoredColumn:
     """Numbers on the rows that a model uses, and the expression that gives them."""
 
     node: Node
@@ -61,7 +61,7 @@ class Column:
         return np.abs(computed - self.values[rows]) <= np.minimum(own + slack, LOOSEST * self.spread)
 
 
-def logarithm_of(column: Column, sources: Sequence[Column]) -> Iterator[Node]:
+def logarithm_of(column: StoredColumn, sources: Sequence[StoredColumn]) -> Iterator[Node]:
     """Each way in which `column` is a logarithm of one of `sources`."""
     for source in _varied(column, sources):
         for name, function in LOGARITHMS.items():
@@ -69,7 +69,7 @@ def logarithm_of(column: Column, sources: Sequence[Column]) -> Iterator[Node]:
                 yield Call(name, (source.node,))
 
 
-def power_of(column: Column, sources: Sequence[Column]) -> Iterator[Node]:
+def power_of(column: StoredColumn, sources: Sequence[StoredColumn]) -> Iterator[Node]:
     """Each way in which it is a power, perhaps over a power of ten, or a square about some centre."""
     for source in _varied(column, sources):
         x, y = source.values, column.values
@@ -84,7 +84,7 @@ def power_of(column: Column, sources: Sequence[Column]) -> Iterator[Node]:
                 yield _raised(Group(Binary("-", source.node, Number(centre))), 2.0)
 
 
-def product_of(column: Column, sources: Sequence[Column]) -> Iterator[Node]:
+def product_of(column: StoredColumn, sources: Sequence[StoredColumn]) -> Iterator[Node]:
     """Each pair of `sources` whose product it is."""
     others = [source for source in sources if source.node != column.node]
     if len(others) < 2 or column.distinct < 2:
@@ -100,7 +100,9 @@ def product_of(column: Column, sources: Sequence[Column]) -> Iterator[Node]:
             yield Binary("*", a.node, b.node)
 
 
-def formulas_among(columns: Mapping[str, Column], sources: Sequence[Column]) -> list[tuple[str, Node]]:
+def formulas_among(
+    columns: Mapping[str, StoredColumn], sources: Sequence[StoredColumn]
+) -> list[tuple[str, Node]]:
     """Every formula that gives one of `columns` from `sources`, the likeliest first.
 
     If a is the square of b, then b is the root of a. What was computed has the more decimals.
@@ -124,14 +126,14 @@ def formulas_among(columns: Mapping[str, Column], sources: Sequence[Column]) -> 
     return sorted(found, key=doubt)
 
 
-def _varied(column: Column, sources: Sequence[Column]) -> list[Column]:
+def _varied(column: StoredColumn, sources: Sequence[StoredColumn]) -> list[StoredColumn]:
     """Any function fits a column of two values."""
     if column.distinct < 3:
         return []
     return [source for source in sources if source.node != column.node and source.distinct > 2]
 
 
-def _follows(column: Column, source: Column, function: Callable[..., Floats]) -> bool:
+def _follows(column: StoredColumn, source: StoredColumn, function: Callable[..., Floats]) -> bool:
     # This rules out nearly every pair before the columns' rounding, which takes all their rows, is needed.
     gaps = np.abs(function(source.values[:FIRST_ROWS]) - column.values[:FIRST_ROWS])
     if not (gaps <= LOOSEST * column.spread).all():
@@ -144,7 +146,7 @@ def _follows(column: Column, source: Column, function: Callable[..., Floats]) ->
     return True
 
 
-def _is_product(column: Column, a: Column, b: Column, rows: slice) -> bool:
+def _is_product(column: StoredColumn, a: StoredColumn, b: StoredColumn, rows: slice) -> bool:
     x, z = a.values[rows], b.values[rows]
     return bool(
         column.is_near(x * z, np.abs(x) * b.rounding[rows] + np.abs(z) * a.rounding[rows], rows).all()

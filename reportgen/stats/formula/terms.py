@@ -76,7 +76,7 @@ class Formula:
             ]
             return with_children(node, [*parts, *children(node)[len(parts) :]]) if parts else node
 
-        right = total if self.tree.right == _DOT else fold(self.tree.right, visit, operands)
+        right = total if self.tree.right == _DOT else fold(self.tree.right, visit, formula_operands)
         return deparse(Binary("~", self.response, right), exact=True)
 
 
@@ -86,7 +86,7 @@ def _others(tree: Binary, columns: Sequence[str]) -> list[str]:
     return [str(column) for column in columns if column not in taken]
 
 
-def read_formula(text: str, columns: Sequence[str]) -> Formula:
+def parse_formula(text: str, columns: Sequence[str]) -> Formula:
     tree = parse(text, columns)
     if not isinstance(tree, Binary) or tree.op != "~":
         raise ReportError(
@@ -109,7 +109,7 @@ def read_formula(text: str, columns: Sequence[str]) -> Formula:
         return Group(regressors) if node == _DOT else node
 
     model = _Expansion(Binary("~", tree.left, regressors), columns).formula()
-    instruments = _Expansion(Binary("~", tree.left, fold(listed, visit, operands)), columns).formula()
+    instruments = _Expansion(Binary("~", tree.left, fold(listed, visit, formula_operands)), columns).formula()
     if stray := set(instruments.offsets) - set(model.offsets):
         raise ReportError(f"{min(stray)} cannot be an instrument", "Put it before the |.")
     variables = model.variables | instruments.variables
@@ -122,7 +122,7 @@ def _is_bar(node: Node) -> bool:
     return isinstance(node, Binary) and node.op == "|"
 
 
-def operands(node: Node) -> Sequence[Node]:
+def formula_operands(node: Node) -> Sequence[Node]:
     """The parts that a formula operator joins. A variable, such as log(x + 1), has none."""
     if isinstance(node, Binary) and node.op == "^":
         return [node.left]
@@ -156,7 +156,7 @@ class _Expansion:
         self.variables: dict[str, Node] = {}
 
     def formula(self) -> Formula:
-        terms, intercept = fold(self.tree.right, self.expand, operands)
+        terms, intercept = fold(self.tree.right, self.expand, formula_operands)
         offsets = [label for label, node in self.variables.items() if is_call(node, "offset")]
         for label in offsets:
             if [term for term in terms if label in term] != [{label}]:
@@ -201,7 +201,7 @@ class _Expansion:
         if (
             isinstance(node, Binary)
             and node.op == "|"
-            and any(isinstance(n, Number) for n in walk(node.left, operands))
+            and any(isinstance(n, Number) for n in walk(node.left, formula_operands))
         ):
             raise ReportError(f"({deparse(node)}) is a random effect, which a linear model cannot have")
         nodes = map(Name, _others(self.tree, self.columns)) if node == _DOT else [node]

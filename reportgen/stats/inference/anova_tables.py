@@ -108,7 +108,7 @@ def _comparison(given: Sequence[Fit]) -> Anova:
 
 
 def _adjusted(fit: LinearFit, kind: int) -> Anova:
-    lines = term_sums.anova_lines(term_sums.coded_for(fit, kind), kind)
+    lines = term_sums.sums_by_term(term_sums.coded_for(fit, kind), kind)
     rows = [
         (line.df, line.sum_sq, line.sum_sq / line.df, line.statistic, math.exp(line.log_p)) for line in lines
     ]

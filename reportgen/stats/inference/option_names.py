@@ -2,7 +2,7 @@
 
 from reportgen.errors import ReportError, suggest
 from reportgen.stats.fitting.fit import Fit
-from reportgen.stats.formula.design import Design, Term
+from reportgen.stats.formula.design import Design, ModelTerm
 from reportgen.stats.inference.coefficient_names import CoefficientNames, Columns
 from reportgen.stats.inference.term_sums import containing
 
@@ -19,7 +19,7 @@ def _columns_named(design: Design, text: str) -> Columns | None:
     return made[0] if len(made) == 1 else None
 
 
-def term_named(design: Design, text: str) -> Term:
+def term_named(design: Design, text: str) -> ModelTerm:
     columns = _columns_named(design, text)
     for term in design.terms:
         if term.columns == columns:
@@ -28,7 +28,7 @@ def term_named(design: Design, text: str) -> Term:
     raise ReportError(f"the model {design.formula} has no term '{text}'", fix)
 
 
-def factor_terms(design: Design) -> list[Term]:
+def factor_terms(design: Design) -> list[ModelTerm]:
     """The terms that are a factor by itself."""
     return [
         term
@@ -37,7 +37,7 @@ def factor_terms(design: Design) -> list[Term]:
     ]
 
 
-def factor_term(design: Design, text: str | None) -> Term:
+def factor_term(design: Design, text: str | None) -> ModelTerm:
     """The factor named; by default the first, preferring one that is in no interaction."""
     factors = factor_terms(design)
     if not factors:

@@ -32,7 +32,7 @@ def _is_number(form: Linear) -> bool:
     return form.keys() <= {CONSTANT}
 
 
-class _Parser:
+class _StatementParser:
     def __init__(self, text: str, names: CoefficientNames) -> None:
         self.text = text
         self.names = names
@@ -153,4 +153,4 @@ def read_equations(text: str, names: CoefficientNames) -> list[Linear]:
         raise ReportError(f"a statement may have at most {LONGEST_STATEMENT:,} characters", _EXAMPLE)
     if not text.strip():
         raise ReportError("the statement is empty", _EXAMPLE)
-    return _Parser(text.strip(), names).statement()
+    return _StatementParser(text.strip(), names).statement()

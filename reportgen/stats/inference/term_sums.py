@@ -9,12 +9,12 @@ from reportgen.errors import ReportError
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.least_squares import factorise
 from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.design import Design, Term
+from reportgen.stats.formula.design import Design, ModelTerm
 from reportgen.stats.inference.distributions import f_log_p
 
 
 @dataclass(frozen=True)
-class Line:
+class TermSum:
     """A term's line of the table. Columns count the kept ones first, and then the aliased."""
 
     label: str
@@ -30,7 +30,7 @@ class Line:
         return len(self.added)
 
 
-def containing(design: Design, term: Term) -> list[Term]:
+def containing(design: Design, term: ModelTerm) -> list[ModelTerm]:
     """The higher interactions that include this term."""
     return [other for other in design.terms if set(term.variables) < set(other.variables)]
 
@@ -79,14 +79,14 @@ def aliases(fit: LinearFit) -> Array:
     return np.array(rows, dtype=float)
 
 
-def _fitted_before(design: Design, term: Term, kind: int) -> Sequence[Term]:
+def _fitted_before(design: Design, term: ModelTerm, kind: int) -> Sequence[ModelTerm]:
     if kind == 1:
         return design.terms[: design.terms.index(term)]
     later = [term, *(containing(design, term) if kind == 2 else [])]
     return [other for other in design.terms if other not in later]
 
 
-def anova_lines(fit: LinearFit, kind: int) -> list[Line]:
+def sums_by_term(fit: LinearFit, kind: int) -> list[TermSum]:
     """A line for each term that adds something. For type 3, pass the `sum_coded` fit.
 
     Every model here lies in the span of X, so the rows of R and Q'y stand in for the n rows of the data.
@@ -106,13 +106,15 @@ def anova_lines(fit: LinearFit, kind: int) -> list[Line]:
             sum_sq = float(np.sum(factor.effects[len(given) :] ** 2))
             F = fit.f_ratio(sum_sq, len(added))
             log_p = f_log_p(F, len(added), fit.df_residual)
-            lines.append(Line(term.label, given, added, sum_sq + factor.residual_length**2, sum_sq, F, log_p))
+            lines.append(
+                TermSum(term.label, given, added, sum_sq + factor.residual_length**2, sum_sq, F, log_p)
+            )
     return lines
 
 
 def most_changed(fit: LinearFit) -> tuple[str, float, float] | None:
     """The term whose type 1 and type 2 sums of squares differ most, with the two; None if all agree."""
-    adjusted = {line.label: line.sum_sq for line in anova_lines(fit, 2)}
-    both = [(line.label, line.sum_sq, adjusted.get(line.label, 0.0)) for line in anova_lines(fit, 1)]
+    adjusted = {line.label: line.sum_sq for line in sums_by_term(fit, 2)}
+    both = [(line.label, line.sum_sq, adjusted.get(line.label, 0.0)) for line in sums_by_term(fit, 1)]
     label, first, second = max(both, key=lambda entry: abs(entry[1] - entry[2]))
     return (label, first, second) if abs(first - second) > 1e-9 * fit.tss else None

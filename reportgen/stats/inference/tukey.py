@@ -12,7 +12,7 @@ from reportgen.errors import ReportError
 from reportgen.stats.arguments import require_probability
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.linear import LinearFit
-from reportgen.stats.formula.design import Term
+from reportgen.stats.formula.design import ModelTerm
 from reportgen.stats.inference.intervals import Intervals
 from reportgen.stats.inference.option_names import factor_term
 from reportgen.stats.inference.term_sums import containing
@@ -58,7 +58,7 @@ def trusted_digits(df: int, level: float) -> int:
 
 
 @dataclass(frozen=True)
-class Comparisons:
+class TukeyComparisons:
     """Each later level minus each earlier one, in R's order."""
 
     levels: tuple[str, ...]
@@ -75,7 +75,7 @@ class Comparisons:
         return self.digits - 1 - int(np.floor(np.log10(self.intervals.margin.max())))
 
 
-def require_comparable(fit: LinearFit, term: Term) -> None:
+def require_comparable(fit: LinearFit, term: ModelTerm) -> None:
     if crossed := containing(fit.design, term):
         raise ReportError(
             f"{term.label} is in the interaction {crossed[0].label}, "
@@ -89,7 +89,7 @@ def require_comparable(fit: LinearFit, term: Term) -> None:
         )
 
 
-def comparisons(fit: LinearFit, term: Term, level: float) -> Comparisons:
+def comparisons(fit: LinearFit, term: ModelTerm, level: float) -> TukeyComparisons:
     """With the other terms held fixed."""
     variable = fit.design.variables[term.variables[0]]
     levels, groups, df = variable.levels, len(variable.levels), fit.df_residual
@@ -106,7 +106,7 @@ def comparisons(fit: LinearFit, term: Term, level: float) -> Comparisons:
     L = L[:, fit.kept]
     estimate, std_error = L @ fit.beta, fit.sigma * np.sqrt(fit.unscaled_variance(L))
     own = [j for j in term.columns if j in fit.kept]
-    return Comparisons(
+    return TukeyComparisons(
         levels=levels,
         coding=rows[:, own],
         columns=[fit.kept.index(j) for j in own],

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.errors import ReportError
 from reportgen.stats.samples.means import require_spread
-from reportgen.stats.samples.result import SampleTest, standardized
+from reportgen.stats.samples.result import SampleTest, t_or_z_fields
 from reportgen.stats.samples.sample import PAIR, Of, read_sample
 
 
@@ -31,7 +31,7 @@ def correlation_test(
             f"Their correlation is {round(r)}. One may have been computed from the other.",
         )
     n = sample.n
-    fields = standardized(r, 0.0, math.sqrt(unexplained / (n - 2)), n - 2, alternative, alpha)
+    fields = t_or_z_fields(r, 0.0, math.sqrt(unexplained / (n - 2)), n - 2, alternative, alpha)
     return SampleTest(
         method="correlation",
         sample=sample,
@@ -44,5 +44,5 @@ def correlation_test(
 def _fisher_interval(r: float, n: int, alternative: str, alpha: float) -> dict[str, Any]:
     if n < 4:
         return {"lower": math.nan, "upper": math.nan}
-    transformed = standardized(math.atanh(r), 0.0, 1 / math.sqrt(n - 3), math.inf, alternative, alpha)
+    transformed = t_or_z_fields(math.atanh(r), 0.0, 1 / math.sqrt(n - 3), math.inf, alternative, alpha)
     return {end: math.tanh(transformed[end]) for end in ("lower", "upper")}

@@ -14,7 +14,7 @@ from reportgen.expressions.evaluation.values import Floats
 from reportgen.numbers import counted, number
 from reportgen.stats.arguments import require_probability
 from reportgen.stats.inference.distributions import chisq_log_p, chisq_quantile
-from reportgen.stats.samples.result import SampleTest, require_number, standardized
+from reportgen.stats.samples.result import SampleTest, require_number, t_or_z_fields
 from reportgen.stats.samples.sample import BY_GROUP, ONE, PAIR, Of, Sample, read_sample
 
 Shares: TypeAlias = Sequence[float] | Mapping[Any, float]
@@ -74,7 +74,7 @@ def proportion_test(
         sample=sample,
         statement=f"P({sample.labels[0]}) = {number(value, 15)}",
         effect_size=share / value,
-        **standardized(share, value, std_error, math.inf, alternative, alpha, limit, (0, 1)),
+        **t_or_z_fields(share, value, std_error, math.inf, alternative, alpha, limit, (0, 1)),
     )
 
 
@@ -94,7 +94,7 @@ def _two_proportions(sample: Sample, alternative: str, alpha: float) -> SampleTe
         sample=sample,
         statement=" = ".join(f"P({event} | {grouping} = {name})" for name in groups.names),
         effect_size=float(shares[0] / shares[1]) if shares[1] else math.inf,
-        **standardized(
+        **t_or_z_fields(
             difference,
             0.0,
             std_error,

@@ -9,7 +9,7 @@ from reportgen.errors import ReportError
 from reportgen.expressions import Binary
 from reportgen.expressions.evaluation.values import Floats
 from reportgen.numbers import number
-from reportgen.stats.samples.result import SampleTest, require_number, standardized
+from reportgen.stats.samples.result import SampleTest, require_number, t_or_z_fields
 from reportgen.stats.samples.sample import BY_GROUP, ONE, PAIR, Of, Sample, read_sample
 
 _ROUNDING = 10 * np.finfo(float).eps
@@ -37,7 +37,7 @@ def _of_one_mean(
         sample=sample,
         statement=f"mean({what}) = {number(value, 15)}",
         effect_size=float(mean - value) / sd,
-        **standardized(mean, value, std_error, len(x) - 1, alternative, alpha),
+        **t_or_z_fields(mean, value, std_error, len(x) - 1, alternative, alpha),
     )
 
 
@@ -107,5 +107,5 @@ def two_sample_test(
         statement=f"{means} = {number(value, 15)}",
         effect_size=(difference - value) / math.sqrt(pooled_variance),
         pooled=pooled,
-        **standardized(difference, value, std_error, df, alternative, alpha),
+        **t_or_z_fields(difference, value, std_error, df, alternative, alpha),
     )

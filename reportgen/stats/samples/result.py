@@ -73,7 +73,7 @@ def multiplier(df: float, alternative: str, alpha: float) -> float:
     return -t_quantile(alpha / 2 if alternative == "two-sided" else alpha, df)
 
 
-def standardized(
+def t_or_z_fields(
     estimate: float,
     value: float,
     std_error: float,

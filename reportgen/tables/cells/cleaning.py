@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from reportgen.expressions import level_text
-from reportgen.tables.cells.notation import (
+from reportgen.tables.cells.number_styles import (
     MISSING,
     MISSING_BY_MACHINE,
     MISSING_NUMBERS,
     PLAIN,
-    is_number,
+    looks_numeric,
     mostly_numbers,
-    notation_of,
+    style_of,
 )
-from reportgen.tables.script import Script, python, python_column, r, r_call, r_column
+from reportgen.tables.script import TableScript, python, python_column, r, r_call, r_column
 from reportgen.tables.spec import DataSpec
 
 # What pandas takes for missing unless told otherwise, in any column.
@@ -56,7 +56,7 @@ def missing_words(spec: DataSpec) -> list[str]:
 
 
 def clean_text(
-    script: Script, spec: DataSpec, decimal: str | None, only: Sequence[str] | None = None
+    script: TableScript, spec: DataSpec, decimal: str | None, only: Sequence[str] | None = None
 ) -> None:
     """Give each column of text its proper type. A column of numbers with a stray word in it stays text."""
     for name, column in list(text_columns(script.frame)):
@@ -80,7 +80,7 @@ def clean_text(
             script.notes.append(f"{name} has both '{twins[0]}' and '{twins[1]}', kept as different labels")
 
 
-def _respell(script: Script, name: str) -> None:
+def _respell(script: TableScript, name: str) -> None:
     """Remove differences that nobody sees or means: outer spaces, look-alike characters, (1.5) for -1.5."""
     cells = words(script.frame[name])
     ours, theirs = python_column(name), r_column(name)
@@ -93,7 +93,7 @@ def _respell(script: Script, name: str) -> None:
             ours, theirs = _replaced(ours, theirs, old, new)
     # Without a decimal mark or a currency, (1) and 2- are more likely a label and a grade.
     debits = [match[1] or match[2] or "" for match in map(_DEBIT.match, cells) if match]
-    if all(map(is_number, debits)) and not all(map(str.isdigit, debits)):
+    if all(map(looks_numeric, debits)) and not all(map(str.isdigit, debits)):
         pattern, negative = python(_DEBIT.pattern), python(r"-\1\2")
         ours = f"{ours}.str.replace({pattern}, {negative}, regex=True)"
         theirs = f"sub({pattern}, {negative}, {theirs})"
@@ -114,7 +114,7 @@ def _twins(labels: Sequence[str]) -> tuple[str, str] | None:
     return None
 
 
-def blank_out(script: Script, name: str, values: Sequence[object]) -> None:
+def blank_out(script: TableScript, name: str, values: Sequence[object]) -> None:
     """Make `values` missing in one column."""
     if values:
         ours, theirs = python_column(name), r_column(name)
@@ -125,8 +125,8 @@ def blank_out(script: Script, name: str, values: Sequence[object]) -> None:
             )
 
 
-def _read_numbers(script: Script, name: str, cells: Sequence[str], decimal: str | None) -> None:
-    notation = notation_of(name, cells, decimal)
+def _read_numbers(script: TableScript, name: str, cells: Sequence[str], decimal: str | None) -> None:
+    notation = style_of(name, cells, decimal)
     ours, theirs = python_column(name), r_column(name)
     if notation.drop:
         pattern = python(f"[{notation.drop}]")
@@ -141,7 +141,7 @@ def _read_numbers(script: Script, name: str, cells: Sequence[str], decimal: str 
         script.assign(name, ours, theirs)
 
 
-def blank_out_codes(script: Script, spec: DataSpec) -> None:
+def blank_out_codes(script: TableScript, spec: DataSpec) -> None:
     """Apply `missing` to columns of numbers by value, so that -99 also matches -99.0, and to factors."""
     if not spec.missing:
         return

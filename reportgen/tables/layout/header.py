@@ -6,9 +6,9 @@ from itertools import islice
 
 from reportgen.errors import ReportError
 from reportgen.tables.cells.cleaning import missing_words
-from reportgen.tables.cells.notation import PLAIN, decimal_mark, is_number, is_word, mostly_numbers
-from reportgen.tables.layout.model import Layout
-from reportgen.tables.layout.splitting import Row, usual_width
+from reportgen.tables.cells.number_styles import PLAIN, decimal_mark, is_word, looks_numeric, mostly_numbers
+from reportgen.tables.layout.splitting import FileRow, usual_width
+from reportgen.tables.layout.table_layout import TableLayout
 from reportgen.tables.spec import DataSpec
 
 HEAD = 300  # the rows from which the layout is decided
@@ -16,7 +16,7 @@ HEAD = 300  # the rows from which the layout is decided
 _UNIT = re.compile(r"\(.*\)|\[.*\]|-*|=+|<\w+>")
 
 
-def find_layout(rows: Iterable[Row], file: str, spec: DataSpec) -> Layout:
+def find_layout(rows: Iterable[FileRow], file: str, spec: DataSpec) -> TableLayout:
     """All of a layout that the first rows decide."""
     head = list(islice((row for row in rows if row.lines[0] > (spec.skip or 0) and row.filled), HEAD))
     if not head:
@@ -33,20 +33,22 @@ def find_layout(rows: Iterable[Row], file: str, spec: DataSpec) -> Layout:
     return layout
 
 
-def _columns(head: Sequence[Row], file: str) -> Layout:
+def _columns(head: Sequence[FileRow], file: str) -> TableLayout:
     """How many columns the rows of data have, and which of them hold numbers."""
     plain = [row for row in head if not row.first.startswith("#")] or head
-    numbered = [row for row in plain if any(map(is_number, row.cells))]
+    numbered = [row for row in plain if any(map(looks_numeric, row.cells))]
     body = numbered if len(numbered) > 1 or (numbered and len(plain) < 8) else plain
     usual = usual_width(body)
     regular = [row for row in body if len(row.cells) == usual]
     width = max(i + 1 for row in regular for i, cell in enumerate(row.cells) if cell)
     sample = [row.cells for row in plain if len(row.cells) >= width and row.number >= regular[0].number]
     numeric = [i for i in range(width) if mostly_numbers([cells[i] for cells in sample])]
-    return Layout(file, width, numeric, head[0])
+    return TableLayout(file, width, numeric, head[0])
 
 
-def _first_row_and_header(layout: Layout, head: Sequence[Row], spec: DataSpec) -> tuple[Row, Row | None]:
+def _first_row_and_header(
+    layout: TableLayout, head: Sequence[FileRow], spec: DataSpec
+) -> tuple[FileRow, FileRow | None]:
     """The first row that looks like data, and the header, which may be that very row."""
     first, above = head[0], []
     if spec.skip is None:
@@ -80,7 +82,7 @@ def _first_row_and_header(layout: Layout, head: Sequence[Row], spec: DataSpec) -
     return next(sparse, first), None
 
 
-def _below_details(layout: Layout, head: Sequence[Row]) -> Sequence[Row]:
+def _below_details(layout: TableLayout, head: Sequence[FileRow]) -> Sequence[FileRow]:
     """Leave out a block such as `Year:, 2020`, which looks like data but is set apart above a header."""
     for i, row in enumerate(head[: min(20, len(head) // 2 + 1)]):
         apart = i > 0 and row.number > head[i - 1].number + 1
@@ -97,10 +99,12 @@ def _below_details(layout: Layout, head: Sequence[Row]) -> Sequence[Row]:
     return head
 
 
-def _is_a_table(rows: Sequence[Row]) -> bool:
+def _is_a_table(rows: Sequence[FileRow]) -> bool:
     """Whether some row of names stands above three or more rows with numbers in the same columns."""
     kinds = [
-        tuple(is_number(cell) for cell in row.cells if cell) for row in rows if not row.first.endswith(":")
+        tuple(looks_numeric(cell) for cell in row.cells if cell)
+        for row in rows
+        if not row.first.endswith(":")
     ]
     for names, *below in zip(kinds, kinds[1:], kinds[2:], kinds[3:], strict=False):
         if not any(names) and len(set(below)) == 1 and any(below[0]) and len(below[0]) == len(names) > 1:
@@ -108,12 +112,12 @@ def _is_a_table(rows: Sequence[Row]) -> bool:
     return False
 
 
-def _titles(layout: Layout, head: Sequence[Row]) -> set[int]:
+def _titles(layout: TableLayout, head: Sequence[FileRow]) -> set[int]:
     """The numbers of the rows that are too sparse to be the header."""
     fullest = max(row.filled for row in head if layout.fits(row))
     numbers = {row.number for row in head}
 
-    def is_title(row: Row) -> bool:
+    def is_title(row: FileRow) -> bool:
         if row.filled == 1 and fullest == 2:
             # One name can head a column beside row names: after an empty cell, or alone as R writes it.
             alone = len(row.cells) == 1 and " " not in row.first and row.number + 1 in numbers
@@ -123,21 +127,21 @@ def _titles(layout: Layout, head: Sequence[Row]) -> set[int]:
     return {row.number for row in head if is_title(row)}
 
 
-def _is_data(layout: Layout, row: Row) -> bool:
+def _is_data(layout: TableLayout, row: FileRow) -> bool:
     if len(row.cells) < layout.width or layout.is_comment(row):
         return False
     return not layout.numeric or (layout.fits(row) and layout.numbers_in(row) >= max(layout.words_in(row), 1))
 
 
-def _is_units(row: Row) -> bool:
+def _is_units(row: FileRow) -> bool:
     """A row of units in brackets, or a rule of dashes."""
-    return all(_UNIT.fullmatch(cell) and not is_number(cell.strip("()")) for cell in row.cells)
+    return all(_UNIT.fullmatch(cell) and not looks_numeric(cell.strip("()")) for cell in row.cells)
 
 
-def _best_header(layout: Layout, above: Sequence[Row]) -> Row | None:
+def _best_header(layout: TableLayout, above: Sequence[FileRow]) -> FileRow | None:
     """Of the rows of names above the data: one that is no comment if possible, and the fullest."""
 
-    def has_names(row: Row) -> bool:
+    def has_names(row: FileRow) -> bool:
         return any(map(is_word, row.cells)) if len(row.cells) < layout.width else layout.words_in(row) > 0
 
     rows = [row for row in above if layout.numeric and has_names(row) and not _is_units(row)]
@@ -147,7 +151,7 @@ def _best_header(layout: Layout, above: Sequence[Row]) -> Row | None:
     return max(rows, key=lambda row: (layout.fits(row), row.filled), default=None)
 
 
-def _take_names(layout: Layout, header: Row, head: Sequence[Row]) -> None:
+def _take_names(layout: TableLayout, header: FileRow, head: Sequence[FileRow]) -> None:
     after = (row for row in head if row.number > header.number and not layout.is_comment(row))
     data = next((row for row in after if not _is_units(row) and row.cells != header.cells), None)
     if data is None:
@@ -171,7 +175,7 @@ def _take_names(layout: Layout, header: Row, head: Sequence[Row]) -> None:
     layout.names = (names + [""] * layout.width)[: layout.width]
 
 
-def _numbered_names(layout: Layout, row: Row, head: Sequence[Row]) -> bool:
+def _numbered_names(layout: TableLayout, row: FileRow, head: Sequence[FileRow]) -> bool:
     """Whether the numbers of `row` name columns: rising years, or rising integers above decimals."""
     below = [other for other in head if other.number > row.number and layout.fits(other)]
     columns = [i for i in layout.numeric if i < len(row.cells) and row.cells[i]]

@@ -10,12 +10,12 @@ import pandas as pd
 from reportgen.errors import ReportError
 from reportgen.numbers import counted
 from reportgen.tables.cells.cleaning import words
-from reportgen.tables.layout.model import Layout
-from reportgen.tables.script import DATA, Script, python, r
+from reportgen.tables.layout.table_layout import TableLayout
+from reportgen.tables.script import DATA, TableScript, python, r
 from reportgen.tables.spec import DataSpec
 
 
-def column_names(layout: Layout, spec: DataSpec, notes: list[str]) -> list[str]:
+def column_names(layout: TableLayout, spec: DataSpec, notes: list[str]) -> list[str]:
     """A distinct name for each column: V3 for an unnamed third one, x.1 for a second x."""
     positions = layout.used[layout.labelled :]
     typed = [_as_typed(layout.names[i]) if layout.names else "" for i in positions]
@@ -47,7 +47,9 @@ def _as_typed(name: str) -> str:
     return unicodedata.normalize("NFC", re.sub(r"\s*[\n\u00a0]\s*", " ", name))
 
 
-def shape(script: Script, layout: Layout, names: Sequence[str], *, r_labelled: bool, r_named: bool) -> None:
+def name_rows_and_columns(
+    script: TableScript, layout: TableLayout, names: Sequence[str], *, r_labelled: bool, r_named: bool
+) -> None:
     """Name the rows and columns. R's reader may have done so already: `r_labelled`, `r_named`."""
     if not layout.labelled:
         script.run(f"{DATA}.index += 1")
@@ -65,7 +67,7 @@ def are_row_names(index: pd.Index) -> bool:
     return index.is_unique and not index.hasnans and stripped.isin(index).all()
 
 
-def _label_rows(script: Script, r_labelled: bool) -> None:
+def _label_rows(script: TableScript, r_labelled: bool) -> None:
     labels = f"{DATA}[[1]]"
     if any(word != word.strip() for word in words(script.frame.index)):
         script.run(f"{DATA}.index = {DATA}.index.str.strip()")

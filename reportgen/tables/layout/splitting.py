@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from reportgen.tables.cells.notation import is_number
+from reportgen.tables.cells.number_styles import looks_numeric
 
 SPACES, GAPS = r"\s+", r"\s{2,}"
 NO_SEPARATOR = ("\t", ";", "|")  # for one column that holds commas, the first of these that is absent
@@ -17,7 +17,7 @@ _QUOTED = re.compile(r'(?<![^\s,;|])"((?:[^"]|"")*)"(?![^\s,;|])')
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     number: int  # counted from 0, as pandas counts rows to skip
     lines: range  # counted from 1; more than one if a quoted cell holds a line break
     cells: list[str]  # without the spaces around them; none on an empty line
@@ -31,7 +31,7 @@ class Row(NamedTuple):
         return next(filter(None, self.cells), "")
 
 
-def split(lines: Iterable[str], sep: str) -> Iterator[Row]:
+def split_rows(lines: Iterable[str], sep: str) -> Iterator[FileRow]:
     if sep in (SPACES, GAPS):
         for number, line in enumerate(lines):
             if sep == GAPS:
@@ -40,16 +40,16 @@ def split(lines: Iterable[str], sep: str) -> Iterator[Row]:
                 cells = line.split()
             else:
                 cells = [(quoted.replace('""', '"') or bare).strip() for quoted, bare in _WORD.findall(line)]
-            yield Row(number, range(number + 1, number + 2), cells)
+            yield FileRow(number, range(number + 1, number + 2), cells)
         return
     reader = csv.reader(lines, delimiter=sep, skipinitialspace=True)
     done = 0
     for number, cells in enumerate(reader):
-        yield Row(number, range(done + 1, reader.line_num + 1), list(map(str.strip, cells)))
+        yield FileRow(number, range(done + 1, reader.line_num + 1), list(map(str.strip, cells)))
         done = reader.line_num
 
 
-def usual_width(rows: Iterable[Row]) -> int:
+def usual_width(rows: Iterable[FileRow]) -> int:
     """The commonest number of cells. A title is narrower than its table, so a tie goes to the wider."""
     widths = Counter(len(row.cells) for row in rows)
     return max(widths, key=lambda width: (widths[width] + 0.5 * (width > 1), width), default=0)
@@ -59,7 +59,7 @@ def find_separator(lines: Sequence[str]) -> str:
     """The separator that makes the most regular table of `lines`. Spaces count only if no other does."""
     lines = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
     # What stands between quotation marks separates nothing.
-    lines = [_QUOTED.sub(lambda cell: cell[0] if is_number(cell[1]) else '"a"', line) for line in lines]
+    lines = [_QUOTED.sub(lambda cell: cell[0] if looks_numeric(cell[1]) else '"a"', line) for line in lines]
     text = "".join(lines)
     if not text:
         return ","
@@ -68,7 +68,7 @@ def find_separator(lines: Sequence[str]) -> str:
     if "," in marked and "," not in _DECIMAL_COMMA.sub("", text):
         if max(spaced.values()) >= max(marked[","], 0.5):
             del marked[","]
-        elif "," not in lines[0] and all(is_number(line.strip()) for line in lines[1:]):
+        elif "," not in lines[0] and all(looks_numeric(line.strip()) for line in lines[1:]):
             return next(sep for sep in NO_SEPARATOR if sep not in text)
     # Decimal commas and punctuation in labels split some rows of an aligned table, but by chance.
     if spaced[SPACES] > max(marked.values(), default=0) + 1.5 / len(lines):
@@ -81,15 +81,15 @@ def find_separator(lines: Sequence[str]) -> str:
 
 def _regularity(lines: Sequence[str], sep: str) -> float:
     """The share of rows that have the usual width; 0 if `sep` does not look like the separator."""
-    rows = [row for row in split(lines, sep) if row.filled]
+    rows = [row for row in split_rows(lines, sep) if row.filled]
     divided = [row for row in rows if len(row.cells) > 1]
     width = usual_width(divided)
     regular = [row for row in divided if len(row.cells) == width]
-    bare_numbers = sum(len(row.cells) == 1 and is_number(row.first) for row in rows)
-    one_column = bare_numbers >= len(divided) and not any(is_number(row.first) for row in regular)
+    bare_numbers = sum(len(row.cells) == 1 and looks_numeric(row.first) for row in rows)
+    one_column = bare_numbers >= len(divided) and not any(looks_numeric(row.first) for row in regular)
     if len(regular) < min(2, len(rows)) or one_column:
         return 0
-    has_numbers = any(is_number(cell) for row in regular for cell in row.cells)
+    has_numbers = any(looks_numeric(cell) for row in regular for cell in row.cells)
     if not has_numbers and len(regular) < (len(rows) if sep in (SPACES, GAPS) else len(rows) / 2):
         return 0
     share = len(regular) / len(rows)
@@ -101,4 +101,4 @@ def _regularity(lines: Sequence[str], sep: str) -> float:
 
 
 def _several_numbers(cell: str) -> bool:
-    return not is_number(cell) and sum(map(is_number, cell.split())) > 1
+    return not looks_numeric(cell) and sum(map(looks_numeric, cell.split())) > 1

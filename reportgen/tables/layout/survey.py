@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from reportgen.numbers import counted
-from reportgen.tables.cells.notation import is_number
-from reportgen.tables.layout.model import Layout
-from reportgen.tables.layout.splitting import Row
+from reportgen.tables.cells.number_styles import looks_numeric
+from reportgen.tables.layout.splitting import FileRow
+from reportgen.tables.layout.table_layout import TableLayout
 from reportgen.tables.script import span
 
 _NOTE = re.compile(r"(?i)[*†(\[]|(sources?|notes?)\b|.*: |(\S+\s+){4}")
 
 
 def survey(
-    layout: Layout,
-    rows: Callable[[], Iterable[Row]],
+    layout: TableLayout,
+    rows: Callable[[], Iterable[FileRow]],
     *,
     aligned: bool = False,
-    skimmed: Iterable[Row] | None = None,
+    skimmed: Iterable[FileRow] | None = None,
 ) -> None:
     """Fill in the rest of `layout`. In an `aligned` table, a short row does not tell which cell it lacks.
 
@@ -28,16 +28,18 @@ def survey(
     layout.widest, layout.narrowest = layout.width, layout.width
     unused = {i for i in range(layout.width) if not layout.names or not layout.names[i]}
     names = list(filter(None, layout.header.cells)) if layout.header else []
-    pending: list[Row] = []  # since the last sure row of data: they are the footer, unless another follows
+    pending: list[
+        FileRow
+    ] = []  # since the last sure row of data: they are the footer, unless another follows
 
-    def is_furniture(row: Row) -> bool:
+    def is_furniture(row: FileRow) -> bool:
         """Whether `row` is blank, a comment, or the header again."""
         first = row.first.lstrip("\ufeff")
         if names and first == names[0] and list(filter(None, row.cells))[1:] == names[1:]:
             return True
         return not first or layout.is_comment(row)
 
-    def accept(row: Row) -> None:
+    def accept(row: FileRow) -> None:
         if len(row.cells) != layout.width:
             _check_width(layout, row, aligned)
             layout.widest = max(layout.widest, len(row.cells))
@@ -74,10 +76,10 @@ def survey(
     layout.used = [i for i in range(layout.width) if i not in unused]
 
 
-def _may_be_footer(layout: Layout, row: Row, set_apart: bool) -> bool:
+def _may_be_footer(layout: TableLayout, row: FileRow, set_apart: bool) -> bool:
     """Whether `row` is no part of the table, should no row of data follow it."""
     if layout.width > 1 and layout.fits(row) and row.cells[1] and not set_apart:
-        has_number = any(is_number(row.cells[i]) for i in layout.numeric)
+        has_number = any(looks_numeric(row.cells[i]) for i in layout.numeric)
         return not has_number and layout.words_in(row) > 0 and bool(_NOTE.match(row.first))
     whole, prose = layout.fits(row), row.first != "*" and bool(_NOTE.match(row.first))
     if layout.numbers_in(row):
@@ -90,7 +92,7 @@ def _may_be_footer(layout: Layout, row: Row, set_apart: bool) -> bool:
     return not whole or (prose and row.filled == 1)
 
 
-def _check_quotes(layout: Layout, row: Row) -> None:
+def _check_quotes(layout: TableLayout, row: FileRow) -> None:
     """A quoted cell may hold a line break. If it holds what look like rows, its closing mark was lost."""
     swallowed = (
         (re.split("[,;\t|]", line), 0 if below else position)
@@ -99,13 +101,13 @@ def _check_quotes(layout: Layout, row: Row) -> None:
         for below, line in enumerate(cell.split("\n"))
     )
     if not layout.fits(row) or any(
-        before + len(cells) >= layout.width and any(map(is_number, cells)) for cells, before in swallowed
+        before + len(cells) >= layout.width and any(map(looks_numeric, cells)) for cells, before in swallowed
     ):
         message = f"a quotation mark opens here and runs on to line {row.lines[-1]}"
         raise layout.error(row, message, "Close it or remove it.")
 
 
-def _check_width(layout: Layout, row: Row, aligned: bool) -> None:
+def _check_width(layout: TableLayout, row: FileRow, aligned: bool) -> None:
     if layout.fits(row):
         return
     # Exporters leave out empty remarks at the end of a row. A lost separator would shift a number instead.
@@ -121,7 +123,7 @@ def _check_width(layout: Layout, row: Row, aligned: bool) -> None:
     )
 
 
-def placement(layout: Layout) -> dict[str, Any]:
+def placement(layout: TableLayout) -> dict[str, Any]:
     """The arguments that point read_csv or read_excel at the table."""
     arguments: dict[str, Any] = {}
     if inside := [row.number for row in layout.skipped if row.cells]:
@@ -143,7 +145,7 @@ def placement(layout: Layout) -> dict[str, Any]:
     return arguments
 
 
-def describe(layout: Layout, unit: str) -> list[str]:
+def describe(layout: TableLayout, unit: str) -> list[str]:
     """What was made of the rows around the data, for the console."""
     left_out = [row for row in layout.skipped + layout.footer if row.filled]
     numbers = ", ".join(str(row.lines[0]) for row in left_out[:5]) + ", …" * (len(left_out) > 5)

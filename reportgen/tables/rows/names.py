@@ -9,7 +9,7 @@ import pandas as pd
 
 from reportgen.report import Language
 from reportgen.tables.cells.cleaning import words
-from reportgen.tables.script import DATA, Script
+from reportgen.tables.script import DATA, TableScript
 from reportgen.tables.spec import DataSpec
 
 _ABOUT_PEOPLE = re.compile(
@@ -24,7 +24,7 @@ _IDENTIFYING = re.compile(
 )
 
 
-def number_private_rows(script: Script, spec: DataSpec) -> None:
+def number_private_rows(script: TableScript, spec: DataSpec) -> None:
     frame = script.frame
     if spec.row_names or (spec.row_names is None and not _private(frame, spec)):
         return

@@ -41,7 +41,7 @@ _OF_ORDER = ("medians", "minima", "maxima")
 _ROUNDED_PARTS = 0.002  # how far, as a share, a published total may be from the sum of its rounded parts
 
 
-class Numbers:
+class NumericColumns:
     """The columns of numbers in a table. Rows are positions, counted from 0."""
 
     def __init__(self, columns: Sequence[pd.Series]) -> None:

@@ -12,10 +12,10 @@ import pandas as pd
 from reportgen.errors import ReportError, suggest
 from reportgen.tables.cells.cleaning import clean_text, holds_numbers, text_columns, words
 from reportgen.tables.levels import drop_unused_levels
-from reportgen.tables.rows.statistics import Numbers
-from reportgen.tables.rows.vocabulary import Meaning, meanings
-from reportgen.tables.script import DATA, Script, python, r
-from reportgen.tables.spec import Cell, DataSpec
+from reportgen.tables.rows.statistics import NumericColumns
+from reportgen.tables.rows.vocabulary import SummaryLabel, meanings
+from reportgen.tables.script import DATA, TableScript, python, r
+from reportgen.tables.spec import CellValue, DataSpec
 
 _EDGE = 8  # so many rows at the foot of a table may be a block of summaries
 _MOST_GAPS = 500  # with more rows that lack a label, the lack means nothing
@@ -25,7 +25,7 @@ _CHANCE_WITHOUT_LABEL = 0.02  # the same, for a row whose label is empty
 _CHANCE_WITH_LABEL = 0.1  # and for one that is labelled as a summary
 
 
-def drop_summaries(script: Script, spec: DataSpec) -> None:
+def drop_summaries(script: TableScript, spec: DataSpec) -> None:
     table = _Table(script.frame, spec)
     with spec.at("drop-rows"):
         dropped = table.find(spec.drop_rows or (), "drop-rows")
@@ -41,7 +41,7 @@ def drop_summaries(script: Script, spec: DataSpec) -> None:
         clean_text(script, spec, ".", table.numbers_with_words)
 
 
-def _drop(script: Script, rows: list[int], table: "_Table") -> None:
+def _drop(script: TableScript, rows: list[int], table: "_Table") -> None:
     if len(rows) == len(script.frame):
         raise ReportError("`drop-rows` leaves no row", "List only the rows that are not observations.")
     comment = "  # not observations" if len(rows) > 1 else "  # not an observation"
@@ -66,7 +66,7 @@ class _Table:
         self.numbers_with_words = [name for name, column in text.items() if holds_numbers(column, spec)]
         columns = [column for _, column in frame.items() if column.dtype.kind in "iuf"]
         columns += [pd.to_numeric(text[name], errors="coerce") for name in self.numbers_with_words]
-        self.numbers = Numbers(columns)
+        self.numbers = NumericColumns(columns)
         names = [frame.index.to_series()] if frame.index.dtype.kind not in "iu" else []
         self.texts = [
             *names,
@@ -75,7 +75,7 @@ class _Table:
         ]
         self.first = names[0] if names else frame.iloc[:, 0]
 
-    def find(self, listed: Sequence[Cell], key: str) -> set[int]:
+    def find(self, listed: Sequence[CellValue], key: str) -> set[int]:
         """The rows that a key lists, by number or by first cell."""
         found: set[int] = set()
         for item in map(str, listed):
@@ -101,8 +101,8 @@ class _Table:
         if not self.numbers.columns or self.size < 3:
             return set(), {}
         gaps = self._lacking_labels()
-        apart: dict[int, Meaning] = {}
-        loose: list[tuple[list[int], Meaning]] = []
+        apart: dict[int, SummaryLabel] = {}
+        loose: list[tuple[list[int], SummaryLabel]] = []
         for meaning, labelled in self._labelled():
             if rows := _without(labelled, dropped | kept):
                 if self._stands_apart(meaning, rows, gaps):
@@ -132,7 +132,7 @@ class _Table:
             doubts[row] = f"holds the {kind} of other rows, but is not labelled as a summary"
         return sure, doubts
 
-    def _labelled(self) -> Iterator[tuple[Meaning, list[int]]]:
+    def _labelled(self) -> Iterator[tuple[SummaryLabel, list[int]]]:
         """Each label that sounds like a summary's, with its rows."""
         for column in self.texts:
             for label, meaning in meanings(words(column)).items():
@@ -147,7 +147,7 @@ class _Table:
                 found.update(empty.tolist())
         return found
 
-    def _stands_apart(self, meaning: Meaning, rows: list[int], gaps: set[int]) -> bool:
+    def _stands_apart(self, meaning: SummaryLabel, rows: list[int], gaps: set[int]) -> bool:
         """Whether the label can be taken at its word. Max may be a student, and Average a rating."""
         if meaning.plain and (len(rows) == 1 or "total" in meaning.kinds):
             return len(rows) <= self.size / 2

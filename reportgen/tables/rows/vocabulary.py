@@ -33,7 +33,7 @@ _LIMIT = re.compile(
 _MOST_WORDS = 5
 
 
-class Meaning(NamedTuple):
+class SummaryLabel(NamedTuple):
     kinds: tuple[str, ...]  # of summary that the label may announce
     plain: bool  # whether any reader would take it so: unlike "Max", "SD" and "Total Recall"
 
@@ -42,7 +42,7 @@ class Meaning(NamedTuple):
         return bool({"total", "mean", "spread"}.intersection(self.kinds))
 
 
-def meanings(labels: Sequence[str]) -> dict[str, Meaning]:
+def meanings(labels: Sequence[str]) -> dict[str, SummaryLabel]:
     """Those of `labels` that sound like a summary's."""
     if len(labels) > 1000:  # A million IDs are searched as one text, which is far quicker.
         text = "\n".join(labels).lower()
@@ -52,10 +52,10 @@ def meanings(labels: Sequence[str]) -> dict[str, Meaning]:
     return {label: meaning for label in labels if (meaning := _meaning(label))}
 
 
-def _meaning(label: str) -> Meaning | None:
+def _meaning(label: str) -> SummaryLabel | None:
     parts = re.findall(r"[^\W_]+", re.sub(r"\(.*\)$", "", label.casefold())) if len(label) < 60 else []
     if _LIMIT.fullmatch(" ".join(parts)):
-        return Meaning(("limit", "maximum"), plain=True)
+        return SummaryLabel(("limit", "maximum"), plain=True)
     known = [part for part in parts if part in _KINDS]
     if not known or len(parts) > _MOST_WORDS:
         return None
@@ -63,4 +63,4 @@ def _meaning(label: str) -> Meaning | None:
     if not whole and _PLAIN.isdisjoint(known):
         return None
     plain = not _PLAIN.isdisjoint(known) if whole else parts[-1] in ("total", "totals", "subtotal")
-    return Meaning(tuple(dict.fromkeys(kind for part in known for kind in _KINDS[part])), plain)
+    return SummaryLabel(tuple(dict.fromkeys(kind for part in known for kind in _KINDS[part])), plain)

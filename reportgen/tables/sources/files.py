@@ -31,7 +31,7 @@ ENCODING_FIX = "Name the file's encoding, as in `encoding: cp1252`, or save the 
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     shown_as: str  # the path as typed, or the URL without its secrets
     address: str  # what code in the document's folder reads: for a URL with secrets, a copy saved there
     origin: str  # names it among the inputs of a build
@@ -48,7 +48,7 @@ class Source:
 
 
 @contextmanager
-def opened(path: str, folder: Path, content: bytes | None = None) -> Iterator[Source]:
+def opened(path: str, folder: Path, content: bytes | None = None) -> Iterator[SourceFile]:
     """The source that `path` names, relative to `folder`. A URL is downloaded, unless `content` is given."""
     if is_url(path):
         place = unquote(without_secrets(path).partition("?")[0]).replace("…", "data")
@@ -73,7 +73,7 @@ def opened(path: str, folder: Path, content: bytes | None = None) -> Iterator[So
         yield _source(shown, shown, str(file), file)
 
 
-def _source(shown: str, address: str, origin: str, file: Path) -> Source:
+def _source(shown: str, address: str, origin: str, file: Path) -> SourceFile:
     if not os.path.isfile(file):
         raise ReportError(f"there is no data file {shown}", _nearest(shown, file))
     try:
@@ -86,7 +86,7 @@ def _source(shown: str, address: str, origin: str, file: Path) -> Source:
             f"cannot open {shown}: {error.strerror}", "Is it open in another program?"
         ) from None
     compression = next((name for name, (mark, *_) in COMPRESSIONS.items() if re.match(mark, start)), None)
-    source = Source(shown, address, origin, file, sha256, compression, start)
+    source = SourceFile(shown, address, origin, file, sha256, compression, start)
     if not compression:
         return source
     try:
@@ -108,7 +108,7 @@ def _nearest(shown: str, file: Path) -> str:
     return suggest(file.name, names, f"files in {file.parent}")
 
 
-def encoding_of(source: Source, declared: str | None) -> str:
+def encoding_of(source: SourceFile, declared: str | None) -> str:
     """Python's name for the text's encoding, "ascii" if any would do. The whole file is judged."""
     if declared:
         try:

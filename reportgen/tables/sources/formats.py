@@ -4,9 +4,9 @@ import re
 from pathlib import PurePath
 
 from reportgen.errors import ReportError
-from reportgen.tables.layout.splitting import Row
-from reportgen.tables.script import Script
-from reportgen.tables.sources.files import Source
+from reportgen.tables.layout.splitting import FileRow
+from reportgen.tables.script import TableScript
+from reportgen.tables.sources.files import SourceFile
 from reportgen.tables.sources.packages import read_labelled, read_r_file
 from reportgen.tables.sources.workbook import chosen_sheet, read_workbook, text_rows
 from reportgen.tables.spec import DataSpec
@@ -24,7 +24,7 @@ _KEYS = {
 }
 
 
-def read(script: Script, source: Source, spec: DataSpec) -> None:
+def read_source(script: TableScript, source: SourceFile, spec: DataSpec) -> None:
     start, suffix = source.start, PurePath(source.file.name).suffix.lower()
     if re.match(rb"RD[XAB]\d\n", start):
         check_keys(spec, "an RData file")
@@ -45,7 +45,7 @@ def read(script: Script, source: Source, spec: DataSpec) -> None:
         read_delimited(script, source, spec)
 
 
-def rows_of(source: Source) -> list[Row]:
+def rows_of(source: SourceFile) -> list[FileRow]:
     """The cells of a text file or a workbook, as text."""
     if source.start.startswith(_WORKBOOKS):
         return text_rows(chosen_sheet(source, DataSpec()).grid)

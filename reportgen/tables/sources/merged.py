@@ -8,21 +8,21 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from reportgen.tables.layout.model import Layout
-from reportgen.tables.script import DATA, Script, python, python_column, r, r_column, span
-from reportgen.tables.sources.files import Source
+from reportgen.tables.layout.table_layout import TableLayout
+from reportgen.tables.script import DATA, TableScript, python, python_column, r, r_column, span
+from reportgen.tables.sources.files import SourceFile
 
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
-def merged_cells(source: Source, name: str, sheet: Any) -> list[tuple[int, range]]:
+def merged_cells(source: SourceFile, name: str, sheet: Any) -> list[tuple[int, range]]:
     """The first column and the rows, counted from 0, of each merged cell in one of calamine's sheets."""
     if b"opendocument" in source.start:
         return list(_merged_in_ods(source, name))
     return [(left, range(top, bottom + 1)) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
 
 
-def _merged_in_ods(source: Source, name: str) -> Iterator[tuple[int, range]]:
+def _merged_in_ods(source: SourceFile, name: str) -> Iterator[tuple[int, range]]:
     """calamine does not report these."""
     with zipfile.ZipFile(source.file) as archive:
         content = archive.read("content.xml")
@@ -39,7 +39,7 @@ def _merged_in_ods(source: Source, name: str) -> Iterator[tuple[int, range]]:
         top += int(row.get(f"{_ODS}number-rows-repeated", 1))
 
 
-def fill_merged(script: Script, name: str, layout: Layout, merged: Sequence[range]) -> None:
+def fill_merged(script: TableScript, name: str, layout: TableLayout, merged: Sequence[range]) -> None:
     """Copy the value of each merged cell in one column down. `merged` are rows of the sheet."""
     first, empty = layout.first.number, script.frame[name].isna().to_numpy()
     skipped = [row.number for row in layout.skipped if row.number > first]

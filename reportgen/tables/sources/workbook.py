@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from reportgen.errors import ReportError, suggest
 from reportgen.tables.cells import cleaning
-from reportgen.tables.cells.notation import MISSING, decimal_mark, is_number, refuse_lone_points
+from reportgen.tables.cells.number_styles import MISSING, decimal_mark, looks_numeric, refuse_lone_points
 from reportgen.tables.layout import naming
 from reportgen.tables.layout.header import find_layout
-from reportgen.tables.layout.model import Layout
-from reportgen.tables.layout.splitting import Row
+from reportgen.tables.layout.splitting import FileRow
 from reportgen.tables.layout.survey import describe, placement, survey
-from reportgen.tables.script import DATA, FILE, Script, python_call, r, r_call, r_column
-from reportgen.tables.sources.files import Source
+from reportgen.tables.layout.table_layout import TableLayout
+from reportgen.tables.script import DATA, FILE, TableScript, python_call, r, r_call, r_column
+from reportgen.tables.sources.files import SourceFile
 from reportgen.tables.sources.merged import fill_merged, merged_cells
 from reportgen.tables.spec import DataSpec
 
@@ -29,7 +29,7 @@ class Sheet(NamedTuple):
     merged: list[tuple[int, range]]  # the column and the rows of each merged cell
 
 
-def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
+def read_workbook(script: TableScript, source: SourceFile, spec: DataSpec) -> None:
     sheet, grid, alone, merged = chosen_sheet(source, spec)
     rows = text_rows(grid)
     layout = find_layout(rows, source.shown_as, spec)
@@ -57,7 +57,7 @@ def read_workbook(script: Script, source: Source, spec: DataSpec) -> None:
     script.notes += [f"sheet '{sheet}'", *describe(layout, "row")]
     names = naming.column_names(layout, spec, script.notes)
     named = _read_in_r(script, layout, names, grid, {} if alone else {"sheet": sheet})
-    naming.shape(script, layout, names, r_labelled=False, r_named=named)
+    naming.name_rows_and_columns(script, layout, names, r_labelled=False, r_named=named)
     for name, i in zip(names, layout.used[layout.labelled :], strict=True):
         with script.changing(name):
             _convert_in_r(script, name, columns[i])
@@ -74,15 +74,15 @@ def _quietly() -> AbstractContextManager[None]:
     return warnings.catch_warnings(action="ignore", category=DeprecationWarning)
 
 
-def text_rows(grid: Grid) -> list[Row]:
-    return [Row(i, range(i + 1, i + 2), list(map(_text, cells))) for i, cells in enumerate(grid)]
+def text_rows(grid: Grid) -> list[FileRow]:
+    return [FileRow(i, range(i + 1, i + 2), list(map(_text, cells))) for i, cells in enumerate(grid)]
 
 
 def _text(cell: Any) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
 
 
-def chosen_sheet(source: Source, spec: DataSpec) -> Sheet:
+def chosen_sheet(source: SourceFile, spec: DataSpec) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -120,11 +120,11 @@ def _named(spec: DataSpec, names: Sequence[str]) -> str:
 
 
 def _holds_numbers(grid: Grid) -> bool:
-    return sum(any(is_number(_text(cell)) for cell in row) for row in grid[:200]) > 1
+    return sum(any(looks_numeric(_text(cell)) for cell in row) for row in grid[:200]) > 1
 
 
 def _read_in_r(
-    script: Script, layout: Layout, names: Sequence[str], grid: Grid, arguments: dict[str, Any]
+    script: TableScript, layout: TableLayout, names: Sequence[str], grid: Grid, arguments: dict[str, Any]
 ) -> bool:
     """Returns whether the code gives the columns their names."""
     assert script.source and layout.last
@@ -151,7 +151,7 @@ def _read_in_r(
     return named
 
 
-def _convert_in_r(script: Script, name: str, cells: Sequence[Any]) -> None:
+def _convert_in_r(script: TableScript, name: str, cells: Sequence[Any]) -> None:
     """One cell of text makes a column text to R, with its numbers spelt to 17 digits."""
     if not any(isinstance(cell, str) and cell not in MISSING for cell in cells):
         return

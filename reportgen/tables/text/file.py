@@ -10,8 +10,8 @@ from itertools import chain, islice
 import pandas as pd
 
 from reportgen.errors import ReportError
-from reportgen.tables.layout.splitting import SPACES, Row, find_separator, split
-from reportgen.tables.sources.files import ENCODING_FIX, Source, encoding_of
+from reportgen.tables.layout.splitting import SPACES, FileRow, find_separator, split_rows
+from reportgen.tables.sources.files import ENCODING_FIX, SourceFile, encoding_of
 from reportgen.tables.spec import DataSpec
 
 FIRST_LINES = 2000  # of a longer file, the rest is walked only if the table that pandas returns is in doubt
@@ -21,18 +21,18 @@ _SEPARATORS |= dict.fromkeys(["", " ", "space", "whitespace", SPACES], SPACES)
 
 
 @dataclass(frozen=True)
-class Text:
-    source: Source
+class TextFile:
+    source: SourceFile
     encoding: str
     sep: str
     head: list[str]  # the first lines
     old_mac: bool  # whether lines end in a bare carriage return
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[FileRow]:
         with self.source.text(self.encoding) as lines:
-            yield from split(lines, self.sep)
+            yield from split_rows(lines, self.sep)
 
-    def skim(self, is_plain: Callable[[str], bool]) -> Iterator[Row]:
+    def skim(self, is_plain: Callable[[str], bool]) -> Iterator[FileRow]:
         """The rows of a file with no quotation marks, less long runs of plain lines away from its ends."""
         with self.source.text(self.encoding) as stream:
             start, size = 0, len(self.head)
@@ -40,9 +40,9 @@ class Text:
             lines, following = next(batches), next(batches, [])
             for later in chain(batches, [[], []]):
                 if not (start and later and all(map(is_plain, lines))):
-                    for row in split(lines, self.sep):
+                    for row in split_rows(lines, self.sep):
                         number = start + row.number
-                        yield Row(number, range(number + 1, number + 2), row.cells)
+                        yield FileRow(number, range(number + 1, number + 2), row.cells)
                 start, lines, following = start + len(lines), following, later
 
     def blocks(self, after: int = 0) -> Iterator[str]:
@@ -55,7 +55,7 @@ class Text:
 
 
 @contextmanager
-def readable(source: Source, spec: DataSpec) -> Iterator[None]:
+def readable(source: SourceFile, spec: DataSpec) -> Iterator[None]:
     """Put a failure to decode or to split the text into the user's terms."""
     try:
         yield
@@ -71,7 +71,7 @@ def readable(source: Source, spec: DataSpec) -> Iterator[None]:
         ) from None
 
 
-def open_text(source: Source, spec: DataSpec) -> Text:
+def open_text(source: SourceFile, spec: DataSpec) -> TextFile:
     with spec.at("encoding"):
         encoding = encoding_of(source, spec.encoding)
     with source.text(encoding) as lines:
@@ -101,4 +101,4 @@ def open_text(source: Source, spec: DataSpec) -> Text:
         sep = declared[1]
     else:
         sep = find_separator(head[spec.skip or 0 :][:200])
-    return Text(source, encoding, sep, head, old_mac)
+    return TextFile(source, encoding, sep, head, old_mac)

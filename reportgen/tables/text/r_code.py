@@ -8,11 +8,11 @@ import pandas as pd
 
 from reportgen.expressions import r_name
 from reportgen.tables.cells.cleaning import text_columns, words
-from reportgen.tables.layout.model import Layout
 from reportgen.tables.layout.naming import are_row_names
 from reportgen.tables.layout.splitting import GAPS, SPACES
-from reportgen.tables.script import DATA, FILE, Raw, Script, r, r_call, r_column, span
-from reportgen.tables.text.file import Text
+from reportgen.tables.layout.table_layout import TableLayout
+from reportgen.tables.script import DATA, FILE, RawCode, TableScript, r, r_call, r_column, span
+from reportgen.tables.text.file import TextFile
 
 _ENCODINGS = {
     "iso8859-1": "latin1",
@@ -25,11 +25,11 @@ CONVERTIBLE = re.compile(r"(?i)t|f|true|false|nan|inf(inity)?|[-+]?(0x.*|[\d.,]+
 
 
 def r_reading(
-    script: Script,
-    layout: Layout,
+    script: TableScript,
+    layout: TableLayout,
     names: Sequence[str],
     ours: Mapping[str, Any],
-    text: Text,
+    text: TextFile,
 ) -> tuple[bool, bool]:
     """Add the code to `script`. Returns whether it labels the rows, and whether it names the columns."""
     sep, encoding = text.sep, text.encoding
@@ -79,7 +79,7 @@ def r_reading(
     return labelled, named or (default_names and "col.names" not in arguments)
 
 
-def r_truth_values(script: Script, text: Text) -> None:
+def r_truth_values(script: TableScript, text: TextFile) -> None:
     """R's reader knows TRUE but not True or true, though as.logical() does."""
     truths = [name for name, column in script.frame.items() if pd.api.types.infer_dtype(column) == "boolean"]
     if truths and any(re.search("rue|alse", block) for block in text.blocks()):
@@ -92,7 +92,9 @@ def _text(frame: pd.DataFrame) -> list[str]:
     return [word for column in (frame.index, *dict(text_columns(frame)).values()) for word in words(column)]
 
 
-def _dialect(text: Text, layout: Layout, header: bool, characters: set[str]) -> tuple[str, dict[str, Any]]:
+def _dialect(
+    text: TextFile, layout: TableLayout, header: bool, characters: set[str]
+) -> tuple[str, dict[str, Any]]:
     sep, comma = text.sep, layout.decimal == ","
     arguments: dict[str, Any] = {} if header == (sep != SPACES) else {"header": header}
     if sep == SPACES:
@@ -113,7 +115,7 @@ def _dialect(text: Text, layout: Layout, header: bool, characters: set[str]) -> 
     return function, arguments
 
 
-def _bare_quotes(text: Text) -> str | None:
+def _bare_quotes(text: TextFile) -> str | None:
     """A pattern for quotation marks that enclose no cell, as in 5" nail, if the file has any."""
     if text.sep == SPACES:
         return None
@@ -124,7 +126,7 @@ def _bare_quotes(text: Text) -> str | None:
     return None
 
 
-def _lines(script: Script, encoding: str, left_out: Sequence[int], sep: str) -> str:
+def _lines(script: TableScript, encoding: str, left_out: Sequence[int], sep: str) -> str:
     """Read the file's lines, and return the expression for those of the table."""
     if encoding:
         opening = r_call("file", FILE, {"encoding": encoding})
@@ -135,11 +137,11 @@ def _lines(script: Script, encoding: str, left_out: Sequence[int], sep: str) -> 
     return f'gsub({r(GAPS)}, "\\t", trimws({lines}))' if sep == GAPS else lines
 
 
-def _classes(frame: pd.DataFrame, layout: Layout) -> Raw | None:
+def _classes(frame: pd.DataFrame, layout: TableLayout) -> RawCode | None:
     """`colClasses`, if R would otherwise convert a column that is text to us."""
     columns = [frame.index] * layout.labelled + [column for _, column in frame.items()]
-    classes = [Raw("NA")] * layout.widest
+    classes = [RawCode("NA")] * layout.widest
     for position, column in zip(layout.used, columns, strict=True):
         if (cells := words(column)) and all(CONVERTIBLE.fullmatch(cell.strip()) for cell in cells):
-            classes[position] = Raw('"character"')
-    return Raw(r(classes)) if set(classes) != {"NA"} else None
+            classes[position] = RawCode('"character"')
+    return RawCode(r(classes)) if set(classes) != {"NA"} else None

@@ -11,7 +11,7 @@ import pandas as pd
 
 from reportgen.tables.cells import cleaning
 from reportgen.tables.cells.cleaning import PANDAS_MISSING, missing_words, text_columns, words
-from reportgen.tables.cells.notation import (
+from reportgen.tables.cells.number_styles import (
     MISSING_NUMBERS,
     PLAIN,
     decimal_marks,
@@ -21,24 +21,24 @@ from reportgen.tables.cells.notation import (
 )
 from reportgen.tables.layout import naming
 from reportgen.tables.layout.header import find_layout
-from reportgen.tables.layout.model import Layout
-from reportgen.tables.layout.splitting import GAPS, NAMES, SPACES, Row
+from reportgen.tables.layout.splitting import GAPS, NAMES, SPACES, FileRow
 from reportgen.tables.layout.survey import describe, placement, survey
-from reportgen.tables.script import DATA, FILE, Raw, Script, python_call
-from reportgen.tables.sources.files import COMPRESSIONS, Source
+from reportgen.tables.layout.table_layout import TableLayout
+from reportgen.tables.script import DATA, FILE, RawCode, TableScript, python_call
+from reportgen.tables.sources.files import COMPRESSIONS, SourceFile
 from reportgen.tables.spec import DataSpec
-from reportgen.tables.text.file import FIRST_LINES, Text, open_text, readable
+from reportgen.tables.text.file import FIRST_LINES, TextFile, open_text, readable
 from reportgen.tables.text.r_code import r_reading, r_truth_values
 
 _ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 
 
-def read_delimited(script: Script, source: Source, spec: DataSpec) -> None:
+def read_delimited(script: TableScript, source: SourceFile, spec: DataSpec) -> None:
     with readable(source, spec):
         _read(script, open_text(source, spec), spec)
 
 
-def _read(script: Script, text: Text, spec: DataSpec) -> None:
+def _read(script: TableScript, text: TextFile, spec: DataSpec) -> None:
     layout = find_layout(text.rows(), text.source.shown_as, spec)
     if not layout.decimal:
         rows = [row for row in islice(text.rows(), layout.first.number, FIRST_LINES) if layout.fits(row)]
@@ -62,12 +62,14 @@ def _read(script: Script, text: Text, spec: DataSpec) -> None:
     script.notes += _how(text, layout, final)
     names = naming.column_names(layout, spec, script.notes)
     r_labelled, r_named = r_reading(script, layout, names, final, text)
-    naming.shape(script, layout, names, r_labelled=r_labelled, r_named=r_named)
+    naming.name_rows_and_columns(script, layout, names, r_labelled=r_labelled, r_named=r_named)
     r_truth_values(script, text)
     cleaning.clean_text(script, spec, layout.decimal)
 
 
-def _first_reading(script: Script, text: Text, layout: Layout, spec: DataSpec) -> dict[str, Any]:
+def _first_reading(
+    script: TableScript, text: TextFile, layout: TableLayout, spec: DataSpec
+) -> dict[str, Any]:
     """Read the table into `script`, and return the arguments that did it."""
     aligned = text.sep in (SPACES, GAPS)
     skimmed = None
@@ -88,7 +90,7 @@ def _first_reading(script: Script, text: Text, layout: Layout, spec: DataSpec) -
     return arguments
 
 
-def _skimmed(text: Text, layout: Layout) -> Iterator[Row] | None:
+def _skimmed(text: TextFile, layout: TableLayout) -> Iterator[FileRow] | None:
     """The rows worth a look, if counting separators can tell that a line is like the first rows of data."""
     if layout.used != list(range(len(layout.used))) or any('"' in block for block in text.blocks()):
         return None
@@ -100,7 +102,7 @@ def _skimmed(text: Text, layout: Layout) -> Iterator[Row] | None:
     )
 
 
-def _in_doubt(frame: pd.DataFrame, text: Text, layout: Layout) -> bool:
+def _in_doubt(frame: pd.DataFrame, text: TextFile, layout: TableLayout) -> bool:
     """Whether some row may be short, blank, a comment, a second header or a footnote."""
     suspects = [frame.index, *(column for _, column in text_columns(frame))]
     names = set(filter(None, layout.names))
@@ -126,7 +128,7 @@ def _in_doubt(frame: pd.DataFrame, text: Text, layout: Layout) -> bool:
     return quoted or layout.decimal == text.sep or found != len(frame) * (layout.width - 1)
 
 
-def _arguments(text: Text, layout: Layout, spec: DataSpec) -> dict[str, Any]:
+def _arguments(text: TextFile, layout: TableLayout, spec: DataSpec) -> dict[str, Any]:
     source = text.source
     arguments: dict[str, Any] = {}
     extension = COMPRESSIONS[source.compression][1] if source.compression else ""
@@ -134,7 +136,7 @@ def _arguments(text: Text, layout: Layout, spec: DataSpec) -> dict[str, Any]:
     if not named.endswith(extension) or (not extension and named.endswith((".gz", ".bz2", ".xz", ".zip"))):
         arguments["compression"] = source.compression
     if text.sep != ",":
-        arguments["sep"] = Raw(f'r"{text.sep}"') if text.sep in (SPACES, GAPS) else text.sep
+        arguments["sep"] = RawCode(f'r"{text.sep}"') if text.sep in (SPACES, GAPS) else text.sep
     if text.sep == GAPS:
         arguments["engine"] = "python"
     elif text.old_mac:
@@ -184,13 +186,13 @@ def _call(arguments: dict[str, Any]) -> str:
     return f"{DATA} = {python_call('pd.read_csv', FILE, arguments)}"
 
 
-def _attempt(script: Script, arguments: dict[str, Any]) -> None:
+def _attempt(script: TableScript, arguments: dict[str, Any]) -> None:
     script.frame = None  # so that two copies of a long table are never held
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         script.frame = script.attempt(_call(arguments))
 
 
-def _check_row_names(frame: pd.DataFrame, layout: Layout) -> None:
+def _check_row_names(frame: pd.DataFrame, layout: TableLayout) -> None:
     """A header one name short announces row names, unless they are numbers that repeat."""
     short = layout.header and len(layout.header.cells) < layout.width
     if short and 0 in layout.numeric and not frame.index.is_unique:
@@ -201,7 +203,7 @@ def _check_row_names(frame: pd.DataFrame, layout: Layout) -> None:
         )
 
 
-def _how(text: Text, layout: Layout, arguments: dict[str, Any]) -> list[str]:
+def _how(text: TextFile, layout: TableLayout, arguments: dict[str, Any]) -> list[str]:
     notes = [f"separated by {NAMES.get(text.sep, text.sep)}"] * (layout.width > 1)
     notes += ["decimal commas"] * (layout.decimal == ",")
     notes += [f"in {_ENCODINGS.get(text.encoding, text.encoding)}"] * ("encoding" in arguments)

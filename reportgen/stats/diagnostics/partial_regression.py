@@ -16,7 +16,7 @@ from reportgen.stats.inference.option_names import coefficient_named
 
 
 @dataclass(frozen=True)
-class AddedVariable:
+class PartialRegression:
     column: int  # in fit.names
     e_x: Array
     e_y: Array
@@ -42,7 +42,7 @@ def _default_column(fit: LinearFit) -> int:
     return min(drawbacks, key=drawbacks.__getitem__)
 
 
-def added_variable(fit: LinearFit, name: str | None = None) -> AddedVariable:
+def added_variable(fit: LinearFit, name: str | None = None) -> PartialRegression:
     """From the full fit alone: e_x is column j of XV over Vⱼⱼ, and e_y is e + β̂ⱼ·e_x."""
     require_least_squares(fit, "added_variable")
     if fit.rank < 2:
@@ -59,7 +59,7 @@ def added_variable(fit: LinearFit, name: str | None = None) -> AddedVariable:
     left = slope**2 * spread + fit.rss
     alone = fit.R[start:, j]
     heaviest = int(np.argmax(e_x**2))
-    return AddedVariable(
+    return PartialRegression(
         column=j,
         e_x=e_x,
         e_y=fit.e + slope * e_x,

@@ -20,7 +20,7 @@ FAMILIAR = (0, 1 / 2, 1 / 3, -1, 2, -1 / 2, -2)
 
 
 @dataclass(frozen=True)
-class Power:
+class BoxCoxPower:
     estimate: float
     flat: bool  # so that rounding error may decide where the maximum is
     at_edge: bool  # the likelihood is highest at an end of the range searched
@@ -34,7 +34,7 @@ class Power:
         return ", ".join(f"{name} = {x:.3f}" for name, x in values.items() if x is not None)
 
 
-class Profile:
+class BoxCoxProfile:
     """ℓ(λ) = −(n/2) log RSS(λ), for the positive response over its geometric mean, as MASS::boxcox has it."""
 
     def __init__(self, fit: LinearFit, lower: float, upper: float) -> None:
@@ -82,7 +82,7 @@ class Profile:
         z = self._transformed(self.peak)
         return bool(np.linalg.norm(self._residuals(z)) < 1e-7 * np.linalg.norm(z))
 
-    def power(self, alpha: float) -> Power:
+    def power(self, alpha: float) -> BoxCoxPower:
         """The estimate and its likelihood-ratio interval."""
         lower, upper = self.grid[0], self.grid[-1]
         edge = next((end for end in (lower, upper) if abs(self.peak - end) < 1e-4), None)
@@ -93,7 +93,7 @@ class Profile:
             for end in (lower, upper)
         )
         inside = [x for x in FAMILIAR if lower <= x <= upper and self(x) >= cutoff]
-        return Power(
+        return BoxCoxPower(
             estimate=estimate,
             flat=bool(np.ptp(self.values) < 0.01),
             at_edge=edge is not None,
@@ -104,7 +104,7 @@ class Profile:
         )
 
 
-def checked_profile(fit: LinearFit, lower: float, upper: float) -> Profile:
+def checked_profile(fit: LinearFit, lower: float, upper: float) -> BoxCoxProfile:
     """The profile, or an error that says why this model has none."""
     design = fit.design
     y, response = design.y, design.response
@@ -126,7 +126,7 @@ def checked_profile(fit: LinearFit, lower: float, upper: float) -> Profile:
         raise ReportError(
             f"{response} has fewer than three different values, so a power would only relabel them"
         )
-    profile = Profile(fit, lower, upper)
+    profile = BoxCoxProfile(fit, lower, upper)
     if not profile.has_constant:
         raise ReportError(
             "Box–Cox shifts the response, which the model cannot absorb, as it has no intercept",
@@ -145,7 +145,7 @@ def checked_profile(fit: LinearFit, lower: float, upper: float) -> Profile:
     return profile
 
 
-def box_cox(fit: LinearFit, lower: float = -2, upper: float = 2, level: float = 0.95) -> Power:
+def box_cox(fit: LinearFit, lower: float = -2, upper: float = 2, level: float = 0.95) -> BoxCoxPower:
     """The power of the response that makes the data most likely, and its interval."""
     require_least_squares(fit, "box_cox")
     require_probability("the level", level, 0.95)

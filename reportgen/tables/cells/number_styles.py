@@ -26,7 +26,7 @@ _UNITS = "%$€£¥"
 _GAPS = " \u00a0\u202f\u2009'’"
 _MINUSES = "−–"
 _UNIT = f"[{_UNITS}]"
-_DRESSED = re.compile(
+_WRITTEN_NUMBER = re.compile(
     rf"([-+{_MINUSES}]?)(?:{_UNIT}\s?([-{_MINUSES}]?))?([\d.,{_GAPS}]*?[\d.])([eE][-+{_MINUSES}]?\d+)?(?:\s?{_UNIT})?"
 )
 
@@ -42,22 +42,22 @@ PLAIN = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|In
 
 def _digits(text: str) -> str | None:
     """The digits and marks of a number, without sign, exponent and unit; None if `text` is no number."""
-    match = _DRESSED.fullmatch(text) if len(text) < 400 else None
+    match = _WRITTEN_NUMBER.fullmatch(text) if len(text) < 400 else None
     if not match or (match[1] and match[2]):
         return None
     return match[3] if _WITH_POINT.fullmatch(match[3]) or _WITH_COMMA.fullmatch(match[3]) else None
 
 
-def is_number(text: str) -> bool:
+def looks_numeric(text: str) -> bool:
     return bool(PLAIN.fullmatch(text) or _digits(text))
 
 
 def is_word(text: str) -> bool:
-    return text not in MISSING and text not in MISSING_NUMBERS and not is_number(text)
+    return text not in MISSING and text not in MISSING_NUMBERS and not looks_numeric(text)
 
 
 def mostly_numbers(cells: Collection[str]) -> bool:
-    return sum(map(is_number, cells)) > sum(map(is_word, cells))
+    return sum(map(looks_numeric, cells)) > sum(map(is_word, cells))
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
@@ -75,7 +75,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def refuse_lone_points(cells: Collection[str]) -> None:
     """Where decimal commas are likely, 12.351 with nothing to prove either mark is as ambiguous as 12,351."""
-    example = next((cell for cell in cells if "." in cell and is_number(cell)), None)
+    example = next((cell for cell in cells if "." in cell and looks_numeric(cell)), None)
     if example and not decimal_marks(cells):
         raise ReportError(
             f"the point of {example} could be a decimal mark or a thousands separator",
@@ -91,7 +91,7 @@ def mixes_points_and_hundreds(cells: Collection[str]) -> bool:
 
 
 @dataclass(frozen=True)
-class Notation:
+class NumberStyle:
     """How to make a column's numbers plain: delete the characters `drop`, then make the `swaps`."""
 
     drop: str = ""
@@ -103,12 +103,12 @@ class Notation:
         return text
 
 
-def notation_of(column: str, cells: Collection[str], decimal: str | None) -> Notation:
+def style_of(column: str, cells: Collection[str], decimal: str | None) -> NumberStyle:
     """The notation of a column of numbers. `decimal` is the mark in the rest of the file, if known."""
     dressed = [cell for cell in cells if not PLAIN.fullmatch(cell) and _digits(cell)]
     if not dressed and decimal != ",":
-        return Notation()
-    numbers = [cell for cell in cells if is_number(cell)]
+        return NumberStyle()
+    numbers = [cell for cell in cells if looks_numeric(cell)]
     used = set("".join(numbers))
     _check_units(column, numbers, used)
     marks = decimal_marks(numbers)
@@ -133,7 +133,7 @@ def notation_of(column: str, cells: Collection[str], decimal: str | None) -> Not
     else:
         group = ""
     swaps = [(minus, "-") for minus in _MINUSES] + [(",", ".")] * (group != ",")
-    return Notation(
+    return NumberStyle(
         "".join(character for character in _UNITS + _GAPS + group if character in used),
         tuple(swap for swap in swaps if swap[0] in used),
     )

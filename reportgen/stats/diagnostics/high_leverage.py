@@ -8,7 +8,7 @@ from reportgen.stats.fitting.fit import Fit
 
 
 @dataclass(frozen=True)
-class Outlier:
+class HighLeveragePoint:
     row: str  # its label
     leverage: float
     variable: str = ""  # the numeric predictor on which it is furthest from the mean, if there is one
@@ -22,7 +22,7 @@ class Outlier:
         return self.value < self.lowest_other or self.value > self.highest_other
 
 
-def outlier_of(fit: Fit) -> Outlier | None:
+def high_leverage_point(fit: Fit) -> HighLeveragePoint | None:
     """The row whose leverage is both high and far above the average."""
     row = int(fit.leverage.argmax())
     leverage, label = float(fit.leverage[row]), str(fit.design.labels[row])
@@ -31,7 +31,9 @@ def outlier_of(fit: Fit) -> Outlier | None:
     variables = fit.design.variables.items()
     numeric = {name: v.values for name, v in variables if v.kind == "numeric" and v.values.std()}
     if not numeric:
-        return Outlier(label, leverage)
+        return HighLeveragePoint(label, leverage)
     name = max(numeric, key=lambda v: abs(numeric[v][row] - numeric[v].mean()) / numeric[v].std())
     others = np.delete(numeric[name], row)
-    return Outlier(label, leverage, name, float(numeric[name][row]), float(others.min()), float(others.max()))
+    return HighLeveragePoint(
+        label, leverage, name, float(numeric[name][row]), float(others.min()), float(others.max())
+    )

@@ -11,7 +11,7 @@ from reportgen.stats.formula.variables import Positions
 
 
 @dataclass(frozen=True)
-class Bins:
+class ResidualBins:
     """An entry for each bin. Means use the prior weights."""
 
     fitted: Array
@@ -25,14 +25,14 @@ class Bins:
         return int(np.sum(np.abs(self.mean) > 2 * self.std_error))
 
 
-def binned(fit: GeneralizedFit, bins: Positions) -> Bins:
+def binned(fit: GeneralizedFit, bins: Positions) -> ResidualBins:
     w, mu = fit.prior_weights, fit.fitted.to_numpy()
     variance = fit.family.variance_at(np.clip(fit.linear_predictor.to_numpy(), *fit.link.reach), fit.link)
     terms = np.column_stack([np.ones(fit.n), mu, fit.residuals, variance]) * w[:, None]
     size, fitted, residual, variances = pd.DataFrame(terms).groupby(bins).sum().to_numpy().T
     low, high = pd.Series(mu).groupby(bins).agg(["min", "max"]).to_numpy().T
     in_order = bool(np.all(high[:-1] <= low[1:] + 1e-6 * mu.max()))
-    return Bins(fitted / size, residual / size, np.sqrt(fit.dispersion * variances) / size, in_order)
+    return ResidualBins(fitted / size, residual / size, np.sqrt(fit.dispersion * variances) / size, in_order)
 
 
 def expected_counts(fit: GeneralizedFit) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.codegen.literals import literal
-from reportgen.codegen.wrapping import listed
+from reportgen.codegen.wrapping import wrapped
 from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.effects.drawing import DrawingFacts
 from reportgen.lessons.effects.readings import Comparison
@@ -157,7 +157,7 @@ class ComparingFacts(DrawingFacts[F]):
     def row_labels(self, comparisons: list[Comparison], start: str) -> str:
         labels = [literal(row_label(each), self.language) for each in comparisons]
         opening, closing = ("c(", ")") if self.language == "r" else ("[", "]")
-        return listed(start + opening, labels, closing, fill=True)
+        return wrapped(start + opening, labels, closing, fill=True)
 
     def table_checks(self, name: str, table: Array, scale: Any, rows: list[Comparison], lost: int) -> Checks:
         yield Close(f"do.call(cbind, {name})" if self.language == "r" else name, table, scale, lost=lost)

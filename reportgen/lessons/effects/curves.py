@@ -33,7 +33,7 @@ def log_ticks(low: float, high: float) -> list[float]:
 
 
 @dataclass(frozen=True)
-class Axis:
+class VariableAxis:
     """A variable along the bottom of a plot. Levels stand at 0, 1, 2 and so on."""
 
     effect: Effect
@@ -73,7 +73,7 @@ class Axis:
 class Curve:
     """Fitted values along an axis, with some other variables at `where` and the rest at `others`."""
 
-    axis: Axis
+    axis: VariableAxis
     where: tuple[Held, ...]
     values: list[Any]
     fitted: Array
@@ -89,7 +89,7 @@ class Curve:
 
 
 def curve(
-    effects: Effects, axis: Axis, where: Mapping[str, Any], others: Mapping[str, Any], as_rate: bool
+    effects: Effects, axis: VariableAxis, where: Mapping[str, Any], others: Mapping[str, Any], as_rate: bool
 ) -> Curve | None:
     """Over the values that the data have in this group, less any at which the model determines no mean."""
     fit, response, table = effects.fit, effects.response, effects.inputs.table
@@ -137,7 +137,7 @@ class LinesFigure:
     ticks: list[float]  # of the response's axis, if it is logarithmic
 
     @property
-    def axis(self) -> Axis:
+    def axis(self) -> VariableAxis:
         return self.curves[0].axis
 
     @property

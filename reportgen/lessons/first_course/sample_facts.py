@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from reportgen.codegen.literals import literal
-from reportgen.codegen.samples import call_code, level_code, sample_code
+from reportgen.codegen.samples import level_code, our_call_code, sample_code
 from reportgen.expressions import Name, Node, deparse
 from reportgen.lessons.checking.checks import Checks, Close, Prints, PValue
 from reportgen.lessons.facts import Facts, Situation
@@ -111,7 +111,7 @@ class SampleFacts(Facts[Fit]):
 
     @property
     def our_call(self) -> str:
-        function, call = call_code(self.h, self._given.of or [], self._given.arguments, self.source)
+        function, call = our_call_code(self.h, self._given.of or [], self._given.arguments, self.source)
         return f"from reportgen import {function}\n\n{call}"
 
     @property
