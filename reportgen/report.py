@@ -68,7 +68,7 @@ class Printed(Node):
 
 
 @dataclass(frozen=True)
-class Condition(Node):
+class Message(Node):
     kind: Literal["message", "warning", "error"]
     text: str
 
@@ -113,7 +113,7 @@ class Gap(Node):
     """Stands for code that ran, but that this reader may not have."""
 
 
-Output: TypeAlias = Code | Gap | Printed | Condition | Table | Figure | Html | Verbatim
+Output: TypeAlias = Code | Gap | Printed | Message | Table | Figure | Html | Verbatim
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Source:
+class TableCredit:
     """A table that the report read."""
 
     shown_as: str  # the path or URL as the page's code spells it
@@ -203,7 +203,7 @@ class Report:
     name_line: bool | None = None  # by default, where there are points
     checks: tuple[Check, ...] = ()
     shows_checks: bool = True
-    sources: tuple[Source, ...] = ()
+    sources: tuple[TableCredit, ...] = ()
     versions: Mapping[str, str] = field(default_factory=dict)
     results: Mapping[str, Any] = field(default_factory=dict)  # "models" and "hypotheses", ready for JSON
 

@@ -13,11 +13,11 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BeforeValidator, Field
 
 from reportgen.document import yaml_text
-from reportgen.document.files import Files, shown
+from reportgen.document.files import Files, short_path
 from reportgen.document.parts import Part, leaves_out, mistakes
 from reportgen.document.settings import FamilyName, Keys, PartChoices, TestName
 from reportgen.document.validation import keys_of, validate
-from reportgen.document.yaml_text import Places, typed
+from reportgen.document.yaml_text import KeyLocations, typed
 from reportgen.errors import Faults, Location, ReportError, suggest
 from reportgen.resources import TEMPLATES
 
@@ -29,7 +29,7 @@ _PART = re.compile(r"""<%-?\s*(part|include)\s+["']([^"']+)["'](?:[^%]*?\bkind\s
 _TYPES: dict[str, Any] = {"integer": int, "number": int | float, "boolean": bool, "mapping": dict}
 
 
-class Option(Keys):
+class LessonOption(Keys):
     description: str
     type: Literal["text", "integer", "number", "boolean", "list", "mapping"] = "text"
     default: Annotated[Any, BeforeValidator(typed)] = None
@@ -74,17 +74,17 @@ class Lesson(Keys):
     prefers: Literal["vcov", "instruments"] | None = None  # by default it takes the first model with this
     model: Literal["required", "optional", "none"] = "required"
     tests: list[Literal["t", "F", "z", "chisq"] | TestName] = []  # the kinds of hypothesis that it can show
-    options: dict[str, Option] = {}
+    options: dict[str, LessonOption] = {}
     facts: str = ""  # its class, under reportgen.lessons
     template: str  # its text, as the loader names it
     parts: tuple[Part, ...] = ()
 
-    def choices(self, options: Mapping[str, Any], places: Places) -> PartChoices:
+    def choices(self, options: Mapping[str, Any], places: KeyLocations) -> PartChoices:
         """The choice of parts among the options that a document gives. An option of the lesson's own wins."""
         given = {key: options[key] for key in keys_of(PartChoices) if key in options.keys() - self.options}
         return validate(PartChoices, given, places)
 
-    def accept(self, given: Mapping[str, Any], places: Places) -> dict[str, Any]:
+    def accept(self, given: Mapping[str, Any], places: KeyLocations) -> dict[str, Any]:
         """A value for every option."""
         faults = Faults()
         values = {name: option.default for name, option in self.options.items()}
@@ -166,7 +166,7 @@ def _found(name: str, folder: Path | None) -> Lesson:
     return _read(
         name,
         text if in_folder else split_front_matter(text)[0],
-        shown(about) if about else name,
+        short_path(about) if about else name,
         template,
         parts,
     )

@@ -9,12 +9,12 @@ from typing import Any
 
 from pydantic import Field
 
-from reportgen.document.files import Files, beside, shown
+from reportgen.document.files import Files, beside, short_path
 from reportgen.document.layers import Layer
 from reportgen.document.parser import Parser
 from reportgen.document.projects import website
 from reportgen.document.projects.bookdown import OF_THE_BOOK, Book
-from reportgen.document.projects.outline import Outline
+from reportgen.document.projects.head import DocumentHead
 from reportgen.document.projects.pages import CoursePage, is_document, listed_pages
 from reportgen.document.projects.quarto import QuartoProject
 from reportgen.document.settings import Settings
@@ -61,7 +61,7 @@ class Course:
 def read_course(path: Path, profiles: Sequence[str] = ()) -> Course:
     path = beside(Path.cwd() / "-", str(path))
     files, page_files = Files(), Files()
-    with located(Location(shown(path))):
+    with located(Location(short_path(path))):
         files.text(path)  # a project's other files may be absent, but not this one
         if path.stem == "_quarto":
             project = QuartoProject.read(path, profiles, files)
@@ -85,13 +85,14 @@ def read_course(path: Path, profiles: Sequence[str] = ()) -> Course:
             pages = list(listed_pages(whole))
     notebooks = [page for page in pages if page.path.suffix == ".ipynb"]
     notices = [
-        f"left out {shown(page.path)}: `quarto convert` turns a notebook into a .qmd" for page in notebooks
+        f"left out {short_path(page.path)}: `quarto convert` turns a notebook into a .qmd"
+        for page in notebooks
     ]
     if not (pages := [page for page in pages if page not in notebooks]):
         fix = "List them under `chapters:`." if is_book else "Add a .qmd file, or look at `project: render:`."
-        raise ReportError("the course has no documents", fix, Location(shown(path)))
+        raise ReportError("the course has no documents", fix, Location(short_path(path)))
     titles = {
-        part: Outline.read(beside(path, part), page_files).title
+        part: DocumentHead.read(beside(path, part), page_files).title
         for page in pages
         if is_document(part := page.part)
     }
@@ -125,11 +126,11 @@ def _quarto_pages(project: QuartoProject, files: Files) -> Iterator[CoursePage]:
 
 def _by_its_heading(page: CoursePage, files: Files) -> CoursePage:
     """In a book, the first heading says whether a chapter is numbered, and gives its label."""
-    outline = Outline.read(page.path, files)
-    if heading := outline.chapter:
+    head = DocumentHead.read(page.path, files)
+    if heading := head.chapter:
         return replace(page, numbered=page.numbered and heading.numbered, label=heading.label)
     return replace(
-        page, numbered=page.numbered and page.path.stem != "index" and bool(outline.front_matter.at("title"))
+        page, numbered=page.numbered and page.path.stem != "index" and bool(head.front_matter.at("title"))
     )
 
 

@@ -13,7 +13,7 @@ MAX_TEXT_BYTES = 5_000_000
 MAX_IMAGE_BYTES = 50_000_000
 
 
-def shown(path: Path) -> str:
+def short_path(path: Path) -> str:
     """The path as a message spells it: from the working directory, where it lies below."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
@@ -56,19 +56,19 @@ class Files:
             self.checksums[str(path)] = None
             others = sorted(other.name for other in path.parent.glob("*") if other.is_file())
             raise ReportError(
-                f"there is no file {shown(path)}", suggest(path.name, others, "files")
+                f"there is no file {short_path(path)}", suggest(path.name, others, "files")
             ) from None
         except OSError as error:
-            raise ReportError(f"cannot read {shown(path)}: {error.strerror}") from None
+            raise ReportError(f"cannot read {short_path(path)}: {error.strerror}") from None
         if len(content) > limit:
-            raise ReportError(f"{shown(path)} is larger than the limit of {limit // 10**6} MB")
+            raise ReportError(f"{short_path(path)} is larger than the limit of {limit // 10**6} MB")
         self.checksums[str(path)] = hashlib.sha256(content).hexdigest()
         return content
 
     def text(self, path: Path, limit: int = MAX_TEXT_BYTES) -> str:
         text = _decoded(self.content(path, limit))
         if "\0" in text:
-            raise ReportError(f"{shown(path)} is not a text file", "Save it as plain text in UTF-8.")
+            raise ReportError(f"{short_path(path)} is not a text file", "Save it as plain text in UTF-8.")
         return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from reportgen.document.catalog import split_front_matter
 from reportgen.document.course import Course
-from reportgen.document.files import Files, shown
+from reportgen.document.files import Files, short_path
 from reportgen.document.layers import Layer
 from reportgen.document.projects.bookdown import OF_THE_BOOK, Book, output_defaults
 from reportgen.document.projects.formats import is_deck
-from reportgen.document.projects.listing import listings
-from reportgen.document.projects.outline import top_headings
+from reportgen.document.projects.head import top_headings
+from reportgen.document.projects.listing import listings_as_markdown
 from reportgen.document.projects.quarto import QuartoProject, project_file, with_metadata_files
 from reportgen.document.spec import Spec
 from reportgen.document.yaml_text import typed
@@ -22,7 +22,7 @@ SPEC_SUFFIXES = (".yaml", ".yml")
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadOptions:
     """What the command line asks of a document."""
 
     params: Mapping[str, str] = field(default_factory=dict)
@@ -30,8 +30,8 @@ class Request:
     formats: Sequence[str] = ("html",)
 
 
-def gather(path: Path, request: Request, course: Course | None, files: Files, faults: Faults) -> Spec:
-    start = Location(shown(path))
+def gather(path: Path, request: ReadOptions, course: Course | None, files: Files, faults: Faults) -> Spec:
+    start = Location(short_path(path))
     with located(start):
         text = files.text(path)
         is_spec = path.suffix.lower() in SPEC_SUFFIXES
@@ -54,7 +54,9 @@ def gather(path: Path, request: Request, course: Course | None, files: Files, fa
     spec.texts = [*spec.includes.before, (body, start)]
     if project and "listing" not in spec.ignored:
         with faults.at(where := own.places.of("listing")):
-            spec.texts += [(text, Pinned(where.file, where.line)) for text in listings(own, project, files)]
+            spec.texts += [
+                (text, Pinned(where.file, where.line)) for text in listings_as_markdown(own, project, files)
+            ]
     spec.texts += spec.includes.after
     if book:
         before, after = (book.scripts(f"{when}_chapter_script", files) for when in ("before", "after"))
@@ -78,7 +80,7 @@ def gather(path: Path, request: Request, course: Course | None, files: Files, fa
     return spec
 
 
-def _project(path: Path, request: Request, course: Course | None, files: Files) -> QuartoProject | None:
+def _project(path: Path, request: ReadOptions, course: Course | None, files: Files) -> QuartoProject | None:
     file = project_file(path, files) or (course.path if course and course.path.stem == "_quarto" else None)
     return QuartoProject.read(file, request.profiles, files) if file else None
 
@@ -112,7 +114,7 @@ def _in_its_book(own: Layer, book: Book | None, project: QuartoProject | None) -
 
 
 def _context(
-    spec: Spec, request: Request, project: QuartoProject | None, book: Book | None, files: Files
+    spec: Spec, request: ReadOptions, project: QuartoProject | None, book: Book | None, files: Files
 ) -> Context:
     profiles = project.profiles if project else request.profiles
     environment = {"QUARTO_PROFILE": ",".join(profiles)} if profiles else {}

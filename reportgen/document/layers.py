@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.document import yaml_text
-from reportgen.document.files import Files, shown
-from reportgen.document.yaml_text import KeyPath, Places
+from reportgen.document.files import Files, short_path
+from reportgen.document.yaml_text import KeyLocations, KeyPath
 from reportgen.errors import Location, ReportError, located
 
 
@@ -15,14 +15,14 @@ from reportgen.errors import Location, ReportError, located
 class Layer:
     path: Path  # the paths that its keys name start from this file's folder
     keys: dict[str, Any]
-    places: Places
+    places: KeyLocations
     shared: bool = False  # whether it holds the defaults of a Quarto or bookdown project
     in_project: bool = False  # whether it is the front matter of a document in such a project
     arguments: bool = False  # whether its keys are the arguments of an R Markdown format
 
     @classmethod
     def parse(cls, text: str, path: Path) -> "Layer":
-        keys, places = yaml_text.load(text, Location(shown(path)))
+        keys, places = yaml_text.load(text, Location(short_path(path)))
         if not isinstance(keys, dict | None):
             fix = "Write `key: value` lines, with a space after the colon. `reportgen new` writes a spec."
             raise ReportError("this is not a spec", fix, places.start)
@@ -31,7 +31,7 @@ class Layer:
     @classmethod
     def read(cls, path: Path, files: Files) -> "Layer":
         """Empty if there is no such file."""
-        with located(Location(shown(path))):
+        with located(Location(short_path(path))):
             return cls.parse(files.text(path) if files.exists(path) else "", path)
 
     @property
@@ -64,14 +64,17 @@ class Layer:
 
     def beneath(self, *others: "Layer") -> "Layer":
         """With other keys merged in as Quarto does it: mappings key by key, and lists end to end."""
-        keys, places = self.keys, Places(self.places.start, dict(self.places.keys), dict(self.places.texts))
+        keys, places = (
+            self.keys,
+            KeyLocations(self.places.start, dict(self.places.keys), dict(self.places.texts)),
+        )
         for other in others:
             keys = _merged(keys, other.keys, (), (), places, other.places)
         return replace(self, keys=keys, places=places)
 
 
 def _merged(
-    low: Any, high: Any, path: KeyPath, high_path: KeyPath, places: Places, high_places: Places
+    low: Any, high: Any, path: KeyPath, high_path: KeyPath, places: KeyLocations, high_places: KeyLocations
 ) -> Any:
     """`high`, typed at `high_path`, over `low`. The places of what it brings are added to `places`."""
     if path:

@@ -13,17 +13,29 @@ from typing import Any
 from reportgen.document.bibliography import read_bibliography
 from reportgen.document.files import Files, beside
 from reportgen.document.settings import Settings
-from reportgen.document.yaml_text import Places
+from reportgen.document.yaml_text import KeyLocations
 from reportgen.errors import Faults, Location
 from reportgen.markup.boxes import paired
 from reportgen.markup.conditions import Audience
 from reportgen.markup.context import Context
 from reportgen.markup.nodes import Heading, Paragraph, Text
-from reportgen.markup.questions import Answer, Choices, Right
+from reportgen.markup.questions import Answer, Choices, RightMark
 from reportgen.markup.select import select
 from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step, Verdict, steps_in
 from reportgen.markup.weave import Weaver
-from reportgen.report import Author, Cell, Check, Figure, Inline, Language, Node, Report, Source, Table, walk
+from reportgen.report import (
+    Author,
+    Cell,
+    Check,
+    Figure,
+    Inline,
+    Language,
+    Node,
+    Report,
+    Table,
+    TableCredit,
+    walk,
+)
 
 _COMPUTING_KEYS = {
     *("data", "datasets", "models", "hypotheses", "alpha", "digits", "seed", "params"),
@@ -47,7 +59,9 @@ _PURE_BUILTINS = {
     "sum",
 }
 # These run text as code, call a method by its name, or reach the disk or the clock.
-_OPEN_DOORS = re.compile("_|eval|query|agg|apply|transform|pipe|style|plot|to_|tofile|dump|now|today|ctypes")
+_IMPURE_ATTRIBUTES = re.compile(
+    "_|eval|query|agg|apply|transform|pipe|style|plot|to_|tofile|dump|now|today|ctypes"
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +71,7 @@ class Run:
     outcomes: tuple[Any, ...]
     checks: tuple[Check, ...] = ()
     results: Mapping[str, Any] = field(default_factory=dict)
-    sources: tuple[Source, ...] = ()
+    sources: tuple[TableCredit, ...] = ()
     versions: Mapping[str, str] = field(default_factory=dict)
     preamble: Mapping[Language, str] = field(default_factory=dict)
     inputs: Mapping[str, str | None] = field(default_factory=dict)
@@ -74,7 +88,7 @@ class Run:
 class Document:
     path: Path
     settings: Settings
-    places: Places
+    places: KeyLocations
     title: Inline
     subtitle: Inline
     date: Inline
@@ -206,7 +220,7 @@ def _reads_only_inputs(step: Step) -> bool:
         return False
     names = {node.id for node in nodes if isinstance(node, ast.Name)}
     attributes = (node.attr for node in nodes if isinstance(node, ast.Attribute))
-    return names <= _GIVEN_NAMES | _PURE_BUILTINS and not any(map(_OPEN_DOORS.match, attributes))
+    return names <= _GIVEN_NAMES | _PURE_BUILTINS and not any(map(_IMPURE_ATTRIBUTES.match, attributes))
 
 
 def assemble(document: Document, run: Run) -> Report:
@@ -261,7 +275,7 @@ def assemble(document: Document, run: Run) -> Report:
     )
 
 
-def sketch(document: Document) -> Report:
+def report_without_running(document: Document) -> Report:
     """The report with stand-ins for whatever has to be run: enough to check its formulas and references."""
     count = itertools.count()
 
@@ -272,7 +286,7 @@ def sketch(document: Document) -> Report:
             table = Table((), (), (), label=label if label.startswith("tbl-") else f"tab-{label}")
             return (Cell((figure, table), step.where),)
         if isinstance(step, Verdict):
-            return (Right(),)
+            return (RightMark(),)
         return f"1{next(count):03}" if isinstance(step, Live) else ()  # no two choices may read the same
 
     return assemble(document, Run(tuple(map(stand_in, document.steps())), solutions=True))

@@ -11,9 +11,9 @@ from urllib.parse import unquote as unquote_address
 from reportgen.document import yaml_text
 from reportgen.document.catalog import find_lesson, split_front_matter
 from reportgen.document.chunks.fences import read_fence
-from reportgen.document.files import Files, beside, shown
+from reportgen.document.files import Files, beside, short_path
 from reportgen.document.projects.known_keys import is_harmless
-from reportgen.document.yaml_text import Bare, Places
+from reportgen.document.yaml_text import Bare, KeyLocations
 from reportgen.errors import Faults, Location, ReportError, suggest
 from reportgen.markup.attributes import parse_attributes, unquote
 from reportgen.markup.conditions import look_up
@@ -60,7 +60,7 @@ class Parser:
     def heading(self, level: int, text: str, where: Location) -> Heading:
         return read_heading(level, text, where, self)
 
-    def lesson(self, name: str, given: Mapping[str, Any], places: Places) -> Node:
+    def lesson(self, name: str, given: Mapping[str, Any], places: KeyLocations) -> Node:
         options = dict(given)
         solution = options.pop("solution", False)
         accepted = find_lesson(name, self.templates).accept(options, places)
@@ -79,7 +79,7 @@ class Parser:
         if self.context.project and (key := _HIDING_KEY.search(front or "")):  # Quarto would apply it
             fix = "Move it to the front matter of the main document, or give each chunk its options."
             raise ReportError(f"'{key[1]}' in the front matter of {name} would have no effect", fix)
-        return replace(self, path=path, including=chain).blocks(body, Location(shown(path)))
+        return replace(self, path=path, including=chain).blocks(body, Location(short_path(path)))
 
     def fence(self, info: str, lines: list[str], where: Location) -> tuple[Node, ...]:
         return read_fence(info, lines, where, self, self.passed_over)
@@ -99,7 +99,7 @@ class Parser:
             key: yaml_text.load(value, where)[0] if value.startswith(("{", "[")) else Bare(value)
             for key, value in attributes.values.items()
         }
-        return (self.lesson(attributes.words[0], options, Places(where)),)
+        return (self.lesson(attributes.words[0], options, KeyLocations(where)),)
 
     def is_metadata(self, text: str, where: Location) -> bool:
         try:

@@ -9,10 +9,10 @@ from reportgen.document.bibliography import read_bibliography
 from reportgen.document.catalog import find_lesson, lesson_catalog
 from reportgen.document.chunks.fences import chunk_node
 from reportgen.document.chunks.header import read_chunk
-from reportgen.document.chunks.options import honoured, refuse, unknown_among
+from reportgen.document.chunks.options import refuse_options, translate_options, unknown_among
 from reportgen.document.course import Course
-from reportgen.document.files import Files, beside, shown
-from reportgen.document.gathering import SPEC_SUFFIXES, Request, gather
+from reportgen.document.files import Files, beside, short_path
+from reportgen.document.gathering import SPEC_SUFFIXES, ReadOptions, gather
 from reportgen.document.model import Document
 from reportgen.document.parser import Parser
 from reportgen.document.parts import mistakes
@@ -20,10 +20,10 @@ from reportgen.document.projects.xaringan import as_markdown, is_xaringan
 from reportgen.document.settings import ChunkOptions, PartChoices, Section, Settings
 from reportgen.document.spec import names_a_file
 from reportgen.document.validation import keys_of, validate
-from reportgen.document.yaml_text import Places
+from reportgen.document.yaml_text import KeyLocations
 from reportgen.errors import Faults, Location, ReportError, located, suggest
 from reportgen.markup.conditions import HIDES, may_hide
-from reportgen.markup.nodes import Box, Colons, Heading, Text
+from reportgen.markup.nodes import Box, BoxEdge, Heading, Text
 from reportgen.markup.steps import Chunk, LessonCall, Live, Mark
 from reportgen.report import Node, walk
 
@@ -41,15 +41,15 @@ def read(
 ) -> Document:
     """Raises all the faults that can be found without running anything."""
     faults = Faults()
-    document = read_despite(faults, path, Request(overrides or {}, profiles), course)
+    document = read_collecting(faults, path, ReadOptions(overrides or {}, profiles), course)
     faults.raise_any()
     return document
 
 
-def read_despite(faults: Faults, path: Path, request: Request, course: Course | None) -> Document:
+def read_collecting(faults: Faults, path: Path, request: ReadOptions, course: Course | None) -> Document:
     """As much of the document as can be read, with what is wrong in it added to `faults`."""
     path = beside(Path.cwd() / "-", str(path))
-    start = Location(shown(path))
+    start = Location(short_path(path))
     files = Files()
     with located(start):
         if path.suffix.lower() not in SPEC_SUFFIXES + _LITERATE:
@@ -114,11 +114,11 @@ def read_despite(faults: Faults, path: Path, request: Request, course: Course | 
         for chunk in document.steps():
             if isinstance(chunk, Chunk):
                 with faults.at(chunk.where):
-                    refuse(unknown_among(chunk.foreign), chunk, settings.ignore, set())
+                    refuse_options(unknown_among(chunk.foreign), chunk, settings.ignore, set())
     return document
 
 
-def _check_part_names(choice: PartChoices, parser: Parser, places: Places) -> None:
+def _check_part_names(choice: PartChoices, parser: Parser, places: KeyLocations) -> None:
     """Reading every lesson takes time, so it is done only for a word that is not a kind of part."""
     if any(mistakes(choice, (), "")):
         names = [part.name for lesson in lesson_catalog(parser.templates).values() for part in lesson.parts]
@@ -127,11 +127,11 @@ def _check_part_names(choice: PartChoices, parser: Parser, places: Places) -> No
             parser.faults.add(error)
 
 
-def _template_folder(settings: Settings, path: Path, places: Places, faults: Faults) -> Path | None:
+def _template_folder(settings: Settings, path: Path, places: KeyLocations, faults: Faults) -> Path | None:
     folder = beside(path, settings.templates) if settings.templates else None
     if folder and not folder.is_dir():
         fix = "The path is relative to the file that names it."
-        faults.add(ReportError(f"there is no folder {shown(folder)}", fix, places.of("templates")))
+        faults.add(ReportError(f"there is no folder {short_path(folder)}", fix, places.of("templates")))
     return folder
 
 
@@ -139,11 +139,13 @@ def _macros(macros: str, path: Path, files: Files) -> str:
     return files.text(beside(path, macros.strip())) if names_a_file(macros) else macros
 
 
-def _section(section: Section, index: int, all_places: Places, parser: Parser) -> list[Node]:
+def _section(section: Section, index: int, all_places: KeyLocations, parser: Parser) -> list[Node]:
     """The blocks of one item of `sections`, in the order its keys were typed."""
     here = ("sections", index)
     extra = (section.model_extra or {}) | ({"level": section.level} if section.level_is_option else {})
-    places = Places(all_places.of(*here, "lesson"), {(key,): all_places.of(*here, key) for key in extra})
+    places = KeyLocations(
+        all_places.of(*here, "lesson"), {(key,): all_places.of(*here, key) for key in extra}
+    )
     blocks: list[Node] = []
     if not section.lesson and not section.code:
         for key in extra:
@@ -162,7 +164,7 @@ def _section(section: Section, index: int, all_places: Places, parser: Parser) -
             elif kind == "lesson":
                 blocks.append(parser.lesson(value, extra, places))
             else:
-                options = {} if section.lesson else honoured(extra, parser.passed_over)
+                options = {} if section.lesson else translate_options(extra, parser.passed_over)
                 validate(ChunkOptions, options, places)
                 chunk = read_chunk("python", "", value.rstrip("\n").split("\n"), where, parser.passed_over)
                 blocks.append(chunk_node(replace(chunk, options={**options, **chunk.options})))
@@ -180,13 +182,13 @@ def _arranged(blocks: list[Node], parser: Parser) -> tuple[Node, ...]:
     if all(isinstance(block, LessonCall) for block in blocks):
         blocks = [part for block in blocks for part in headed(block)]
     first = next((i for i, block in enumerate(blocks) if any(map(_needs_prologue, walk([block])))), 0)
-    return (*blocks[:first], Mark("prologue", Location(shown(parser.path))), *blocks[first:])
+    return (*blocks[:first], Mark("prologue", Location(short_path(parser.path))), *blocks[first:])
 
 
 def _needs_prologue(node: Node) -> bool:
     """It goes before any code, and before anything that could hide it."""
     if isinstance(node, Live):
         return bool(HIDES.search(node.code))
-    return isinstance(node, Chunk | LessonCall | Mark | Box | Colons) or (
+    return isinstance(node, Chunk | LessonCall | Mark | Box | BoxEdge) or (
         isinstance(node, Heading) and may_hide(node.attributes)
     )

@@ -11,11 +11,11 @@ from reportgen.document.files import Files, beside
 from reportgen.document.layers import Layer
 from reportgen.document.model import is_remote
 from reportgen.document.projects import formats
-from reportgen.document.projects.front_matter import TRUTH, Adoption
+from reportgen.document.projects.front_matter import TRUTH, Translation
 from reportgen.document.projects.includes import Includes
-from reportgen.document.settings import Settings, listed
+from reportgen.document.settings import Settings, as_list
 from reportgen.document.validation import validate
-from reportgen.document.yaml_text import Bare, Places
+from reportgen.document.yaml_text import Bare, KeyLocations
 from reportgen.errors import Faults, Location, ReportError, located, suggest
 from reportgen.markup.context import Context
 
@@ -31,7 +31,7 @@ class Spec:
 
     path: Path
     keys: dict[str, Any]
-    places: Places
+    places: KeyLocations
     ignored: list[str]
     metadata: dict[str, Any]  # every key, as it was typed
     includes: Includes = field(default_factory=Includes)
@@ -55,10 +55,10 @@ class Spec:
         resolved, other_formats = formats.resolve(layers, wanted, files)
         ignored = [str(name) for layer in resolved for name in layer.items("ignore")]
         metadata = layers[0].beneath(*layers[1:], *resolved).keys
-        spec = cls(own.path, {}, Places(own.places.start), ignored, metadata, passed_over=other_formats)
+        spec = cls(own.path, {}, KeyLocations(own.places.start), ignored, metadata, passed_over=other_formats)
         for layer in resolved:
             spec.includes.take(layer.without(ignored), root, files, faults)
-            spec._add(Adoption(layer, ignored, faults), root, files)
+            spec._add(Translation(layer, ignored, faults), root, files)
         spec.passed_over = list(dict.fromkeys(spec.passed_over))
         spec.keys["ignore"] = ignored
         if definitions := spec.includes.definitions:
@@ -68,19 +68,19 @@ class Spec:
                 spec.keys["macros"] = "\n".join([*definitions, macros, "%"])
         return spec
 
-    def _add(self, adopted: Adoption, root: Path | None, files: Files) -> None:
+    def _add(self, translated: Translation, root: Path | None, files: Files) -> None:
         """Lay keys over those so far, with their paths respelled from this document's folder."""
-        layer = adopted.layer
-        if layer.is_foreign and "css" in adopted.keys:
+        layer = translated.layer
+        if layer.is_foreign and "css" in translated.keys:
             # Quarto adds each layer's style sheets to the others, and does without one that is absent.
-            sheets = [beside(layer.path, name, root) for name in adopted.keys["css"]]
+            sheets = [beside(layer.path, name, root) for name in translated.keys["css"]]
             self.passed_over += [sheet.name for sheet in sheets if not files.exists(sheet)]
-            self.keys["css"] = [*listed(self.keys.get("css", [])), *map(str, filter(files.exists, sheets))]
-            del adopted.keys["css"]
-        for key, value in adopted.keys.items():
+            self.keys["css"] = [*as_list(self.keys.get("css", [])), *map(str, filter(files.exists, sheets))]
+            del translated.keys["css"]
+        for key, value in translated.keys.items():
             value, below = _respelled(key, value, layer.path, self.path.parent), self.keys.get(key)
-            if key in _FROM_THE_ROOT and all(isinstance(name, str) for name in listed(value)):
-                paths = [str(beside(layer.path, name, root)) for name in listed(value) if name]
+            if key in _FROM_THE_ROOT and all(isinstance(name, str) for name in as_list(value)):
+                paths = [str(beside(layer.path, name, root)) for name in as_list(value) if name]
                 value = (
                     [*dict.fromkeys([*(below or []), *paths])]
                     if key == "bibliography"
@@ -91,11 +91,11 @@ class Spec:
             elif key in _MERGED and isinstance(value, dict) and isinstance(below, dict):
                 value = below | value
             self.keys[key] = value
-        self.places.keys |= adopted.places.keys
-        self.places.texts |= adopted.places.texts
-        self.passed_over += adopted.passed_over
+        self.places.keys |= translated.places.keys
+        self.places.texts |= translated.places.texts
+        self.passed_over += translated.passed_over
         if layer.path != self.path and layer.path.stem in _COURSE_STEMS:
-            self.passed_over_in_defaults.update(adopted.passed_over)
+            self.passed_over_in_defaults.update(translated.passed_over)
 
     def override(self, name: str, value: str) -> None:
         params = self.keys.get("params")
@@ -159,7 +159,7 @@ def _valid_alone(key: str, value: Any) -> bool:
     return True
 
 
-def _check_names(settings: Settings, places: Places, faults: Faults) -> None:
+def _check_names(settings: Settings, places: KeyLocations, faults: Faults) -> None:
     def known(name: str | None, among: Mapping[str, Any], what: str, *key_path: str) -> None:
         if name is not None and name not in among:
             faults.add(
@@ -206,7 +206,7 @@ def _respelled(key: str, value: Any, file: Path, folder: Path) -> Any:
     if key in ("data", "variants") and isinstance(value, dict):
         return value | {k: _path_from(folder, value[k], file) for k in value.keys() & {"path", "roster"}}
     if key == "css":
-        return [_path_from(folder, name, file) for name in listed(value)]
+        return [_path_from(folder, name, file) for name in as_list(value)]
     if key in ("data", "templates") or (key == "macros" and names_a_file(str(value))):
         return _path_from(folder, value, file)
     return value

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from reportgen.document.yaml_text import KeyPath, Places
+from reportgen.document.yaml_text import KeyLocations, KeyPath
 from reportgen.errors import ReportError, ReportErrors, suggest
 
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -25,7 +25,7 @@ _EXPECTED = {
 }
 
 
-def validate(schema: type[Schema], value: Mapping[str, Any], places: Places) -> Schema:
+def validate(schema: type[Schema], value: Mapping[str, Any], places: KeyLocations) -> Schema:
     try:
         return schema.model_validate(value)
     except ValidationError as caught:
@@ -40,7 +40,7 @@ def keys_of(schema: type[BaseModel]) -> list[str]:
     return [field.alias or name for name, field in schema.model_fields.items()]
 
 
-def _explain(schema: type[BaseModel], error: Any, places: Places) -> ReportError:
+def _explain(schema: type[BaseModel], error: Any, places: KeyLocations) -> ReportError:
     path, kind, given = error["loc"], error["type"], error["input"]
     where = places.of(*path)
     key = next((part for part in reversed(path) if isinstance(part, str)), "")

@@ -61,7 +61,7 @@ def typed(value: Any) -> Any:
 
 
 @dataclass
-class Places:
+class KeyLocations:
     """Where each key was typed, and where its text begins, which for a `|` block is a line lower."""
 
     start: Location
@@ -75,16 +75,16 @@ class Places:
     def of_text(self, *path: str | int) -> Location:
         return self.texts.get(path) or self.of(*path)
 
-    def under(self, *path: str | int) -> "Places":
+    def under(self, *path: str | int) -> "KeyLocations":
         """The places of the keys under one key."""
         keys, texts = (
             {key[len(path) :]: at for key, at in places.items() if key[: len(path)] == path != key}
             for places in (self.keys, self.texts)
         )
-        return Places(self.of(*path), keys, texts)
+        return KeyLocations(self.of(*path), keys, texts)
 
 
-def load(text: str, start: Location) -> tuple[Any, Places]:
+def load(text: str, start: Location) -> tuple[Any, KeyLocations]:
     """The value of YAML `text` whose first line is at `start`."""
     text = _LAYOUT.sub(lambda found: found[0].replace("\xa0", " "), text)  # as pasted from a web page
     try:
@@ -119,7 +119,7 @@ def _syntax_error(error: MarkedYAMLError, start: Location) -> ReportError:
 class _Reader:
     def __init__(self, text: str, start: Location) -> None:
         self.text = text
-        self.places = Places(start)
+        self.places = KeyLocations(start)
         self.faults = Faults()
         self.values = self.characters = 0
 

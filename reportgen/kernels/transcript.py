@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from reportgen.errors import ReportError
-from reportgen.report import Code, Condition, Language, Output, Printed, Verbatim
+from reportgen.report import Code, Language, Message, Output, Printed, Verbatim
 
 Stream = Literal["stdout", "stderr"]
 
@@ -119,8 +119,8 @@ class Transcript:
         return tuple(_joined(self._records))
 
     def _keep(self, record: Output) -> None:
-        if isinstance(record, Condition):
-            record = Condition(record.kind, without_paths(record.text, self._folder).rstrip())
+        if isinstance(record, Message):
+            record = Message(record.kind, without_paths(record.text, self._folder).rstrip())
             if not record.text or (record.kind == "warning" and record in self._pending):
                 return
         if len(self._pending) < MOST_RECORDS:
@@ -134,7 +134,7 @@ class Transcript:
             self._markdown.clear()
         if self._text.kept:
             text, self._text = str(self._text), _Text()
-            self._keep(Printed(text) if self._stream == "stdout" else Condition("message", text))
+            self._keep(Printed(text) if self._stream == "stdout" else Message("message", text))
 
     def _flush(self) -> None:
         if self._code:

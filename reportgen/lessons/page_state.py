@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from reportgen.document.settings import Notation
+from reportgen.document.settings import NotationSettings
 
 
-def stage_variables(notation: Notation, linear: bool) -> dict[str, tuple[str, ...]]:
+def stage_variables(notation: NotationSettings, linear: bool) -> dict[str, tuple[str, ...]]:
     """The variables that an author's code may rely on, by the stage that defines them."""
     matrices = {"matrices": ("rows", "X", "y", "n", "p", "names", "w", "offset")}
     if not linear:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from reportgen.errors import Location, ReportError, located, suggest
 from reportgen.markup.attributes import Attributes, parse_attributes
 from reportgen.markup.conditions import check_conditions, may_hide
-from reportgen.markup.nodes import Box, Colons, Heading, Paragraph, Text
+from reportgen.markup.nodes import Box, BoxEdge, Heading, Paragraph, Text
 from reportgen.markup.questions import points_in, space_in, with_choices
 from reportgen.markup.solutions import is_near, names_a_solution, refuse_claims, resembles_a_solution
 from reportgen.report import Figure, Inline, Node
@@ -92,11 +92,11 @@ def _kind(attributes: Attributes) -> str:
 
 
 def paired(nodes: Iterable[Node]) -> tuple[Node, ...]:
-    """With a box for each opening and closing `Colons`, now that code has written them."""
+    """With a box for each opening and closing `BoxEdge`, now that code has written them."""
     opened: list[tuple[str, Location, list[Node]]] = []
     found: list[Node] = []
     for node in nodes:
-        if not isinstance(node, Colons):
+        if not isinstance(node, BoxEdge):
             found.append(node.map(paired))
         elif text := "".join(part.text for part in node.children if isinstance(part, Text)).strip():
             opened.append((text, node.where, found))

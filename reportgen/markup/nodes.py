@@ -155,7 +155,7 @@ class Box(Parent):
 
 
 @dataclass(frozen=True)
-class Colons(Parent):
+class BoxEdge(Parent):
     """A line that opens or closes a box, where code has a say in it. It holds what follows the colons."""
 
     where: Location
@@ -248,7 +248,7 @@ class End(Node):
 
 
 @dataclass(frozen=True)
-class Fault(Node):
+class DeferredError(Node):
     """An error in text that only some formats show, which counts only in those."""
 
     message: str

@@ -33,7 +33,7 @@ class Answer(Span):
 
 
 @dataclass(frozen=True)
-class Number(Text):
+class AnswerValue(Text):
     """A live value in an answer, which is marked against all its digits."""
 
     value: float = 0
@@ -75,14 +75,14 @@ class Scored(Span):
 
 
 @dataclass(frozen=True)
-class Right(Node):
+class RightMark(Node):
     """The sign that a choice is right."""
 
 
 @dataclass(frozen=True)
-class Choice(Item):
+class ChoiceItem(Item):
     branches = ("children", "verdict")
-    verdict: Inline = ()  # holds `Right` if it is; before the run, perhaps the step that will tell
+    verdict: Inline = ()  # holds `RightMark` if it is; before the run, perhaps the step that will tell
     is_right: bool = False  # in the key, once selecting has read the verdict
 
 
@@ -94,7 +94,7 @@ class Choices(ItemList):
 
 
 @dataclass(frozen=True)
-class Marked(Parent):
+class MarkedChoice(Parent):
     """`[words]{correct="condition"}`, until the choices around it take it apart."""
 
     verdict: Inline
@@ -118,7 +118,7 @@ def question_span(words: Inline, attributes: Attributes, where: Location) -> Nod
     if "tolerance" in values:
         raise ReportError("only an answer has a tolerance", "Write [value]{.answer tolerance=0.01}.")
     if "correct" in (*values, *classes):
-        return Marked(words, _verdict(values, where), where)
+        return MarkedChoice(words, _verdict(values, where), where)
     return _scored(words, attributes, where)
 
 
@@ -144,7 +144,7 @@ def _verdict(values: dict[str, str], where: Location) -> Inline:
     if language not in ("python", "r"):
         raise ReportError(f"a condition cannot be in '{language}'", "Write language=python or language=r.")
     if condition.lower() in ("true", "false"):
-        return (Right(),) * (condition.lower() == "true")
+        return (RightMark(),) * (condition.lower() == "true")
     return (Verdict(condition, "", where, "r" if language == "r" else "python"),)
 
 
@@ -212,13 +212,13 @@ def with_choices(blocks: tuple[Node, ...], attributes: Attributes) -> tuple[Node
     return tuple(choices if block is typed else block for block in blocks)
 
 
-def _choice(item: Item) -> Choice:
+def _choice(item: Item) -> ChoiceItem:
     """However its mark was typed, nothing of it is left in the words."""
     verdict: list[Node] = []
 
     def unmarked(nodes: Inline) -> Iterator[Node]:
         for node in nodes:
-            if isinstance(node, Marked):
+            if isinstance(node, MarkedChoice):
                 verdict.extend(node.verdict)
                 yield from unmarked(node.children)
             else:
@@ -231,9 +231,9 @@ def _choice(item: Item) -> Choice:
             raise ReportError(
                 f"[{mark}] does not say whether this choice is right", HOW_TO_CHOOSE, item.where
             )
-        verdict += [Right()] * (mark not in ("", "☐"))
+        verdict += [RightMark()] * (mark not in ("", "☐"))
         blocks = (*[replace(first, children=words)] * bool(words), *blocks[1:])
-    return Choice(blocks, item.where, verdict=tuple(verdict))
+    return ChoiceItem(blocks, item.where, verdict=tuple(verdict))
 
 
 def _tick_box(words: Inline) -> tuple[str, Inline]:

@@ -12,7 +12,15 @@ from itertools import takewhile
 from reportgen.errors import ReportError
 from reportgen.markup.conditions import Audience
 from reportgen.markup.nodes import Box, Definitions, End, Heading, Math, PartEdge, Span, Text
-from reportgen.markup.questions import HOW_TO_CHOOSE, Answer, Blank, Choice, Choices, Marked, Omitted
+from reportgen.markup.questions import (
+    HOW_TO_CHOOSE,
+    Answer,
+    Blank,
+    ChoiceItem,
+    Choices,
+    MarkedChoice,
+    Omitted,
+)
 from reportgen.markup.steps import Claim, LessonCall, Mark, steps_in
 from reportgen.report import Cell, Code, Figure, Gap, Node, Table, walk
 
@@ -56,7 +64,7 @@ class _Selection:
             kept = list(self._kept(node, hidden)) if self.audience.solutions else []
             edges = Mark("solution", node.where), Mark("end of solution", node.where)
             yield from kept if self.has_run else (edges[0], *kept, edges[1])
-        elif isinstance(node, Marked):
+        elif isinstance(node, MarkedChoice):
             raise ReportError("this choice is not among choices", HOW_TO_CHOOSE, node.where)
         elif isinstance(node, Answer):
             kept = list(self._kept(node if self.audience.solutions else Blank(has_answer=True), hidden))
@@ -69,7 +77,7 @@ class _Selection:
 
     def _dealt(self, choices: Choices) -> Choices:
         """Without their verdicts, and in an order that owes nothing to the order in which they were typed."""
-        items = [(_wording(item), item) for item in choices.children if isinstance(item, Choice)]
+        items = [(_wording(item), item) for item in choices.children if isinstance(item, ChoiceItem)]
         right = {wording for wording, item in items if item.verdict}
         if not right:
             fix = "Mark one with [x], or make the conditions cover every case."

@@ -10,15 +10,15 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from reportgen.document import Course, Document, Run
-from reportgen.document.gathering import Request
-from reportgen.document.model import sketch
-from reportgen.document.reader import read_despite
+from reportgen.document.gathering import ReadOptions
+from reportgen.document.model import report_without_running
+from reportgen.document.reader import read_collecting
 from reportgen.errors import Faults, Location, ReportError, ReportErrors
 from reportgen.publish.cache.digests import Inputs, digest_of
 from reportgen.publish.cache.history import History, PastBuild
-from reportgen.publish.cache.tools import tools_of
+from reportgen.publish.cache.implicit_inputs import implicit_inputs_of
 from reportgen.publish.changes import Results, changes
-from reportgen.publish.drafts import Drafts, Files
+from reportgen.publish.drafts import Drafts, PageFiles
 from reportgen.publish.failures import explained
 from reportgen.publish.names import same_file
 from reportgen.publish.output.bundle import Bundle
@@ -68,7 +68,7 @@ class Batch:
 
     def read(self, path: Path, course: Course | None = None) -> Job:
         faults = Faults()  # raised last, so that a watcher learns of the files that were missing too
-        job = self.read_despite(faults, path, course)
+        job = self.read_collecting(faults, path, course)
         if faults.errors and not course:
             raise with_faults_of_text(job, *faults.errors)
         faults.raise_any()
@@ -76,14 +76,14 @@ class Batch:
             self.pool.prepare(needs_of(job.document), 1)
         return job
 
-    def read_despite(self, faults: Faults, path: Path, course: Course | None = None) -> Job:
-        request = Request(self.options.params, self.options.profiles, self.options.formats)
-        document = read_despite(faults, path, request, course)
+    def read_collecting(self, faults: Faults, path: Path, course: Course | None = None) -> Job:
+        request = ReadOptions(self.options.params, self.options.profiles, self.options.formats)
+        document = read_collecting(faults, path, request, course)
         self._courses[document.path] = course
         self.tally.result.inputs.update(document.inputs, document.data_origins)
         if document.settings.variants and document.settings.variants.roster:
             self.tally.result.inputs.add(document.settings.variants.roster)
-        return Job(path, document, self.inputs(tools_of(document)))
+        return Job(path, document, self.inputs(implicit_inputs_of(document)))
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Run | ReportError]]:
         self.tally.console.expect(len(jobs))
@@ -91,7 +91,7 @@ class Batch:
         apart = [job for job in jobs if not any(job is other for book in books for other in book)]
 
         def earlier(path: Path) -> Document:
-            return self.read_despite(Faults(), path).document
+            return self.read_collecting(Faults(), path).document
 
         together = (
             run_together(book, earlier, self.options.solutions, self.pool, self._started, self._meanwhile)
@@ -108,7 +108,7 @@ class Batch:
     def _started(self, job: Job) -> None:
         def read_again() -> Document:
             faults = Faults()
-            document = self.read_despite(faults, job.path, self._courses[job.document.path]).document
+            document = self.read_collecting(faults, job.path, self._courses[job.document.path]).document
             faults.raise_any()
             return document
 
@@ -128,7 +128,7 @@ class Batch:
     def keep_for_drafts(self, job: Job, report: Report, name: str, site: "Site | None" = None) -> None:
         """After `render`, so that a draft takes this page's place and number."""
 
-        def draft(new: Report) -> Files:
+        def draft(new: Report) -> PageFiles:
             new = replace(new, chapter=report.chapter, appendix=report.appendix if site else new.appendix)
             return dict(ChainMap(*self._rendered(new, name, site)))
 
@@ -178,7 +178,7 @@ def with_faults_of_text(job: Job, *errors: ReportError) -> ReportError:
     for error in errors:
         faults.add(error)
     with faults.at(job.document.where()):
-        render(sketch(job.document), "json", job.path.stem)
+        render(report_without_running(job.document), "json", job.path.stem)
     return ReportErrors(sorted(faults.errors, key=lambda error: astuple(error.where or job.document.where())))
 
 

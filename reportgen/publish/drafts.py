@@ -14,7 +14,7 @@ from reportgen.errors import ReportError
 from reportgen.publish.cache.digests import Inputs, file_digest
 from reportgen.report import Report
 
-Files = Mapping[str, bytes]
+PageFiles = Mapping[str, bytes]
 
 _SLOW = 0.3  # seconds; after a quicker run a draft would only make the page flicker
 
@@ -27,7 +27,7 @@ class _Page:
     run: Run
     seconds: float
     sources: Inputs
-    render: Callable[[Report], Files] | None = None
+    render: Callable[[Report], PageFiles] | None = None
 
 
 @dataclass
@@ -38,12 +38,12 @@ class _Running:
 
 
 class Drafts:
-    def __init__(self, show: Callable[[Files], None]) -> None:
+    def __init__(self, show: Callable[[PageFiles], None]) -> None:
         """`show` is given the files of all the drafts whenever there is a new one."""
         self._show = show
         self._pages: dict[Path, _Page] = {}
         self._running: dict[Path, _Running] = {}
-        self._drafts: dict[Path, Files] = {}
+        self._drafts: dict[Path, PageFiles] = {}
 
     def started(self, document: Document, read_again: Callable[[], Document]) -> None:
         self._running[document.path] = _Running(time.monotonic(), document.inputs, read_again)
@@ -69,11 +69,11 @@ class Drafts:
                 document.steps_digest(run.solutions), run, seconds, document.inputs
             )
 
-    def rendered(self, path: Path, render: Callable[[Report], Files]) -> None:
+    def rendered(self, path: Path, render: Callable[[Report], PageFiles]) -> None:
         if page := self._pages.get(path):
             page.render = render
 
-    def end_build(self, failed: bool) -> Files:
+    def end_build(self, failed: bool) -> PageFiles:
         """The drafts that remain, because their prose is newer than that which the build wrote."""
         built = {} if failed else {path: self._pages[path].sources for path in self._drafts}
         self._drafts = {path: self._drafts[path] for path, read in built.items() if _present(read) != read}
@@ -87,7 +87,7 @@ class Drafts:
                 self._drafts[document.path] = page.render(assemble(document, page.run))
                 self._show(self._files())
 
-    def _files(self) -> Files:
+    def _files(self) -> PageFiles:
         return {name: content for files in self._drafts.values() for name, content in files.items()}
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportgen.document import Course, Run, assemble
-from reportgen.document.files import shown
+from reportgen.document.files import short_path
 from reportgen.errors import ReportError
 from reportgen.publish.batch import Batch, with_faults_of_text
 from reportgen.publish.cache.digests import Inputs
@@ -37,7 +37,7 @@ def build_stale(paths: Sequence[Path], named: Sequence[Path], batch: Batch) -> N
     for course, listed in chapters.values():
         from reportgen.publish.courses.alone import ChaptersAlone
 
-        with batch.attempting(path := Path(shown(course.path))):
+        with batch.attempting(path := Path(short_path(course.path))):
             courses.append((path, ChaptersAlone(path, course, listed, batch).build))
 
     for path, build_course in courses:

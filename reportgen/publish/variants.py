@@ -18,7 +18,7 @@ from reportgen.publish.names import ANSWERS
 from reportgen.publish.output.bundle import bundled
 from reportgen.publish.workers.job import Job
 from reportgen.render import answers_of, render_quiz
-from reportgen.render.quiz.gathering import add_key
+from reportgen.render.quiz.building import add_key
 from reportgen.render.quiz.model import Quiz
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]')  # in a file name, on some system

@@ -29,16 +29,16 @@ def render(report: "Report", format: str, stem: str, site: "Site | None" = None)
 
     Bad math, duplicate labels and dangling references are raised together, whatever the format.
     """
-    from reportgen.render.edition import prepare
+    from reportgen.render.edition import make_edition
 
     if format in QUIZZES:
-        from reportgen.render.quiz.gathering import quiz_of
+        from reportgen.render.quiz.building import quiz_of
 
-        quiz = quiz_of(prepare(report, stem, site))
+        quiz = quiz_of(make_edition(report, stem, site))
         return (
             render_quiz(quiz, format, stem) if quiz.exercises or not site else {}
         )  # a chapter may have none
-    return import_module(f"{__name__}.{_WRITERS[format]}").files(prepare(report, stem, site, format))
+    return import_module(f"{__name__}.{_WRITERS[format]}").files(make_edition(report, stem, site, format))
 
 
 def render_quiz(quiz: "Quiz", format: str, stem: str) -> dict[str, bytes]:

@@ -92,7 +92,7 @@ class Edition:
         return sorted(notes, key=lambda note: note.solution)
 
 
-def prepare(report: Report, stem: str, site: Site | None, format: str = "html") -> Edition:
+def make_edition(report: Report, stem: str, site: Site | None, format: str = "html") -> Edition:
     faults = Faults()
     numbering = Numbering(report, format, faults, site.cited if site else ())
     for place in numbering.order:

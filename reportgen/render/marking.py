@@ -8,7 +8,16 @@ from dataclasses import replace
 from reportgen.errors import ReportError
 from reportgen.markup.attributes import Attributes
 from reportgen.markup.nodes import Box, ItemList, Math, Paragraph, Span, Styled, Text
-from reportgen.markup.questions import Answer, Choice, Choices, Number, Scored, Space, points_in, space_in
+from reportgen.markup.questions import (
+    Answer,
+    AnswerValue,
+    ChoiceItem,
+    Choices,
+    Scored,
+    Space,
+    points_in,
+    space_in,
+)
 from reportgen.markup.select import is_key_only
 from reportgen.phrases import Phrases
 from reportgen.render.places import Places
@@ -72,9 +81,9 @@ def annotated(nodes: Iterable[Node], for_key: bool, say: Phrases) -> Iterator[No
                     raise ReportError("this answer has a tolerance, but is not a number", fix, node.where)
                 if value is not None and (margin := _margin(node, value)):
                     yield Span((Text(f" (±\xa0{margin:.2g})"),), Attributes(words=["tolerance"]))
-            case Choice(is_right=True, children=[*before, Paragraph() as last]):
+            case ChoiceItem(is_right=True, children=[*before, Paragraph() as last]):
                 yield replace(node, children=(*before, replace(last, children=(*last.children, _tick(say)))))
-            case Choice(is_right=True):
+            case ChoiceItem(is_right=True):
                 yield replace(node, children=(*node.children, Paragraph((_tick(say),), node.where)))
             case _:
                 yield node
@@ -91,7 +100,7 @@ def _margin(answer: Answer, value: float) -> float:
 def _number(answer: Answer) -> float | None:
     leaves = [node for node in walk(answer.children) if not node.branches]
     match leaves:
-        case [Number(value=value)]:
+        case [AnswerValue(value=value)]:
             return value
     text = "".join(node.tex if isinstance(node, Math) else getattr(node, "text", "?") for node in leaves)
     text = re.sub(r"\\times10\^\{?(-?\d+)\}?", r"e\1", re.sub(r"\s|\\,", "", text))
@@ -138,7 +147,9 @@ def answers_in(body: tuple[Node, ...], places: Places) -> dict[str, float | str]
             answers[name] = int(value) if isinstance(value, float) and value.is_integer() else value
         else:
             rights = (
-                i for i, item in enumerate(question.children) if isinstance(item, Choice) and item.is_right
+                i
+                for i, item in enumerate(question.children)
+                if isinstance(item, ChoiceItem) and item.is_right
             )
             answers[name] = " ".join(chr(ord("A") + i) for i in rights)
     return answers

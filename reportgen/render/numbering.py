@@ -10,8 +10,8 @@ from reportgen.markup.conditions import Audience
 from reportgen.markup.linking import linked, slug
 from reportgen.markup.nodes import (
     Box,
+    DeferredError,
     Definitions,
-    Fault,
     Footnote,
     Heading,
     Item,
@@ -24,7 +24,7 @@ from reportgen.markup.nodes import (
 )
 from reportgen.markup.select import is_key_only, select
 from reportgen.render.marking import annotated, refuse_shared_names
-from reportgen.render.math.formula import read_formula
+from reportgen.render.math.formula import read_tex_formula
 from reportgen.render.math.macros import Macros
 from reportgen.render.pandoc.citations import with_citations
 from reportgen.render.places import Place, Places, Target
@@ -90,7 +90,7 @@ class Numbering(Places):
         for node in nodes:
             if isinstance(node, Definitions):
                 macros.read(node.tex)
-            elif isinstance(node, Fault):
+            elif isinstance(node, DeferredError):
                 self.faults.add(ReportError(node.message, node.fix, node.where))
             elif isinstance(node, Footnote) and node in self:  # it is cited again
                 continue
@@ -109,7 +109,7 @@ class Numbering(Places):
         match node := place.node:
             case Math():
                 with suppress(ReportError) if node.otherwise else nullcontext():
-                    place.formula = read_formula(node.tex, node.label, macros)
+                    place.formula = read_tex_formula(node.tex, node.label, macros)
                 for row in place.formula.rows if place.formula else ():
                     if row.counted and not row.tag:
                         row.tag = self._next("equation", place)

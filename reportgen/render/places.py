@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.errors import Location
-from reportgen.render.math.formula import Formula
+from reportgen.render.math.formula import TexFormula
 from reportgen.report import Node
 
 
@@ -29,7 +29,7 @@ class Place:
     anchor: str = ""
     page: str = ""  # for a reference to another page, that page's stem
     level: int = 0  # of a heading; the top level is 1
-    formula: Formula | None = None
+    formula: TexFormula | None = None
     mathml: str = ""
 
     @property

@@ -22,7 +22,7 @@ from reportgen.report import Code, Node, Report, walk
 SEARCH_INDEX = "search-index.js"
 
 
-class Entry(NamedTuple):
+class SearchEntry(NamedTuple):
     """A section, for the search; the text before the first heading has no anchor."""
 
     anchor: str
@@ -38,7 +38,7 @@ class Page:
     number: str  # "3", "C", or ""
     is_appendix: bool
     targets: Mapping[str, Target]
-    entries: tuple[Entry, ...]
+    entries: tuple[SearchEntry, ...]
     source: str = ""  # the document's absolute path
     part: str = ""
     in_sidebar: bool = True
@@ -105,7 +105,7 @@ def summarise(report: Report, stem: str) -> Page:
     return replace(page, links=links, cited=numbering.cited, phrases=numbering.say)
 
 
-def _entries(numbering: Numbering) -> tuple[Entry, ...]:
+def _entries(numbering: Numbering) -> tuple[SearchEntry, ...]:
     sections: list[tuple[str, str, list[str]]] = [("", "", [])]
     lessons: defaultdict[str, set[str]] = defaultdict(set)  # by anchor
 
@@ -129,16 +129,18 @@ def _entries(numbering: Numbering) -> tuple[Entry, ...]:
 
     read(numbering.body)
     return tuple(
-        Entry(anchor, heading, " ".join("".join(text).split()), " ".join(sorted(lessons[anchor])))
+        SearchEntry(anchor, heading, " ".join("".join(text).split()), " ".join(sorted(lessons[anchor])))
         for anchor, heading, text in sections
     )
 
 
-def searchable_text(search_index: bytes) -> dict[str, tuple[Entry, ...]]:
+def searchable_text(search_index: bytes) -> dict[str, tuple[SearchEntry, ...]]:
     """What a search index holds of each page, by stem. Nothing, if it is not one of ours."""
     try:
         records = json.loads(search_index.removeprefix(b"window.searchIndex = ").rstrip().removesuffix(b";"))
-        return {r["page"].removesuffix(".html"): tuple(Entry(*s) for s in r["sections"]) for r in records}
+        return {
+            r["page"].removesuffix(".html"): tuple(SearchEntry(*s) for s in r["sections"]) for r in records
+        }
     except (ValueError, TypeError, KeyError, AttributeError):
         return {}
 

@@ -21,7 +21,7 @@ from reportgen.errors import Location, ReportError
 from reportgen.resources import TEMPLATES
 
 
-def fill(name: str, folder: str | None, **values: Any) -> str:
+def render_template(name: str, folder: str | None, **values: Any) -> str:
     """Render a template. A fault in the user's own is an error at its line."""
     if folder is None:
         return _environment(None).get_template(name).render(values)

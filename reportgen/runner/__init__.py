@@ -14,10 +14,10 @@ from reportgen.document import Document, Run
 from reportgen.errors import Location, located
 from reportgen.kernels import Kernel
 from reportgen.markup.steps import Mark, steps_in
-from reportgen.report import Language, Source
+from reportgen.report import Language, TableCredit
 from reportgen.runner.key import checked_key
 from reportgen.runner.prologue import prologue
-from reportgen.runner.session import Session
+from reportgen.runner.step_runner import StepRunner
 from reportgen.runner.visibility import visible
 from reportgen.runner.workspace import Workspace
 
@@ -89,34 +89,34 @@ def run_once(
                 # A student's script must repeat the page's later draws without the simulation.
                 workspace.reseeding = workspace.python.reseed(_seed(seed, "later"), forget=not solutions)
             workspace.analysis = analyse(document, tables)
-        session = Session(document, workspace, solutions, progress)
+        runner = StepRunner(document, workspace, solutions, progress)
         tree = document.tree(solutions)
-        outcomes = [session.perform(step) for step in steps_in(tree[:-3])]
-        cut_short, session.ended = session.ended, False
-        outcomes += [session.perform(step) for step in steps_in(tree[-3:])]
+        outcomes = [runner.perform(step) for step in steps_in(tree[:-3])]
+        cut_short, runner.ended = runner.ended, False
+        outcomes += [runner.perform(step) for step in steps_in(tree[-3:])]
         seen = visible(document, solutions, outcomes)
-        scripts = [code for code in session.chunks.scripts if code.script in seen.scripts]
+        scripts = [code for code in runner.chunks.scripts if code.script in seen.scripts]
         if definitions := tuple(prologue(workspace, scripts, outcomes, solutions)):
             at = [isinstance(step, Mark) and step.kind == "prologue" for step in document.steps(solutions)]
             outcomes[at.index(True)] = definitions
-        return replace(_finished(session, tuple(outcomes), variant, not seen.is_all), cut_short=cut_short)
+        return replace(_finished(runner, tuple(outcomes), variant, not seen.is_all), cut_short=cut_short)
 
 
-def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, hid: bool) -> Run:
-    document, workspace, solutions = session.document, session.workspace, session.weaver.solutions
+def _finished(runner: StepRunner, outcomes: tuple[Any, ...], variant: str | None, hid: bool) -> Run:
+    document, workspace, solutions = runner.document, runner.workspace, runner.weaver.solutions
     versions = {"reportgen": __version__}
     for kernel in reversed(workspace.kernels.values()):
         versions |= kernel.versions()
-    passed_over = ", ".join(sorted(session.chunks.passed_over))
+    passed_over = ", ".join(sorted(runner.chunks.passed_over))
     notices = (
         [f"also passed over, among the chunks' defaults and output: {passed_over}"] if passed_over else []
     )
     about_data: dict[str, Any] = {"results": {"models": {}, "hypotheses": {}}}
     inputs: dict[str, str | None] = {
-        path: checksum for path, checksum in session.files.checksums.items() if checksum
+        path: checksum for path, checksum in runner.files.checksums.items() if checksum
     }
     if analysis := workspace.analysis:
-        lessons, tables = session.lessons, [table for table in workspace.tables if table.origin.origin]
+        lessons, tables = runner.lessons, [table for table in workspace.tables if table.origin.origin]
         whole = solutions or not (
             hid or document.hides_steps or has_solutions(document) or lessons.left_parts_out
         )
@@ -134,7 +134,9 @@ def _finished(session: Session, outcomes: tuple[Any, ...], variant: str | None, 
             "checks": tuple(lessons.shared.checks),
             "results": analysis.results(*listed),
             "sources": tuple(
-                Source(data.shown_as, data.sha256, data.file_name, table.handed_out if published else None)
+                TableCredit(
+                    data.shown_as, data.sha256, data.file_name, table.handed_out if published else None
+                )
                 for table in workspace.tables
                 if (data := table.dataset).shown_as
             ),

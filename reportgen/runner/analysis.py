@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from reportgen.document import Document
-from reportgen.document.settings import Model
+from reportgen.document.settings import ModelSettings
 from reportgen.errors import Faults, located
 from reportgen.numbers import counted, number
 from reportgen.runner.tables import NamedTable
@@ -124,7 +124,9 @@ def _note_use(analysis: Analysis, document: Document) -> None:
         analysis.table_of |= dict.fromkeys(models, analysis.tables[name])
 
 
-def _fit(model: Model, table: NamedTable, blame: Callable[[str], AbstractContextManager[None]]) -> Fit:
+def _fit(
+    model: ModelSettings, table: NamedTable, blame: Callable[[str], AbstractContextManager[None]]
+) -> Fit:
     with blame("link"):
         family, link = family_and_link(model.family, model.link)
     keys_given = model.model_dump(include={"weights", "subset", "contrasts"})

@@ -8,7 +8,7 @@ from functools import partial
 
 from reportgen.codegen.literals import literal
 from reportgen.document import Document, Run
-from reportgen.document.files import shown
+from reportgen.document.files import short_path
 from reportgen.errors import Location, ReportError
 from reportgen.kernels import Kernel, RKernel
 from reportgen.markup.steps import Chunk
@@ -66,11 +66,13 @@ def _in_turn(
                 run = run_once(chapter, key, None, {}, note, (kernels, stack))
             except ReportError as error:
                 if not _forget_the_rest(chapter, reached[-1] if reached else None, kernels):
-                    stopped = f"{shown(chapter.path)} did not build, and it decides what later chapters show"
+                    stopped = (
+                        f"{short_path(chapter.path)} did not build, and it decides what later chapters show"
+                    )
                 yield error
                 continue
             if run.cut_short:
-                stopped = f"knit_exit() in {shown(chapter.path)} ends the book before this chapter"
+                stopped = f"knit_exit() in {short_path(chapter.path)} ends the book before this chapter"
             preamble = {**run.preamble, "r": _FIRST_LINE + run.preamble.get("r", "")}
             yield replace(run, preamble=preamble) if follows else run
 

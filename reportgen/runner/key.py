@@ -11,7 +11,7 @@ from reportgen.errors import Location, ReportError
 from reportgen.markup.nodes import Box, Heading, InlineCode, Listing, Math, Paragraph, Raw, Text
 from reportgen.markup.questions import Answer, Blank
 from reportgen.markup.steps import Mark, Step
-from reportgen.report import Code, Condition, Figure, Html, Node, Printed, Table
+from reportgen.report import Code, Figure, Html, Message, Node, Printed, Table
 
 
 class _Difference(NamedTuple):
@@ -77,7 +77,7 @@ def _lines(outcome: str | Iterable[Node]) -> Iterator[str]:
     for node in outcome:
         match node:
             # R greets only the first library() call for a package, which may be a solution's.
-            case Code(shown=False) | Condition(kind="message") | Box(kind="solution") | Answer() | Blank():
+            case Code(shown=False) | Message(kind="message") | Box(kind="solution") | Answer() | Blank():
                 continue
             case Paragraph() | Heading():
                 yield from "".join(_lines(node.children)).splitlines()
@@ -88,7 +88,7 @@ def _lines(outcome: str | Iterable[Node]) -> Iterator[str]:
                 yield node.text
             case Math():
                 yield node.tex
-            case Printed() | Condition():
+            case Printed() | Message():
                 yield from node.text.splitlines()
             case Html() | Raw():
                 yield from node.html.splitlines()

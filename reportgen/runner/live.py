@@ -18,7 +18,7 @@ _NO_VERDICT = {
 _SCIENTIFIC = re.compile(r"(?<=\d)[eE]([-+]?)0*(\d+)")
 
 
-def formatted(value: Value, digits: int, in_math: bool, language: Language = "python") -> str:
+def format_value(value: Value, digits: int, in_math: bool, language: Language = "python") -> str:
     if value is None:
         return ""
     if isinstance(value, bool) and language == "r":
@@ -33,8 +33,8 @@ def formatted(value: Value, digits: int, in_math: bool, language: Language = "py
             f"this value has more than {MOST_VALUES:,} entries", "Show a part of it, or use a chunk."
         )
     if not (in_math and rows and len(rows) == len(value)):
-        return ("; " if rows else ", ").join(formatted(item, digits, in_math, language) for item in value)
-    return bracketed_matrix((formatted(item, digits, True) for item in row) for row in rows)
+        return ("; " if rows else ", ").join(format_value(item, digits, in_math, language) for item in value)
+    return bracketed_matrix((format_value(item, digits, True) for item in row) for row in rows)
 
 
 def _string_in_math(text: str) -> str:
@@ -73,4 +73,4 @@ def _briefly(value: Value, digits: int, language: Language) -> str:
     if isinstance(value, list):
         items = [_briefly(item, digits, language) for item in value[:8]]
         return f"[{', '.join(items)}{', …' * (len(value) > 8)}]"
-    return formatted(value, digits, False, language)
+    return format_value(value, digits, False, language)

@@ -10,9 +10,9 @@ from reportgen.markup.nodes import Box
 from reportgen.markup.steps import Live
 from reportgen.report import Cell, Code, Language, Output, walk
 from reportgen.runner.chunks.cells import set_up
-from reportgen.runner.effects import replay
 from reportgen.runner.ownership import entries_used, uses, without_comments
 from reportgen.runner.r_models import r_models_code, r_models_used
+from reportgen.runner.replay import statement_for
 from reportgen.runner.workspace import Workspace
 
 
@@ -25,7 +25,7 @@ def prologue(
     """
     steps = workspace.document.steps(solutions)
     scripted = [(code.language, code.script) for code in chunks]
-    scripted += [(step.language, replay(step)) for step in steps if isinstance(step, Live)]
+    scripted += [(step.language, statement_for(step)) for step in steps if isinstance(step, Live)]
     nodes = walk(node for outcome in outcomes if not isinstance(outcome, str) for node in outcome)
     listings = [node for node in nodes if isinstance(node, Code) and node.shown and node.script]
     given = workspace.document.settings.tables
@@ -84,7 +84,7 @@ def _unshown(language: Language, lines: Iterable[str]) -> Iterator[Code]:
 def _simulations(workspace: Workspace, solutions: bool) -> Iterator[Output]:
     for table in workspace.tables:
         yield from table.simulation or (table.hidden_simulation if solutions else ())
-        if table.simulation and not workspace.lessons_alone:
+        if table.simulation and not workspace.has_only_lessons:
             copy = f"{table.variable}_as_simulated = {table.variable}.copy()"
             yield Code("python", copy, copy)
     yield from _unshown("python", workspace.reseeding if solutions else [])

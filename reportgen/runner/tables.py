@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 import pandas as pd
 
 from reportgen.document import Document
-from reportgen.document.settings import Data
+from reportgen.document.settings import DataSettings
 from reportgen.errors import Faults, ReportError, located
 from reportgen.kernels import PythonKernel
 from reportgen.report import Output
@@ -53,7 +53,7 @@ class TableReader:
             return {name: self._handed_out(table, tables) for name, table in tables.items()}
         return {name: _with_distinct_file(table, tables) for name, table in tables.items()}
 
-    def _read(self, name: str, data: Data, keys: tuple[str, ...]) -> NamedTable:
+    def _read(self, name: str, data: DataSettings, keys: tuple[str, ...]) -> NamedTable:
         spec, variable, seed = self._spec(data, keys), self._variable(name), self.document.settings.seed
         if data.code is not None:
             frame, outputs = self._simulate(data.code, variable, keys)
@@ -77,7 +77,7 @@ class TableReader:
             raise ReportError(content.message, content.fix)
         return content
 
-    def _spec(self, data: Data, keys: tuple[str, ...]) -> DataSpec:
+    def _spec(self, data: DataSettings, keys: tuple[str, ...]) -> DataSpec:
         lines = {"path": self.document.where(*keys)} | {
             ".".join(map(str, path[len(keys) :])): where
             for path, where in self.document.places.keys.items()

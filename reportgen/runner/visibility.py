@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from reportgen.document import Document
 from reportgen.errors import ReportError
 from reportgen.markup.boxes import paired
-from reportgen.markup.nodes import Colons, End
+from reportgen.markup.nodes import BoxEdge, End
 from reportgen.markup.questions import Blank, Choices
 from reportgen.markup.select import select
 from reportgen.markup.steps import LessonCall, Step, steps_in
@@ -38,5 +38,5 @@ def visible(document: Document, solutions: bool, outcomes: Sequence[Any]) -> Vis
         raise ReportError("a lesson cannot be kept off the page by code or by format", fix, lost[0].where)
     return Visible(
         {node.script for node in walk(page) if isinstance(node, Code)},
-        not any(isinstance(node, Colons | End | Gap | Blank | Choices) for node in walk(woven)),
+        not any(isinstance(node, BoxEdge | End | Gap | Blank | Choices) for node in walk(woven)),
     )

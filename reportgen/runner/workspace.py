@@ -40,7 +40,7 @@ class Workspace:
         self._given: set[Language] = set()
         self._read_by_r: set[str] = set()
         self._in_place: set[str] = set()  # tables that only lessons have touched since one read them
-        self.lessons_alone = not any(
+        self.has_only_lessons = not any(
             isinstance(step, Chunk) or (isinstance(step, Mark) and step.kind == "solution")
             for step in document.steps()
         )
@@ -130,7 +130,7 @@ class Workspace:
             return table.origin.code(language)
         if language == "r":
             return _r_data_frame(table)
-        fresh = "" if self.lessons_alone else f"{table.variable} = {table.variable}_as_simulated.copy()"
+        fresh = "" if self.has_only_lessons else f"{table.variable} = {table.variable}_as_simulated.copy()"
         return f"{fresh}\n{table.origin.steps(language)}".strip()
 
     def params(self) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 import pytest
 
 from reportgen import document
-from reportgen.document.gathering import Request
-from reportgen.document.reader import read_despite
+from reportgen.document.gathering import ReadOptions
+from reportgen.document.reader import read_collecting
 from reportgen.errors import Faults, ReportError
 
 
@@ -55,7 +55,7 @@ def test_a_pdf_follows_its_own_format(write):
     path = write({"a.qmd": page("format: {html: default, pdf: {execute: {echo: false}}}")}) / "a.qmd"
 
     def echo(*formats):
-        return read_despite(Faults(), path, Request(formats=formats), None).settings.execute.echo
+        return read_collecting(Faults(), path, ReadOptions(formats=formats), None).settings.execute.echo
 
     assert (echo("html", "json"), echo("pdf", "json")) == (True, False)
     with pytest.raises(ReportError, match=r"a\.qmd:2: the formats 'html' and 'pdf' differ in 'echo'"):

@@ -9,7 +9,7 @@ import pytest
 
 from reportgen.errors import Location
 from reportgen.kernels import start
-from reportgen.report import Condition, Figure, Html, Printed, Verbatim
+from reportgen.report import Figure, Html, Message, Printed, Verbatim
 
 
 def in_fresh_python(code):
@@ -111,8 +111,8 @@ def f():
 f()"""
     assert py.outputs(code) == [
         Printed("a\nb"),
-        Condition("message", "c"),
-        Condition("warning", "UserWarning: d"),
+        Message("message", "c"),
+        Message("warning", "UserWarning: d"),
         Printed("0.5"),
     ]
 
@@ -120,7 +120,7 @@ f()"""
 def test_logging_and_warning_filters_last_between_chunks(py):
     py.run("import logging, warnings\nlog = logging.Logger('a')\nlog.addHandler(logging.StreamHandler())")
     py.run("warnings.simplefilter('ignore')")
-    assert py.outputs("log.error('late')\nwarnings.warn('no')") == [Condition("message", "late")]
+    assert py.outputs("log.error('late')\nwarnings.warn('no')") == [Message("message", "late")]
 
 
 def test_long_output_is_cut_in_the_middle_in_bounded_memory(py):
@@ -246,7 +246,7 @@ def test_a_false_condition_is_explained(py, condition, operands):
 def test_an_allowed_error_is_shown_and_the_script_runs_past_it(py, folder):
     code = "import os\nx = '''a\n b'''; open(os.path.abspath('no.csv'))\nreturn 1\nx"
     first, second, printed = py.outputs(code, allow_error=True)
-    assert first == Condition("error", "FileNotFoundError: [Errno 2] No such file or directory: 'no.csv'")
+    assert first == Message("error", "FileNotFoundError: [Errno 2] No such file or directory: 'no.csv'")
     assert second.text.startswith("SyntaxError") and printed == Printed("a\n b")
     assert py.kinds("1 +", allow_error=True) == "Code error"
     assert in_fresh_python(py.script()).endswith("\na\n b")

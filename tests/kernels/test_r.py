@@ -14,7 +14,7 @@ import pytest
 from reportgen.errors import Location, ReportError
 from reportgen.kernels import start
 from reportgen.kernels.r import process
-from reportgen.report import Code, Condition, Html, Printed, Verbatim
+from reportgen.report import Code, Html, Message, Printed, Verbatim
 
 
 def test_records_follow_their_statements(r):
@@ -25,8 +25,8 @@ def test_records_follow_their_statements(r):
     assert [record for record in records if not isinstance(record, Code)] == [
         Printed("[1] 1\n[1] 2"),
         Printed("a"),
-        Condition("message", "é"),
-        Condition("warning", "Warning in log(-1): NaNs produced"),
+        Message("message", "é"),
+        Message("warning", "Warning in log(-1): NaNs produced"),
         Printed("[1] NaN"),
     ]
     assert r.kinds("# only a comment") == r.kinds("invisible(1)") == "Code"

@@ -23,7 +23,7 @@ from reportgen.document import lesson_catalog
 from reportgen.errors import Location, ReportError
 from reportgen.lessons.subject import Refusal
 from reportgen.markup.nodes import Box
-from reportgen.render.edition import prepare
+from reportgen.render.edition import make_edition
 from reportgen.render.marking import answers_in, points_of, questions_in
 from reportgen.report import Cell, Code, Figure, walk
 from reportgen.resources import TEMPLATES
@@ -262,7 +262,7 @@ HOMEWORK = {"lessons": {"show": ["exercises"]}}
 
 
 def boxes_of(key):
-    return [node for node in prepare(key.report, "page", None).body if isinstance(node, Box)]
+    return [node for node in make_edition(key.report, "page", None).body if isinstance(node, Box)]
 
 
 def assert_exercises_are_whole(key):
@@ -283,7 +283,7 @@ def assert_gives_nothing_away(student, key):
     assert not re.search(r"Solution|✓ correct|\[x\]|☒", files)
     assert student.report.results == {"models": {}, "hypotheses": {}}
     printed = [float(number) for number in re.findall(r"(?<![\w.])\d+\.?\d*(?:e[-+]?\d+)?(?!\w)", files)]
-    edition = prepare(key.report, "page", None)
+    edition = make_edition(key.report, "page", None)
     for name, answer in answers_in(edition.body, edition.numbering).items():
         if isinstance(answer, float) and float(f"{answer:.2g}") != answer:
             assert not any(abs(number / abs(answer) - 1) < 5e-4 for number in printed), name

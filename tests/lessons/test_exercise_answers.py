@@ -2,7 +2,7 @@
 
 import pytest
 
-from reportgen.render.edition import prepare
+from reportgen.render.edition import make_edition
 from reportgen.render.marking import answers_in
 
 LINEAR = {"models": {"m": "mpg ~ wt + hp"}}
@@ -29,6 +29,6 @@ CORRELATION = {"hypotheses": {"m": {"test": "correlation", "of": ["mpg", "wt"]}}
 )
 def test_answers_are_those_of_r(make, lesson, spec, expected):
     homework = {"data": "mtcars.csv", "sections": [lesson], "lessons": {"show": ["exercises"]}}
-    key = prepare(make(homework | spec, solutions=True).report, "page", None)
+    key = make_edition(make(homework | spec, solutions=True).report, "page", None)
     answers = answers_in(key.body, key.numbering)
     assert {name: answers[f"{lesson}.m.{name}"] for name in expected} == pytest.approx(expected, rel=1e-3)

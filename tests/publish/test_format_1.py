@@ -9,7 +9,7 @@ import pytest
 
 from reportgen.publish.cache.digests import file_digest
 from reportgen.publish.cache.store import Cache
-from reportgen.publish.output.manifest import code
+from reportgen.publish.output.manifest import name_hash
 
 BUILDS = {
     "plain": ["lab.md"],
@@ -82,8 +82,8 @@ def test_an_unlisted_script_is_ours_only_with_the_bytes_that_we_would_write(old)
 
 def test_a_list_in_the_cache_vouches_for_a_script_that_is_as_it_was(old):
     old.write("plain/lab.py", "# as an older lesson had it\n")
-    files = {code("lab.py"): file_digest("plain/lab.py")}
-    listed = {code("lab"): {"kind": "document", "solutions": False, "edition": "0", "files": files}}
+    files = {name_hash("lab.py"): file_digest("plain/lab.py")}
+    listed = {name_hash("lab"): {"kind": "document", "solutions": False, "edition": "0", "files": files}}
     Cache().store(("ledger", os.path.realpath("plain")), json.dumps(listed))
     old.edit("plain/lab.py", "older", "other")
     old.build("lab.md", "--to", "script", "-o", "plain", status=1)

@@ -13,12 +13,12 @@ from reportgen.report import (
     Cell,
     Check,
     Code,
-    Condition,
     Figure,
+    Message,
     Printed,
     Report,
-    Source,
     Table,
+    TableCredit,
 )
 
 WHERE = Location("notes.md")
@@ -129,7 +129,7 @@ $$d_i = \begin{cases} 1 & \text{if $x_i > 0$} \\ 0 & \text{otherwise} \end{cases
             "# Solve rather than invert\nbeta_hat = np.linalg.solve(X.T @ X, X.T @ y)\n"
             'print("slope", 1.5, None)',
             Printed("slope -0.04121512\n" + "wide " * 30 + "lastprinted"),
-            Condition("warning", "RuntimeWarning: divide by zero"),
+            Message("warning", "RuntimeWarning: divide by zero"),
             checked=("beta_hat",),
         ),
         make.cell("for x in data:\n    plot(x, " + "argument, " * 14 + "lastargument)", fold="closed"),
@@ -153,6 +153,6 @@ $$d_i = \begin{cases} 1 & \text{if $x_i > 0$} \\ 0 & \text{otherwise} \end{cases
         solutions=True,
         downloads=("script", "notebook"),
         checks=tuple(Check(name, "least-squares", "full", "to 7 digits") for name in ("beta_hat", "rss")),
-        sources=(Source("../data/cars.csv", "ab12" * 16, "cars.csv"),),
+        sources=(TableCredit("../data/cars.csv", "ab12" * 16, "cars.csv"),),
         versions={"Python": "3.11.2", "numpy": "2.1.0"},
     )

@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 from reportgen.errors import ReportError
 from reportgen.markup.nodes import Paragraph, Text
 from reportgen.render import render
-from reportgen.report import Code, Condition, Printed, Source, Table
+from reportgen.report import Code, Message, Printed, Table, TableCredit
 
 
 @pytest.mark.parametrize("format", ["html", "md", "json", "script", "ipynb"])
@@ -63,7 +63,7 @@ def test_the_notebook_is_valid_and_gives_its_own_outputs_again(make, specimen):
             ],
             ["Second"],
         ),
-        make.cell("1 / 0", Condition("error", "ZeroDivisionError")),
+        make.cell("1 / 0", Message("error", "ZeroDivisionError")),
         make.cell(Code("python", "never()", "")),
         make.box("exercise", make.cell("print(math.factorial(x))", Printed("6\n"))),
         preamble={"python": "import math"},
@@ -87,7 +87,7 @@ def test_r_gets_its_own_suffix_and_kernel(make):
 
 @pytest.mark.parametrize("wanted", [("script",), ("script", "data")])
 def test_a_downloaded_script_reads_the_data_beside_it(make, wanted):
-    source = Source("a.csv", "0" * 64, "a.csv", b"x\n1\n")
+    source = TableCredit("a.csv", "0" * 64, "a.csv", b"x\n1\n")
     reading = Code("python", 'read("a.csv")', 'read("../data/a.csv")', reads_data=True)
     page = make.text("html", make.cell(reading), downloads=wanted, sources=(source,))
     files = {name: b64decode(data) for name, data in re.findall('download="(.*?)" href="[^,]*,(.*?)"', page)}

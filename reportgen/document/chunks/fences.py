@@ -11,8 +11,8 @@ from reportgen.markup.boxes import THEOREMS, make_box
 from reportgen.markup.conditions import check_conditions, may_hide
 from reportgen.markup.nodes import Box, HtmlBlock, Listing, Paragraph, Raw
 from reportgen.markup.parsing.blocks import read_blocks
-from reportgen.markup.parsing.inline import read_attributes, read_inline, without_comments
-from reportgen.markup.parsing.source import Source
+from reportgen.markup.parsing.inline import read_attributes, read_inline, without_html_comments
+from reportgen.markup.parsing.source import TextSource
 from reportgen.markup.parsing.tokens import PRINT_ONLY
 from reportgen.markup.questions import layout_command
 from reportgen.markup.solutions import refuse_marks, stray_solution, unless_solution
@@ -33,7 +33,7 @@ _ELEMENTS = {"css": "style", "js": "script"}
 
 
 def read_fence(
-    info: str, lines: list[str], where: Location, source: Source, passed_over: set[str]
+    info: str, lines: list[str], where: Location, source: TextSource, passed_over: set[str]
 ) -> tuple[Node, ...]:
     """`info` follows the backticks, which are at `where`."""
     if engine := _ENGINE.fullmatch(info):
@@ -45,7 +45,9 @@ def read_fence(
         ]
         return (Paragraph(tuple(layout), where),) if layout else ()
     elif info.startswith("{="):
-        return (HtmlBlock((Raw(without_comments("\n".join(lines))),), where),) if info == "{=html}" else ()
+        return (
+            (HtmlBlock((Raw(without_html_comments("\n".join(lines))),), where),) if info == "{=html}" else ()
+        )
     else:
         braces = re.search(r"(?<!\{)\{(?!\{).*\}", info)
         attributes = read_attributes(braces[0]) if braces else Attributes()
@@ -72,7 +74,7 @@ def _conditions(header: str, lines: list[str]) -> tuple[str, Attributes]:
 
 
 def _by_engine(
-    name: str, header: str, lines: list[str], where: Location, source: Source, passed_over: set[str]
+    name: str, header: str, lines: list[str], where: Location, source: TextSource, passed_over: set[str]
 ) -> tuple[Node, ...]:
     def chunk(engine: str | None, header: str, lines: list[str]) -> tuple[Node, ...]:
         language: Language = "python" if name == "python" else "r"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from reportgen.document import yaml_text
-from reportgen.document.chunks.options import OURS, honoured, our_name
-from reportgen.document.settings import ChunkOptions, listed
+from reportgen.document.chunks.options import OURS, our_name, translate_options
+from reportgen.document.settings import ChunkOptions, as_list
 from reportgen.document.validation import validate
-from reportgen.document.yaml_text import Bare, Places, RCode
+from reportgen.document.yaml_text import Bare, KeyLocations, RCode
 from reportgen.errors import Location, ReportError
 from reportgen.markup.attributes import QUOTED, unquote
 from reportgen.markup.solutions import names_a_solution, stray_solution
@@ -41,7 +41,7 @@ def read_chunk(
     end = next((i for i in range(first, len(lines)) if not _OPTION_LINE.match(lines[i])), len(lines))
     text = "\n".join(_OPTION_LINE.sub(r"\1", line, count=1) for line in lines[:end])
     options: dict[str, Any] = {}
-    places = Places(where.below(-1))
+    places = KeyLocations(where.below(-1))
     if re.match(r"\s*[\w.]+\s*=", text):
         header += f", {text}"
     elif text.strip():
@@ -66,9 +66,9 @@ def read_chunk(
     lines_of = {our_name(name): places.of(name) for name in options}
     computed = {name: str(v) for name, v in options.items() if isinstance(v, RCode) and name != "solution"}
     constants = {name: value for name, value in options.items() if name not in computed}
-    understood = honoured(constants, passed_over)
+    understood = translate_options(constants, passed_over)
     ours = {key: value for key, value in understood.items() if key in OURS}
-    validate(ChunkOptions, ours, Places(places.start, {(key,): line for key, line in lines_of.items()}))
+    validate(ChunkOptions, ours, KeyLocations(places.start, {(key,): line for key, line in lines_of.items()}))
     foreign = {name: v for name, v in constants.items() if our_name(name) not in {*OURS, "solution"}}
     ours |= {"solution": options["solution"]} if "solution" in options else {}
     start = end if text.strip() else 0
@@ -80,7 +80,7 @@ def read_chunk(
 
 def _indices(value: Any) -> Any:
     """Numbers as the R code that lists them. Any other value is as it was."""
-    items = [str(item) for item in listed(value)]
+    items = [str(item) for item in as_list(value)]
     are_numbers = all(re.fullmatch(r"-?\d+", item) for item in items)
     return RCode(f"c({', '.join(items)})") if are_numbers else value
 

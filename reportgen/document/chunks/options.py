@@ -53,7 +53,7 @@ def our_name(name: str) -> str:
     return key.removesuffix("s") if key in ("warnings", "messages") else key
 
 
-def honoured(options: Mapping[str, Any], passed_over: set[str]) -> dict[str, Any]:
+def translate_options(options: Mapping[str, Any], passed_over: set[str]) -> dict[str, Any]:
     """The options under our names, unknown ones too. Those that change nothing go to `passed_over`."""
     ours: dict[str, Any] = {}
     overriding: dict[str, Any] = {}
@@ -106,10 +106,10 @@ def _is_slip_for_a_size(name: str) -> bool:
 
 def unknown_among(options: Mapping[str, Any]) -> list[str]:
     """Those that only knitr, or a hook of the author's, could honour."""
-    return [name for name in options if honoured({name: options[name]}, set()).keys() - OURS]
+    return [name for name in options if translate_options({name: options[name]}, set()).keys() - OURS]
 
 
-def refuse(names: Iterable[str], chunk: Chunk, ignore: Iterable[str], passed_over: set[str]) -> None:
+def refuse_options(names: Iterable[str], chunk: Chunk, ignore: Iterable[str], passed_over: set[str]) -> None:
     """Raises for each of these options of the chunk, but for those that the author does without."""
     faults = Faults()
     ignored = set(map(our_name, ignore))

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reportgen.document.files import Files, beside, shown
+from reportgen.document.files import Files, beside, short_path
 from reportgen.document.layers import Layer
-from reportgen.document.projects.outline import Outline
+from reportgen.document.projects.head import DocumentHead
 from reportgen.document.projects.pages import CoursePage
 from reportgen.document.projects.quarto import either
-from reportgen.document.yaml_text import Places
+from reportgen.document.yaml_text import KeyLocations
 from reportgen.errors import Location, located
 
 OF_THE_BOOK = ("title", "subtitle", "author", "date", "abstract")
@@ -23,7 +23,7 @@ def output_defaults(folder: Path, files: Files) -> Iterator[Layer]:
     if output := either(folder, "_output", files):
         formats = Layer.read(output, files)
         places = {("output", *path): where for path, where in formats.places.keys.items()}
-        yield Layer(output, {"output": formats.keys}, Places(formats.places.start, places), shared=True)
+        yield Layer(output, {"output": formats.keys}, KeyLocations(formats.places.start, places), shared=True)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Book:
     def read(cls, path: Path, files: Files) -> "Book":
         config = Layer.read(path, files)
         chapters = _chapters(config, files)
-        first = Outline.read(chapters[0], files).front_matter if chapters else Layer.parse("", path)
+        first = DocumentHead.read(chapters[0], files).front_matter if chapters else Layer.parse("", path)
         return cls(config, chapters, replace(first, shared=True))
 
     @classmethod
@@ -68,18 +68,18 @@ class Book:
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
             yield (
                 f"{fence}{{r, include=FALSE}}\n{code}\n{fence}",
-                Location(shown(path), 0),
+                Location(short_path(path), 0),
             )  # its first line is the fence
 
     def pages(self, files: Files) -> Iterator[CoursePage]:
         """`# (PART) …` and `# (APPENDIX) …` may stand before a chapter, after one, or in a file alone."""
         page = CoursePage(self.config.path, self.config.places.of("rmd_files"))
         for path in self.chapters:
-            outline = Outline.read(path, files)
-            if not outline.headings:
+            head = DocumentHead.read(path, files)
+            if not head.headings:
                 yield replace(page, path=path, numbered=False)
-            for heading in outline.headings:
-                if heading is outline.chapter:
+            for heading in head.headings:
+                if heading is head.chapter:
                     yield replace(page, path=path)
                 elif heading.divider:
                     kind, name = heading.divider

@@ -8,7 +8,7 @@ from pathlib import Path
 from reportgen.document.files import Files
 from reportgen.document.layers import Layer
 from reportgen.document.projects.known_keys import hyphenated
-from reportgen.document.yaml_text import Places, typed
+from reportgen.document.yaml_text import KeyLocations, typed
 from reportgen.errors import ReportError
 
 # What the other tools call each of our formats.
@@ -92,11 +92,11 @@ def _with_options(layers: Sequence[Layer], name: str, files: Files) -> Iterator[
     extension, base = parts.groups() if (parts := _QUARTO_NAME.fullmatch(name)) else (None, name)
     if base in _HIDE_CODE:
         yield replace(
-            layers[-1], keys={"echo": False, "warning": False}, places=Places(layers[-1].places.start)
+            layers[-1], keys={"echo": False, "warning": False}, places=KeyLocations(layers[-1].places.start)
         )
     if re.search(_NAMES["slides"], name):
         usual = {"number-sections": False, "slide-level": 2}
-        yield replace(layers[-1], keys=usual, places=Places(layers[-1].places.start))
+        yield replace(layers[-1], keys=usual, places=KeyLocations(layers[-1].places.start))
     if extension:
         yield from _extension(extension, str(base), layers, files)
     for layer in layers:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import Any
 
-from reportgen.document.chunks.options import honoured
+from reportgen.document.chunks.options import translate_options
 from reportgen.document.layers import Layer
 from reportgen.document.projects import includes
 from reportgen.document.projects.known_keys import (
@@ -19,9 +19,9 @@ from reportgen.document.projects.known_keys import (
     is_as_here,
     is_harmless,
 )
-from reportgen.document.settings import ChunkOptions, Settings, listed
+from reportgen.document.settings import ChunkOptions, Settings, as_list
 from reportgen.document.validation import keys_of
-from reportgen.document.yaml_text import Bare, KeyPath, Places, RCode, typed
+from reportgen.document.yaml_text import Bare, KeyLocations, KeyPath, RCode, typed
 from reportgen.errors import Faults, ReportError
 
 TRUTH = {"yes": True, "on": True, "no": False, "off": False}
@@ -37,19 +37,19 @@ _USUAL_METADATA = {"section", "lesson", "variant", "dates", "reference"}  # each
 
 
 @dataclass
-class Adoption:
+class Translation:
     """The keys of one layer, under our names."""
 
     layer: Layer
     ignored: Collection[str]
     faults: Faults
     keys: dict[str, Any] = field(default_factory=dict)
-    places: Places = field(init=False)
+    places: KeyLocations = field(init=False)
     passed_over: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         typed_at = self.layer.places
-        self.places = Places(typed_at.start, dict(typed_at.keys), dict(typed_at.texts))
+        self.places = KeyLocations(typed_at.start, dict(typed_at.keys), dict(typed_at.texts))
         self._foreign = self.layer.is_foreign
         self._ours = keys_of(Settings)
         self._chunk_keys = set(keys_of(ChunkOptions)) - _OF_ONE_CHUNK
@@ -78,7 +78,7 @@ class Adoption:
         elif name == "csl" and "://" in str(value):  # a build fetches no style
             self.passed_over.append(str(value))
         elif name in ("author", "authors"):
-            self._set("author", [self._author(author) for author in listed(value) if author], (key,))
+            self._set("author", [self._author(author) for author in as_list(value) if author], (key,))
         elif name in self._ours and not self._means_another_thing(name, value):
             self._set(name, self._value(name, value), (key,))
         elif name in self._chunk_keys:
@@ -115,7 +115,7 @@ class Adoption:
             r_markdown = self.layer.path.suffix.lower() == ".rmd"
             return {key: _parameter(item, r_markdown) for key, item in value.items()}
         if name == "css" and self._foreign:
-            sheets = [str(sheet) for sheet in listed(value) if sheet]
+            sheets = [str(sheet) for sheet in as_list(value) if sheet]
             # A page makes no request, and R Markdown's themes name their own sheets without a suffix.
             usable = [sheet for sheet in sheets if sheet.lower().endswith(".css") and "//" not in sheet]
             self.passed_over += [sheet for sheet in sheets if sheet not in usable]
@@ -145,7 +145,7 @@ class Adoption:
 
     def _take_chunk_option(self, key: str, value: Any, typed_as: KeyPath) -> None:
         idle: set[str] = set()
-        for name, item in honoured({key: value}, idle).items():
+        for name, item in translate_options({key: value}, idle).items():
             self.keys.setdefault("execute", {})[name] = item
             self.places.keys[("execute", name)] = self.layer.places.of(*typed_as)
         self.passed_over += sorted(idle)
@@ -157,7 +157,9 @@ class Adoption:
         if self._is_ignored(key):
             self.passed_over.append(key)
         elif name == "filters":
-            names = [str(item.get("path")) if isinstance(item, dict) else str(item) for item in listed(value)]
+            names = [
+                str(item.get("path")) if isinstance(item, dict) else str(item) for item in as_list(value)
+            ]
             if unknown := [f for f in names if f not in _FILTERS_OF_LOOKS and not self._is_ignored(f)]:
                 fix = f"{REFUSED[name]} {_doing_without(key)}"
                 raise ReportError(f"the filter '{unknown[0]}' cannot be honoured", fix)
@@ -183,7 +185,7 @@ class Adoption:
         if "name" not in kept and self._foreign and author:  # `- Name: Ann`, or `- Ann Lee, University: Hill`
             kept["name"] = ", ".join(f"{key}: {value}" for key, value in author.items())
         if places := kept.pop("affiliations", kept.get("affiliation")):
-            names = (place.get("name", "") if isinstance(place, dict) else place for place in listed(places))
+            names = (place.get("name", "") if isinstance(place, dict) else place for place in as_list(places))
             kept["affiliation"] = "; ".join(map(str, names))
         return kept
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from reportgen.document.files import Files, beside, shown
+from reportgen.document.files import Files, beside, short_path
 from reportgen.document.layers import Layer
 from reportgen.document.projects.known_keys import hyphenated
 from reportgen.errors import Faults, Location
@@ -63,7 +63,7 @@ def _texts(layer: Layer, key: str, root: Path | None, files: Files) -> Iterator[
             yield str(item), layer.places.of(key)
         else:
             file = beside(layer.path, str(item["file"] if isinstance(item, dict) else item), root)
-            yield files.text(file), Location(shown(file))
+            yield files.text(file), Location(short_path(file))
 
 
 def _mathjax_definitions(text: str) -> Iterator[str]:

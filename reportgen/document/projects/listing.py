@@ -9,7 +9,7 @@ from urllib.parse import quote
 from reportgen.document.files import Files
 from reportgen.document.layers import Layer
 from reportgen.document.projects import website
-from reportgen.document.projects.outline import Outline
+from reportgen.document.projects.head import DocumentHead
 from reportgen.document.projects.quarto import QuartoProject
 from reportgen.document.yaml_text import typed
 from reportgen.errors import ReportError
@@ -17,7 +17,7 @@ from reportgen.errors import ReportError
 _BEYOND_US = ("template", "include", "exclude")
 
 
-def listings(layer: Layer, project: QuartoProject, files: Files) -> Iterator[str]:
+def listings_as_markdown(layer: Layer, project: QuartoProject, files: Files) -> Iterator[str]:
     for listing in layer.items("listing"):
         options = listing if isinstance(listing, dict) else {}
         contents = options.get("contents") or "*"
@@ -38,10 +38,11 @@ def listings(layer: Layer, project: QuartoProject, files: Files) -> Iterator[str
         ]
         sort = options.get("sort")
         field, *direction = str(sort[0] if isinstance(sort, list) else sort or "order").split()
-        found = website.in_order(project, found, files)
+        found = website.in_site_order(project, found, files)
         if field != "order":
             values = {
-                path: str(Outline.read(path, files).front_matter.at(field) or path.name) for path in found
+                path: str(DocumentHead.read(path, files).front_matter.at(field) or path.name)
+                for path in found
             }
             found.sort(key=values.__getitem__, reverse=direction == ["desc"])
         most = typed(options.get("max-items"))
@@ -51,9 +52,9 @@ def listings(layer: Layer, project: QuartoProject, files: Files) -> Iterator[str
 
 
 def _item(path: Path, page: Path, files: Files) -> str:
-    outline = Outline.read(path, files)
-    about = outline.front_matter.at("description") or outline.front_matter.at("subtitle")
+    head = DocumentHead.read(path, files)
+    about = head.front_matter.at("description") or head.front_matter.at("subtitle")
     address = quote(Path(os.path.relpath(path, page.parent)).as_posix())
-    item = f"- [{outline.title}]({address})" + (f": {about}" if about else "")
+    item = f"- [{head.title}]({address})" + (f": {about}" if about else "")
     # Live values and shortcodes belong to their own document.
     return re.sub(r"\s+", " ", re.sub(r"`(?:r |\{\w+\})[^`]*`|\{\{<.*?>\}\}", "…", item))

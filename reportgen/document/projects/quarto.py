@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reportgen.document.files import Files, beside
 from reportgen.document.layers import Layer
-from reportgen.document.settings import listed
+from reportgen.document.settings import as_list
 from reportgen.errors import located
 
 _OPTIONS = ("execute", "format", "knitr")
@@ -99,7 +99,7 @@ def _active_profiles(choices: Layer, asked: Sequence[str]) -> tuple[str, ...]:
     ]
     groups = choices.items("group")
     for group in groups if any(isinstance(group, list) for group in groups) else [groups]:
-        names = [str(name) for name in listed(group)]
+        names = [str(name) for name in as_list(group)]
         if not set(names) & set(active):
             active += names[:1]
     return tuple(dict.fromkeys(active))

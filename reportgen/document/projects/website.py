@@ -8,7 +8,7 @@ from typing import Any
 
 from reportgen.document.files import Files, beside
 from reportgen.document.layers import Layer
-from reportgen.document.projects.outline import Outline
+from reportgen.document.projects.head import DocumentHead
 from reportgen.document.projects.pages import CoursePage
 from reportgen.document.projects.quarto import QuartoProject
 from reportgen.document.yaml_text import typed
@@ -51,7 +51,7 @@ def matching(patterns: Sequence[str], paths: Sequence[Path], folder: Path) -> li
 
 def metadata_of(project: QuartoProject, path: Path, files: Files) -> Layer:
     first, *others = project.defaults(path, files)
-    return first.beneath(*others, Outline.read(path, files).front_matter)
+    return first.beneath(*others, DocumentHead.read(path, files).front_matter)
 
 
 def draft_mode(project: QuartoProject, path: Path, files: Files) -> str:
@@ -63,7 +63,7 @@ def draft_mode(project: QuartoProject, path: Path, files: Files) -> str:
     return "visible"
 
 
-def in_order(project: QuartoProject, paths: Sequence[Path], files: Files) -> list[Path]:
+def in_site_order(project: QuartoProject, paths: Sequence[Path], files: Files) -> list[Path]:
     """By folder, then by each one's `order`, with a folder's index first."""
 
     def rank(path: Path) -> tuple[Any, ...]:
@@ -85,7 +85,7 @@ def pages(project: QuartoProject, files: Files) -> list[CoursePage]:
     blank = CoursePage(project.config.path, project.config.places.of("project", "render"), numbered=False)
 
     def by_folder(found: Sequence[Path], part: str) -> Iterator[CoursePage]:
-        for path in in_order(project, found, files):
+        for path in in_site_order(project, found, files):
             folder = path.parent.relative_to(project.root).as_posix().strip(".")
             yield replace(blank, path=path, part=part or folder[:1].upper() + folder[1:])
 
@@ -100,7 +100,7 @@ def pages(project: QuartoProject, files: Files) -> list[CoursePage]:
             for page in named(own, text if inner and text != own else part):
                 yield replace(page, text="" if inner else text)
             if inner and (opening := next(named(item.get("section"), part), None)):
-                text = Outline.read(opening.path, files).title
+                text = DocumentHead.read(opening.path, files).title
             yield from named(inner, text or part)
             yield from named("auto" if typed(item.get("auto")) is True else item.get("auto"), part)
         elif isinstance(item, str):

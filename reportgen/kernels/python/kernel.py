@@ -31,7 +31,7 @@ from reportgen.kernels.python.streams import Streams
 from reportgen.kernels.python.values import plain, rich_record
 from reportgen.kernels.transcript import Transcript
 from reportgen.numbers import Value
-from reportgen.report import Condition, Output
+from reportgen.report import Message, Output
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -206,7 +206,7 @@ class PythonKernel(Kernel):
             if not allow_error:
                 raise explained from None
             errors.append(error)
-            self._streams.add(Condition("error", explained.message))
+            self._streams.add(Message("error", explained.message))
 
     def _compile(self, tree: ast.Module | ast.Expression, file: str) -> Any:
         flags = sum(getattr(__future__, feature).compiler_flag for feature in self._futures)

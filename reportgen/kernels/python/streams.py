@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any
 
 from reportgen.kernels.transcript import Stream, Transcript
-from reportgen.report import Condition, Output
+from reportgen.report import Message, Output
 
 _DESCRIPTORS: dict[Stream, int] = {"stdout": 1, "stderr": 2}
 _C_LIBRARY = ctypes.CDLL("ucrtbase" if os.name == "nt" else None)
@@ -99,4 +99,4 @@ class Streams:
     def _warn(self, message: Warning | str, category: type[Warning], *origin: Any, **more: Any) -> None:
         if re.match(r"Glyph \d+ .* missing from", str(message)):  # the browser draws such a label
             return
-        self.add(Condition("warning", f"{category.__name__}: {message}"))
+        self.add(Message("warning", f"{category.__name__}: {message}"))

@@ -21,7 +21,7 @@ from reportgen.kernels.r.process import RProcess
 from reportgen.kernels.svg import compact
 from reportgen.kernels.transcript import Transcript, html_as_text, without_paths
 from reportgen.numbers import Value
-from reportgen.report import Condition, Figure, Html, Output, Verbatim
+from reportgen.report import Figure, Html, Message, Output, Verbatim
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -140,7 +140,7 @@ class RKernel(Kernel):
             case "message":
                 transcript.write("stderr", event["text"])
             case "warning" | "error" as kind:
-                transcript.add(Condition(kind, event["text"]))
+                transcript.add(Message(kind, event["text"]))
             case "markdown":
                 transcript.add(Verbatim(event["text"]))
             case "html":

@@ -12,7 +12,7 @@ from reportgen.errors import Location, Pinned
 from reportgen.kernels.r.kernel import RKernel
 from reportgen.kernels.r.knitted import Results, filled_lines
 from reportgen.numbers import Value
-from reportgen.report import Code, Condition, Figure, Html, Language, Output, Printed, Verbatim
+from reportgen.report import Code, Figure, Html, Language, Message, Output, Printed, Verbatim
 
 RSource = Mapping[str, str]
 """Options by knitr's names, each as the R code that gives its value."""
@@ -110,7 +110,7 @@ class Knitr:
                 return {"kind": "output", "text": f"{output.text}\n"}
             case Verbatim():
                 return {"kind": "markdown", "text": output.markdown}
-            case Condition():
+            case Message():
                 return {"kind": output.kind, "text": output.text}
             case Figure():
                 name = f"figure-{next(self._numbers)}{mimetypes.guess_extension(output.media_type)}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from reportgen.report import Code, Condition, Figure, Language, Output, Printed, Verbatim
+from reportgen.report import Code, Figure, Language, Message, Output, Printed, Verbatim
 
 # knitr.R writes a result as \x01 KIND \x02 TEXT \x03.
 _MARK = re.compile(r"\x01\w*\x02|\x03")
@@ -71,7 +71,7 @@ class Results:
             case "source":
                 return _take(waiting, piece["text"]) or [Code(self.language, piece["text"], "")]
             case "message" | "warning" | "error" as kind:
-                return [Condition(kind, piece["text"])]
+                return [Message(kind, piece["text"])]
         return [Printed(piece["text"])]
 
 

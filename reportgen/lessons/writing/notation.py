@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from reportgen.document.settings import Notation
+from reportgen.document.settings import NotationSettings
 
 NEW = re.compile(r"\\new(?![A-Za-z]) ?")  # stands before a symbol that the text defines there
 _TRANSPOSES = {"top": r"^{\top}", "T": "^{T}", "prime": r"^{\prime}"}
@@ -12,7 +12,7 @@ _ESTIMATE = re.compile(r"\\hat\\beta(?![A-Za-z])|(\\hat\\sigma(?![A-Za-z]))(_\{[
 _ENDS_IN_COMMAND = re.compile(r"\\([A-Za-z]+|vv\{\\\w+\}|mm\{\\\w+\})$")
 
 
-def speller(notation: Notation, intercept: bool) -> Callable[[str], str]:
+def speller(notation: NotationSettings, intercept: bool) -> Callable[[str], str]:
     """A function that rewrites a lesson's formula in `notation`, for a model with or without an intercept."""
 
     def vector(symbol: str) -> str:
@@ -66,6 +66,6 @@ def speller(notation: Notation, intercept: bool) -> Callable[[str], str]:
     return lambda tex: _COMMAND.sub(spell, _ESTIMATE.sub(estimate, NEW.sub("", tex)))
 
 
-def counts_intercept_apart(notation: Notation, intercept: bool) -> bool:
+def counts_intercept_apart(notation: NotationSettings, intercept: bool) -> bool:
     """Whether the model has p + 1 coefficients, and not p."""
     return intercept and not notation.p_counts_intercept

@@ -16,14 +16,19 @@ from reportgen.errors import Location, ReportError
 from reportgen.markup import nodes
 from reportgen.markup.attributes import BRACES
 from reportgen.markup.parsing import fenced, lists, tables
-from reportgen.markup.parsing.inline import read_attributes, read_inline, with_live_values, without_comments
+from reportgen.markup.parsing.inline import (
+    read_attributes,
+    read_inline,
+    with_live_values,
+    without_html_comments,
+)
 from reportgen.markup.parsing.lines import Lines, TooDeep
-from reportgen.markup.parsing.source import Source
+from reportgen.markup.parsing.source import TextSource
 from reportgen.markup.parsing.tokens import PRINT_ONLY, TAG
 from reportgen.markup.solutions import refuse_claims
 from reportgen.report import Node
 
-Rule = Callable[[Lines, int, int, bool], bool]
+BlockRule = Callable[[Lines, int, int, bool], bool]
 
 _HEADING = re.compile(r"(#{1,6})(?:\s++|$)(.*?)(?:(?<!\S)#++)?")
 _HEADING_ATTRIBUTES = re.compile(rf"(?<![\]`])(?=\{{\s*(?:[#.-]|[\w-]+=[\"'\w]))({BRACES})$")
@@ -40,14 +45,14 @@ _BLOCK_TAG = re.compile(
 )
 
 
-def read_blocks(text: str, start: Location, source: Source) -> tuple[Node, ...]:
+def read_blocks(text: str, start: Location, source: TextSource) -> tuple[Node, ...]:
     lines = Lines(text, start, source, _parser(), 0)
     with source.faults.at(start):
         return lines.contents(0, lines.lineMax, 0, 0)
     return ()
 
 
-def read_heading(level: int, text: str, where: Location, source: Source) -> nodes.Heading:
+def read_heading(level: int, text: str, where: Location, source: TextSource) -> nodes.Heading:
     braces = _HEADING_ATTRIBUTES.search(text)
     attributes = read_attributes(braces[1] if braces else "")
     refuse_claims(attributes)
@@ -139,7 +144,7 @@ def _html(lines: Lines, line: int, end: int, silent: bool) -> bool:
     if opaque:
         closer = f"</{opaque[1].lower()}>"
         stop = next((at + 1 for at in range(line, end) if closer in lines.text(at).lower()), end)
-        html = without_comments(lines.getLines(line, stop, lines.sCount[line], False))
+        html = without_html_comments(lines.getLines(line, stop, lines.sCount[line], False))
         parts = (nodes.Raw(part) if isinstance(part, str) else part for part in with_live_values(html, where))
         return lines.take(stop, nodes.HtmlBlock(tuple(parts), where))
     stop = lines.paragraph_end(line, end)
@@ -187,7 +192,7 @@ def _paragraph(lines: Lines, line: int, end: int, silent: bool) -> bool:
 
 
 # Each with whether it may interrupt a paragraph. markdown-it-py looks for the name "code".
-_RULES: list[tuple[str, Rule, bool]] = [
+_RULES: list[tuple[str, BlockRule, bool]] = [
     ("fence", fenced.code_fence, True),
     ("box", fenced.box, True),
     ("shortcode", fenced.shortcode, True),
@@ -208,7 +213,7 @@ _RULES: list[tuple[str, Rule, bool]] = [
 ]
 
 
-def _noting_faults(rule: Rule) -> Rule:
+def _noting_faults(rule: BlockRule) -> BlockRule:
     """A fault is noted at its line and the parse goes on, so that one pass finds them all."""
 
     def noting(lines: Lines, line: int, end: int, silent: bool) -> bool:

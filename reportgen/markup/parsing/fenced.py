@@ -77,7 +77,7 @@ def box(lines: Lines, line: int, end: int, silent: bool) -> bool:
     if not opening:
         if not lines.source.written:
             raise stray_colons(where)
-        return lines.take(line + 1, nodes.Colons((), where))
+        return lines.take(line + 1, nodes.BoxEdge((), where))
     attributes = Attributes()
     if not (is_live := re.search(LIVE, opening)):
         with lines.source.faults.at(where):
@@ -90,8 +90,8 @@ def box(lines: Lines, line: int, end: int, silent: bool) -> bool:
             nodes.Text(part) if isinstance(part, str) else replace(part, in_attributes=True)
             for part in with_live_values(opening, where)
         )
-        closing = [nodes.Colons((), where)] * is_closed
-        return lines.take(lines.line, nodes.Colons(tuple(parts), where), *children, *closing)
+        closing = [nodes.BoxEdge((), where)] * is_closed
+        return lines.take(lines.line, nodes.BoxEdge(tuple(parts), where), *children, *closing)
     return lines.take(
         lines.line, make_box(attributes, children, where, lambda text: lines.inline(text, line))
     )
@@ -116,7 +116,9 @@ def _box_contents(
         source.faults = outer
     if closed_at is not None:
         lines.line = closed_at + 1
-    kept = (nodes.Fault(error.message, error.fix, error.where) for error in faults.errors if some_formats)
+    kept = (
+        nodes.DeferredError(error.message, error.fix, error.where) for error in faults.errors if some_formats
+    )
     return (*children, *kept), closed_at is not None
 
 

@@ -26,7 +26,7 @@ from reportgen.markup.nodes import (
     Styled,
     Text,
 )
-from reportgen.markup.parsing.source import Source
+from reportgen.markup.parsing.source import TextSource
 from reportgen.markup.parsing.styles import styled
 from reportgen.markup.parsing.tokens import KEY, LIVE, STYLES, tokens
 from reportgen.markup.questions import Blank, layout_command, question_span
@@ -39,7 +39,7 @@ _EQUATION_LABEL = re.compile(r"\s*\{\s*#(eq-[\w-]+)\s*\}")
 _LISTS = ("enumerate", "itemize", "description")
 
 
-def read_inline(text: str, start: Location, source: Source) -> Inline:
+def read_inline(text: str, start: Location, source: TextSource) -> Inline:
     return _InlineReader(source, source.context.cites).read(source.expanded(text), start)
 
 
@@ -69,7 +69,7 @@ def with_live_values(text: str, where: Location, in_math: bool = False) -> Itera
     yield text[done:]
 
 
-def without_comments(html: str) -> str:
+def without_html_comments(html: str) -> str:
     """Their lines stay, for the places of what follows. A script may hold the same signs."""
     pattern = r"(?is)(<(?:script|style|textarea)\b.*?(?:</(?:script|style|textarea)>|\Z))|<!--.*?(?:-->|\Z)"
     return re.sub(pattern, lambda found: found[1] or "\n" * found[0].count("\n"), html)
@@ -90,7 +90,7 @@ def formulas_in(html: str, where: Location) -> Inline:
 
 
 class _InlineReader:
-    def __init__(self, source: Source, cites: bool) -> None:
+    def __init__(self, source: TextSource, cites: bool) -> None:
         self.source = source
         self.tokens = tokens(source.context.latex_brackets, cites)
 
@@ -120,7 +120,7 @@ class _InlineReader:
             case "verbatim":
                 return _code(token)
             case "opaque" | "tag":
-                return self._html(without_comments(token[0]), where)
+                return self._html(without_html_comments(token[0]), where)
             case "escaped":
                 spaces = {"\n": LineBreak(), " ": Text("\xa0", "&nbsp;")}
                 return (spaces.get(token[0][1]) or Text(token[0][1], token[0]),)

@@ -9,7 +9,7 @@ from markdown_it.rules_block import StateBlock
 
 from reportgen.errors import Location, ReportError
 from reportgen.markup.parsing.inline import read_inline
-from reportgen.markup.parsing.source import Source
+from reportgen.markup.parsing.source import TextSource
 from reportgen.markup.parsing.tokens import tokens
 from reportgen.report import Inline, Node
 
@@ -26,7 +26,9 @@ class TooDeep(ReportError):
 class Lines(StateBlock):
     """Lines are counted from 0. A rule that takes some moves `line` past them, and adds to `found`."""
 
-    def __init__(self, text: str, start: Location, source: Source, parser: MarkdownIt, depth: int) -> None:
+    def __init__(
+        self, text: str, start: Location, source: TextSource, parser: MarkdownIt, depth: int
+    ) -> None:
         super().__init__(text, parser, {}, [])
         self.start, self.source, self.depth = start, source, depth
         self.tokens_of_text = tokens(source.context.latex_brackets)

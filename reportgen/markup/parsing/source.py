@@ -7,7 +7,7 @@ from reportgen.markup.context import Context
 from reportgen.report import Figure, Node
 
 
-class Source(Protocol):
+class TextSource(Protocol):
     context: Context
     faults: Faults
     passed_over: set[str]  # what is left out as it means nothing here, for the console

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reportgen.document import Course, Run, assemble
-from reportgen.document.files import Files, shown
+from reportgen.document.files import Files, short_path
 from reportgen.document.projects.pages import CoursePage
 from reportgen.errors import Faults, ReportError, located
 from reportgen.markup.linking import slug
@@ -15,7 +15,7 @@ from reportgen.markup.nodes import Text
 from reportgen.publish.batch import Batch, succeeded
 from reportgen.publish.cache.digests import Inputs, merged
 from reportgen.publish.cache.history import PastBuild
-from reportgen.publish.courses.resources import linked_files
+from reportgen.publish.courses.linked_files import linked_files
 from reportgen.publish.names import INDEX, clashes
 from reportgen.publish.output.bundle import bundled
 from reportgen.publish.output.manifest import Kind
@@ -65,7 +65,7 @@ class Chapters:
         self.course = course
         self._batch = batch
         batch.tally.result.inputs.update(course.inputs, course.page_inputs)
-        self.all = [Chapter(Path(shown(page.path)), page) for page in course.pages]
+        self.all = [Chapter(Path(short_path(page.path)), page) for page in course.pages]
         faults = Faults()
         for error in clashes([each.path for each in self.all], [each.stem for each in self.all]).values():
             faults.add(error)
@@ -173,7 +173,7 @@ class Chapters:
 
     def _front(self) -> tuple[Report, Job]:
         """The index's title, authors and style. Chapters inherit the same keys, and report their faults."""
-        job = self._batch.read_despite(Faults(), self.path, self.course)
+        job = self._batch.read_collecting(Faults(), self.path, self.course)
         bare = replace(job.document, title=(), subtitle=(), date=(), blocks=())
         title, subtitle = (
             (Text(text),) if text else () for text in (self.course.title, self.course.subtitle)

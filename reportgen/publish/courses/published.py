@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from reportgen.document.model import sketch
+from reportgen.document.model import report_without_running
 from reportgen.errors import Faults, ReportError
 from reportgen.markup.nodes import Text
 from reportgen.publish.batch import Batch
 from reportgen.publish.cache.history import PastBuild
 from reportgen.publish.courses.chapters import Chapter, Chapters
 from reportgen.publish.names import is_same_path
-from reportgen.publish.output.manifest import code
+from reportgen.publish.output.manifest import name_hash
 from reportgen.render.site import SEARCH_INDEX, searchable_text
 from reportgen.report import Report
 
@@ -27,7 +27,7 @@ class Published:
         self.chapters = [
             chapter
             for chapter in chapters.all
-            if is_ours and (entry := manifest.entries.get(code(chapter.stem)))
+            if is_ours and (entry := manifest.entries.get(name_hash(chapter.stem)))
             if entry.kind == "course" and manifest.present(entry)
         ]
 
@@ -38,8 +38,8 @@ class Published:
         if not past:
             report = Report(chapter.place.where, (Text(chapter.path.stem),), ())
             with suppress(ReportError):
-                report = sketch(
-                    self._batch.read_despite(Faults(), chapter.path, self._course.course).document
+                report = report_without_running(
+                    self._batch.read_collecting(Faults(), chapter.path, self._course.course).document
                 )
             # Without a run, the numbers of its equations and figures could be wrong.
             chapter.describe(chapter.numbered(replace(report, blocks=())))

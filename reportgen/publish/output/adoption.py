@@ -9,7 +9,7 @@ from pathlib import Path
 from reportgen.publish.cache.digests import file_digest
 from reportgen.publish.cache.store import Cache
 from reportgen.publish.names import MANIFEST
-from reportgen.publish.output.manifest import Entry, Manifest, code, folder_codes
+from reportgen.publish.output.manifest import Manifest, ManifestEntry, folder_hashes, name_hash
 from reportgen.publish.output.recognition import recognised_in
 
 
@@ -21,27 +21,29 @@ def adopted(folder: Path, cache: Cache) -> Manifest:
         # Format 1 was cached for a folder of plain documents, which may since have been emptied and refilled.
         for stem, entry in _format_1(text, folder).items():
             ours = {
-                code(name): entry.files[code(name)]
+                name_hash(name): entry.files[name_hash(name)]
                 for name in manifest.present(entry)
-                if name in recognised or file_digest(folder / name) == entry.files[code(name)]
+                if name in recognised or file_digest(folder / name) == entry.files[name_hash(name)]
             }
             manifest.entries[stem] = replace(entry, files=ours)
     listed = {stem for stem, entry in manifest.entries.items() if entry.files}
     for name, origin in recognised.items():
-        stem = code(origin.stem)
+        stem = name_hash(origin.stem)
         if stem not in listed and not manifest.owner(name) and (seen := file_digest(folder / name)):
-            entry = manifest.entries.get(stem, Entry(origin.kind, origin.solutions, "", {}))
-            files, folders = entry.files | {code(name): seen}, {*entry.folders, *folder_codes([name])}
-            manifest.entries[stem] = Entry(origin.kind, origin.solutions, "", files, sorted(folders))
+            entry = manifest.entries.get(stem, ManifestEntry(origin.kind, origin.solutions, "", {}))
+            files, folders = entry.files | {name_hash(name): seen}, {*entry.folders, *folder_hashes([name])}
+            manifest.entries[stem] = ManifestEntry(origin.kind, origin.solutions, "", files, sorted(folders))
     return manifest
 
 
-def _format_1(text: str | bytes, folder: Path) -> dict[str, Entry]:
+def _format_1(text: str | bytes, folder: Path) -> dict[str, ManifestEntry]:
     """It knew no sources, and any of its files could be one subfolder down."""
-    folders = sorted(code(path.name) for path in folder.glob("*_files"))
+    folders = sorted(name_hash(path.name) for path in folder.glob("*_files"))
     with suppress(ValueError, TypeError, KeyError, AttributeError):
         return {
-            stem: Entry(entry["kind"], entry["solutions"], entry["edition"], dict(entry["files"]), folders)
+            stem: ManifestEntry(
+                entry["kind"], entry["solutions"], entry["edition"], dict(entry["files"]), folders
+            )
             for stem, entry in json.loads(text).items()
         }
     return {}

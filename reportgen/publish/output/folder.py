@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reportgen.document.files import shown
+from reportgen.document.files import short_path
 from reportgen.errors import ReportError
 from reportgen.publish.cache.digests import file_digest
 from reportgen.publish.cache.store import Cache
 from reportgen.publish.names import MANIFEST, is_course, is_same_path
 from reportgen.publish.output.bundle import Bundle
-from reportgen.publish.output.manifest import Entry, Kind, Manifest, code, folder_codes
+from reportgen.publish.output.manifest import Kind, Manifest, ManifestEntry, folder_hashes, name_hash
 from reportgen.publish.output.swap import swapping
 
 _ELSEWHERE = "Choose another folder with -o."
@@ -62,15 +62,15 @@ class OutputFolder:
         with self._explained(), swapping(self._folder) as swap:
             manifest = self.manifest()
             old, new = self._admitted(delivery, manifest)
-            earlier = {name: old.files[code(name)] for name in manifest.present(old, without=new.files)}
+            earlier = {name: old.files[name_hash(name)] for name in manifest.present(old, without=new.files)}
             outdated = dict(earlier) if old.made_from != new.made_from else {}
             outdated |= _drop_former_chapters(manifest, delivery, new)
             untouched = [name for name, seen in outdated.items() if file_digest(self._folder / name) == seen]
             inputs = self._inputs_among(untouched)
             removed = [name for name in untouched if name not in inputs]
             kept = {name: seen for name, seen in earlier.items() if name not in removed}
-            files = new.files | {code(name): seen for name, seen in kept.items()}
-            folders = folder_codes([*delivery.bundle.digests, *kept])
+            files = new.files | {name_hash(name): seen for name, seen in kept.items()}
+            folders = folder_hashes([*delivery.bundle.digests, *kept])
             manifest.enter(delivery.stem, replace(new, files=files, folders=folders))
             # In this order, a build that is killed at any point leaves no file that the manifest lacks.
             for name in removed:
@@ -86,14 +86,14 @@ class OutputFolder:
             notes.append("replaced the files of a document of this name that was built from another place")
         return notes
 
-    def _admitted(self, delivery: Delivery, manifest: Manifest) -> tuple[Entry, Entry]:
+    def _admitted(self, delivery: Delivery, manifest: Manifest) -> tuple[ManifestEntry, ManifestEntry]:
         """The document's entries before and after, unless writing it would lose or leak something."""
         digests = delivery.bundle.digests
-        files = {code(name): seen for name, seen in digests.items()}
+        files = {name_hash(name): seen for name, seen in digests.items()}
         route = manifest.route_to(delivery.source)
-        profiles = code(",".join(delivery.profiles)) if delivery.profiles else ""
-        new = Entry(delivery.kind, delivery.solutions, delivery.made_from, files, [], route, profiles)
-        old = manifest.entries.get(code(delivery.stem), replace(new, files={}))
+        profiles = name_hash(",".join(delivery.profiles)) if delivery.profiles else ""
+        new = ManifestEntry(delivery.kind, delivery.solutions, delivery.made_from, files, [], route, profiles)
+        old = manifest.entries.get(name_hash(delivery.stem), replace(new, files={}))
         owners = {name: manifest.owner(name) for name in digests if os.path.lexists(self._folder / name)}
         if found := self._inputs_among(owners):
             raise ReportError(
@@ -119,7 +119,11 @@ class OutputFolder:
         return old, new
 
     def _refuse_mixing(
-        self, manifest: Manifest, old: Entry, new: Entry, owners: dict[str, Entry | None]
+        self,
+        manifest: Manifest,
+        old: ManifestEntry,
+        new: ManifestEntry,
+        owners: dict[str, ManifestEntry | None],
     ) -> None:
         """Builds for different readers never share a name, so publishing one cannot publish the other."""
         others = {name: owner for name, owner in owners.items() if owner and not _same_readers(owner, new)}
@@ -135,7 +139,9 @@ class OutputFolder:
             fix = f"Choose another folder with -o, or delete {self._listed(list(others))}."
             raise ReportError(f"{self._folder / name} {why}", fix)
 
-    def _refuse_namesake(self, manifest: Manifest, old: Entry, new: Entry, source: Path) -> None:
+    def _refuse_namesake(
+        self, manifest: Manifest, old: ManifestEntry, new: ManifestEntry, source: Path
+    ) -> None:
         """A document takes the place of another with its stem only once that one is gone, as after a move."""
         if not _is_another_document(old, new):
             return
@@ -150,7 +156,7 @@ class OutputFolder:
                 raise self._taken(found, other)
 
     def _taken(self, names: Sequence[str], owner: Path | None) -> ReportError:
-        whose = shown(owner) if owner else "another document"
+        whose = short_path(owner) if owner else "another document"
         return ReportError(
             f"this build would replace {self._listed(names)}, which {_was(names)} written for {whose}",
             f"Give each document a folder of its own with -o, or delete {_it(names)} first.",
@@ -187,28 +193,30 @@ class OutputFolder:
             ) from error
 
 
-def _drop_former_chapters(manifest: Manifest, delivery: Delivery, index: Entry) -> dict[str, str]:
+def _drop_former_chapters(manifest: Manifest, delivery: Delivery, index: ManifestEntry) -> dict[str, str]:
     """Take chapters that a course no longer lists out of the manifest, and return their files' hashes."""
     if delivery.chapters is None:
         return {}
-    current = set(map(code, [delivery.stem, *delivery.chapters]))
+    current = set(map(name_hash, [delivery.stem, *delivery.chapters]))
     former = [
         manifest.entries.pop(stem)
         for stem, entry in list(manifest.entries.items())
         if entry.kind == "course" and _same_readers(entry, index) and stem not in current
     ]
     return {
-        name: entry.files[code(name)] for entry in former for name in manifest.present(entry, index.files)
+        name: entry.files[name_hash(name)]
+        for entry in former
+        for name in manifest.present(entry, index.files)
     }
 
 
-def _is_another_document(old: Entry, new: Entry) -> bool:
+def _is_another_document(old: ManifestEntry, new: ManifestEntry) -> bool:
     """Within a course it does not matter: that decides for itself which document has which page."""
     elsewhere = old.source not in ([], new.source)
     return elsewhere and old.made_from != new.made_from and not old.kind == new.kind == "course"
 
 
-def _same_readers(old: Entry, new: Entry) -> bool:
+def _same_readers(old: ManifestEntry, new: ManifestEntry) -> bool:
     """A file that was found without a list does not tell its profile."""
     return old.solutions == new.solutions and (old.profiles == new.profiles or not old.made_from)
 

@@ -22,7 +22,7 @@ Kind: TypeAlias = Literal["document", "variants", "course"]
 
 
 @dataclass(frozen=True)
-class Entry:
+class ManifestEntry:
     """The files of one document."""
 
     kind: Kind
@@ -34,19 +34,19 @@ class Entry:
     profiles: str = ""  # the code of those that --profile named
 
 
-def code(name: str) -> str:
+def name_hash(name: str) -> str:
     """What the list holds in place of a name."""
     return digest_of(name)[:20]
 
 
-def folder_codes(names: Iterable[str]) -> list[str]:
-    return sorted({code(str(parent)) for name in names for parent in PurePosixPath(name).parents[:-1]})
+def folder_hashes(names: Iterable[str]) -> list[str]:
+    return sorted({name_hash(str(parent)) for name in names for parent in PurePosixPath(name).parents[:-1]})
 
 
 @dataclass
 class Manifest:
     folder: Path
-    entries: dict[str, Entry]  # by the code of each document's stem
+    entries: dict[str, ManifestEntry]  # by the code of each document's stem
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest | None":
@@ -54,18 +54,20 @@ class Manifest:
         with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
             stored = json.loads((folder / MANIFEST).read_bytes())
             if stored["format"] == FORMAT:
-                return cls(folder, {stem: Entry(**entry) for stem, entry in stored["documents"].items()})
+                return cls(
+                    folder, {stem: ManifestEntry(**entry) for stem, entry in stored["documents"].items()}
+                )
         return None
 
     def content(self) -> bytes:
         documents = {stem: asdict(entry) for stem, entry in self.entries.items()}
         return json.dumps({"format": FORMAT, "documents": documents}, sort_keys=True).encode() + b"\n"
 
-    def owner(self, name: str) -> Entry | None:
-        wanted = code(name)
+    def owner(self, name: str) -> ManifestEntry | None:
+        wanted = name_hash(name)
         return next((entry for entry in self.entries.values() if wanted in entry.files), None)
 
-    def enter(self, stem: str, entry: Entry) -> None:
+    def enter(self, stem: str, entry: ManifestEntry) -> None:
         """A file belongs to the document that wrote it last."""
         for key, other in list(self.entries.items()):
             if other.files.keys() & entry.files.keys():
@@ -73,16 +75,16 @@ class Manifest:
                 self.entries[key] = replace(other, files=left)
                 if not left:
                     del self.entries[key]
-        self.entries[code(stem)] = entry
+        self.entries[name_hash(stem)] = entry
 
-    def present(self, entry: Entry, without: Collection[str] = ()) -> list[str]:
+    def present(self, entry: ManifestEntry, without: Collection[str] = ()) -> list[str]:
         """The names of an entry's files that are still in the folder, leaving out some codes."""
         codes = entry.files.keys() - without
-        return [name for name in self._names("", entry.folders) if code(name) in codes] if codes else []
+        return [name for name in self._names("", entry.folders) if name_hash(name) in codes] if codes else []
 
     def _names(self, prefix: str, folders: Collection[str]) -> Iterator[str]:
         for name in (prefix + name for name in _listing(self.folder / prefix)):
-            if code(name) in folders:
+            if name_hash(name) in folders:
                 yield from self._names(f"{name}/", folders)
             else:
                 yield name
@@ -90,7 +92,7 @@ class Manifest:
     def course(self, near: Path) -> Path | None:
         """The course that the folder holds, if it can still be found."""
         # A course's own files go by the name of its search index where a chapter is its front page.
-        entries = filter(None, (self.entries.get(code(stem)) for stem in (SEARCH_INDEX, INDEX)))
+        entries = filter(None, (self.entries.get(name_hash(stem)) for stem in (SEARCH_INDEX, INDEX)))
         sources = (self.follow(entry.source, near) for entry in entries if entry.kind == "course")
         return next((source for source in sources if source and is_course(source)), None)
 
@@ -102,7 +104,10 @@ class Manifest:
         path = source.parent.resolve() / source.name
         with suppress(ValueError):  # Windows has no relative path to another drive
             path = Path(os.path.relpath(path, self.folder.resolve()))
-        return [*(code(step.as_posix())[:_HINT] for step in path.parents[-2::-1]), code(path.as_posix())]
+        return [
+            *(name_hash(step.as_posix())[:_HINT] for step in path.parents[-2::-1]),
+            name_hash(path.as_posix()),
+        ]
 
     def follow(self, route: Sequence[str], near: Path) -> Path | None:
         """The document that a route leads to, if it is still there. It may be on the same drive as `near`."""
@@ -110,7 +115,7 @@ class Manifest:
         paths = [Path(), Path(near.resolve().anchor)]
         for hint in route:
             steps = (path / name for path in paths for name in ["..", *_listing(start / path)])
-            paths = [step for step in steps if code(step.as_posix()).startswith(hint)]
+            paths = [step for step in steps if name_hash(step.as_posix()).startswith(hint)]
         return Path(os.path.normpath(start / paths[0])) if route and paths else None
 
 

@@ -14,7 +14,7 @@ from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources, data_address
 from reportgen.render.html.writer import HtmlWriter
 from reportgen.render.site import SEARCH_INDEX
-from reportgen.render.templating import fill
+from reportgen.render.templating import render_template
 from reportgen.report import Node
 from reportgen.resources import TEMPLATES
 
@@ -63,7 +63,7 @@ def page_html(
     resources = resources or Resources(edition.stem, embedded=True)
     writer = PageWriter(edition, resources, for_pdf)
     has_math = any(place.mathml or "<math" in getattr(place.node, "html", "") for place in edition.order)
-    return fill(
+    return render_template(
         template or ("index" if site and site.root + edition.stem == "index" else "page") + ".html.jinja",
         report.templates,
         **more,

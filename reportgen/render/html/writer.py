@@ -16,7 +16,7 @@ from reportgen.render.html.table import table_html, typeset, with_minus
 from reportgen.render.math.mathml import LONG, characters
 from reportgen.render.numbering import label_key
 from reportgen.render.places import Place
-from reportgen.report import Cell, Condition, Figure, Html, Node, Printed, Table
+from reportgen.report import Cell, Figure, Html, Message, Node, Printed, Table
 
 _BEFORE_FORMULA = re.compile(r"[(‘“]\Z")
 _AFTER_FORMULA = re.compile(r"(?:[-,.:!?)’”;]|th\b)*")
@@ -126,8 +126,8 @@ class HtmlWriter:
                 return self._figure(node) if self.edition[node].name else self._image(node)
             case Cell():
                 return self._cell(node)
-            case Printed() | Condition():
-                kind = f" {node.kind}" if isinstance(node, Condition) else ""
+            case Printed() | Message():
+                kind = f" {node.kind}" if isinstance(node, Message) else ""
                 text = escape(node.text.strip("\n"), quote=False)
                 return f'<pre class="output{kind}{_short(text)}" {_SCROLLS}><samp>{text}</samp></pre>'
             case Html():

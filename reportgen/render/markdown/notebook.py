@@ -14,7 +14,7 @@ from reportgen.render.html.table import table_html
 from reportgen.render.markdown.writer import MarkdownWriter, escape_markdown, pipe_table
 from reportgen.render.places import Place
 from reportgen.render.script import gap
-from reportgen.report import Cell, Code, Condition, Figure, Gap, Html, Node, Output, Printed, Table, walk
+from reportgen.report import Cell, Code, Figure, Gap, Html, Message, Node, Output, Printed, Table, walk
 
 Json = dict[str, Any]
 
@@ -140,7 +140,7 @@ class _Notebook:
             else:
                 groups[-1][1].append(output)
         for sources, outputs in groups:
-            raises = any(isinstance(output, Condition) and output.kind == "error" for output in outputs)
+            raises = any(isinstance(output, Message) and output.kind == "error" for output in outputs)
             self.code("\n".join(sources).strip("\n"), [_output(output) for output in outputs], raises)
 
 
@@ -169,7 +169,7 @@ def files(edition: Edition, data_beside: bool = False) -> dict[str, bytes]:
 
 def _output(output: Output) -> Json:
     match output:
-        case Printed() | Condition():
+        case Printed() | Message():
             name = "stdout" if isinstance(output, Printed) else "stderr"
             return {"output_type": "stream", "name": name, "text": output.text.removesuffix("\n") + "\n"}
         case Table():

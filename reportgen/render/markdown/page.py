@@ -6,14 +6,14 @@ from reportgen.render.colophon import checks_to_show, imports_reportgen
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.markdown.writer import MarkdownWriter, escape_markdown
-from reportgen.render.templating import fill
+from reportgen.render.templating import render_template
 
 
 def files(edition: Edition) -> dict[str, bytes]:
     report = edition.report
     resources = Resources(edition.stem, report.embed_resources)
     writer = MarkdownWriter(edition, resources)
-    text = fill(
+    text = render_template(
         "page.md.jinja",
         report.templates,
         report=report,

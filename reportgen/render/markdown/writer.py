@@ -13,7 +13,7 @@ from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources
 from reportgen.render.numbering import label_key
 from reportgen.render.places import Place
-from reportgen.report import Cell, Condition, Figure, Html, Node, Printed, Table
+from reportgen.report import Cell, Figure, Html, Message, Node, Printed, Table
 
 _MARKS = {"strong": "**", "em": "*", "del": "~~"}
 _OPENS_BLOCK = re.compile(r"(?<=\n)(\d*)((?<=\d)[.)](?= )|(?<!\d)(?:[-+*#](?= )|>))")
@@ -126,7 +126,7 @@ class MarkdownWriter:
                 return _paragraphs(self.image(node, alt), self.caption(node))
             case Cell():
                 return self._cell(node)
-            case Printed() | Condition() | Html():
+            case Printed() | Message() | Html():
                 return fenced(node.text.strip("\n"), "text")
         raise TypeError(f"a finished report holds no {type(node).__name__}")
 

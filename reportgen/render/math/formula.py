@@ -47,7 +47,7 @@ _TAG_SYMBOLS = {r"\ast": "∗", r"\star": "⋆", r"\dagger": "†", r"\ddagger":
 
 
 @dataclass
-class Row:
+class TexRow:
     tex: str
     labels: list[str]
     tag: str | None  # what stands in the margin, once known
@@ -55,9 +55,9 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Formula:
-    rows: list[Row]
-    layout: str  # "aligned", "gathered", or "" for a single row
+class TexFormula:
+    rows: list[TexRow]
+    environment: str  # "aligned", "gathered", or "" for a single row
 
     @property
     def tags_rows(self) -> bool:
@@ -68,9 +68,9 @@ class Formula:
     def tex(self) -> str:
         """The source, with the tags of single rows but without a tag of the whole."""
         if not self.tags_rows:
-            return _set(self.layout, [row.tex for row in self.rows])
+            return _set(self.environment, [row.tex for row in self.rows])
         rows = [row.tex + (rf"\tag{{{row.tag}}}" if row.tag else "") for row in self.rows]
-        return _set("align*" if self.layout == "aligned" else "gather*", rows)
+        return _set("align*" if self.environment == "aligned" else "gather*", rows)
 
     @property
     def labels(self) -> list[str]:
@@ -81,7 +81,7 @@ class Formula:
         return None if self.tags_rows else self.rows[0].tag
 
 
-def read_formula(tex: str, label: str | None, macros: Macros) -> Formula:
+def read_tex_formula(tex: str, label: str | None, macros: Macros) -> TexFormula:
     """Rows are counted as LaTeX counts them; with a `label`, the whole takes one number instead."""
     tex = _ESCAPE.sub(_plain_escape, _without_comments(tex))
     tex = macros.expand(tex)
@@ -98,26 +98,26 @@ def read_formula(tex: str, label: str | None, macros: Macros) -> Formula:
     if name == "eqnarray":
         rows = ["&".join(cells[:2]) + " ".join(["", *cells[2:]]) for cells in (split(r, "&") for r in rows)]
     aligned = (len(rows) > 1 or _DISPLAYS.get(name)) and any(len(split(row, "&")) > 1 for row in rows)
-    layout = "aligned" if aligned else "gathered" if len(rows) > 1 else ""
+    environment = "aligned" if aligned else "gathered" if len(rows) > 1 else ""
     if len(rows) > 1 and _DISPLAYS.get(name) == "aligned":
-        layout = "aligned"
+        environment = "aligned"
     by_row = _DISPLAYS.get(name) and name != "multline" and not label
     if len(rows) > 1 and (by_row or sum(r"\tag" in row for row in rows) > 1):
         parsed = [_row(row, counted) for row in rows]
     else:
-        parsed, layout = [_row(_set(layout, rows), counted)], ""
+        parsed, environment = [_row(_set(environment, rows), counted)], ""
     if label:
         parsed[0].labels.append(label)
         parsed[0].counted = True
-    return Formula(parsed, layout)
+    return TexFormula(parsed, environment)
 
 
-def _set(layout: str, rows: list[str]) -> str:
+def _set(environment: str, rows: list[str]) -> str:
     body = r"\\ ".join(rows).replace("\\\\ \n", "\\\\\n")
-    return rf"\begin{{{layout}}}{body}\end{{{layout}}}" if layout else body
+    return rf"\begin{{{environment}}}{body}\end{{{environment}}}" if environment else body
 
 
-def _row(tex: str, counted: bool) -> Row:
+def _row(tex: str, counted: bool) -> TexRow:
     labels, tag = [], None
     while mark := _MARK.search(tex):
         end = mark.end()
@@ -132,7 +132,7 @@ def _row(tex: str, counted: bool) -> Row:
         else:
             counted = False
         tex = join(tex[: mark.start()], line_breaks(tex[mark.start() : end]), tex[end:])
-    return Row(tex, labels, tag, counted or bool(labels))
+    return TexRow(tex, labels, tag, counted or bool(labels))
 
 
 def _tag_text(tex: str) -> str:

@@ -9,7 +9,7 @@ from reportgen.errors import Faults, ReportError, suggest
 from reportgen.markup.attributes import Attributes
 from reportgen.markup.nodes import Box, Citation, Footnote, Heading, Paragraph, Text
 from reportgen.markup.select import is_key_only
-from reportgen.render.pandoc.citeproc import formatted, keys_in
+from reportgen.render.pandoc.citeproc import format_citations, keys_in
 from reportgen.report import Inline, Node, Report, walk
 
 _LIST_TITLE = re.compile(r"references|bibliography|works cited", re.IGNORECASE)
@@ -40,7 +40,7 @@ def with_citations(
         with faults.at(met[0].citation.where if met else report.where):
             met = list(_known(met, keys_in(report.bibliography), faults))
             texts = [f"^[{each.citation.typed}]" if each.in_note else each.citation.typed for each in met]
-            answers, entries = formatted(texts, also, report.bibliography, report.lang, report.where)
+            answers, entries = format_citations(texts, also, report.bibliography, report.lang, report.where)
             for each, answer in zip(met, answers, strict=True):
                 # The style is told that it is in a footnote, or it might make another.
                 words[id(each.citation)] = (

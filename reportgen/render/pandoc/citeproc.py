@@ -46,7 +46,7 @@ def _keys(program: str, name: str, text: str) -> list[str]:
     return [str(source.get("id")) for source in sources]
 
 
-def formatted(
+def format_citations(
     citations: Sequence[str], also: str, bibliography: Bibliography, lang: str, where: Location
 ) -> tuple[list[Inline], dict[str, Inline]]:
     """The words of each citation, and each source's entry by its anchor. `also` cites without a mark."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from xml.etree import ElementTree
 
-from reportgen.render.math.formula import Formula
+from reportgen.render.math.formula import TexFormula
 from reportgen.render.pandoc.program import pandoc
 from reportgen.render.places import Place
 
@@ -47,7 +47,7 @@ def equations(program: str, places: Iterable[Place]) -> dict[Place, str]:
     }
 
 
-def _as_tex(formula: Formula, display: bool) -> str:
+def _as_tex(formula: TexFormula, display: bool) -> str:
     """Pandoc drops a \\tag, so numbers are written out."""
 
     def number(tag: str | None) -> str:

@@ -87,7 +87,7 @@ def line_for(question: Question) -> Callable[[int, Field], str]:
 
 
 @dataclass
-class Pool:
+class QuestionPool:
     name: str
     questions: list[Question]
 
@@ -116,7 +116,7 @@ class Quiz:
         pools = sorted(self.exercises.items(), key=lambda pair: (pair[1][0].position, pair[0]))
         return replace(self, exercises=dict(pools))
 
-    def pools(self, can_share: Callable[[Field], bool]) -> Iterator[Pool]:
+    def pools(self, can_share: Callable[[Field], bool]) -> Iterator[QuestionPool]:
         """An exercise's fields that `can_share` a question go in one pool, and each other in its own."""
         if not self.exercises:
             fix = "Put each question in `::: exercise`, or set `lessons: {show: [exercises]}`."
@@ -134,7 +134,9 @@ class Quiz:
                     )
             name, say = exercise[0].name, exercise[0].say
             for at, questions in parts.items():
-                yield Pool(say("question-of", name=name, number=at) if len(parts) > 1 else name, questions)
+                yield QuestionPool(
+                    say("question-of", name=name, number=at) if len(parts) > 1 else name, questions
+                )
 
 
 def _alike(questions: list[Question]) -> Iterator[Question]:

@@ -9,7 +9,7 @@ from reportgen.markup import nodes as n
 from reportgen.render.cells import shown
 from reportgen.render.edition import Edition
 from reportgen.render.slides.brevity import briefly
-from reportgen.report import Cell, Condition, Figure, Html, Node, Printed, Table, walk
+from reportgen.report import Cell, Figure, Html, Message, Node, Printed, Table, walk
 
 # Heights are estimates, in lines of text. The page's script shrinks a slide that is still too tall.
 _ROOM = 15
@@ -166,7 +166,7 @@ def _height(node: Node) -> float:
             ) or (1.0 if shown(node) else 0)
         case n.Listing():
             return 0.75 * node.source.count("\n") + 1.5
-        case Printed() | Condition() | Html():
+        case Printed() | Message() | Html():
             return min(0.7 * node.text.strip().count("\n") + 1.3, _ROOM if isinstance(node, Html) else 1e9)
         case Table():
             return len(node.rows) + 2 + bool(node.caption)

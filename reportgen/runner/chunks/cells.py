@@ -16,12 +16,12 @@ from reportgen.report import (
     Block,
     Cell,
     Code,
-    Condition,
     Figure,
     Gap,
     Html,
     Inline,
     Language,
+    Message,
     Output,
     Table,
     Verbatim,
@@ -95,7 +95,7 @@ def wanted(output: Output, options: ChunkOptions) -> bool:
         return True
     if not (options.include and options.output):
         return False
-    if isinstance(output, Condition):
+    if isinstance(output, Message):
         return {"warning": options.warning, "message": options.message}.get(output.kind, True)
     return options.fig_show != "hide" if isinstance(output, Figure) else options.results != "hide"
 

@@ -11,10 +11,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from reportgen.document.chunks.options import KNITRS, OURS, honoured, our_name, refuse, unknown_among
-from reportgen.document.settings import ChunkOptions, listed
+from reportgen.document.chunks.options import (
+    KNITRS,
+    OURS,
+    our_name,
+    refuse_options,
+    translate_options,
+    unknown_among,
+)
+from reportgen.document.settings import ChunkOptions, as_list
 from reportgen.document.validation import validate
-from reportgen.document.yaml_text import Places, RCode
+from reportgen.document.yaml_text import KeyLocations, RCode
 from reportgen.errors import Location, ReportError
 from reportgen.kernels import Kernel, RKernel
 from reportgen.kernels.r.kernel import WIDTH
@@ -99,7 +106,7 @@ class ChunkRunner:
 
     def options(self, chunk: Chunk, defaults: Mapping[str, Any]) -> ChunkOptions:
         given = {"code-fold": self._settings.code_fold, **defaults, **chunk.options}
-        return validate(ChunkOptions, given, Places(chunk.where))
+        return validate(ChunkOptions, given, KeyLocations(chunk.where))
 
     @cached_property
     def _defaults(self) -> dict[str, Any]:
@@ -165,7 +172,7 @@ class ChunkRunner:
         knitted = knitr.knit(label, chunk.language, header_of(chunk), _header(chunk))
         settled = dict(knitted.options)
         children = [
-            name.strip() for names in listed(settled.pop(CHILD, [])) for name in str(names).split(",")
+            name.strip() for names in as_list(settled.pop(CHILD, [])) for name in str(names).split(",")
         ]
         if "label" not in chunk.options:
             settled.pop("label", None)
@@ -203,7 +210,7 @@ class ChunkRunner:
 
     def _validated(self, given: Mapping[str, Any], chunk: Chunk) -> ChunkOptions:
         idle: set[str] = set()
-        ours = {key: value for key, value in honoured(given, idle).items() if key in OURS}
+        ours = {key: value for key, value in translate_options(given, idle).items() if key in OURS}
         # The chunk's own were named when it was read.
         self.passed_over |= {name for name in idle if our_name(name) not in chunk.places}
         typed = {**self._defaults, **chunk.options}
@@ -213,7 +220,7 @@ class ChunkRunner:
             and "message" not in typed
         ):
             ours["message"] = False  # as in Quarto
-        places = Places(_header(chunk), {(key,): where for key, where in chunk.places.items()})
+        places = KeyLocations(_header(chunk), {(key,): where for key, where in chunk.places.items()})
         options = validate(ChunkOptions, {"code-fold": self._settings.code_fold, **ours}, places)
         if not options.fig_asp or "fig.dim" in given:
             return options
@@ -221,7 +228,7 @@ class ChunkRunner:
         return options.model_copy(update={"fig_width": width, "fig_height": width * options.fig_asp})
 
     def _refuse(self, names: Iterable[str], chunk: Chunk) -> None:
-        refuse(names, chunk, self._settings.ignore, self.passed_over)
+        refuse_options(names, chunk, self._settings.ignore, self.passed_over)
 
 
 def _header(chunk: Chunk) -> Location:

@@ -15,10 +15,10 @@ from typing import Any, TypeAlias
 from jinja2 import Environment, Template, TemplateSyntaxError
 
 from reportgen.document.catalog import Lesson, lesson_file
-from reportgen.document.files import Files, shown
+from reportgen.document.files import Files, short_path
 from reportgen.document.parser import Parser
 from reportgen.document.parts import KINDS, Part, is_shown
-from reportgen.document.yaml_text import Places
+from reportgen.document.yaml_text import KeyLocations
 from reportgen.errors import Pinned, ReportError, suggest
 from reportgen.lessons.checking.agreement import Disagreement
 from reportgen.lessons.facts import Facts, Situation, facts_of
@@ -61,7 +61,7 @@ class LessonText:
         self.left_parts_out = self.printed_results = self.set_exercises = False
         document, analysis = shared.workspace.document, shared.analysis
         self.settings, self.folder = document.settings, document.template_folder
-        own = lesson.choices(call.options, Places(call.where))
+        own = lesson.choices(call.options, KeyLocations(call.where))
         # What the default outline leaves out is no choice of the author's, and gives way to theirs.
         self._usual = [own] * in_outline
         self.choices = [own, self.settings.lessons] if in_outline else [self.settings.lessons, own]
@@ -271,7 +271,7 @@ class LessonText:
         frames = [
             frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".jinja")
         ]
-        place = f"{shown(Path(frames[-1].filename))}:{frames[-1].lineno}" if frames else ""
+        place = f"{short_path(Path(frames[-1].filename))}:{frames[-1].lineno}" if frames else ""
         if isinstance(error, Disagreement):
             fix = f"Mend the code {error.place or f'before the check at {place}'}."
             return ReportError(f"in the lesson '{self.call.name}', {error}", fix, self.call.where)

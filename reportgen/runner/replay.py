@@ -35,7 +35,7 @@ def drawing(steps: list[Step]) -> list[Language]:
     return sorted({s.language for s in steps if isinstance(s, Chunk) and _DRAWS[s.language].search(s.code)})
 
 
-def replay(live: Live) -> str:
+def statement_for(live: Live) -> str:
     """A silent statement for a live value that draws or assigns; "" for any other."""
     if not (_DRAWS[live.language].search(live.code) or _ASSIGNS.search(live.code)):
         return ""

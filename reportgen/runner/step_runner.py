@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.document import Document
 from reportgen.document.catalog import split_front_matter
-from reportgen.document.files import Files, shown
+from reportgen.document.files import Files, short_path
 from reportgen.document.parser import Parser
 from reportgen.document.settings import ChunkOptions
 from reportgen.errors import Location, Pinned, ReportError, located
 from reportgen.kernels import Kernel
 from reportgen.markup.conditions import HIDES
 from reportgen.markup.nodes import End, Paragraph
-from reportgen.markup.questions import Number, Right
+from reportgen.markup.questions import AnswerValue, RightMark
 from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, Mark, Step, Verdict
 from reportgen.markup.weave import Weaver
 from reportgen.report import Block, Gap, Inline, Language, Output, Verbatim, walk
-from reportgen.runner import effects, live
+from reportgen.runner import live, replay
 from reportgen.runner.chunks import cells
 from reportgen.runner.chunks.running import ChunkRunner
 from reportgen.runner.ownership import Ownership
@@ -41,7 +41,7 @@ _COMMENT_EDGES = {
 }
 
 
-class Session:
+class StepRunner:
     def __init__(
         self, document: Document, workspace: Workspace, solutions: bool, progress: Callable[[Location], None]
     ) -> None:
@@ -59,7 +59,7 @@ class Session:
         if any(not isinstance(step, LessonCall | Mark) for step in document.steps(solutions)):
             for data in document.settings.tables.values():
                 self._ownership["python"].simulated(data.code or "")
-        self._drawing = effects.drawing(document.steps()) if solutions else []
+        self._drawing = replay.drawing(document.steps()) if solutions else []
         self.files = Files()  # that the run has read
         self._open_children: list[Path] = []
         self._solutions: list[ExitStack] = []
@@ -90,7 +90,7 @@ class Session:
                     self._provide(step.condition, step.language, step.where, seen=False)
                     with self._ownership[step.language].expression():
                         if isinstance(step, Verdict):
-                            return (Right(),) * live.holds(step, kernel)
+                            return (RightMark(),) * live.holds(step, kernel)
                         live.verify(step, kernel, digits)
                 case Chunk():
                     return self._chunk(step)
@@ -102,10 +102,10 @@ class Session:
                     return self.lessons.outline(step.where)
                 case Mark(kind="solution"):
                     self._solutions.append(self._isolation())
-                    return self._for_script(effects.KEEP_RANDOM_STATE, step, len(self._solutions) == 1)
+                    return self._for_script(replay.KEEP_RANDOM_STATE, step, len(self._solutions) == 1)
                 case Mark(kind="end of solution"):
                     self._solutions.pop().close()
-                    return self._for_script(effects.RESTORE_RANDOM_STATE, step, not self._solutions)
+                    return self._for_script(replay.RESTORE_RANDOM_STATE, step, not self._solutions)
         return ()
 
     def _lesson(self, call: LessonCall) -> tuple[Block, ...]:
@@ -169,17 +169,17 @@ class Session:
         self._kernel(step.language)
         self._provide(step.code, step.language, step.where, seen=False)
         had_ended = self.chunks.ended
-        with self._ownership[step.language].expression(effects.replay(step)):
+        with self._ownership[step.language].expression(replay.statement_for(step)):
             value = self.chunks.value(step)
         is_markdown = isinstance(value, Verbatim)
         value = value.markdown if isinstance(value, Verbatim) else value
-        text = live.formatted(value, self.document.settings.digits, step.in_math, step.language)
+        text = live.format_value(value, self.document.settings.digits, step.in_math, step.language)
         if step.in_math or step.in_attributes:
             return text
         if step.is_answer and isinstance(value, int | float) and not isinstance(value, bool):
             if not math.isfinite(value):
                 raise ReportError(f"this answer is {text}, which no student could give", "Mend its code.")
-            return (Paragraph((Number(text, value=float(value)),), step.where),)
+            return (Paragraph((AnswerValue(text, value=float(value)),), step.where),)
         if self.chunks.ended and not had_ended:
             self.ended = True
             return (Paragraph((End(),), step.where),)
@@ -215,11 +215,13 @@ class Session:
     def _child(self, path: Path) -> tuple[Block, ...]:
         """One of knitr's child documents. Its knit_exit() ends it, and perhaps its parent too."""
         if path in self._open_children:
-            raise ReportError(f"{shown(path)} is a child of itself", "Remove one of the `child` options.")
+            raise ReportError(
+                f"{short_path(path)} is a child of itself", "Remove one of the `child` options."
+            )
         text = split_front_matter(self.files.text(path))[1]
         self._open_children.append(path)
         with self.chunks.child(path):
-            blocks = self._read(self._parser(), text, Location(shown(path)))
+            blocks = self._read(self._parser(), text, Location(short_path(path)))
         self._open_children.pop()
         self.ended = False
         return tuple(takewhile(lambda block: End() not in walk([block]), blocks))

@@ -63,12 +63,12 @@ def top_headings(body: str) -> list[TopHeading]:
 
 
 @dataclass(frozen=True)
-class Outline:
+class DocumentHead:
     front_matter: Layer
     headings: list[TopHeading]
 
     @classmethod
-    def read(cls, path: Path, files: Files) -> "Outline":
+    def read(cls, path: Path, files: Files) -> "DocumentHead":
         """Empty for a document that cannot be read: its own build says why."""
         with suppress(ReportError):
             front_matter, body = split_front_matter(files.text(path))

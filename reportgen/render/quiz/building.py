@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from reportgen.errors import ReportError
 from reportgen.markup.nodes import Box, Heading, Item
-from reportgen.markup.questions import Answer, Blank, Choice, Choices, Scored
+from reportgen.markup.questions import Answer, Blank, ChoiceItem, Choices, Scored
 from reportgen.markup.select import is_key_only
-from reportgen.render.edition import Edition, prepare
+from reportgen.render.edition import Edition, make_edition
 from reportgen.render.marking import points_of, value_of
 from reportgen.render.quiz.html import QuizWriter
 from reportgen.render.quiz.model import FILES, Essay, Field, Numeric, Pick, Question, Quiz, Words, slot
@@ -32,7 +32,7 @@ def add_key(quiz: Quiz, report: Report, data: Mapping[str, bytes], page: Edition
     """Add one variant's questions. `data` holds the student's own files, and `page` its place in a course."""
     stem, site = (page.stem, page.site) if page else ("", None)
     key, student = (
-        prepare(replace(report, solutions=s, shows_checks=False), stem, site) for s in (True, False)
+        make_edition(replace(report, solutions=s, shows_checks=False), stem, site) for s in (True, False)
     )
     quiz.title, quiz.where = student.plain_title, report.where
     data = {source.file_name: source.content for source in report.sources if source.content} | dict(data)
@@ -164,7 +164,7 @@ def _fields(
             else:
                 yield Numeric(points, value, question.tolerance, question.is_relative)
         elif isinstance(question, Choices):
-            rights = [isinstance(item, Choice) and item.is_right for item in question.children]
+            rights = [isinstance(item, ChoiceItem) and item.is_right for item in question.children]
             texts = [writer.option(item) for item in place.children]
             yield Pick(points, tuple(zip(texts, rights, strict=True)), question.multiple or sum(rights) > 1)
     yield from essays

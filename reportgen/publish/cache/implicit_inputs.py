@@ -14,7 +14,7 @@ _QUOTED = re.compile(r"""["']([^"'\n\0]{1,250})["']""")
 _SOURCED = re.compile(r"\bsource\(\s*(?:file\s*=\s*)?" + _QUOTED.pattern)
 
 
-def tools_of(document: Document) -> list[str]:
+def implicit_inputs_of(document: Document) -> list[str]:
     """They may be absent: it is a change too when one appears."""
     tools = _templates(document.template_folder) if document.template_folder else []
     if "r" in document.needs:
