@@ -1,6 +1,9 @@
 import re
 import runpy
 
+import pytest
+
+from reportgen.document import lesson_catalog
 from reportgen.document.settings import ChunkOptions, Settings
 from reportgen.document.validation import keys_of
 
@@ -9,9 +12,23 @@ def fenced(page, language):
     return re.findall(rf"(?ms)^(`{{3,}}){language}\n(.*?)^\1$", page.read_text(encoding="utf-8"))
 
 
-def test_the_lesson_reference_is_current(root):
-    reference = runpy.run_path(str(root / "docs/make_lesson_reference.py"))["reference"]
-    assert (root / "docs/lessons.md").read_text(encoding="utf-8") == reference()
+@pytest.fixture(scope="module")
+def reference(root):
+    return runpy.run_path(str(root / "docs/make_lesson_reference.py"))
+
+
+def test_the_list_of_lessons_is_current_and_whole(root, reference):
+    text = (root / "docs/lessons.md").read_text(encoding="utf-8")
+    assert text == reference["page_with_list"](), "Run python docs/make_lesson_reference.py"
+    pages = [page.stem for page in (root / "docs/lessons").iterdir()]
+    assert sorted(re.findall(r"\(lessons/(.*?)\.md\)", text)) == sorted(pages) == sorted(lesson_catalog())
+
+
+@pytest.mark.parametrize("lesson", lesson_catalog())
+def test_the_page_of_a_lesson_shows_what_it_gives(root, reference, lesson):
+    text = (root / f"docs/lessons/{lesson}.md").read_text(encoding="utf-8")
+    fix = f"Run python docs/make_lesson_reference.py {lesson}, and read the difference."
+    assert text == reference["lesson_page"](lesson), fix
 
 
 def test_every_key_and_option_is_described(root):

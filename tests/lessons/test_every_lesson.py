@@ -1,15 +1,13 @@
 """What holds for every lesson. cases/NAME.yaml gives the lesson's own expectations:
 
-    example: a spec on which it has most to say; its Markdown is kept in snapshots/NAME.md
     refuses: the awkward models that it cannot apply to
     slips:   by language, pairs of a piece of its code and a mistaken form, on which the example must fail
     without-matrices: formulas on mtcars that it teaches with sums and means
     awkward: for a lesson that needs no model, its tests (or else its options) on the table `cars`
 
-After a change of wording, REPORTGEN_UPDATE_SNAPSHOTS=1 rewrites the snapshots. Read the difference.
+A lesson's example is its spec in specs/gallery. test_docs.py holds its text to the page in docs/lessons.
 """
 
-import os
 import random
 import re
 import statistics
@@ -106,7 +104,8 @@ def assert_all_is_checked(built):
 
 
 def example(name, **keys):
-    return {"sections": [name]} | EXPECTED[name]["example"] | keys
+    text = (HERE.parents[1] / f"specs/gallery/{name}.yaml").read_text(encoding="utf-8")
+    return YAML(typ="safe").load(text.replace("../../data/", "")) | keys
 
 
 def refuses(lesson, case):
@@ -181,16 +180,6 @@ def test_lesson_with_no_model_is_right(make, cars, language, lesson, case):
         assert_clean(built)
         assert_all_is_checked(built)
         assert not any("reportgen" in code.source for code in built.outputs("Code"))
-
-
-@pytest.mark.parametrize("lesson", LESSONS)
-def test_snapshot(make, lesson):
-    text = make(example(lesson, checks=False, toc=False)).text()
-    text = re.sub(r"(?s)<details>.*?</details>\n+|\n---\n.*", "", text).strip() + "\n"
-    path = HERE / f"snapshots/{lesson}.md"
-    if os.environ.get("REPORTGEN_UPDATE_SNAPSHOTS"):
-        path.write_text(text, encoding="utf-8")
-    assert text == path.read_text(encoding="utf-8")
 
 
 def random_choices(lesson, language):

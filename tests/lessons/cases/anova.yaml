@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {mpg: {label: fuel economy, unit: mpg}, cyl: cylinder count}, observation: car}
-  models: {m: mpg ~ factor(cyl) + wt}
 refuses: [intercept-only]
 without-matrices: [mpg ~ wt, mpg ~ factor(cyl)]
 slips:

@@ -1,6 +1,3 @@
-example:
-  data: {path: phillips.csv, labels: {unem: {label: unemployment, unit: "%"}}, observation: year}
-  models: {m: {formula: inf ~ unem, subset: year <= 1996}}
 refuses: [weights, perfect, constant]
 slips:
   python:

@@ -1,6 +1,3 @@
-example:
-  data: {path: birthwt.csv, labels: {low: low birth weight}, observation: birth}
-  hypotheses: {h: {test: chi-square, of: [race, low]}}
 awkward:
   absent-category: {of: cyl, value: {"4": 3, "6": 2, "8": 4, "12": 1}, alpha: 0.01}
   empty-cells: {of: [<blink>, carb]}

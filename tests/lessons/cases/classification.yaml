@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, observation: car}
-  models: {m: {formula: vs ~ wt + am, family: binomial}}
 slips:
   python:
     - ["specificity = confusion[1, 1]", "specificity = confusion[1, 0]"]

@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {wt: {label: weight, unit: 1000 lb}, mpg: {label: fuel economy, unit: mpg}}, observation: car}
-  models: {m: mpg ~ wt + disp + factor(cyl)}
 refuses: [one-predictor, intercept-only, one-factor, cell-means, constant]
 slips:
   python:

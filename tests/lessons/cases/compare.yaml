@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {mpg: fuel economy}, observation: car}
-  models: {weight: mpg ~ wt, power: mpg ~ wt + hp, both: mpg ~ wt + hp + qsec}
 refuses: [intercept-only, perfect, constant, quasi]
 without-matrices: [mpg ~ wt]
 slips:

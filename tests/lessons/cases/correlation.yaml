@@ -1,6 +1,3 @@
-example:
-  data: {path: cars.csv, labels: {speed: {label: speed, unit: mph}, dist: {label: stopping distance, unit: ft}}, observation: car}
-  hypotheses: {h: {test: correlation, of: [speed, dist]}}
 awkward:
   one-sided: {of: [holes, fat %], alternative: less}
   tiny: {of: [R&D, mpg], subset: carb == 3}

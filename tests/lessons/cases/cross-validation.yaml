@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {mpg: {label: fuel economy, unit: mpg}}, observation: car}
-  models: {m: mpg ~ wt + hp}
 refuses: [perfect, constant]
 slips:
   python: [["e / (1 - leverage)", "e / np.sqrt(1 - leverage)"], ["<< dealing >>", "K = 10; fold = np.arange(32) % K + 1"]]

@@ -1,6 +1,3 @@
-example:
-  data: {path: duncan.csv, labels: {type: type of occupation, income: {label: income, unit: "%"}}, observation: occupation}
-  sections: [{lesson: describe, columns: [income, prestige, type]}]
 awkward:
   everything: {}
   odd-names: {columns: [holes, same, big, $10-$20, <blink>, am]}

@@ -1,7 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {hp: {label: power, unit: hp}, vs: straight engine}, observation: car}
-  models: {m: {formula: vs ~ hp + am, family: binomial}}
-  hypotheses: {gearbox: am = 0}
 slips:
   python:
     - ["change = steps * beta_hat[columns]", "change = beta_hat[columns]"]

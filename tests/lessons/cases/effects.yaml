@@ -1,9 +1,3 @@
-example:
-  data:
-    path: mtcars.csv
-    labels: {hp: {label: power, unit: hp}, mpg: {label: fuel economy, unit: mpg}, wt: weight}
-    observation: car
-  models: {m: log(mpg) ~ hp + I(hp^2) + log(wt)}
 refuses: [intercept-only]
 without-matrices: [log(mpg) ~ log(wt), mpg ~ factor(cyl)]
 slips:

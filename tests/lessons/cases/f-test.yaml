@@ -1,7 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {mpg: {label: fuel economy, unit: mpg}, wt: {label: weight, unit: 1000 lb}}, observation: car}
-  models: {m: mpg ~ wt + hp + qsec}
-  hypotheses: {pair: hp = qsec = 0}
 without-matrices: [mpg ~ wt, mpg ~ factor(cyl)]
 refuses: [intercept-only]
 slips:

@@ -1,8 +1,3 @@
-example:
-  data: {path: mroz.csv, labels: {educ: {label: schooling, unit: years}}, observation: [woman, women]}
-  models:
-    ordinary: log(wage) ~ educ + exper
-    m: log(wage) ~ educ + exper | fatheduc + exper
 refuses: [one-predictor, several, no-intercept, intercept-only, one-factor, cell-means, interaction, sum-coding, weights, offset, missing,
   aliased, leverage-one, perfect, constant, ill-conditioned, units, large-mean, odd-names, robust, clustered]
 slips:

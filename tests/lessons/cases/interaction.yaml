@@ -1,9 +1,3 @@
-example:
-  data:
-    path: mtcars.csv
-    labels: {wt: {label: weight, unit: 1000 lb}, mpg: {label: fuel economy, unit: mpg}, am: transmission}
-    observation: car
-  models: {m: mpg ~ wt * factor(am)}
 refuses: [one-predictor, several, no-intercept, intercept-only, one-factor, cell-means, weights, offset, missing,
           aliased, leverage-one, perfect, constant, ill-conditioned, units, large-mean, odd-names]
 slips:

@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {wt: {label: weight, unit: 1000 lb}, vs: straight engine}, observation: car}
-  models: {m: {formula: vs ~ wt, family: binomial}}
 slips:
   python:
     - ["W, z = weights * v,", "W, z = weights * v * mu,"]

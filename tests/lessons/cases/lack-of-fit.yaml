@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {mpg: {label: fuel economy, unit: mpg}, cyl: cylinder count}, observation: car}
-  models: {m: mpg ~ cyl}
 refuses: [several, intercept-only, one-factor, cell-means, sum-coding, offset, ill-conditioned, odd-names]
 without-matrices: [mpg ~ cyl]
 slips:

@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {mpg: fuel economy, wt: weight, disp: displacement}, observation: car}
-  models: {m: mpg ~ wt + hp + disp + qsec}
 refuses: [intercept-only, no-intercept, cell-means, perfect, constant]
 slips:
   python: [["np.abs(psi) - lambdas, 0", "np.abs(psi) - lambdas / 2, 0"], ["predictors[~out].std(axis=0)", "scales"]]

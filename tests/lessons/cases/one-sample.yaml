@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {mpg: {label: fuel economy, unit: mpg}}, observation: car}
-  hypotheses: {h: {test: one-sample, of: mpg, value: 18}}
 awkward:
   one-sided: {of: log(holes), value: -1.125, alternative: less, alpha: 0.025, subset: holes > 2}
   ties: {of: gear > 3, value: 0.5, alternative: greater}

@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, observation: car}
-  models: {m: {formula: hp ~ wt + factor(cyl), family: poisson}}
 refuses: [logistic, probit]
 slips:
   python:

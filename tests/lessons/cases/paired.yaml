@@ -1,6 +1,3 @@
-example:
-  data: {path: duncan.csv, observation: occupation}
-  hypotheses: {h: {test: paired, of: [education, income]}}
 awkward:
   one-sided: {of: [holes, drat], value: -0.125, alternative: greater}
   odd-names: {of: [R&D, $10-$20], subset: carb > 4}

@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {mpg: {label: fuel economy, unit: mpg}, cyl: cylinder count}, observation: car}
-  models: {m: mpg ~ factor(cyl)}
 refuses: [one-predictor, several, no-intercept, intercept-only, offset, missing, aliased, perfect, constant, ill-conditioned, units,
   interaction, sum-coding]
 without-matrices: [mpg ~ factor(cyl)]

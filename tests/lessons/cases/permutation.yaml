@@ -1,8 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {qsec: {label: quarter-mile time, unit: s}}, observation: car}
-  models: {m: mpg ~ wt + hp + qsec}
-  hypotheses: {time: qsec = 0}
-  sections: [{lesson: permutation, replicates: 999}]
 refuses: [intercept-only, perfect, constant]
 without-matrices: [mpg ~ wt, mpg ~ factor(cyl)]
 slips:

@@ -1,6 +1,3 @@
-example:
-  data: {path: birthwt.csv, labels: {low: low birth weight, smoke: smoking}, observation: birth}
-  hypotheses: {h: {test: proportion, of: low ~ smoke}}
 awkward:
   one-sided: {of: holes > 3, value: 0.125, alternative: greater, alpha: 0.1}
   none: {of: mpg > 50}

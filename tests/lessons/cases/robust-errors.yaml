@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {wt: {label: weight, unit: 1000 lb}}, observation: car}
-  models: {usual: mpg ~ wt + hp, m: {formula: mpg ~ wt + hp, vcov: HC1}}
 refuses: [perfect, constant]
 slips:
   python:

@@ -1,6 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {mpg: {label: fuel economy, unit: mpg}, wt: {label: weight, unit: 1000 lb}}, observation: car}
-  models: {m: mpg ~ wt}
 without-matrices: [mpg ~ wt]
 refuses: [robust, clustered, several, no-intercept, intercept-only, one-factor, cell-means, interaction, sum-coding, weights, offset, missing,
   aliased, leverage-one, perfect, ill-conditioned, units, large-mean, odd-names]

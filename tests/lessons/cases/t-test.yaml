@@ -1,7 +1,3 @@
-example:
-  data: {path: mtcars.csv, labels: {wt: {label: weight, unit: 1000 lb}}, observation: car}
-  models: {m: mpg ~ wt + hp}
-  hypotheses: {weight: wt = -3}
 without-matrices: [mpg ~ wt, mpg ~ factor(cyl)]
 slips:
   python:

@@ -1,6 +1,3 @@
-example:
-  data: {path: toothgrowth.csv, labels: {len: tooth length, supp: supplement}, observation: guinea pig}
-  hypotheses: {h: {test: two-sample, of: len ~ supp}}
 awkward:
   one-sided: {of: holes ~ am, pooled: true, value: -0.125, alternative: less}
   odd-names: {of: "`$10-$20` ~ `<blink>`", subset: gear > 3}

@@ -1,6 +1,3 @@
-example:
-  data: {path: trees.csv, observation: tree}
-  models: {m: Volume ~ Height}
 refuses: [intercept-only, weights, leverage-one, perfect, constant]
 slips:
   python:

@@ -1,0 +1,14 @@
+data:
+  path: ../../data/mtcars.csv
+  observation: car
+  labels:
+    mpg: {label: fuel economy, unit: mpg}
+    wt: {label: weight, unit: 1000 lb}
+    hp: {label: power, unit: hp}
+    qsec: {label: quarter-mile time, unit: s}
+models:
+  m: mpg ~ wt + hp + qsec
+hypotheses:
+  pair: hp = qsec = 0
+sections:
+  - f-test

@@ -1,0 +1,11 @@
+data:
+  path: ../../data/mtcars.csv
+  observation: car
+  labels:
+    mpg: {label: fuel economy, unit: mpg}
+    wt: {label: weight, unit: 1000 lb}
+    hp: {label: power, unit: hp}
+models:
+  m: mpg ~ wt + hp
+sections:
+  - least-squares
