@@ -15,16 +15,11 @@ END_ROWS, END_COLUMNS = 5, 10  # of a larger table, this many at each end
 
 
 def table(data: Any, printer: Printer) -> Table:
-    printed, even = _table(data, printer, even=False), _table(data, printer, even=True)
-    return printed if even == printed else replace(printed, even_rows=even.rows)
-
-
-def _table(data: Any, printer: Printer, even: bool) -> Table:
     frame = data.to_frame("value" if data.name is None else data.name) if data.ndim == 1 else data
     n_rows, n_columns = frame.shape
     most_rows = pd.get_option("display.max_rows") or 10_000  # an author may ask for them all
     rows, columns = _ends(n_rows, most_rows, END_ROWS), _ends(n_columns, MOST_COLUMNS, END_COLUMNS)
-    part = frame.iloc[rows, columns]
+    part = frame if (len(rows), len(columns)) == frame.shape else frame.iloc[rows, columns]
 
     index = frame.index
     is_default = index.name is None and index.dtype.kind in "iu" and index.equals(pd.RangeIndex(n_rows))
@@ -36,8 +31,10 @@ def _table(data: Any, printer: Printer, even: bool) -> Table:
 
     names = [_cells(part.columns.get_level_values(i), printer) for i in range(part.columns.nlevels)]
     header += [" / ".join(filter(None, parts)) for parts in zip(*names, strict=True)]
+    even = [list(texts) for texts in cells]
     for _, column in part.items():
-        cells.append(_cells(column, printer, even))
+        cells.append(_cells(column, printer))
+        even.append(_cells(column, printer, even=True))
         numeric.append(_is_numeric(column))
     if stub and (across := " / ".join(str(name) for name in frame.columns.names if name is not None)):
         header[stub - 1] = f"{header[stub - 1]} \\ {across}".lstrip(" \\")
@@ -45,17 +42,19 @@ def _table(data: Any, printer: Printer, even: bool) -> Table:
     rows_shown = columns_shown = None
     if len(rows) < n_rows:
         rows_shown = len(rows), n_rows
-        for texts in cells:
+        for texts in (*cells, *even):
             texts.insert(len(rows) // 2, "⋮")
     if len(columns) < n_columns:
         columns_shown = len(columns), n_columns
         gap = stub + END_COLUMNS
         header.insert(gap, "…")
         numeric.insert(gap, False)
-        cells.insert(gap, ["…"] * len(cells[0]))
-    return Table(
+        for texts_by_column in cells, even:
+            texts_by_column.insert(gap, ["…"] * len(cells[0]))
+    printed = Table(
         tuple(header), tuple(zip(*cells, strict=True)), tuple(numeric), stub, rows_shown, columns_shown
     )
+    return printed if even == cells else replace(printed, even_rows=tuple(zip(*even, strict=True)))
 
 
 def _ends(count: int, most: int, end: int) -> Sequence[int]:
@@ -81,5 +80,5 @@ def _cells(column: Any, printer: Printer, even: bool = False) -> list[str]:
     floats = iter(printer.column([float(x) for x in items if isinstance(x, float | np.floating)], even))
     return [
         next(floats) if isinstance(item, float | np.floating) else "NA" if missing else printer.text(item)
-        for item, missing in zip(items, pd.isna(column), strict=True)
+        for item, missing in zip(items, pd.isna(column.array), strict=True)
     ]

@@ -3,46 +3,45 @@
 import io
 import re
 import warnings
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
-from matplotlib.font_manager import findfont, get_font
 from matplotlib.layout_engine import PlaceHolderLayoutEngine, TightLayoutEngine
 from matplotlib.lines import AxLine, Line2D
+from matplotlib.spines import Spine
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from reportgen import report
 from reportgen.kernels.kernel import RASTER_DPI, describe_plot
 from reportgen.kernels.python.imports import replaced
+from reportgen.kernels.python.lettering import in_page_fonts, lettering, texts_drawn
 from reportgen.kernels.svg import compact
 
 MOST_MARKS = 1_500  # a figure with more has its data drawn as pixels; text and axes stay sharp
 VERTICES_PER_MARK = 8  # take about as many bytes as one marker
-SERIF = "STIXGeneral"  # comes with matplotlib, so text is measured alike on every computer
-# As `--serif` in page.css. The reader's browser sets a figure's words in the first of these that it has.
-_PAGE_FONTS = (
-    f"Charter,'Bitstream Charter','Sitka Text',Cambria,'Noto Serif','Liberation Serif',Georgia,{SERIF},serif"
-)
+_MARGIN = 0.03  # inches between a label and the edge
+_BLEED = 5  # the background reaches this many figures beyond each edge, so as to lie behind any label
 _SAVING: Any = {
+    "savefig.bbox": None,
     "svg.hashsalt": "reportgen",
     "svg.fonttype": "path",  # the reader may lack a font that the author chose, and mathtext needs its own
     "svg.image_inline": True,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
 }
-_DRAW_TEXT: Any = RendererSVG.draw_text
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 
 
 def picture(figure: Figure) -> report.Figure:
     """The figure at its own size, widened wherever a label would otherwise be cut off."""
-    file = io.StringIO()
     with ExitStack() as undo:
         undo.enter_context(mpl.rc_context(_SAVING))
         undo.enter_context(replaced(figure, "dpi", 72))
@@ -51,42 +50,47 @@ def picture(figure: Figure) -> report.Figure:
         # Given a layout engine, or "tight" for the box, savefig would draw everything twice.
         undo.callback(figure.set_layout_engine, figure.get_layout_engine())
         figure.set_layout_engine(None)
-        drawn = figure.get_tightbbox(RendererSVG(1, 1, io.StringIO()))  # type: ignore[no-untyped-call]
-        box = Bbox.union([figure.bbox_inches, drawn.padded(0.03)])
-        if _lacks_glyphs(figure):
-            undo.enter_context(mpl.rc_context({"svg.fonttype": "none"}))  # so the browser finds a font
-        undo.enter_context(replaced(RendererSVG, "draw_text", _draw_text))
-        figure.savefig(file, format="svg", dpi=RASTER_DPI, bbox_inches=box, metadata=_NO_METADATA)
-    svg = file.getvalue().replace(f"'{SERIF}', 'DejaVu Sans'", _PAGE_FONTS)
-    return report.Figure("image/svg+xml", compact(svg), _alt(figure))
+        undo.enter_context(lettering())
+        svg = _whole(figure)
+    return report.Figure("image/svg+xml", compact(in_page_fonts(svg)), _alt(figure))
 
 
-def _draw_text(
-    renderer: RendererSVG,
-    gc: Any,
-    x: float,
-    y: float,
-    s: str,
-    prop: Any,
-    angle: float,
-    ismath: Any = False,
-    mtext: Any = None,
-) -> None:
-    """Words in our font stay text, which is smaller than outlines and can take the page's type."""
-    as_text = not ismath and prop.get_family()[0] == SERIF
-    usual = mpl.rcParams["svg.fonttype"]
-    mpl.rcParams["svg.fonttype"] = "none" if as_text else usual
-    _DRAW_TEXT(renderer, gc, x, y, s, prop, angle, ismath, mtext)
-    mpl.rcParams["svg.fonttype"] = usual
+def _whole(figure: Figure) -> str:
+    """Measuring a figure's axes takes as long as drawing them, so we draw first and then move the edges."""
+    measurer = RendererSVG(1, 1, io.StringIO())  # type: ignore[no-untyped-call]
+    usual = figure.patch.get_bbox().bounds
+    figure.patch.set_bounds(-_BLEED, -_BLEED, 1 + 2 * _BLEED, 1 + 2 * _BLEED)
+    with texts_drawn() as texts:
+        svg = _saved(figure, None)
+    figure.patch.set_bounds(usual)
+
+    def extent(artists: Iterable[Artist]) -> Bbox:
+        boxes = [box for artist in artists if (box := artist.get_tightbbox(measurer)) is not None]
+        return Bbox.union([*(ax.bbox for ax in figure.axes), *boxes] or [figure.bbox.shrunk(0.5, 0.5)])
+
+    marks = extent(
+        artist
+        for artist in figure.get_default_bbox_extra_artists()
+        if not isinstance(artist, Spine) and type(artist) is not Text and artist not in figure.axes
+    )
+    if figure.bbox.contains(*marks.min) and figure.bbox.contains(*marks.max):
+        return _framed(svg, figure, Bbox.union([marks, extent(texts)]).padded(_MARGIN * figure.dpi))
+    # Matplotlib writes every word, but leaves out lines and points that are off the figure.
+    return _saved(figure, Bbox.union([figure.bbox_inches, figure.get_tightbbox(measurer).padded(_MARGIN)]))
 
 
-def _lacks_glyphs(figure: Figure) -> bool:
-    for text in figure.findobj(Text):
-        if not text.get_text().isascii():
-            font = get_font(findfont(text.get_fontproperties()))
-            if not all(font.get_char_index(ord(sign)) for sign in text.get_text() if sign.isprintable()):
-                return True
-    return False
+def _saved(figure: Figure, inches: Bbox | None) -> str:
+    file = io.StringIO()
+    figure.savefig(file, format="svg", dpi=RASTER_DPI, bbox_inches=inches, metadata=_NO_METADATA)
+    return file.getvalue()
+
+
+def _framed(svg: str, figure: Figure, points: Bbox) -> str:
+    """The SVG with its edges moved out to take in this box. Its y runs downwards."""
+    box = Bbox.union([figure.bbox, points])
+    left, top, width, height = (round(x, 2) for x in (box.x0, figure.bbox.y1 - box.y1, *box.size))
+    edges = f'width="{width:g}pt" height="{height:g}pt" viewBox="{left:g} {top:g} {width:g} {height:g}"'
+    return re.sub(r'width="[^"]*" height="[^"]*" viewBox="[^"]*"', edges, svg, count=1)
 
 
 def _lay_out(figure: Figure) -> None:

@@ -16,7 +16,8 @@ from matplotlib.figure import Figure
 
 from reportgen import report
 from reportgen.kernels.python.imports import is_a, replaced
-from reportgen.kernels.python.pictures import SERIF, picture
+from reportgen.kernels.python.lettering import SERIF
+from reportgen.kernels.python.pictures import picture
 from reportgen.kernels.python.streams import Streams
 
 # Modules whose classes are drawn, though they are not Artists.
