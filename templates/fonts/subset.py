@@ -1,4 +1,4 @@
-"""Make math.woff2 from Latin Modern Math: `python subset.py latinmodern-math.otf`.
+"""Make the math fonts from Latin Modern Math: `python subset.py latinmodern-math.otf`.
 
 Needs fonttools and brotli. The font is in Debian's fonts-lmodern and in TeX Live's lm-math.
 """
@@ -16,6 +16,7 @@ from fontTools.pens.transformPen import TransformPen
 from fontTools.ttLib import TTFont
 from fontTools.ttLib.tables import otTables
 
+FOLDER = Path(__file__).parent
 # The GUST licence asks that a changed font take another name.
 NAME = "Handout Math"
 CHARACTERS = ",".join(
@@ -30,6 +31,16 @@ CHARACTERS = ",".join(
         "25A0-25A1,25B3,25CB,25EF,25FB,2605,2713",  # shapes
         "1D400-1D4B5,1D538-1D56B,1D5A0-1D5D3",  # bold, italic, both, script capitals, blackboard, sans
         "1D6A4-1D755,1D7CE-1D7E1",  # bold and italic Greek; bold and blackboard digits
+    ]
+)
+# Enough for most pages of statistics, in less than half the bytes.
+COMMON = ",".join(
+    [
+        "20-7E,A0-FF,131,237,2C6,2D9,2DC",  # Latin, hats and tildes
+        "391-3C9,3D5,3F5",  # Greek
+        "2013,2016,2019,2026,2032-2033,203E,2061-2064,210E,2113,211D,2192,21D2,23DF",
+        "2202,2208,220F,2211-2212,2217,221A,221D-221E,2223,223C,2248,2260,2264-2265,22A4-22A5,22C5,22EE-22F1",
+        "1D400-1D467,1D6A4-1D6A5,1D6BA,1D6FC-1D71B,1D736-1D755,1D7CE-1D7CF",  # bold and italic
     ]
 )
 ACCENTS = "ˆ˜ˇ¯˙¨˘´`˚"
@@ -149,21 +160,28 @@ def record(kind: str, **fields: object) -> otTables.BaseTable:
     return made
 
 
+def save_part(font: TTFont, characters: str, file: Path) -> None:
+    subsetter = subset.Subsetter(subset.Options(layout_features=["dtls"], hinting=False, desubroutinize=True))
+    subsetter.populate(unicodes=subset.parse_unicodes(characters))
+    subsetter.subset(font)
+    font.save(file)
+
+
 def main(source: str) -> None:
     font = TTFont(source, recalcTimestamp=False)
     font.ensureDecompiled()  # before any glyph is added
     adapt_to_browsers(font)
     lower_accents(font)
     widen_accents(font)
-    subsetter = subset.Subsetter(subset.Options(layout_features=["dtls"], hinting=False, desubroutinize=True))
-    subsetter.populate(unicodes=subset.parse_unicodes(CHARACTERS))
-    subsetter.subset(font)
     for record in font["name"].names:
         if record.nameID in (1, 3, 4, 6):
             record.string = NAME.replace(" ", "") if record.nameID == 6 else NAME
     font["CFF "].cff.fontNames = [NAME.replace(" ", "")]
     font.flavor = "woff2"
-    font.save(Path(__file__).with_name("math.woff2"))
+    save_part(font, CHARACTERS, FOLDER / "math.woff2")
+    common = TTFont(FOLDER / "math.woff2", recalcTimestamp=False)
+    save_part(common, COMMON, FOLDER / "common.woff2")
+    (FOLDER / "common.txt").write_text("".join(map(chr, sorted(common.getBestCmap()))) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

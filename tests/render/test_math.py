@@ -174,3 +174,9 @@ def test_punctuation_stays_on_the_line_of_its_formula(make):
 def test_only_a_page_with_math_carries_the_font(make):
     assert "font/woff2" in make.text("html", "$x$")
     assert "font/woff2" not in make.text("html", "x")
+
+
+def test_a_page_carries_the_whole_font_only_for_a_rare_symbol(make):
+    usual = r"$$\hat{\boldsymbol\beta} = (\mathbf{X}'\mathbf{X})^{-1}, \sqrt{\sum \sigma^2} < \chi^2$$"
+    small, whole = (len(make.text("html", usual, rare)) for rare in ("", r"$\mathcal{N}$"))
+    assert small < 100_000 < 150_000 < whole

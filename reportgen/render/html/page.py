@@ -1,6 +1,7 @@
 """The HTML page: one file that makes no request."""
 
 from collections.abc import Iterable
+from html import unescape
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -13,12 +14,13 @@ from reportgen.render.colophon import checks_to_show, imports_reportgen
 from reportgen.render.edition import Edition
 from reportgen.render.embedding import Resources, data_address
 from reportgen.render.html.writer import HtmlWriter
+from reportgen.render.math.mathml import characters
 from reportgen.render.site import SEARCH_INDEX
 from reportgen.render.templating import render_template
 from reportgen.report import Node
 from reportgen.resources import TEMPLATES
 
-_MATH_FONT = TEMPLATES / "fonts" / "math.woff2"
+_FONTS = TEMPLATES / "fonts"
 
 
 class Download(NamedTuple):
@@ -62,7 +64,7 @@ def page_html(
     report, site = edition.report, edition.site
     resources = resources or Resources(edition.stem, embedded=True)
     writer = PageWriter(edition, resources, for_pdf)
-    has_math = any(place.mathml or "<math" in getattr(place.node, "html", "") for place in edition.order)
+    math_font = _math_font(edition)
     return render_template(
         template or ("index" if site and site.root + edition.stem == "index" else "page") + ".html.jinja",
         report.templates,
@@ -84,12 +86,22 @@ def page_html(
         imports_reportgen=imports_reportgen(report),
         all_code=script.listings(edition),
         downloads=_downloads(edition),
-        math_font=resources.address("font/woff2", _MATH_FONT.read_bytes()) if has_math else None,
+        math_font=resources.address("font/woff2", math_font) if math_font else None,
         css=Markup(report.css.replace("</", r"<\/")),
         site=site,
         neighbours=site.neighbours(edition.stem) if site else (None, None),
         search_index=SEARCH_INDEX,
     )
+
+
+def _math_font(edition: Edition) -> bytes:
+    """The smaller font if it has all that the formulas need, and none if there is no formula."""
+    formulas = "".join(place.mathml for place in edition.order)
+    has_raw_math = any("<math" in getattr(place.node, "html", "") for place in edition.order)
+    if not formulas and not has_raw_math:
+        return b""
+    is_common = set(unescape(characters(formulas))) <= set((_FONTS / "common.txt").read_text("utf-8"))
+    return (_FONTS / ("common.woff2" if is_common and not has_raw_math else "math.woff2")).read_bytes()
 
 
 def _css_string(text: str) -> str:
