@@ -9,10 +9,11 @@
     α: "alpha", β: "beta", γ: "gamma", δ: "delta", ε: "epsilon", η: "eta", θ: "theta", λ: "lambda",
     μ: "mu", π: "pi", ρ: "rho", σ: "sigma", τ: "tau", φ: "phi", χ: "chi",
   };
-  // Bare words with one space between them: no accents, case, punctuation, possessives or plurals.
+  // Bare words with one space between them: no accents, case, punctuation, possessives or plurals, and one spelling.
   const fold = text => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase()
     .replace(/(?<!\p{sc=Greek})\p{sc=Greek}(?!\p{sc=Greek})/gu, letter => ` ${GREEK[letter] ?? letter} `)
     .replace(/['’ʼ]s\b/g, "").replace(/[^\p{L}\p{N}]+/gu, " ")
+    .replace(/(?<=\p{L}{3}[iy])z(?=e|ing|ation)/gu, "s").replaceAll("skedastic", "scedastic")
     .replace(/\b(r|chi) ?(2|squared)\b/g, "$1 square").replace(/(\p{L}{2}[^s ])s\b/gu, "$1").trim();
 
   let loading;
@@ -22,7 +23,7 @@
     sections.map(([anchor, heading, text, lessons = ""]) => ({
       href: form.dataset.root + page.split("/").map(encodeURIComponent).join("/") + (anchor && "#" + anchor),
       title, heading, text, inTitle: fold(title), inText: fold(text),
-      inHeading: fold(`${heading || title} ${lessons}`),
+      inHeading: fold(heading || title), lessons: lessons.split(" ").map(fold),
     })),
   )).catch(() => loading = null);  // so that the next search tries again
 
@@ -33,7 +34,7 @@
   }
   const count = (text, wanted) => text.match(wanted)?.length ?? 0;
 
-  function read(typed) {
+  function read(typed, index) {
     const folded = fold(typed);
     // An operator such as %*% has no words, and is looked for as it is.
     if (!folded) return {score: ({text}) => typed ? text.split(typed).length - 1 : 0, marks: [], typed};
@@ -41,9 +42,15 @@
     // With or without its spaces, so that "boxcox" and "Box-Cox" find each other.
     const letters = [...folded.replaceAll(" ", "")].join(" ?");
     const phrase = new RegExp(`(?<![a-z\\d])${letters}${/\b([a-z]|\d+)$/.test(folded) ? "\\b" : ""}`, "g");
-    const score = ({inTitle, inHeading, inText}) => {
-      const asPhrase = 1000 * !!count(inHeading, phrase) + (count(inText, phrase) && 100 + count(inText, phrase));
-      const each = words.map(word => 10 * !!count(inHeading, word) + Math.min(count(inText, word), 5));
+    // A lesson stands for a heading, since its words may never name it. Its first section is where it is taught.
+    const holdsLesson = ({lessons}) => lessons.some(name => count(name, phrase));
+    const teaching = index.find(holdsLesson);
+    const score = section => {
+      const {inTitle, inHeading, inText, lessons} = section, times = count(inText, phrase);
+      const asLesson = section === teaching ? 800 : 400 * holdsLesson(section);
+      const asPhrase = 2000 * !!count(inHeading, phrase) + asLesson + (times && 100 + Math.min(times, 50));
+      const names = [inHeading, ...lessons].join(" ");
+      const each = words.map(word => 10 * !!count(names, word) + Math.min(count(inText, word), 5));
       if (!asPhrase && each.includes(0)) return 0;
       const sum = each.reduce((a, b) => a + b) / each.length;
       return asPhrase + sum + 300 * each.every(points => points >= 10) + 20 * !!count(inTitle, phrase);
@@ -60,7 +67,11 @@
       left -= length && length + 1;
     }
     const start = Math.max(at - 5, 0);
-    return (start ? "… " : "") + words.slice(start, start + 16).join(" ") + (start + 16 < words.length ? " …" : "");
+    const shown = words.slice(start, start + 16).flatMap(word => {
+      const isFound = marks.length ? marks.some(wanted => count(fold(word), wanted)) : word.includes(typed);
+      return [isFound ? make("mark", {textContent: word}) : word, " "];
+    });
+    return [start ? "… " : "", ...shown, start + 16 < words.length ? "…" : ""];
   }
 
   function result(section, query) {
@@ -68,7 +79,7 @@
     link.append(
       make("small", {textContent: section.heading && section.title}),
       make("b", {textContent: section.heading || section.title}),
-      excerpt(section, query));
+      ...excerpt(section, query));
     return item;
   }
 
@@ -76,7 +87,7 @@
     if (input.value.trim() && !window.searchIndex) status.textContent = {{ say("loading") | tojson }};
     const index = input.value.trim() ? await load() : [];
     if (!index) return status.textContent = {{ say("not-loaded", file=search_index) | tojson }};
-    const query = read(input.value.trim());
+    const query = read(input.value.trim(), index);
     const found = index.map(section => [query.score(section), section]).filter(([points]) => points);
     found.sort((a, b) => b[0] - a[0]);
     list.replaceChildren(...found.map(([, section]) => result(section, query)));

@@ -13,6 +13,7 @@ SECTIONS = {
     "The $t$ test": "It compares an estimate with its standard error.",
     "Influence": "Filler words. " * 20 + "Cook's distance measures it.",
     "Variance": "The Breusch--Pagan statistic.",
+    "Scale": "We standardize under heteroskedasticity.",
     "Fit": "The share explained is $R^2$.",
     "Powers": r"Box--Cox chooses $\lambda$, with `X %*% b`.",
     **{f"Part {number}": "Common." for number in range(25)},
@@ -22,7 +23,8 @@ SECTIONS = {
 @pytest.fixture
 def page(browser, make, tmp_path):
     blocks = [block for heading, text in SECTIONS.items() for block in (make.heading(heading), text)]
-    blocks += [make.heading("Does weight matter?"), PartEdge("theory", "f-test"), "Compare.", PartEdge()]
+    for heading, text in {"Does weight matter?": "Compare.", "Does age?": "An F-test, an F-test."}.items():
+        blocks += [make.heading(heading), PartEdge("theory", "f-test"), text, PartEdge()]
     reports = {"one": make.report("Start."), "two": make.report(*blocks)}
     site = Site("Course", tuple(summarise(report, stem) for stem, report in reports.items()))
     for name, content in (site_files(site) | render(reports["one"], "html", "one", site)).items():
@@ -42,7 +44,7 @@ def found(page, query):
 def test_punctuation_and_symbols_make_no_difference(page):
     spellings = {
         "Influence": ["Cook’s distance", "cook's distance", "cooks distance", "Cook distance"],
-        "Does weight matter?": ["F-test"],
+        "Scale": ["standardise", "heteroscedasticity"],
         "Variance": ["Breusch-Pagan", "breusch pagan"],
         "Fit": ["R-squared", "R²", "R^2", "r square"],
         "Powers": ["Box-Cox", "boxcox", "lambda", "%*%"],
@@ -52,11 +54,12 @@ def test_punctuation_and_symbols_make_no_difference(page):
             assert found(page, query) == [heading], query
     assert found(page, "(absent") == []
     found(page, "cooks distance")
-    assert "Cook’s distance" in page.inner_text("form li")
+    assert page.locator("form mark").all_inner_texts() == ["Cook’s", "distance"]
 
 
 def test_headings_come_first_then_phrases_and_nothing_is_left_out(page):
     assert found(page, "t-test") == ["The t test", "Mention", "Tests at the start"]
+    assert found(page, "F-test") == ["Does weight matter?", "Does age?"]  # where the lesson is first taught
     assert len(found(page, "common")) == 25
 
 
