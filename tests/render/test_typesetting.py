@@ -51,6 +51,26 @@ def test_parts_of_one_kind_are_set_off_together_and_the_authors_text_is_not(make
     assert "notes.ipynb" in make.text("html", *blocks, downloads=("notebook",))
 
 
+def test_a_long_line_of_code_wraps_with_an_indent_but_not_on_a_phone(browser, make):
+    source = f'if x:\n    text = """a\n    {"word " * 30}end"""'
+    with browser.new_page() as page:
+        page.set_content(make.text("html", make.cell(source)))
+        assert page.text_content("pre") == source
+        overflows = "pre => pre.scrollWidth > pre.clientWidth"
+        assert not page.locator("pre").evaluate(overflows)
+        starts = page.locator(".long .s").evaluate("span => [...span.getClientRects()].map(line => line.x)")
+        assert starts[0] < starts[-1] < starts[0] + 100
+        page.set_viewport_size({"width": 390, "height": 700})
+        assert page.locator("pre").evaluate(overflows)
+
+
+def test_a_sign_between_words_keeps_its_spaces(browser, make):
+    with browser.new_page() as page:
+        page.set_content(make.text("html", r"$$\frac{\text{estimate} - \text{null}}{2}$$"))
+        before, sign = (page.locator(name).first.bounding_box() for name in ("mtext", "mo"))
+        assert sign["x"] - before["x"] - before["width"] > 2
+
+
 @pytest.mark.parametrize("in_course", [False, True])
 def test_the_contents_stay_in_view_beside_the_text(browser, make, in_course):
     report = make.report(make.heading("One"), "Words.\n\n" * 80, make.heading("Two"))

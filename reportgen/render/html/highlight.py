@@ -8,6 +8,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, _TokenType
 
+_SURE_TO_FIT = 80  # characters in a line
 _CLASSES = [
     (Comment, "c"),
     (String, "s"),
@@ -25,11 +26,25 @@ def highlight(source: str, language: str) -> str:
     lexer = _lexer(language.lower())
     if lexer is None:
         return escape(source, quote=False)
-    html = []
+    lines: list[list[tuple[str, str]]] = [[]]
     for name, run in groupby(lexer.get_tokens(source), key=lambda token: _class(token[0])):
-        text = escape("".join(text for _, text in run), quote=False)
-        html.append(f'<span class="{name}">{text}</span>' if name else text)
-    return "".join(html).removesuffix("\n")
+        first, *others = "".join(text for _, text in run).split("\n")
+        lines[-1].append((name, first))
+        lines += [[(name, text)] for text in others]
+    return "\n".join(map(_line, lines)).removesuffix("\n")
+
+
+def _line(pieces: list[tuple[str, str]]) -> str:
+    """From each piece's class and text. A long line says how far to indent it if it has to wrap."""
+    html = "".join(
+        f'<span class="{name}">{escape(text, quote=False)}</span>' if name else escape(text, quote=False)
+        for name, text in pieces
+        if text
+    )
+    line = "".join(text for _, text in pieces)
+    if len(line) <= _SURE_TO_FIT:
+        return html
+    return f'<span class="long" style="--hang:{len(line) - len(line.lstrip()) + 4}ch">{html}</span>'
 
 
 @cache

@@ -73,7 +73,7 @@ def page_html(
         say=edition.say,
         stem=edition.stem,
         plain_title=edition.plain_title,
-        title=Markup(writer.inline(edition.title)),
+        title=Markup(_title(writer)),
         subtitle=Markup(writer.inline(edition.subtitle)),
         labels=edition.labels,
         running_head=Markup(_css_string(" · ".join(edition.labels))),
@@ -92,6 +92,15 @@ def page_html(
         neighbours=site.neighbours(edition.stem) if site else (None, None),
         search_index=SEARCH_INDEX,
     )
+
+
+def _title(writer: HtmlWriter) -> str:
+    """The chapter's number is an element, so that the style can set it above the title."""
+    html = writer.inline(writer.edition.title)
+    if not writer.edition.numbering.prefix:
+        return html
+    chapter, dash, words = html.partition(" — ")
+    return f'<span class="chapter">{chapter}<span>{dash}</span></span>{words}'
 
 
 def _math_font(edition: Edition) -> bytes:

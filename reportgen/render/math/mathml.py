@@ -20,7 +20,7 @@ _CSS_COLOUR = re.compile(r"(\\color)\s*\{(#[0-9a-fA-F]{3,8}|[a-z]+(?:!\d+(?:![a-
 _ROW_TAG = re.compile(r"\\tag\{([^{}]*)\}")
 _TAG = re.compile("<[^>]*>")
 _INVISIBLE = re.compile("[\u2061-\u2064\ufe00\ufe01]")
-_NEEDS_MENDING = re.compile('<msqrt|accent(?:under)?="true"|minsize|</mo></msu')
+_NEEDS_MENDING = re.compile('<msqrt|accent(?:under)?="true"|minsize|</mo></msu|</mo><mtext')
 _SCRIPTS = ("msub", "msup", "msubsup")
 # Browsers misplace a combining character that stands alone, so each gives way to one with a width of its own.
 _SPACING_ACCENTS = {
@@ -62,6 +62,11 @@ def to_mathml(tex: str, display: bool, where: Location) -> str:
         _mend(element)
     if is_long:
         _group(math)
+    for row in math.iter("mrow"):
+        if [child.tag for child in row] in (["mtext", "mo", "mtext"], ["mo", "mtext"]):
+            row.append(
+                Element("mi")
+            )  # or a browser takes the row for one operator, and drops the sign's spaces
     return tostring(math, encoding="unicode")
 
 
