@@ -29,7 +29,8 @@ Its [parts](../lessons.md#parts), with their kinds, are {parts}.
 ## Example
 
 [This spec](../../specs/gallery/{lesson.name}.yaml) gives the text below.
-The [gallery](../lessons.md#the-gallery) also has the plots, the folded set-up, the derivations and the exercises.
+The [gallery](../lessons.md#the-gallery) also has the plots, the folded set-up, the derivations
+and the exercises.
 
 ```yaml
 {spec}```

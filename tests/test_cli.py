@@ -58,10 +58,19 @@ def test_new_builds_at_once_and_overwrites_nothing():
     assert (Path("mtcars.csv").read_text(), Path("spec.yaml").exists()) == ("mine", False)
 
 
+def test_the_lines_that_new_offers_for_homework_work():
+    run("new")
+    spec = Path("spec.yaml")
+    spec.write_text(spec.read_text(encoding="utf-8").replace("# lessons:", "lessons:"), encoding="utf-8")
+    run("build", "spec.yaml", "--to", "md")
+    assert "Exercise 1" in Path("build/spec.md").read_text(encoding="utf-8")
+
+
 def test_new_quotes_whatever_the_columns_are_called():
     columns = {"ID": range(8), "R&D: #1": [3, 1, 4, 1, 5, 9, 2, 6], "if": [2, 7, 1, 8, 2, 8, 1, 9]}
     pd.DataFrame(columns | {"fat %": [1.5, 4, 1, 4.2, 2, 1.3, 5, 6]}).to_csv("lab #2.csv", index=False)
     run("new", "lab #2.csv")
+    assert "# The columns are ID, `R&D: #1`, `if`, `fat %`\n" in Path("spec.yaml").read_text(encoding="utf-8")
     run("build", "spec.yaml", "--to", "json")
     model = json.loads(Path("build/spec.json").read_text(encoding="utf-8"))["models"]["main"]
     assert list(model["coefficients"]) == ["(Intercept)", "`R&D: #1`", "`if`"]

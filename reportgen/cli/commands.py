@@ -55,8 +55,9 @@ def _build_options(command: Callable[..., Any]) -> Callable[..., Any]:
         help="Set a parameter, or alpha, seed, data or language.",
     )  # fmt: skip
     output = click.option(
-        "-o", "--output", type=_PATH, metavar="DIR", help="[default: build, or build-solutions for the key]"
-    )
+        "-o", "--output", type=_PATH, metavar="DIR",
+        help="The folder to write into.  [default: build, or build-solutions for the key]",
+    )  # fmt: skip
     profiles = click.option(
         "--profile", "profiles", multiple=True, callback=_profiles, envvar="QUARTO_PROFILE", metavar="NAME",
         help="Use a Quarto profile. The default folder becomes build-NAME.",
@@ -67,14 +68,18 @@ def _build_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="reportgen")
 def commands() -> None:
-    """Build checked, self-contained statistics handouts. Start with `reportgen new`."""
+    """Turn a short spec into a statistics handout, slides or homework, with every number checked.
+
+    To begin, run `reportgen new` in an empty folder.
+    """
 
 
 @commands.command()
 @click.argument("files", nargs=-1, required=True, type=_PATH)
 @click.option(
     "--to", "formats", multiple=True, callback=_formats, metavar="FORMATS",
-    help="Any of html,md,json,script,ipynb,pdf,slides,docx,moodle,qti.  [default: html]",
+    help="What to write, joined by commas: html, slides, pdf, docx, md, script, ipynb, json, "
+    "moodle or qti.  [default: html]",
 )  # fmt: skip
 @_build_options
 @click.option("--force", is_flag=True, help="Run and write everything, changed or not.")
@@ -87,7 +92,17 @@ def build(
     profiles: tuple[str, ...],
     force: bool,
 ) -> None:
-    """Build specs, literate documents, a course.yaml, a _quarto.yml or a _bookdown.yml."""
+    """Build documents, or a course.
+
+    Each of FILES is a spec (.yaml), a document (.md, .qmd or .Rmd), a course.yaml, a _quarto.yml
+    or a _bookdown.yml.
+
+    \b
+    Examples:
+      reportgen build spec.yaml
+      reportgen build spec.yaml --to slides,pdf,docx
+      reportgen build spec.yaml --solutions
+    """
     from reportgen.publish.builder import Builder
 
     folder = output_folder(output, solutions, profiles)
@@ -100,7 +115,10 @@ def build(
 
 @commands.command()
 def stop() -> None:
-    """End the process that `build` leaves behind to speed up the next build."""
+    """End the process that `build` leaves behind.
+
+    It keeps the libraries loaded for the next build, and ends by itself after ten idle minutes.
+    """
     try:
         click.echo("Stopped the resident process." if handover.stop() else "No resident process is running.")
     except TimeoutError:
@@ -111,8 +129,9 @@ def stop() -> None:
 @commands.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
-    "--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8000, or any that is free]"
-)
+    "--port", type=click.IntRange(0, 65535), metavar="N",
+    help="The port to listen on.  [default: 8000, or any that is free]",
+)  # fmt: skip
 @_build_options
 def serve(
     file: Path,
@@ -132,12 +151,15 @@ def serve(
 @commands.command()
 @click.argument("data", required=False)
 def new(data: str | None) -> None:
-    """Write a spec.yaml for DATA, or for example data."""
+    """Write a first spec.yaml.
+
+    DATA is your own table, such as a CSV or Excel file. Without it, you get example data too.
+    """
     from reportgen.publish.starter import write_starter
 
     for path in write_starter(data):
         click.echo(f"wrote {path}")
-    click.echo("Next: reportgen build spec.yaml")
+    click.echo("Next: reportgen build spec.yaml, then open build/spec.html")
 
 
 @commands.command()

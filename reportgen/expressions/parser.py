@@ -46,8 +46,10 @@ def parse(text: str, columns: Iterable[object] = ()) -> Node:
     except ReportError as error:
         bare = re.sub(r"`[^`]*`", "", text)
         names = [name for name in map(str, columns) if name and r_name(name) != name and name in bare]
-        if names:
-            error.fix = f"Write the column's name in backticks: {r_name(max(names, key=len))}"
+        whole = [name for name in names if not any(name != other and name in other for other in names)]
+        if whole:
+            quoted = ", ".join(map(r_name, sorted(whole, key=bare.index)))
+            error.fix = f"Write such a column's name in backticks: {quoted}"
         raise
 
 

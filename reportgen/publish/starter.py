@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,10 +19,14 @@ from reportgen.tables import read_table
 SPEC = Path("spec.yaml")
 _MOST_PREDICTORS = 3
 _MOST_LEVELS = 10
+_MOST_LISTED = 20
 _IDENTIFIER = re.compile(r"(.*[ ._])?(id|index|obs|case|row|rownames|subject|no)|unnamed.*", re.IGNORECASE)
 _RESPONSE = re.compile(r"y|response|outcome|target", re.IGNORECASE)
 _EXAMPLE_LABELS = {"mpg": ("fuel economy", "mpg"), "wt": ("weight", "1000 lb"), "hp": ("power", "hp")}
 
+_GUESS = """
+# This one is a guess: put your own response before the ~, and its predictors after it.
+# The columns are {columns}"""
 _TEXT = """\
 # Build with `reportgen build spec.yaml`, or see each edit at once with `reportgen serve spec.yaml`.
 title: A first regression
@@ -33,15 +38,21 @@ data:
   labels:
     {labels}
 
-# Formulas as in R: log(x), I(x^2), factor(g) and x:g all work.{guess}
+# Write formulas as in R: log(x), I(x^2), factor(g) and x:g all work.{guess}
 models:
   {model}
 
-# Linear statements about the coefficients of the first model.
+# Each null hypothesis is an equation in the model's coefficients, or `all slopes`.
 hypotheses:
   {hypotheses}
 
-# The outline follows from the models and hypotheses. For your own, see `reportgen lessons`:
+# For code in R, which must be installed:
+# language: r
+
+# For homework in place of the handout. Build it with --solutions for the key.
+# lessons: {{show: [exercises]}}
+
+# The outline follows from the models and hypotheses. To choose your own, see `reportgen lessons`.
 # sections:
 #   - text: Markdown, with math such as $\\hat\\beta$.
 #   - lesson: least-squares
@@ -57,10 +68,11 @@ def write_starter(source: str | None) -> list[Path]:
         if not (example.is_file() and example.read_bytes() == resources.EXAMPLE_DATA.read_bytes()):
             _refuse_existing(example)
             written.append(Path(shutil.copyfile(resources.EXAMPLE_DATA, example)))
-        text = _spec(example.name, "mpg", ["wt", "hp"], guessed=False)
+        text = _spec(example.name, "mpg", ["wt", "hp"])
     else:
         with located(Location(source)):
-            text = _spec(source, *choose_variables(read_table(source)), guessed=True)
+            data = read_table(source)
+            text = _spec(source, *choose_variables(data), columns=list(data))
     with SPEC.open("x", encoding="utf-8") as file:
         file.write(text)
     return [SPEC, *written]
@@ -118,7 +130,9 @@ def _estimable(columns: pd.DataFrame) -> bool:
     return bool(np.linalg.cond(rows.corr()) < 1e10)
 
 
-def _spec(source: str, response: str, predictors: list[str], *, guessed: bool) -> str:
+def _spec(source: str, response: str, predictors: list[str], columns: Sequence[str] = ()) -> str:
+    """`columns` are given for the user's own table, whose model is a guess."""
+    guessed = bool(columns)
     terms = [r_name(name) for name in predictors]
     hypotheses = {"effect": f"{terms[0]} = 0"} if terms else {"mean": "(Intercept) = 0"}
     if len(terms) > 1:
@@ -127,10 +141,16 @@ def _spec(source: str, response: str, predictors: list[str], *, guessed: bool) -
         path=_line("path", source),
         observation="observation" if guessed else "car",
         labels="\n    ".join(_label_line(name, guessed) for name in (response, *predictors)),
-        guess="\n# This one is a guess from the columns: put your own response before the ~." * guessed,
+        guess=_GUESS.format(columns=_as_comment(columns)) * guessed,
         model=_line("main", f"{r_name(response)} ~ {' + '.join(terms) or 1}"),
         hypotheses="\n  ".join(_line(name, statement) for name, statement in hypotheses.items()),
     )
+
+
+def _as_comment(columns: Sequence[str]) -> str:
+    """The columns' names as a formula spells them."""
+    names = ", ".join(r_name(name) for name in columns[:_MOST_LISTED] if name.isprintable())
+    return names + ", …" * (len(columns) > _MOST_LISTED)
 
 
 def _label_line(column: str, blank: bool) -> str:

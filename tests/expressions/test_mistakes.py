@@ -53,6 +53,7 @@ def test_variations(typed, clean):
         ("1 < x < 3", ["Join two comparisons"]),
         ("data$x", ["not data$x"]),
         ("body fat / 2", ["backticks: `body fat`"]),
+        ("R&D + body fat", ["backticks: `R&D`, `body fat`"]),
         ("R&D", ["no column 'R'", "`R&D`"]),
         ("weight", ["no column 'weight'", "Did you mean 'Weight'"]),
         ("x²", ["I(x^2)"]),

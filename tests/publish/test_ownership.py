@@ -47,6 +47,17 @@ def test_a_listed_file_is_rewritten_even_if_edited_but_a_copy_of_one_is_the_auth
     assert project.read("build/a.html") == project.read("build/b.html")
 
 
+def test_markdown_that_ends_with_embedded_figures_is_known_without_the_list(project):
+    project.write("dot.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>')
+    project.write("a.md", "One. ![A dot](dot.svg)")
+    project.build("a.md", "--to", "md")
+    assert "data:image" in project.read("build/a.md").splitlines()[-1]
+    os.remove("build/.reportgen-files")
+    project.edit("a.md", "One", "Two")
+    project.build("a.md", "--to", "md")
+    assert "Two." in project.read("build/a.md")
+
+
 @pytest.mark.parametrize("lose", [os.remove, lambda name: Path(name).write_text("<<<<<<< ours")])
 def test_a_lost_list_is_made_again_from_the_files(project, lose):
     for name in "ab":

@@ -106,7 +106,8 @@ def _page(path: Path) -> str | None:
 def _markdown(path: Path) -> str | None:
     text = path.read_text("utf-8") if _head(path).startswith(b"# ") else ""
     endings = tuple(f"**{word}.** reportgen " for word in in_every_language("versions"))
-    if not text.rstrip().rpartition("\n")[2].startswith(endings):
+    without_figures = re.sub(r"(?m)^\[image-\d+\]: \S+$", "", text)  # they are embedded after the last line
+    if not without_figures.rstrip().rpartition("\n")[2].startswith(endings):
         return None
     labels = re.search(r"^\*\*(.*)\*\*$", "\n".join(text.split("\n")[:5]), re.MULTILINE)
     return labels[1].replace("\\", "") if labels else ""
