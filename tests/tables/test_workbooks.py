@@ -4,6 +4,7 @@ import zipfile
 import openpyxl
 import pytest
 
+from reportgen import lm
 from reportgen.errors import ReportError
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
@@ -34,6 +35,10 @@ OTHER_TABLES = {
     "thousands as text": (
         [["x", "y"], ["1,5", "12.351"], ["2,5", 987]],
         {"x": [1.5, 2.5], "y": [12351, 987]},
+    ),
+    "a truth value among numbers": (
+        [["x", "y"], [1, 0], [True, False], [9.62, 5], [None, 6]],
+        {"x": ["1", "TRUE", "9.62", None], "y": ["0", "FALSE", "5", "6"]},
     ),
     "no header": ([[1, 2], [3, 4]], {"V1": [1, 3], "V2": [2, 4]}),
     "mixed labels": ([["g", "x"], ["a", 1], [9.62, 2], ["c", 3]], {"g": ["a", "9.62", "c"], "x": [1, 2, 3]}),
@@ -124,3 +129,9 @@ def test_merged_cells_of_an_ods_file(read, cells, tmp_path):
             "</office:spreadsheet></office:body></office:document-content>",
         )
     assert cells(read(None, "merged.ods").frame) == {"y": [1, 5, 3], "g": ["a", "a", "b"]}
+
+
+def test_a_model_does_not_take_true_among_numbers_for_1(workbook):
+    table = workbook({"Data": [["x", "y"], [1, 2], [2, 3.5], [True, 4], [4, 7]]}).frame
+    with pytest.raises(ReportError, match="row 3 has 'TRUE'"):
+        lm("y ~ x", table)

@@ -13,7 +13,17 @@ from reportgen.tables.layout.header import find_layout
 from reportgen.tables.layout.splitting import FileRow
 from reportgen.tables.layout.survey import describe, placement, survey
 from reportgen.tables.layout.table_layout import TableLayout
-from reportgen.tables.script import DATA, FILE, TableScript, python_call, r, r_call, r_column
+from reportgen.tables.script import (
+    DATA,
+    FILE,
+    RawCode,
+    TableScript,
+    python_call,
+    python_column,
+    r,
+    r_call,
+    r_column,
+)
 from reportgen.tables.sources.files import SourceFile
 from reportgen.tables.sources.merged import fill_merged, merged_cells
 from reportgen.tables.spec import DataSpec
@@ -49,20 +59,31 @@ def read_workbook(script: TableScript, source: SourceFile, spec: DataSpec) -> No
         arguments |= {"keep_default_na": False, "na_values": MISSING}
     # pandas would read the text 12.351 as a decimal, whatever the rest of the sheet shows.
     grouped = [i for i in layout.numeric if decimal == "," and _points_only_in_text(columns[i])]
+    keys = grid[layout.top.number] if layout.plain_header else range(len(columns))
     if grouped:
-        header = grid[layout.top.number]
-        arguments["dtype"] = {header[i] if layout.plain_header else i: "str" for i in grouped}
+        arguments["dtype"] = {keys[i]: "str" for i in grouped}
+    # Both readers would turn a TRUE among numbers into 1. As in a text file, it is a word in the wrong place.
+    mixed = [i for i in layout.used[layout.labelled :] if _mixes_truths_and_numbers(columns[i])]
+    if mixed:
+        arguments["converters"] = {keys[i]: RawCode("str") for i in mixed}
     with _quietly():
         script.run(f"{DATA} = {python_call('pd.read_excel', FILE, arguments)}")
     script.notes += [f"sheet '{sheet}'", *describe(layout, "row")]
     names = naming.column_names(layout, spec, script.notes)
-    named = _read_in_r(script, layout, names, grid, {} if alone else {"sheet": sheet})
+    named = _read_in_r(script, layout, names, grid, mixed, {} if alone else {"sheet": sheet})
     naming.name_rows_and_columns(script, layout, names, r_labelled=False, r_named=named)
     for name, i in zip(names, layout.used[layout.labelled :], strict=True):
         with script.changing(name):
             _convert_in_r(script, name, columns[i])
+            if i in mixed:
+                script.assign(name, f'{python_column(name)}.replace({{"True": "TRUE", "False": "FALSE"}})')
             fill_merged(script, name, layout, [rows for column, rows in merged if column == i])
     cleaning.clean_text(script, spec, decimal)
+
+
+def _mixes_truths_and_numbers(cells: Sequence[Any]) -> bool:
+    kinds = set(map(type, cells))
+    return bool in kinds and not kinds.isdisjoint({int, float})
 
 
 def _points_only_in_text(cells: Sequence[Any]) -> bool:
@@ -124,7 +145,12 @@ def _holds_numbers(grid: Grid) -> bool:
 
 
 def _read_in_r(
-    script: TableScript, layout: TableLayout, names: Sequence[str], grid: Grid, arguments: dict[str, Any]
+    script: TableScript,
+    layout: TableLayout,
+    names: Sequence[str],
+    grid: Grid,
+    as_text: Sequence[int],
+    arguments: dict[str, Any],
 ) -> bool:
     """Returns whether the code gives the columns their names."""
     assert script.source and layout.last
@@ -142,7 +168,11 @@ def _read_in_r(
         arguments["na"] = MISSING
     if len(grid) > _R_GUESSES_FROM:
         arguments["guess_max"] = len(grid)
-    reader = "readODS::read_ods" if b"opendocument" in script.source.start else "readxl::read_excel"
+    is_ods = b"opendocument" in script.source.start
+    if as_text and not is_ods:
+        spanned = range(layout.used[0], layout.used[-1] + 1)
+        arguments["col_types"] = ["text" if i in as_text else "guess" for i in spanned]
+    reader = "readODS::read_ods" if is_ods else "readxl::read_excel"
     script.show(r_code=f"{DATA} <- as.data.frame({r_call(reader, FILE, arguments)})")
     if layout.used[-1] - layout.used[0] >= len(layout.used):
         script.show(r_code=f"{DATA} <- {DATA}[{r([i - layout.used[0] + 1 for i in layout.used])}]")
@@ -153,7 +183,8 @@ def _read_in_r(
 
 def _convert_in_r(script: TableScript, name: str, cells: Sequence[Any]) -> None:
     """One cell of text makes a column text to R, with its numbers spelt to 17 digits."""
-    if not any(isinstance(cell, str) and cell not in MISSING for cell in cells):
+    has_text = any(isinstance(cell, str) and cell not in MISSING for cell in cells)
+    if not (has_text or _mixes_truths_and_numbers(cells)):
         return
     column, kind = r_column(name), script.frame[name].dtype.kind
     if kind in "iufb":
