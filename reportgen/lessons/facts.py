@@ -78,6 +78,7 @@ class Facts(Generic[F]):
         self.RSS, self.RegSS = self.notation.residual_ss, self.notation.regression_ss
         self.TSS = self.notation.total_ss
         self.statsmodels = settings.library == "statsmodels" and self.language == "python"
+        self.uses_our_library = self.language == "python" and not self.statsmodels
         self.dataset, self.source, self.simulated = situation.dataset, situation.source, situation.simulated
         self.naming = Naming(self.dataset.labels)
         self.observation, self.observations = map(markdown_text, self.dataset.observation)

@@ -11,6 +11,7 @@ from reportgen.report import Code, Output, Printed, Table
 
 # Whole numbers and short decimals are counts, row labels and levels as often as they are results.
 _DECIMAL = re.compile(r"(?<![\w.^)\]])-?(\d+\.\d+|\d+(?=e[-+]\d))(?:e([-+]\d+))?(?![\w.]| ?%)")
+_ANY_NUMBER = re.compile(r"(?<![\w.])-?(\d+(?:\.\d+)?)(?:e([-+]\d+))?(?![\w.])")
 LEAST_DIGITS = 3
 
 
@@ -50,6 +51,18 @@ def numbers_shown(outputs: Iterable[Output], labels: str) -> Iterator[DisplayedN
                 yield DisplayedNumber(
                     found[0], 10.0 ** (int(found[2] or 0) - len(decimals) + padding), statement
                 )
+
+
+def every_number(outputs: Iterable[Output]) -> Iterator[DisplayedNumber]:
+    """Every number in the outputs, even one that `numbers_shown` passes over, such as a slope of 2.
+
+    A whole number is taken to have three digits at least: 2 stands for 2.00, and 12000 for 1.20e4.
+    """
+    for output in outputs:
+        for found in _ANY_NUMBER.finditer(_text(output)):
+            whole, _, decimals = found[1].partition(".")
+            place = -len(decimals) or len(whole) - max(len(whole.rstrip("0")), LEAST_DIGITS)
+            yield DisplayedNumber(found[0], 10.0 ** (int(found[2] or 0) + place), "")
 
 
 def _text(output: Output) -> str:

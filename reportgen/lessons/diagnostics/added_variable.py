@@ -134,5 +134,6 @@ class AddedVariable(Facts[LinearFit]):
         yield from self._check_residuals(*names)
 
     def check_library(self) -> Checks:
-        values, scales = [self.found.slope, self.found.correlation], [self.precision.beta_scale[self.j], 1e-3]
-        yield Prints("the library's slope", values, scale=scales)
+        yield Prints("the library's slope", [self.found.slope], scale=self.precision.beta_scale[self.j])
+        if self.uses_our_library:
+            yield Prints("the partial correlation", [self.found.correlation], scale=1e-3)

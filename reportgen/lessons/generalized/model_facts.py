@@ -94,10 +94,6 @@ class GeneralizedFacts(Facts[GeneralizedFit]):
         return self.uses_our_library or (not stop.beyond_r and bool(is_there.all()))
 
     @property
-    def uses_our_library(self) -> bool:
-        return self.language == "python" and not self.statsmodels
-
-    @property
     def every(self) -> int:
         """A plot draws one row in so many."""
         return math.ceil(self.fit.n / MOST_POINTS)

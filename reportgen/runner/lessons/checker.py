@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from reportgen.lessons.checking import agreement
 from reportgen.lessons.checking.agreement import Disagreement
 from reportgen.lessons.checking.checks import Close, Equal, Holds, Prints, PValue, Requirement
-from reportgen.lessons.checking.displayed import CheckedValues, DisplayedNumber, numbers_shown
+from reportgen.lessons.checking.displayed import CheckedValues, DisplayedNumber, every_number, numbers_shown
 from reportgen.numbers import SMALLEST_P
 from reportgen.report import Check, Output
 from reportgen.runner.lessons.context import LessonContext
@@ -36,7 +37,7 @@ class Checker:
         """The labels of the checks, which cover every number that the chunk displays, if it displays any."""
         shown = list(numbers_shown(outputs or (), self._labels))
         wanted = [each for each in requirements if outputs is not None or not isinstance(each, Prints)]
-        labels = tuple(self.meet(requirement, shown) for requirement in wanted)
+        labels = tuple(self.meet(requirement, shown, outputs or ()) for requirement in wanted)
         if labels and (stray := self._unchecked(shown)):
             raise Disagreement(f"the code displays {stray[0].text}, which is not a value that was checked")
         return labels
@@ -76,7 +77,9 @@ class Checker:
         statements = [test.statement for test in situation.hypotheses.values()]
         return " ".join(filter(None, [*texts, *levels, *statements, *rows, *self._facts.quoted]))
 
-    def meet(self, requirement: Requirement, shown: Sequence[DisplayedNumber] = ()) -> str:
+    def meet(
+        self, requirement: Requirement, shown: Sequence[DisplayedNumber] = (), outputs: Sequence[Output] = ()
+    ) -> str:
         """Raise Disagreement, or list the check and return its label."""
         match requirement:
             case Holds(label, true):
@@ -84,7 +87,7 @@ class Checker:
                     raise Disagreement(f"it is not true that {label}")
                 rule = "holds"
             case Prints(label):
-                rule = self._printed(requirement, shown)
+                rule = self._printed(requirement, shown, outputs)
             case _:
                 label = requirement.expression
                 rule = self._compare(requirement)
@@ -104,7 +107,7 @@ class Checker:
         except Disagreement as disagreement:
             raise Disagreement(f"{check.expression} {disagreement}") from None
 
-    def _printed(self, check: Prints, shown: Sequence[DisplayedNumber]) -> str:
+    def _printed(self, check: Prints, shown: Sequence[DisplayedNumber], outputs: Sequence[Output]) -> str:
         scales = check.scale if isinstance(check.scale, list) else [check.scale] * len(check.values)
         pairs = zip(check.values, scales, strict=True)
         scale = _joined([np.broadcast_to(scale, np.shape(value)) for value, scale in pairs])
@@ -114,7 +117,7 @@ class Checker:
             np.concatenate([values, p]), 10.0 ** -self._library_digits(check) * np.concatenate(sizes)
         )
         self._vouched.append(vouched)
-        if shown and not any(map(vouched.covers, shown)):
+        if shown and not any(map(vouched.covers, chain(shown, every_number(outputs)))):
             raise Disagreement(f"the code displays {shown[0].text}, which is not a value of the engine's")
         return "to the digits printed"
 
