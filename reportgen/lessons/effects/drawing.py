@@ -285,6 +285,19 @@ class DrawingFacts(Facts[F]):
             codes | {each.name: self.value_code(each.value) for each in line.where}, self.language
         )
 
+    def needs_usual_values(self, curves: Sequence[Curve]) -> bool:
+        """Whether new rows need columns besides those that the curves give values to."""
+        given = [{each.axis.name, *(held.name for held in each.where)} for each in curves]
+        return bool(self.effects.inputs.computed) or any(set(self.held_at) - each for each in given)
+
+    @property
+    def is_plain_line(self) -> bool:
+        """The fitted value is the intercept plus the slope times a column of the data, as it stands."""
+        if not self.is_line or self.has_offset or self.effects.inputs.computed:
+            return False
+        (variable,) = self.design.variables.values()
+        return isinstance(variable.node, Name) and not self.axis_of(variable.node.name).is_levels
+
     def library_estimates(self, with_covariance: bool) -> str:
         """Statements that take `beta` and `covariance` from the library's fit, in our columns' order."""
         if not self.library_can_fit:
@@ -333,4 +346,6 @@ class DrawingFacts(Facts[F]):
         ]
         expected = np.hstack(parts).T
         scale = np.maximum(np.abs(expected).max(axis=1, keepdims=True), np.abs(expected[:, 0]).max())
-        yield Close("drawn" if self.language == "r" else "np.vstack(drawn)", expected, scale, 3 - with_bands)
+        yield Close(
+            "drawn" if self.language == "r" else "np.hstack(drawn).T", expected, scale, 3 - with_bands
+        )
