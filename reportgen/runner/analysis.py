@@ -165,7 +165,7 @@ def _left_out(n: int, size: int, missing: int, excluded: int, weightless: int = 
 
 
 def _outlying_row(fit: Fit) -> str | None:
-    if not (outlier := high_leverage_point(fit)):
+    if not (point := high_leverage_point(fit)):
         return None
-    value = f" ({outlier.variable} = {number(outlier.value)})" if outlier.variable else ""
-    return f"row {outlier.row}{value} has leverage {outlier.leverage:.2f}: is it recorded rightly?"
+    value = f" ({point.variable} = {number(point.value)})" if point.variable else ""
+    return f"row {point.row}{value} has leverage {point.leverage:.2f}: is it recorded rightly?"

@@ -190,7 +190,7 @@ def test_inflation_is_said_to_depend_on_the_coding_when_it_does(teach, formula):
 @pytest.mark.parametrize(
     ("lesson", "call"),
     [
-        ("diagnostics", "plot(fit)"),
+        ("diagnostics", "plot(fit, labels.id"),
         ("influence", "cooks.distance(fit)"),
         ("hat-matrix", "hatvalues(fit)"),
         ("added-variable", "car::avPlot(fit"),
@@ -258,3 +258,10 @@ def test_small_overdispersed_counts_get_no_all_clear(teach, lesson, sentence, fa
     pd.DataFrame({"x": np.arange(120), "y": counts}).to_csv("drawn.csv", index=False)
     text = teach(lesson, {"formula": "y ~ x", "family": family}, "drawn.csv").prose
     assert (sentence in text) == (family == "poisson")
+
+
+@pytest.mark.parametrize("lesson", ["diagnostics", "influence", "hat-matrix"])
+def test_long_row_names_go_in_the_caption_and_not_on_the_plot(teach, language, lesson):
+    built = teach(lesson, spec={"language": language}, show=["plot"])
+    assert "31 is `Maserati Bora`" in built.prose
+    assert b"Maserati" not in built.outputs("Figure")[0].data

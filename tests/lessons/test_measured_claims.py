@@ -5,7 +5,11 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
+from reportgen.lessons.checking.displayed import CheckedValues, every_number
+from reportgen.lessons.writing.naming import Naming
+from reportgen.report import Printed
 from reportgen.stats.diagnostics.patterns import departure_from_normal
+from reportgen.tables import Label
 
 
 @pytest.fixture
@@ -100,3 +104,35 @@ def test_a_slope_with_few_digits_raises_no_false_alarm(make):
     table.assign(y=2 * table.a + table.b + 0.7 * table.a * table.b).to_csv("round.csv", index=False)
     built = make({"data": "round.csv", "models": {"m": "y ~ a + b"}, "sections": ["added-variable"]})
     assert "the library's slope" in [check.label for check in built.report.checks]
+
+
+@pytest.mark.parametrize(
+    ("printed", "value", "matches"),
+    [
+        ("2", 2.0004, True),
+        ("2", 2.3, False),
+        ("0.02", 0.0213, True),
+        ("0.02", 0.04, False),
+        ("12300", 12345, True),
+        ("12345", 12399, False),
+        ("5e-04", 0.0005, True),
+        ("x2", 2, False),
+    ],
+)
+def test_a_number_with_few_digits_can_be_the_value_that_a_library_prints(printed, value, matches):
+    assert any(map(CheckedValues(value).covers, every_number([Printed(printed)]))) == matches
+
+
+@pytest.mark.parametrize(
+    ("unit", "value", "words"),
+    [
+        ("1000 lb", 3.3, "$3.3$ thousand lb"),
+        ("1000 lb", 1, "1000 lb"),
+        ("$1,000", 20, "$20$ thousand dollars"),
+        ("1000s of people", 1, "$1$ thousand people"),
+        ("100 km", 3, "$3$ (in units of 100 km)"),
+        ("1974 dollars", 1, "$1$ (in units of 1974 dollars)"),
+    ],
+)
+def test_a_unit_that_begins_with_a_number_reads_as_english(unit, value, words):
+    assert Naming({"x": Label("size", unit)}).amount(value, "x") == words

@@ -160,3 +160,19 @@ def test_a_logged_response_is_told_on_its_own_scale(predict):
 def test_an_impossible_mean_is_refused(predict):
     with pytest.raises(ReportError, match="not possible for the poisson family"):
         predict({"formula": "carb ~ wt", "family": "poisson", "link": "identity"}, at={"wt": -3})
+
+
+@pytest.mark.parametrize(
+    ("formula", "matrices", "working"),
+    [
+        ("mpg ~ wt", False, "1/32 + (3 - 3.21"),
+        ("mpg ~ factor(cyl)", False, "= 1/14 = 0.07143"),
+        ("mpg ~ wt", True, r"\begin{bmatrix} 1 & 3 \end{bmatrix} \begin{bmatrix} 0.38"),
+    ],
+)
+def test_h0_is_worked_out_where_no_code_is_shown(make, formula, matrices, working):
+    """R gives mean(wt) = 3.21725, 14 cars of 8 cylinders, and 0.380 as the first entry of (X'X)⁻¹."""
+    lesson = {"lesson": "prediction", "show": ["by-hand"], "echo": False}
+    lesson |= {"at": {"wt": 3}} if "wt" in formula else {}
+    spec = {"data": "mtcars.csv", "models": {"m": formula}, "notation": {"matrices": matrices}}
+    assert working in make(spec | {"sections": [lesson]}).prose

@@ -49,7 +49,7 @@ class Data(Facts[Fit]):
         return self.fit.n == self.size
 
     @cached_property
-    def outlier(self) -> HighLeveragePoint | None:
+    def far_point(self) -> HighLeveragePoint | None:
         return high_leverage_point(self.fit)
 
     def check_first_rows(self) -> Checks:

@@ -79,7 +79,7 @@ class Summary(ErrorFacts[Fit]):
         return self.median_miss > 0.45 * self._linear_fit.sigma
 
     @cached_property
-    def outlier(self) -> HighLeveragePoint | None:
+    def far_point(self) -> HighLeveragePoint | None:
         return high_leverage_point(self.fit)
 
     @property

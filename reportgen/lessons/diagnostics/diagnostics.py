@@ -22,6 +22,8 @@ LEAST_DF = 5
 
 
 class Diagnostics(ObservationFacts[Fit]):
+    longest_label = 6
+
     def require(self) -> None:
         self.require_residuals()
 
@@ -114,6 +116,14 @@ class Diagnostics(ObservationFacts[Fit]):
     @property
     def r_draws_the_plots(self) -> bool:
         return self.language == "r" and self.library_agrees
+
+    def marked(self) -> list[int]:
+        """Each panel labels its own extremes, and R's panels use residuals of several kinds."""
+        sizes = [self.r] if self.leverages_are_equal else [self.r, self.cook]
+        if self.language == "r":
+            raw = self.fit.residuals.to_numpy() if self.linear else measures.pearson_residuals(self.fit)
+            sizes += [raw, measures.standardized(self.fit, pearson=True)]
+        return [int(i) for each in sizes for i in largest_first(np.abs(each))[: self.count]]
 
     # What they show
 

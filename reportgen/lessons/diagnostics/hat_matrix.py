@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
-from reportgen.lessons.diagnostics.observations import ObservationFacts, largest_first
+from reportgen.lessons.diagnostics.observations import MOST_MARKED, ObservationFacts, largest_first
 from reportgen.lessons.subject import refuse
 from reportgen.stats import LinearFit
 from reportgen.stats.diagnostics.measures import hat_corner
@@ -67,6 +67,9 @@ class HatMatrix(ObservationFacts[LinearFit]):
     def can_be_high(self) -> bool:
         """Twice the average is a possible leverage."""
         return self.average < 0.5
+
+    def marked(self) -> list[int]:
+        return largest_first(self.fit.leverage)[: min(self.count, MOST_MARKED)].tolist()
 
     def check_matrix(self) -> Checks:
         yield Equal("symmetric", True)

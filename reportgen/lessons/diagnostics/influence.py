@@ -8,7 +8,12 @@ from typing import cast
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, PValue
-from reportgen.lessons.diagnostics.observations import LARGE_COOK, ObservationFacts, largest_first
+from reportgen.lessons.diagnostics.observations import (
+    LARGE_COOK,
+    MOST_MARKED,
+    ObservationFacts,
+    largest_first,
+)
 from reportgen.lessons.generalized.irls_route import simplest_route
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
@@ -143,6 +148,9 @@ class Influence(ObservationFacts[Fit]):
         """For the rows that the code lists, each from a fit that really leaves it out."""
         top = np.atleast_1d(self.value("measures", "top")).astype(int) - (self.language == "r")
         return leave_one_out.deletions(self._linear_fit, top)
+
+    def marked(self) -> list[int]:
+        return largest_first(self.cook)[: min(self.count, MOST_MARKED)].tolist()
 
     def check_measures(self) -> Checks:
         lost, digits = self.lost, self.checked_digits

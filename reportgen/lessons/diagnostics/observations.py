@@ -18,6 +18,7 @@ F = TypeVar("F", bound=Fit)
 
 MOST_POINTS = 2000
 LARGE_COOK = 0.5
+MOST_MARKED = 3  # in a plot with a spike for each observation
 
 
 def largest_first(values: Array) -> Positions:
@@ -34,6 +35,7 @@ def library_agrees(facts: Facts[Any]) -> bool:
 
 class ObservationFacts(Facts[F]):
     rows = Option[int]()
+    longest_label = 16  # the most characters of a name that the plot has room for
 
     def require_residuals(self) -> None:
         counts_match = not self.fit.family.estimates_dispersion and self.fit.deviance < 1e-10
@@ -43,6 +45,16 @@ class ObservationFacts(Facts[F]):
 
     def name_of(self, position: int) -> str:
         return str(self.design.labels[position])
+
+    def marked(self) -> list[int]:
+        """The positions of the observations that the lesson's plot labels."""
+        raise NotImplementedError
+
+    @cached_property
+    def plot_key(self) -> dict[int, str]:
+        """The name behind each number, if the plot labels them with numbers because names would overprint."""
+        names = {i + 1: self.name_of(i) for i in sorted(set(self.marked()))}
+        return names if max(map(len, names.values()), default=0) > self.longest_label else {}
 
     @cached_property
     def glm(self) -> GeneralizedFacts:

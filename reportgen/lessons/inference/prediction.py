@@ -13,6 +13,7 @@ from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.effects.readings import Held, successes_of
 from reportgen.lessons.inference.forecast_facts import ForecastFacts
 from reportgen.lessons.inference.forecasts import possible_means
+from reportgen.lessons.inference.new_leverage import line_leverage_tex, matrix_leverage_tex
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.filters import tex_factor, tex_number
 from reportgen.stats.inference.intervals import digits_apart
@@ -102,6 +103,16 @@ class Prediction(ForecastFacts):
             return r"1/n + (x_0 - \bar x)^2 / S_{xx}" if self.is_line else "1 / n_j"
         weights = "" if self.linear else r"\mm{W}"
         return rf"\vv{{x}}_0\T(\X\T{weights}\X)^{{-1}}\vv{{x}}_0"
+
+    @cached_property
+    def h_with_numbers(self) -> str:
+        """The formula `h_tex` at the first point, or nothing if it would be too long to work by hand."""
+        x, wanted = self.points.X[0], self.for_mean.h
+        if self.by_sums and self.is_one_way:
+            return f"1/{round(1 / self.points.h[0])}"
+        if self.by_sums:
+            return line_leverage_tex(self.fit, x[1], wanted)
+        return matrix_leverage_tex(self.fit.V, x, wanted)
 
     @cached_property
     def sum_tex(self) -> str:

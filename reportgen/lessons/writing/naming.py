@@ -12,6 +12,8 @@ from reportgen.tables import Label
 
 _SAME_QUANTITY = {"factor", "as.factor", "ordered", "relevel", "I"}
 _TRANSFORMATIONS = {"log", "log2", "log10", "sqrt"}
+_MULTIPLES = {"1000": "thousand", "1000000": "million", "1000000000": "billion"}
+_CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros", "¥": "¥"}
 
 
 class Naming:
@@ -49,8 +51,13 @@ class Naming:
 
     def axis(self, expression: str) -> str:
         """Plain text for a plot: the label with its unit."""
-        label, unit = self._label(expression), self.unit(expression)
-        return (label.text if label else expression) + f" ({unit})" * bool(unit)
+        unit = self.unit(expression)
+        return self.without_unit(expression) + f" ({unit})" * bool(unit)
+
+    def without_unit(self, expression: str) -> str:
+        """The label as plain text, for a quantity such as a coefficient that does not have its unit."""
+        label = self._label(expression)
+        return label.text if label else expression
 
     def amount(self, x: Any, expression: str, digits: int = PROSE_DIGITS) -> str:
         """A value with its unit, for a sentence."""
@@ -70,7 +77,21 @@ def _singular(unit: str) -> str:
 
 
 def _with_unit(value: str, unit: str) -> str:
-    if re.match(r"[$£€¥]?\d", unit):  # such as "1000 lb" or "$1000"
-        return markdown_text(unit) if value == "1" else rf"${value} \times$ {markdown_text(unit)}"
+    if re.match(r"[$£€¥]?\d", unit):
+        return _with_multiple(value, unit)
     unit = _singular(unit) if value == "1" else unit
     return f"${value}${' ' * (unit not in ('', '%'))}{markdown_text(unit)}"
+
+
+def _with_multiple(value: str, unit: str) -> str:
+    """A value whose unit begins with a number: 3 of "1000 lb" is "3 thousand lb".
+
+    The value stays as the data have it, so that it agrees with the tables and formulas around it.
+    """
+    found = re.fullmatch(r"([$£€¥]?)(10+)(s?)(?: of)?( .+)?", unit.replace(",", ""))
+    if found and value == "1" and not found[3]:
+        return markdown_text(unit)
+    if found and found[2] in _MULTIPLES:
+        rest = markdown_text(f"{_MULTIPLES[found[2]]}{found[4] or ''} {_CURRENCIES.get(found[1], '')}")
+        return f"${value}$ {rest}"
+    return f"${value}$ (in units of {markdown_text(unit)})"
