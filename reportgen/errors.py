@@ -21,7 +21,7 @@ class Location:
 
 
 class Pinned(Location):
-    """The place of generated text, all of which stands for one line of the author's."""
+    """The location of generated text, all of whose lines are reported at one line of the author's."""
 
     def below(self, lines: int) -> Location:
         return self

@@ -14,7 +14,10 @@ _MARKS_OF_NO_SOURCE = (".reportgen-files", "pyvenv.cfg", "conda-meta")
 
 
 def source_entries(folder: Path) -> list[str]:
-    """Documents, and folders with a slash after them. A name with `_` or `.` first is neither."""
+    """List a folder's documents, and its subfolders with a slash after them.
+
+    Names that start with `_` or `.` are left out.
+    """
     try:
         entries = [entry for entry in os.scandir(folder) if entry.name[0] not in "._"]
     except OSError:

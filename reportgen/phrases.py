@@ -34,7 +34,7 @@ _CROSSREF = {
 
 @dataclass(frozen=True)
 class Phrases:
-    """Call it with a key of `templates/phrases/en.toml`, and the values that the phrase names."""
+    """A document's fixed words. Call it with a key of `templates/phrases/en.toml` and the phrase's values."""
 
     lang: str = "en"
     titles: Mapping[str, str] = field(default_factory=dict)  # the author's own words
@@ -42,7 +42,7 @@ class Phrases:
 
     @classmethod
     def of(cls, lang: str, metadata: Mapping[str, Any]) -> "Phrases":
-        """With whatever titles a document's keys give."""
+        """Return the phrases of a language, with any titles that the document's keys give."""
         titles = {"contents": str(metadata["toc-title"])} if metadata.get("toc-title") else {}
         prefixes: dict[str, str] = {}
         crossref = metadata.get("crossref")
@@ -57,11 +57,11 @@ class Phrases:
         return self.titles[key] if key in self.titles else _catalogue(self.lang)[key].format(**values)
 
     def numbered(self, kind: str, number: object) -> str:
-        """As in a caption or a title: "Figure 2"."""
+        """Name a numbered thing in a caption or a title: "Figure 2"."""
         return f"{self(kind)} {number}".strip()
 
     def cited(self, kind: str, number: object) -> str:
-        """As in a reference, which the author may want shorter: "Fig. 2"."""
+        """Name a numbered thing in a reference, which the author may want shorter: "Fig. 2"."""
         return f"{self.prefixes.get(kind, self(kind))} {number}".strip()
 
     def points(self, count: float) -> str:
@@ -79,7 +79,7 @@ def languages() -> list[str]:
 
 @cache
 def _catalogue(lang: str) -> dict[str, str]:
-    """That of `fr-CA` is French. A language that we lack gets English."""
+    """Load a language's phrases. `fr-CA` falls back on French, and a language that we lack on English."""
     tag = lang.lower().replace("_", "-")
     name = next(name for name in (tag, tag.partition("-")[0], "en") if name in languages())
     return tomllib.loads((_FOLDER / f"{name}.toml").read_text("utf-8"))

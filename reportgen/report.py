@@ -69,6 +69,8 @@ class Printed(Node):
 
 @dataclass(frozen=True)
 class Message(Node):
+    """A message, warning or error that a chunk gave."""
+
     kind: Literal["message", "warning", "error"]
     text: str
 
@@ -145,7 +147,7 @@ class Check:
 
 @dataclass(frozen=True)
 class TableCredit:
-    """A table that the report read."""
+    """Names a table that the report read, with its checksum."""
 
     shown_as: str  # the path or URL as the page's code spells it
     sha256: str

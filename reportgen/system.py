@@ -25,7 +25,7 @@ def kill_tree(pid: int) -> None:
 
 
 def how_to_install(library: str) -> str:
-    """The fix for a missing library. A bare `pip install` may well belong to another Python than this one."""
+    """Say how to install a library into this Python, since a bare `pip install` may belong to another."""
     python, home = _quoted(sys.executable), Path(sys.prefix)
     if (home / "pipx_metadata.json").exists():
         command = f"pipx inject {_quoted(home.name)} {library}"
@@ -38,7 +38,7 @@ def how_to_install(library: str) -> str:
 
 
 def _quoted(word: str) -> str:
-    """As one word of a command in PowerShell on Windows, and in `sh` elsewhere."""
+    """Quote one word of a command, for PowerShell on Windows and for `sh` elsewhere."""
     if sys.platform != "win32":
         return shlex.quote(word)
     is_plain = all(letter.isalnum() or letter in "\\:._-" for letter in word)

@@ -1,4 +1,4 @@
-"""YAML and Markdown → a Document. Nothing here loads a numerical library."""
+"""Reads YAML and Markdown into a Document. Nothing here loads a numerical library."""
 
 from typing import Any
 

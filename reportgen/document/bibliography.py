@@ -15,7 +15,10 @@ _LARGEST = 50_000_000  # bytes; a whole library may be exported
 def read_bibliography(
     path: Path, settings: Settings, places: KeyLocations, files: Files, faults: Faults, in_book: bool = False
 ) -> Bibliography | None:
-    """In a book a file may be absent, since its code may yet write it, as `knitr::write_bib()` does."""
+    """Read the files under `bibliography` and `csl`.
+
+    In a book a file may be absent, since the book's code may still write it, as `knitr::write_bib()` does.
+    """
     if not (settings.bibliography or settings.references):
         return None
     sources, style = [], ""

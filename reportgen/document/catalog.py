@@ -38,6 +38,7 @@ class LessonOption(Keys):
     max: float | None = None
 
     def accept(self, name: str, given: Any) -> Any:
+        """Convert a value that a document gives to this option's type, and check its limits."""
         if self.type == "list":
             items = given if isinstance(given, list) else str(given).split(",")
             return [str(item).strip() for item in items]
@@ -56,7 +57,7 @@ class LessonOption(Keys):
 
 
 def _families(given: Any) -> Any:
-    """`any` and `generalized` stand for their lists."""
+    """Expand the words `any` and `generalized` to the lists of families that they stand for."""
     names = list(get_args(FamilyName))
     return {"any": names, "generalized": [name for name in names if name != "gaussian"]}.get(
         str(given), given
@@ -64,6 +65,8 @@ def _families(given: Any) -> Any:
 
 
 class Lesson(Keys):
+    """What a lesson says of itself in lesson.yaml or in its front matter."""
+
     name: str
     title: str = ""
     summary: str = ""
@@ -80,12 +83,12 @@ class Lesson(Keys):
     parts: tuple[Part, ...] = ()
 
     def choices(self, options: Mapping[str, Any], places: KeyLocations) -> PartChoices:
-        """The choice of parts among the options that a document gives. An option of the lesson's own wins."""
+        """Pick `show`, `hide` and the like out of the options given, unless the lesson has one so named."""
         given = {key: options[key] for key in keys_of(PartChoices) if key in options.keys() - self.options}
         return validate(PartChoices, given, places)
 
     def accept(self, given: Mapping[str, Any], places: KeyLocations) -> dict[str, Any]:
-        """A value for every option."""
+        """Check the options that a document gives, and fill in the defaults of the others."""
         faults = Faults()
         values = {name: option.default for name, option in self.options.items()}
         for name, value in given.items():
@@ -145,7 +148,7 @@ def _templates(folder: Path | None) -> dict[str, str]:
 
 
 def find_lesson(name: str, folder: Path | None) -> Lesson:
-    """A user's lessons are read afresh, since they may be edited during a preview."""
+    """Find a lesson by name. A user's lessons are read afresh, since they may be edited during a preview."""
     return _found(name, folder) if folder else _built_in(name)
 
 

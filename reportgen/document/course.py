@@ -38,7 +38,7 @@ class Course:
     path: Path
     front: Layer  # the title, authors and date of the whole
     pages: tuple[CoursePage, ...]
-    defaults: Layer | None  # those of a course.yaml; a document finds its project's by itself
+    defaults: Layer | None  # from a course.yaml; a document reads a project's defaults itself
     inputs: Mapping[str, str | None]  # what every page depends on
     page_inputs: Mapping[str, str | None]  # what else decided which pages there are, and their numbers
     is_book: bool = True
@@ -46,7 +46,7 @@ class Course:
 
     @property
     def is_project(self) -> bool:
-        """Whether it is Quarto's or bookdown's."""
+        """Whether the course is a Quarto or bookdown project, and not a course.yaml."""
         return self.defaults is None
 
     @property
@@ -125,7 +125,7 @@ def _quarto_pages(project: QuartoProject, files: Files) -> Iterator[CoursePage]:
 
 
 def _by_its_heading(page: CoursePage, files: Files) -> CoursePage:
-    """In a book, the first heading says whether a chapter is numbered, and gives its label."""
+    """Take a book chapter's label, and whether it is numbered, from its first heading."""
     head = DocumentHead.read(page.path, files)
     if heading := head.chapter:
         return replace(page, numbered=page.numbered and heading.numbered, label=heading.label)
@@ -135,7 +135,10 @@ def _by_its_heading(page: CoursePage, files: Files) -> CoursePage:
 
 
 def _named(pages: Sequence[CoursePage], root: Path, flat: bool) -> Iterator[CoursePage]:
-    """A project's pages keep their folders. Those of a course.yaml do so only where two share a name."""
+    """Name each page's output files.
+
+    A project's pages keep their folders; those of a course.yaml do so only where two share a name.
+    """
     stems = Counter(["index", *(page.path.stem.casefold() for page in pages)])
     for page in pages:
         keeps_folder = page.path.is_relative_to(root) and (not flat or stems[page.path.stem.casefold()] > 1)

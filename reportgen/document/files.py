@@ -14,7 +14,7 @@ MAX_IMAGE_BYTES = 50_000_000
 
 
 def short_path(path: Path) -> str:
-    """The path as a message spells it: from the working directory, where it lies below."""
+    """Spell a path for a message: relative to the working folder if it lies inside it."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
@@ -26,11 +26,16 @@ def beside(file: Path, name: str, root: Path | None = None) -> Path:
 
 
 class Files:
+    """Reads files, and keeps the checksum of each as an input of the build."""
+
     def __init__(self) -> None:
         self.checksums: dict[str, str | None] = {}
 
     def exists(self, path: Path) -> bool:
-        """A file that is absent counts as an input too, since adding it would change the document."""
+        """Whether the file exists.
+
+        An absent one is noted as an input too, since adding it would change the document.
+        """
         if not (found := os.path.isfile(path)):
             self.checksums[str(path)] = None
         return found
@@ -40,7 +45,7 @@ class Files:
         return [folder / name for name in self._entries(folder) if not name.endswith("/")]
 
     def documents_under(self, folder: Path) -> list[Path]:
-        """Likewise, with those of the folders inside it."""
+        """List the documents of a folder and of all the folders inside it."""
         inside = [folder / name for name in self._entries(folder) if name.endswith("/")]
         return self.documents_in(folder) + [path for inner in inside for path in self.documents_under(inner)]
 

@@ -31,6 +31,7 @@ class ReadOptions:
 
 
 def gather(path: Path, request: ReadOptions, course: Course | None, files: Files, faults: Faults) -> Spec:
+    """Merge the keys of the document at `path` with its defaults, and collect the Markdown of its body."""
     start = Location(short_path(path))
     with located(start):
         text = files.text(path)
@@ -99,7 +100,7 @@ def _defaults(
 
 
 def _in_its_book(own: Layer, book: Book | None, project: QuartoProject | None) -> Layer:
-    """A book's first page shows the authors and date of the whole, and has its own heading for a title."""
+    """Adjust a chapter's front matter: a book's first page shows the authors and date of the whole book."""
     if book:
         is_first = own.path == book.chapters[0]
         return (

@@ -30,7 +30,7 @@ class Layer:
 
     @classmethod
     def read(cls, path: Path, files: Files) -> "Layer":
-        """Empty if there is no such file."""
+        """Read a YAML file. The layer is empty if there is no such file."""
         with located(Location(short_path(path))):
             return cls.parse(files.text(path) if files.exists(path) else "", path)
 
@@ -63,7 +63,7 @@ class Layer:
         return self.only(self.keys.keys() - set(keys))
 
     def beneath(self, *others: "Layer") -> "Layer":
-        """With other keys merged in as Quarto does it: mappings key by key, and lists end to end."""
+        """Merge other layers over this one as Quarto does: mappings key by key, and lists end to end."""
         keys, places = (
             self.keys,
             KeyLocations(self.places.start, dict(self.places.keys), dict(self.places.texts)),
@@ -76,7 +76,7 @@ class Layer:
 def _merged(
     low: Any, high: Any, path: KeyPath, high_path: KeyPath, places: KeyLocations, high_places: KeyLocations
 ) -> Any:
-    """`high`, typed at `high_path`, over `low`. The places of what it brings are added to `places`."""
+    """Merge the value `high` over `low`, and record in `places` where each of its keys was typed."""
     if path:
         places.keys[path], places.texts[path] = high_places.of(*high_path), high_places.of_text(*high_path)
 

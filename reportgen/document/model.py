@@ -66,7 +66,7 @@ _IMPURE_ATTRIBUTES = re.compile(
 
 @dataclass(frozen=True)
 class Run:
-    """The result of each step of a document, in reading order, and what the run has to say besides."""
+    """The result of each step of a document, in reading order, with the run's checks, inputs and notices."""
 
     outcomes: tuple[Any, ...]
     checks: tuple[Check, ...] = ()
@@ -102,7 +102,7 @@ class Document:
 
     @property
     def folder(self) -> Path:
-        """Where its code runs."""
+        """The folder in which the document's code runs."""
         return self.context.folder or self.path.parent
 
     def where(self, *key_path: str | int) -> Location:
@@ -112,7 +112,7 @@ class Document:
         return Audience(solutions, self.context.profiles, self.context.metadata, format)
 
     def tree(self, solutions: bool) -> tuple[Node, ...]:
-        """What runs: the body, then a paragraph each for the title, the subtitle and the date.
+        """Return the nodes to run: the body, then a paragraph each for the title, the subtitle and the date.
 
         Those come last, as their live values may use what the body computed.
         """
@@ -145,7 +145,7 @@ class Document:
         return any(len(steps_in(blocks)) < len(steps_in(holders)) for blocks in shown)
 
     def languages(self, solutions: bool = True) -> set[Language]:
-        """Those that any step is run in."""
+        """Return the languages that the document's steps run in."""
         languages: set[Language] = set()
         for step in self.steps(solutions):
             if isinstance(step, Chunk | Live | Claim):
@@ -164,23 +164,28 @@ class Document:
         return [text for each in given if isinstance(each, Mapping) for text in each.values()]
 
     def has_own_r_code(self) -> bool:
-        """Whether the author has written any, as against a lesson's."""
+        """Whether the author has written any R code. A lesson's code does not count."""
         steps = [step for step in self.steps() if isinstance(step, Chunk | Live)]
         return any(step.language == "r" or (isinstance(step, Chunk) and step.computed) for step in steps)
 
     @property
     def needs(self) -> frozenset[str]:
+        """What a worker must load for this document: "numerics", "r", both or neither."""
         return frozenset(["numerics"] * bool(self.settings.tables) + ["r"] * ("r" in self.languages()))
 
     @property
     def data_origins(self) -> tuple[str, ...]:
+        """The absolute path or the URL of each table."""
         sources = [data.path for data in self.settings.tables.values() if data.path]
         return tuple(
             source if is_remote(source) else str(beside(self.folder / "-", source)) for source in sources
         )
 
     def program(self, solutions: bool) -> str | None:
-        """A hash of all but the data that decides what runs; None if the code may read anything."""
+        """Hash everything but the data that decides the results.
+
+        It is None if the author's code could read anything.
+        """
         steps = self.steps(solutions)
         templates = self.template_folder.rglob("*.jinja") if self.template_folder else ()
         lessons_are_ours = all(file.name.startswith(("page.", "index.", "slides.")) for file in templates)

@@ -47,7 +47,7 @@ class Parser:
     context: Context = field(default_factory=Context)
     passed_over: set[str] = field(default_factory=set)
     respell: Callable[[str], str] = str  # applied to each formula
-    written: bool = False  # by code
+    written: bool = False  # whether code wrote the text
     including: tuple[Path, ...] = ()
     included: list[Path] = field(default_factory=list)
 
@@ -138,7 +138,10 @@ class Parser:
         return Figure(media_type, self.files.content(path), path.stem)
 
     def _file(self, name: str) -> Path:
-        """In Quarto an included file's paths start from the main document, and `/` is the project."""
+        """Find a file that the text names.
+
+        In Quarto, an included file's paths start from the main document, and `/` is the project's folder.
+        """
         if not (project := self.context.project):
             # bookdown joins its chapters in the book's folder.
             return beside(self.context.folder / "-" if self.context.folder else self.path, name)

@@ -17,7 +17,10 @@ class Part:
 
 
 def is_shown(part: Part, choices: Sequence[PartChoices]) -> bool:
-    """Later choices count for more than earlier ones, and a part's own name for more than its kind."""
+    """Whether the part is shown.
+
+    Later choices override earlier ones, and a part's name overrides its kind.
+    """
     for choice in reversed(choices):
         for word in (part.name, part.kind):
             if word in choice.hide:

@@ -1,4 +1,4 @@
-"""A spec or a literate file → a Document."""
+"""Reads a spec or a literate file into a Document."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,7 +39,7 @@ def read(
     course: Course | None = None,
     profiles: Sequence[str] = (),
 ) -> Document:
-    """Raises all the faults that can be found without running anything."""
+    """Read a document, and raise together all the faults that can be found without running anything."""
     faults = Faults()
     document = read_collecting(faults, path, ReadOptions(overrides or {}, profiles), course)
     faults.raise_any()
@@ -47,7 +47,7 @@ def read(
 
 
 def read_collecting(faults: Faults, path: Path, request: ReadOptions, course: Course | None) -> Document:
-    """As much of the document as can be read, with what is wrong in it added to `faults`."""
+    """Read as much of the document as possible, and add what is wrong in it to `faults`."""
     path = beside(Path.cwd() / "-", str(path))
     start = Location(short_path(path))
     files = Files()
@@ -110,7 +110,7 @@ def read_collecting(faults: Faults, path: Path, request: ReadOptions, course: Co
         tuple(notices),
         spec.context,
     )
-    if not document.has_own_r_code():  # which alone could give other options a meaning, by a hook
+    if not document.has_own_r_code():  # only a knitr hook could give an unknown option a meaning
         for chunk in document.steps():
             if isinstance(chunk, Chunk):
                 with faults.at(chunk.where):
@@ -119,7 +119,10 @@ def read_collecting(faults: Faults, path: Path, request: ReadOptions, course: Co
 
 
 def _check_part_names(choice: PartChoices, parser: Parser, places: KeyLocations) -> None:
-    """Reading every lesson takes time, so it is done only for a word that is not a kind of part."""
+    """Check the names under `lessons`.
+
+    The catalog is slow to read, so it is read only for a word that is not a kind of part.
+    """
     if any(mistakes(choice, (), "")):
         names = [part.name for lesson in lesson_catalog(parser.templates).values() for part in lesson.parts]
         for key, error in mistakes(choice, dict.fromkeys(names), "any lesson"):
@@ -172,7 +175,7 @@ def _section(section: Section, index: int, all_places: KeyLocations, parser: Par
 
 
 def _arranged(blocks: list[Node], parser: Parser) -> tuple[Node, ...]:
-    """With the prologue before the first code, and a heading for each lesson of a document that has none."""
+    """Insert the prologue's mark before the first code. If there are only lessons, give each a heading."""
 
     def headed(block: Node) -> Iterator[Node]:
         if isinstance(block, LessonCall) and (title := find_lesson(block.name, parser.templates).title):
@@ -186,7 +189,7 @@ def _arranged(blocks: list[Node], parser: Parser) -> tuple[Node, ...]:
 
 
 def _needs_prologue(node: Node) -> bool:
-    """It goes before any code, and before anything that could hide it."""
+    """Whether the prologue must come before this node, because it is code or could hide what follows."""
     if isinstance(node, Live):
         return bool(HIDES.search(node.code))
     return isinstance(node, Chunk | LessonCall | Mark | Box | BoxEdge) or (

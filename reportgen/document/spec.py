@@ -27,7 +27,7 @@ _MERGED = ("params", "notation", "execute", "datasets")
 
 @dataclass
 class Spec:
-    """The keys of the document `path`, and what comes with them."""
+    """A document's merged keys before they are validated, with the Markdown of its body."""
 
     path: Path
     keys: dict[str, Any]
@@ -36,7 +36,7 @@ class Spec:
     metadata: dict[str, Any]  # every key, as it was typed
     includes: Includes = field(default_factory=Includes)
     passed_over: list[str] = field(default_factory=list)
-    passed_over_in_defaults: set[str] = field(default_factory=set)  # those of them that are not its own
+    passed_over_in_defaults: set[str] = field(default_factory=set)  # those that come from its course
     notices: list[str] = field(default_factory=list)
     context: Context = field(default_factory=Context)
     texts: list[tuple[str, Location]] = field(default_factory=list)  # the Markdown of its body, in order
@@ -50,7 +50,7 @@ class Spec:
         wanted: Sequence[str] = ("html",),
         root: Path | None = None,
     ) -> "Spec":
-        """From the defaults up to the document's own layer, for the `wanted` formats."""
+        """Merge the layers, from the defaults up to the document's own, for the `wanted` formats."""
         own = layers[-1]
         resolved, other_formats = formats.resolve(layers, wanted, files)
         ignored = [str(name) for layer in resolved for name in layer.items("ignore")]
@@ -69,7 +69,7 @@ class Spec:
         return spec
 
     def _add(self, translated: Translation, root: Path | None, files: Files) -> None:
-        """Lay keys over those so far, with their paths respelled from this document's folder."""
+        """Merge in one layer's keys, and make their paths relative to this document's folder."""
         layer = translated.layer
         if layer.is_foreign and "css" in translated.keys:
             # Quarto adds each layer's style sheets to the others, and does without one that is absent.
@@ -124,7 +124,10 @@ class Spec:
             self.keys[key] = _respelled(key, self.keys[key], self.path, folder)
 
     def settings(self, faults: Faults) -> Settings:
-        """Where keys are at fault, the settings without them, so that the text can still be checked."""
+        """Validate the keys.
+
+        Faulty ones go to `faults` and are left out, so that the text can still be checked.
+        """
         try:
             settings = validate(Settings, self.keys, self.places)
         except ReportError as error:
@@ -135,7 +138,7 @@ class Spec:
 
 
 def _like(default: Any, name: str, value: str) -> Any:
-    """A value from the command line, as the same kind of thing as the parameter's default."""
+    """Convert a value from the command line to the type of the parameter's default."""
     if type(default) is str:
         return value
     if isinstance(default, list) and not value.startswith("["):
@@ -194,7 +197,7 @@ def _check_names(settings: Settings, places: KeyLocations, faults: Faults) -> No
 
 
 def _path_from(folder: Path, name: Any, file: Path) -> Any:
-    """`name`, typed in `file`, as it would be typed in `folder`."""
+    """Rewrite a relative path that was typed in `file` so that it starts from `folder`."""
     if not isinstance(name, str) or is_remote(name) or os.path.isabs(name) or file.parent == folder:
         return name
     return Path(os.path.relpath(beside(file, name), folder)).as_posix()

@@ -46,7 +46,7 @@ class RCode(str):
 
 
 def typed(value: Any) -> Any:
-    """The value with its bare scalars as numbers and truth values, for where no schema says which."""
+    """Turn unquoted scalars into numbers and truth values. This is for values that have no schema."""
     if isinstance(value, dict):
         return {key: typed(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -62,7 +62,7 @@ def typed(value: Any) -> Any:
 
 @dataclass
 class KeyLocations:
-    """Where each key was typed, and where its text begins, which for a `|` block is a line lower."""
+    """The line of each key, and the line where its text begins, which for a `|` block is one lower."""
 
     start: Location
     keys: dict[KeyPath, Location] = field(default_factory=dict)

@@ -1,1 +1,1 @@
-"""Markdown → a tree (`parsing`), with the results of its code (`weave`), as one reader sees it (`select`)."""
+"""Parses Markdown (`parsing`), fills in the code's results (`weave`), and drops what is hidden (`select`)."""

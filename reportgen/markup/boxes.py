@@ -1,4 +1,4 @@
-"""What a `:::` block is, going by its classes and label; and the boxes that take shape only after the run."""
+"""Makes boxes of `:::` blocks, going by their classes and labels, and of tabs and blocks that code writes."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -33,7 +33,7 @@ _TITLED = {*CALLOUTS, *_BY_LABEL.values(), "proof"}
 
 
 def box_attributes(text: str) -> Attributes:
-    """Of what follows the opening colons."""
+    """Parse and check the attributes that follow a block's opening colons."""
     attributes = parse_attributes(re.sub(r"^([\w.-]+)\s*\{", r"{\1 ", text))
     refuse_claims(attributes)
     check_conditions(attributes)
@@ -68,7 +68,7 @@ def make_box(
 
 
 def _kind(attributes: Attributes) -> str:
-    """Any sign of a solution makes it one."""
+    """Decide a box's kind from its classes and label. Any sign of a solution makes it a solution."""
     classes = [name.lower() for name in attributes.words]
     start, dash, _ = (attributes.label or "").partition("-")
     by_label = (_BY_LABEL | _FLOATS).get(start) if dash else None
@@ -92,7 +92,7 @@ def _kind(attributes: Attributes) -> str:
 
 
 def paired(nodes: Iterable[Node]) -> tuple[Node, ...]:
-    """With a box for each opening and closing `BoxEdge`, now that code has written them."""
+    """Replace each opening and closing `BoxEdge`, and the nodes between them, with a box."""
     opened: list[tuple[str, Location, list[Node]]] = []
     found: list[Node] = []
     for node in nodes:
@@ -125,7 +125,7 @@ def stray_colons(where: Location) -> ReportError:
 
 
 def tabbed(nodes: tuple[Node, ...]) -> Iterator[Node]:
-    """With the sections of each `panel-tabset`, and those below a `{.tabset}` heading, as tabs."""
+    """Turn the sections of each `panel-tabset`, and those below a `{.tabset}` heading, into tabs."""
     at = 0
     while at < len(nodes):
         node, at = nodes[at], at + 1

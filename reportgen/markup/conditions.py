@@ -1,4 +1,4 @@
-"""The attributes that hide things: Quarto's `content-visible` and `content-hidden`, and their kin."""
+"""The attributes that hide things, such as Quarto's `content-visible` and `content-hidden`."""
 
 import re
 from collections.abc import Mapping
@@ -36,7 +36,10 @@ class Audience:
     copy: str = ""  # tells one student's copy from another's, and so settles the order of choices
 
     def misses(self, attributes: Attributes) -> bool:
-        """Whether what has these attributes is hidden. Before the run, whether it is in every format."""
+        """Whether a node with these attributes is hidden from this reader.
+
+        Before the run, it must be hidden in every format.
+        """
         classes = {word.lower() for word in attributes.words}
         if _is_never_shown(classes) or attributes.values.get("visibility") == "hidden":
             return True
@@ -76,12 +79,15 @@ def may_hide(attributes: Attributes) -> bool:
 
 
 def _is_never_shown(classes: set[str]) -> bool:
-    """Bootstrap's `d-none` hides too, unless a class such as `d-md-block` undoes it."""
+    """Whether the classes always hide.
+
+    Bootstrap's `d-none` does, unless one such as `d-md-block` undoes it.
+    """
     return "hidden" in classes or {name for name in classes if name.startswith("d-")} == {"d-none"}
 
 
 def check_conditions(attributes: Attributes) -> None:
-    """A condition that is misspelt or incomplete would hide nothing."""
+    """Refuse a condition that is misspelt or incomplete, since it would hide nothing."""
     for word in map(str.lower, attributes.words):
         near = re.fullmatch(r"content[-_.]?(?:hid|vis|invis)\w*|(?:hidden|visible)[-_]content", word)
         if near and word not in ("content-hidden", "content-visible"):

@@ -1,4 +1,4 @@
-"""Footnotes, named links and bookdown's named texts. A definition is seen only where something cites it."""
+"""Resolves footnotes, named links and bookdown's named texts. A definition shows only where it is cited."""
 
 import re
 from collections import ChainMap
@@ -23,7 +23,7 @@ _TEXT_NAME = re.compile(r"(\(ref:[\w/-]+\))")
 
 
 def linked(nodes: Iterable[Node], say: Phrases) -> tuple[Node, ...]:
-    """Without definitions, and with each in the places that cite it. A footnote cited twice is one object."""
+    """Move each definition to the places that cite it. A footnote that is cited twice stays one object."""
     nodes = tuple(nodes)
     return tuple(_Scope(nodes, None, say).link(nodes))
 
@@ -34,7 +34,7 @@ def image_link_text(words: Inline, say: Phrases) -> Inline:
 
 
 class _Scope:
-    """The document, or a solution, whose definitions are its own."""
+    """The definitions of the document, or of one solution, which the text outside it cannot cite."""
 
     def __init__(self, nodes: Iterable[Node], outer: "_Scope | None", say: Phrases) -> None:
         self.outer, self.say = outer, say
@@ -91,13 +91,13 @@ class _Scope:
         if name not in self.texts:
             return (Text(name),)
         outer, words = self.texts, self.texts[name]
-        self.texts = outer.new_child({name: ()})  # and so a text that cites itself finds nothing
+        self.texts = outer.new_child({name: ()})  # stops a text that cites itself
         found = tuple(self.link(words)) if words else ()
         self.texts = outer
         return found
 
     def _note(self, name: str) -> Footnote | None:
-        if note := self.waiting.pop(name, None):  # and so a note that cites itself finds nothing
+        if note := self.waiting.pop(name, None):  # popping stops a note that cites itself
             self.notes[name] = replace(note, name="").map(self.link)
         return self.notes.get(name) or (self.outer._note(name) if self.outer else None)
 
@@ -109,7 +109,7 @@ def slug(text: str) -> str:
 
 
 def _named_text(node: Node) -> tuple[str, Inline] | None:
-    """Of a paragraph such as `(ref:name) The words.`"""
+    """Return the name and the words of a paragraph such as `(ref:name) The words.`"""
     match node:
         case Paragraph(children=[Text(text=text), *rest]) if text.startswith("(ref:"):
             name, space, words = text.partition(" ")

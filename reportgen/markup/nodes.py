@@ -19,7 +19,7 @@ class Text(Node):
     """Characters to show as they are, whatever they would mean in Markdown or HTML."""
 
     text: str
-    typed: str = field(default="", compare=False)  # their spelling in Markdown, if an author typed them
+    typed: str = field(default="", compare=False)  # the Markdown source, if an author typed it
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,17 @@ class Math(Node):
 
 @dataclass(frozen=True)
 class Definitions(Node):
-    """LaTeX of which only the macros count."""
+    """Hidden LaTeX that is kept only for the macros that it defines."""
 
     tex: str
 
 
 @dataclass(frozen=True)
 class Reference(Node):
-    """`@fig-a` reads "Figure 1", `\\ref{fig-a}` reads "1", and `\\eqref{eq-a}` reads "(1)"."""
+    r"""A cross-reference.
+
+    `@fig-a` reads "Figure 1", `\ref{fig-a}` reads "1", and `\eqref{eq-a}` reads "(1)".
+    """
 
     label: str
     where: Location
@@ -68,14 +71,17 @@ class Reference(Node):
 
 @dataclass(frozen=True)
 class Mention(Node):
-    """Any other `@word`: the number of the example with that label, or else text."""
+    """An `@word` that is not a label or a citation. It shows the number of that example, or else itself."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class Citation(Parent):
-    """`[@key, p. 3]` or `@key`, where there is a bibliography. It holds what to show if it cites nothing."""
+    """`[@key, p. 3]` or `@key` in a document with a bibliography.
+
+    Its children are shown if the key is unknown.
+    """
 
     typed: str
     keys: tuple[str, ...]
@@ -156,7 +162,7 @@ class Box(Parent):
 
 @dataclass(frozen=True)
 class BoxEdge(Parent):
-    """A line that opens or closes a box, where code has a say in it. It holds what follows the colons."""
+    """A `:::` line that can be paired only after the run. Its children are what follows the colons."""
 
     where: Location
 
@@ -207,7 +213,7 @@ class HtmlBlock(Parent):
 
 @dataclass(frozen=True)
 class Listing(Node):
-    """Code to show."""
+    """A block of code that is shown but not run."""
 
     language: str
     source: str
@@ -216,7 +222,7 @@ class Listing(Node):
 
 @dataclass(frozen=True)
 class Row(Parent):
-    """Its cells are items."""
+    """A row of a typed table. Each child is an `Item` that holds one cell."""
 
 
 @dataclass(frozen=True)
@@ -249,7 +255,7 @@ class End(Node):
 
 @dataclass(frozen=True)
 class DeferredError(Node):
-    """An error in text that only some formats show, which counts only in those."""
+    """An error in text that only some formats show. It is raised only for those formats."""
 
     message: str
     fix: str

@@ -34,18 +34,18 @@ class Answer(Span):
 
 @dataclass(frozen=True)
 class AnswerValue(Text):
-    """A live value in an answer, which is marked against all its digits."""
+    """The text of a live value in an answer. `value` keeps all its digits for marking."""
 
     value: float = 0
 
 
 @dataclass(frozen=True)
 class Blank(Span):
-    """A line to write on. It is the same whatever belongs there."""
+    """A line to write on. It looks the same whatever the answer is."""
 
     children: Inline = (Text("_" * 12),)
     attributes: Attributes = field(default_factory=lambda: Attributes(words=["blank"]))
-    has_answer: bool = False  # in the key; if not, the author only drew a line
+    has_answer: bool = False  # False if the author only drew a line
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Choices(ItemList):
 
 @dataclass(frozen=True)
 class MarkedChoice(Parent):
-    """`[words]{correct="condition"}`, until the choices around it take it apart."""
+    """A span `[words]{correct="condition"}`. The enclosing `::: choices` turns it into a `ChoiceItem`."""
 
     verdict: Inline
     where: Location
@@ -170,7 +170,7 @@ def space_in(attributes: Attributes) -> str:
 
 
 def height_of(length: str) -> str:
-    """A length of LaTeX's or of CSS, as CSS; "" if it is none, or is negative."""
+    """Convert a LaTeX or CSS length to CSS. Return "" if it is not a length, or is negative."""
     if found := re.fullmatch(rf"\s*{_AMOUNT}\s*(in|cm|mm|pt|pc|em|ex|px)\s*(plus.*|minus.*)?", length):
         return found[1].rstrip(".") + found[2]
     if found := re.fullmatch(rf"\s*{_AMOUNT}?\s*\\(baselineskip|textheight|fill|stretch.*)\s*", length):
@@ -180,7 +180,7 @@ def height_of(length: str) -> str:
 
 
 def layout_command(latex: str) -> Inline:
-    """What stands for a command that only moves things about on paper, or pauses a slide."""
+    """Return the nodes for a LaTeX command that only breaks a page, leaves space or pauses a slide."""
     if latex == r"\pause":
         return (Span((), Attributes(words=["pause"])),)
     if re.search("page", latex) and "{" not in latex.removeprefix("{{"):
@@ -213,7 +213,7 @@ def with_choices(blocks: tuple[Node, ...], attributes: Attributes) -> tuple[Node
 
 
 def _choice(item: Item) -> ChoiceItem:
-    """However its mark was typed, nothing of it is left in the words."""
+    """Turn a list item into a choice, and remove every sign of whether it is right from its words."""
     verdict: list[Node] = []
 
     def unmarked(nodes: Inline) -> Iterator[Node]:

@@ -42,7 +42,7 @@ class _Selection:
     def among(self, nodes: Iterable[Node], in_hidden: bool) -> Iterator[Node]:
         hidden_level = 0  # of the heading whose section is hidden
         for node in _without_omitted(tuple(nodes)) if self.has_run else nodes:
-            if isinstance(node, Text) and not (hidden_level or self.ended):  # most nodes, and so quickly
+            if isinstance(node, Text) and not (hidden_level or self.ended):  # a short cut for most nodes
                 yield node
                 continue
             self.ended |= self.has_run and isinstance(node, End)
@@ -76,7 +76,7 @@ class _Selection:
             yield from self._kept(node, hidden)
 
     def _dealt(self, choices: Choices) -> Choices:
-        """Without their verdicts, and in an order that owes nothing to the order in which they were typed."""
+        """Shuffle the choices by a hash of their words, so the order tells nothing, and drop the verdicts."""
         items = [(_wording(item), item) for item in choices.children if isinstance(item, ChoiceItem)]
         right = {wording for wording, item in items if item.verdict}
         if not right:
@@ -98,7 +98,7 @@ class _Selection:
             yield node.map(lambda nodes: self.among(nodes, hidden)) if node.branches else node
 
     def _remains(self, hidden: Node) -> Iterator[Node]:
-        """Its macros still hold, and a script has to say that code is missing."""
+        """Yield what survives of a hidden node: its LaTeX macros, and a `Gap` in place of its code."""
         for node in walk([hidden]):
             if isinstance(node, End):
                 self.ended = True
@@ -112,7 +112,7 @@ class _Selection:
 
 
 def _wording(node: Node) -> str:
-    """What both students and the key show of it."""
+    """Return the text of a node that is the same for students and in the key."""
     match node:
         case _ if is_key_only(node) or isinstance(node, Answer | Blank):
             return ""
@@ -131,7 +131,7 @@ def _wording(node: Node) -> str:
 
 
 def _without_omitted(nodes: tuple[Node, ...]) -> Iterable[Node]:
-    """Without lessons that show nothing, or a heading that has nothing else under it and no label."""
+    """Drop the lessons that show nothing, and any unlabelled heading that has nothing else under it."""
     if not any(isinstance(node, Omitted) for node in nodes):
         return nodes
     return [

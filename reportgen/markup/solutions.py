@@ -29,7 +29,7 @@ def stray_solution() -> ReportError:
 
 
 def unless_solution(flag: object, step: Node, where: Location) -> Node:
-    """The chunk or lesson, in a solution if its option `solution` says so."""
+    """Return the chunk or lesson, inside a solution block if `flag` is true."""
     if str(flag).lower() in ("false", "no"):
         return step
     if str(flag).lower() not in ("true", "yes"):
@@ -38,7 +38,7 @@ def unless_solution(flag: object, step: Node, where: Location) -> Node:
 
 
 def refuse_marks(attributes: str) -> None:
-    """For the attributes of anything but a block, which alone can be a solution."""
+    """Refuse a solution's class or label on anything but a `:::` block, where it would hide nothing."""
     if names_a_solution(re.findall(r"(?<![\w/])\.([\w-]+)", attributes)) or "#sol-" in attributes:
         raise stray_solution()
     for classes in re.findall(r"""class\s*=\s*("[^"]*"|'[^']*'|\S+)""", attributes):
@@ -47,7 +47,7 @@ def refuse_marks(attributes: str) -> None:
 
 
 def refuse_claims(attributes: Attributes) -> None:
-    """A claim that is misspelt, or on anything but a sentence, would never be tested."""
+    """Refuse a claim that is misspelt or is not on a sentence, since it would never be tested."""
     for name in attributes.values:
         if is_near(name, "claim"):
             raise ReportError(f"'{name}' here makes no claim that can be tested", HOW_TO_CLAIM)

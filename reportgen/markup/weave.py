@@ -18,18 +18,19 @@ _TAKE_ONE_TOKEN = ("^", "_", r"\sqrt", r"\frac")
 
 @dataclass(frozen=True)
 class Weaver:
-    # Gives nodes (or none). For a live value it gives text, unless that is Markdown which hides something.
+    # It runs a step and returns nodes. For a live value it returns text, unless that is Markdown.
     perform: Callable[[Step], Any]
     solutions: bool = False
     context: Context = field(default_factory=Context)
 
     def blocks(self, nodes: Iterable[Node]) -> tuple[Node, ...]:
+        """Select the nodes for this reader, and then put results in place of their steps."""
         return self.filled(
             select(nodes, Audience(self.solutions, self.context.profiles, self.context.metadata))
         )
 
     def filled(self, nodes: Iterable[Node]) -> tuple[Node, ...]:
-        """Of nodes that have been selected already."""
+        """Put results in place of the steps among nodes that have already been selected."""
         return tuple(result for node in nodes for result in self._node(node))
 
     def _node(self, node: Node) -> Iterable[Node]:
@@ -49,7 +50,7 @@ class Weaver:
         return self.perform(node) if isinstance(node, Step) else [node.map(self.filled)]
 
     def _value(self, live: Live) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
-        """Running text, or else blocks."""
+        """Return a live value as a pair: its running text, and any blocks that it wrote instead."""
         match value := self.perform(live):
             case str():
                 return (Text(value),), ()
@@ -69,7 +70,10 @@ class Weaver:
         yield replace(paragraph, children=tuple(words))
 
     def _tex(self, math: LiveMath) -> Iterator[str]:
-        """A value stays one operand: x^12 and -2^2 would say something else."""
+        """Yield a formula's LaTeX with its values.
+
+        Each is kept as one operand, since x^12 and -2^2 would mean something else.
+        """
         texts = ["", *(part.text if isinstance(part, Text) else "" for part in math.children), ""]
         for before, part, text, after in zip(texts, math.children, texts[1:], texts[2:], strict=False):
             if not isinstance(part, Live):

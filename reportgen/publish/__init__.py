@@ -40,7 +40,7 @@ def build(
 
 
 def _as_typed(value: object) -> str:
-    """A parameter as it would follow `-P name=`."""
+    """Spell a parameter's value as it would be typed after `-P name=`."""
     if hasattr(value, "tolist"):  # numpy's scalars and arrays
         value = value.tolist()
     if value is None or isinstance(value, bool | list | tuple | dict):

@@ -22,7 +22,7 @@ _PLAIN_INTEGER = re.compile(r"[1-9]\d{0,10}")  # longer ones are shown as 1.2E+1
 
 
 def answers_csv(results: Mapping[str, Results], answers: Mapping[str, Mapping[str, float | str]]) -> bytes:
-    """Both are by student. The answers that the document asks for come first."""
+    """Write the table from each student's results and answers. The answers' columns come first."""
     rows = [
         {**dict(_cells(found)), **answers.get(student, {}), "id": student}
         for student, found in results.items()
@@ -56,7 +56,10 @@ def _flattened(name: str, value: object) -> Iterator[tuple[str, object]]:
 
 
 def _spelled(cell: object) -> object:
-    """A leading apostrophe is the spreadsheets' own mark for text."""
+    """Spell a cell.
+
+    Text that a spreadsheet would reinterpret gets a leading apostrophe, its mark for text.
+    """
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, str) and _REINTERPRETED.match(cell) and not _PLAIN_INTEGER.fullmatch(cell):

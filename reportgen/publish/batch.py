@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 
 
 class Batch:
+    """Holds what the documents of one build share, and takes each of them through the steps."""
+
     def __init__(self, history: History, pool: Pool, tally: Tally, drafts: Drafts | None = None) -> None:
         self._drafts = drafts
         self._courses: dict[Path, Course | None] = {}  # of each document that has been read
@@ -49,7 +51,10 @@ class Batch:
 
     @contextmanager
     def attempting(self, path: Path, *, fatal: bool = True) -> Iterator[None]:
-        """A fault inside fails this document and no other or, if not `fatal`, is only mentioned."""
+        """Catch a fault inside, so that it fails only this document.
+
+        If it is not `fatal`, only mention it.
+        """
         try:
             yield
         except Exception as error:
@@ -61,7 +66,7 @@ class Batch:
                 self.tally.console.say(f"{path}: left as it was", str(fault).partition("\n")[0])
 
     def inputs(self, names: Iterable[str]) -> Inputs:
-        """The present hashes of these inputs, which a watcher will follow."""
+        """Hash these inputs as they are now, and add them to those that `serve` watches."""
         found = {name: self.history.digests[name] for name in names}
         self.tally.result.inputs.update(found)
         return found
@@ -121,12 +126,15 @@ class Batch:
             self._drafts.follow_edits()
 
     def render(self, bundle: Bundle, report: Report, name: str, site: "Site | None" = None) -> None:
-        """`name` is the page's, and may start with folders."""
+        """Add the report's files in every format to the bundle.
+
+        `name` is the page's, and may start with folders.
+        """
         for files in self._rendered(report, name, site):
             bundle.add(files)
 
     def keep_for_drafts(self, job: Job, report: Report, name: str, site: "Site | None" = None) -> None:
-        """After `render`, so that a draft takes this page's place and number."""
+        """Remember how this page was rendered, so that a draft of it has the same place and number."""
 
         def draft(new: Report) -> PageFiles:
             new = replace(new, chapter=report.chapter, appendix=report.appendix if site else new.appendix)
@@ -173,7 +181,7 @@ class Batch:
 
 
 def with_faults_of_text(job: Job, *errors: ReportError) -> ReportError:
-    """These errors, and the bad formulas and references that rendering would have found after them."""
+    """Combine these errors with the bad formulas and references that rendering would find next."""
     faults = Faults()
     for error in errors:
         faults.add(error)

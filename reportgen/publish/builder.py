@@ -23,7 +23,7 @@ class Standby:
     """The workers, started when first needed. If `lasting`, they are kept ready for many builds."""
 
     def __init__(self, *, lasting: bool = True) -> None:
-        self.environment = environment()  # the one that they run in
+        self.environment = environment()  # the hash of the installation that they run
         self._lasting = lasting
         self._pool: Pool | None = None
 
@@ -41,7 +41,7 @@ class Standby:
         return self._pool
 
     def rest(self) -> None:
-        """After a build, which may have failed with documents still running."""
+        """Stop any documents that are still running after a failed build."""
         if self._pool:
             self._pool.stop_calls()
 

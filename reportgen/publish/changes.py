@@ -37,7 +37,7 @@ def _rows(before: Results, after: Results) -> Iterator[str]:
 
 
 def _coefficients(before: Results, after: Results) -> list[str]:
-    """Those that came or went, then those that moved, the furthest in standard errors first."""
+    """Describe the coefficients that came or went, then those that moved, the furthest first."""
     found: list[tuple[float, str]] = []
     for model, old_fit, new_fit in _in_both(before, after, "models"):
         old, new = old_fit["coefficients"], new_fit["coefficients"]
@@ -54,7 +54,7 @@ def _coefficients(before: Results, after: Results) -> list[str]:
 
 
 def _move(old: float | None, new: float | None) -> str | None:
-    """Both values, to the fewest digits that tell them apart. Beyond seven, a page would not either."""
+    """Show both values with the fewest digits that tell them apart, or return None if seven digits do not."""
     for digits in range(4, 8):
         was, now = ("NA" if value is None else number(value, digits) for value in (old, new))
         if was != now:

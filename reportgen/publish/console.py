@@ -1,4 +1,4 @@
-"""What a build says: plain lines, and at a terminal the progress of a long one."""
+"""Prints a build's messages and, at a terminal, the progress of a long build."""
 
 import sys
 import time
@@ -16,7 +16,7 @@ _LONG = 1.5  # seconds
 
 class Console:
     def __init__(self, *, show_errors: bool = True, watching: bool = False) -> None:
-        self.watching = watching  # then only what changed is worth a line
+        self.watching = watching  # under `serve`, unchanged documents are not mentioned
         self._show_errors = show_errors
         self._bar: Progress | None = None
         self.expect(0)

@@ -39,7 +39,7 @@ class _Running:
 
 class Drafts:
     def __init__(self, show: Callable[[PageFiles], None]) -> None:
-        """`show` is given the files of all the drafts whenever there is a new one."""
+        """Call `show` with the files of all the drafts whenever there is a new draft."""
         self._show = show
         self._pages: dict[Path, _Page] = {}
         self._running: dict[Path, _Running] = {}
@@ -52,7 +52,7 @@ class Drafts:
             self._draft(document)
 
     def follow_edits(self) -> None:
-        """To be called often during a run, since the author goes on writing."""
+        """Make a new draft of any running document that was saved again. Call it often during a run."""
         for path, running in self._running.items():
             if time.monotonic() - running.since < _SLOW and path not in self._drafts:
                 continue
@@ -74,7 +74,7 @@ class Drafts:
             page.render = render
 
     def end_build(self, failed: bool) -> PageFiles:
-        """The drafts that remain, because their prose is newer than that which the build wrote."""
+        """Return the drafts to keep showing, because their prose is newer than what the build wrote."""
         built = {} if failed else {path: self._pages[path].sources for path in self._drafts}
         self._drafts = {path: self._drafts[path] for path, read in built.items() if _present(read) != read}
         self._running = {}

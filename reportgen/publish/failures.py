@@ -1,4 +1,4 @@
-"""Any exception as an error that a user can read."""
+"""Turns any exception into an error that a user can read."""
 
 import errno
 import os

@@ -18,7 +18,7 @@ def is_course(path: Path) -> bool:
 
 
 def is_same_path(one: Path, other: Path) -> bool:
-    """Two links to one file are two documents, as each reads the data beside it."""
+    """Whether two paths name one document. Two links to one file do not, as each reads the data beside it."""
     with suppress(OSError):
         same_name = one.name.casefold() == other.name.casefold()
         return same_name and one.samefile(other) and one.parent.samefile(other.parent)

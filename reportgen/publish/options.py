@@ -29,7 +29,7 @@ class Options:
         return [format for format in self.formats if format in QUIZZES]
 
     def formats_for(self, is_deck: bool, in_course: bool) -> tuple[str, ...]:
-        """In a course a deck has its page too, for the sidebar and the search."""
+        """Return the formats to write. In a course a deck also has a page, for the sidebar and the search."""
         if self.formats_asked or not is_deck:
             return self.formats
         return (*self.formats, "slides") if in_course else ("slides",)

@@ -54,7 +54,7 @@ def run_all(
 
 
 def _compile_lessons(document: Document, history: History) -> None:
-    """Spend the wait for a first build's imports on what it will need next."""
+    """Compile the document's lessons while the worker is still importing its libraries."""
     names = sorted({step.name for step in document.steps() if isinstance(step, LessonCall)})
     key = "compiled", history.environment, document.settings.language, names
     if names and not document.template_folder and not history.cache.load(key):
@@ -66,7 +66,7 @@ def _compile_lessons(document: Document, history: History) -> None:
 
 @cache
 def _load_renderer() -> None:
-    """Spend the wait for the first Run on what rendering it will need."""
+    """Load the renderer while the first document is still running."""
     render.warm_up()
 
 

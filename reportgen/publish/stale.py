@@ -16,7 +16,7 @@ from reportgen.publish.workers.job import Job
 
 
 def build_stale(paths: Sequence[Path], named: Sequence[Path], batch: Batch) -> None:
-    """`named` holds the documents that were up to date too."""
+    """Build the documents at `paths`. `named` holds all that the user named, up to date or not."""
     # Everything is read before anything is written, so that no output can replace another's input.
     jobs: list[Job] = []
     courses: list[tuple[Path, Callable[[], None]]] = []

@@ -87,7 +87,10 @@ def _roster_column(roster: Path, column: str, progress: Callable[[Location], Non
 
 
 def checked_ids(typed: Sequence[str]) -> list[str]:
-    """A roster's IDs, each fit for a file's name. None is altered to fit: it decides the numbers."""
+    """Check that each ID of a roster can be part of a file's name.
+
+    None is altered, since it decides the student's numbers.
+    """
     seen: dict[str, int] = {}
     ids = [unicodedata.normalize("NFC", student.strip()) for student in typed]
     if not ids:

@@ -1,4 +1,4 @@
-"""Report → files. Each format is a module with a `files` function, loaded when first asked for."""
+"""Writes a Report as files. Each format is a module with a `files` function, loaded when first asked for."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

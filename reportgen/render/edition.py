@@ -55,7 +55,7 @@ class Edition:
 
     @property
     def labels(self) -> list[str]:
-        """What sets this copy apart from the ordinary handout."""
+        """The words that set this copy apart from the ordinary handout, such as "Variant 3"."""
         key = [self.say("solutions-key")] if self.report.solutions else []
         variant = self.report.variant
         return key + ([] if variant is None else [self.say.numbered("variant", variant)])
@@ -68,7 +68,10 @@ class Edition:
 
     @property
     def has_name_line(self) -> bool:
-        """Unless the author has typed one, a paper with points gets one."""
+        """Whether to add a line for the student's name.
+
+        A paper with points gets one, unless the author typed one.
+        """
         if self.report.solutions or self.report.name_line is not None:
             return bool(self.report.name_line) and not self.report.solutions
         texts = (self.plain(node.children) for node in walk(self.body) if isinstance(node, Paragraph))
@@ -135,7 +138,7 @@ def _resolve(place: Place, numbering: Numbering, stem: str, site: Site | None) -
 def _find(
     label: str, in_solution: bool, numbering: Numbering, stem: str, site: Site | None
 ) -> tuple[str, Target]:
-    """The target of a label, after the stem of its page if that is another."""
+    """Return the stem of a label's page, which is "" for this page, and the label's target."""
     key = label_key(label)
     if key in numbering.doubtful:
         raise numbering.doubtful[key]

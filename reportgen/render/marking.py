@@ -28,7 +28,10 @@ _NUMBER = re.compile(r"([-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+|(?=\.\d))(?:\.\d*)?)
 
 
 def points_of(nodes: Iterable[Node]) -> float | None:
-    """Their total, or None if nothing has any. Points inside a solution only say how to award the others."""
+    """Add up the nodes' points, or return None if they have none.
+
+    Points inside a solution are not counted.
+    """
     found = [each for node in nodes if not is_key_only(node) and (each := _points(node)) is not None]
     return math.fsum(found) if found else None
 
@@ -51,7 +54,7 @@ def _points(node: Node) -> float | None:
 
 
 def annotated(nodes: Iterable[Node], for_key: bool, say: Phrases) -> Iterator[Node]:
-    """With points and right choices written out, and for students with their room to write in."""
+    """Write out the points and the right choices and, for students, add their room to write in."""
     for node in nodes:
         if not node.branches:
             yield node
@@ -109,7 +112,7 @@ def _number(answer: Answer) -> float | None:
 
 
 def value_of(answer: Answer, places: Places) -> float | str:
-    """A number, or else its words."""
+    """Return an answer as a number if it is one, or else as text."""
     value = _number(answer)
     return plain_text(answer.children, places) if value is None else value
 

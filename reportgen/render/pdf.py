@@ -58,7 +58,7 @@ def files(edition: Edition) -> dict[str, bytes]:
 
 
 def _repeatable(pdf: bytes) -> bytes:
-    """Two prints differ in their dates and in the numbers of their nodes. Every offset stays true."""
+    """Blank the dates and renumber the nodes, so that two prints give the same bytes. No offset moves."""
     ranks = {name: rank for rank, name in enumerate(sorted(set(_NODE.findall(pdf))), 1)}
     pdf = _NODE.sub(lambda name: b"(node%08d)" % ranks[name[0]], pdf)
     return _DATE.sub(lambda date: b" " * len(date[0]), pdf)
@@ -110,7 +110,7 @@ def _print(html: str, browser: str) -> bytes:
 
 
 def _run_until_printed(command: list[str], pdf: Path) -> bytes | None:
-    """The browser is ended as soon as the file is whole, because Chrome on macOS may never exit."""
+    """Run the browser, and end it as soon as the file is whole, because Chrome on macOS may never exit."""
     with (pdf.parent / "errors").open("wb") as errors:
         browser = subprocess.Popen(
             command,

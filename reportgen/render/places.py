@@ -41,7 +41,10 @@ class Place:
 
 
 class Places:
-    """Looks up by identity, since equal nodes may stand in different places."""
+    """The `Place` of each node.
+
+    It looks nodes up by identity, since equal nodes may stand in different places.
+    """
 
     def __init__(self) -> None:
         self.order: list[Place] = []  # as a reader meets them

@@ -1,4 +1,4 @@
-"""Running text → bare words, for titles, anchors, comments and the search index."""
+"""Turns running text into bare words, for titles, anchors, comments and the search index."""
 
 from collections.abc import Iterable
 from html import unescape
@@ -14,7 +14,7 @@ _COMBINING = str.maketrans("ˆ˜¯‾˙", "\u0302\u0303\u0304\u0305\u0307")
 
 
 def plain_text(nodes: Iterable[Node], places: Places) -> str:
-    """On one line, without footnotes or figures."""
+    """Return the nodes' words on one line, without footnotes or figures."""
     return " ".join("".join(characters_of(node, places) for node in nodes).split())
 
 

@@ -30,7 +30,7 @@ def files(edition: Edition) -> dict[str, bytes]:
 
 
 def _strict(value: Any) -> Any:
-    """JSON has no NaN or infinity, so they become null."""
+    """Replace NaN and infinity, which JSON lacks, with null."""
     if isinstance(value, Mapping):
         return {key: _strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

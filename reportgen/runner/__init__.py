@@ -1,4 +1,4 @@
-"""Document → Run: fits the models, then performs each step in fresh kernels."""
+"""Runs a Document: fits its models, then performs each step in fresh kernels."""
 
 import hashlib
 import os
@@ -33,7 +33,10 @@ def run(
     downloads: "Downloads | None" = None,
     progress: Callable[[Location], None] = lambda where: None,
 ) -> Run:
-    """`progress` hears of each step before it starts. `downloads` holds any URLs that are already fetched."""
+    """Run a document.
+
+    `progress` is called before each step, and `downloads` holds URLs that are already fetched.
+    """
     if solutions and has_solutions(document):
         return checked_key(document, lambda key: run_once(document, key, variant, downloads or {}, progress))
     return run_once(document, solutions, variant, downloads or {}, progress)
@@ -44,7 +47,7 @@ def has_solutions(document: Document) -> bool:
 
 
 def _seed(seed: int, variant: str | None) -> int:
-    """A student's seed depends on their ID alone, not on who else is in the class."""
+    """Return a variant's seed, which depends on the student's ID and not on the rest of the class."""
     if variant is None:
         return seed
     return int.from_bytes(hashlib.sha256(f"{seed}/{variant}".encode()).digest()[:4]) >> 1
@@ -70,7 +73,10 @@ def run_once(
     progress: Callable[[Location], None],
     shared: tuple[dict[Language, Kernel], ExitStack] | None = None,
 ) -> Run:
-    """`shared` holds kernels that outlive this run, and the stack that will close them."""
+    """Run the key or the students' page.
+
+    `shared` holds kernels that outlive this run, and the stack that will close them.
+    """
     seed = _seed(document.settings.seed, variant)
     document = replace(document, settings=document.settings.model_copy(update={"seed": seed}))
     with ExitStack() as stack, located(document.where()):

@@ -46,7 +46,7 @@ class Analysis:
         }
 
     def notices(self) -> Iterator[str]:
-        """For the author: what was read, and the rows that deserve a look."""
+        """Tell the author what was read, which rows were left out, and which look mistyped."""
         for table in self.tables.values():
             origin = table.origin
             made = f"read {origin.shown_as}" if origin.origin else "simulated"
@@ -70,7 +70,7 @@ class Analysis:
 
 
 def analyse(document: Document, tables: dict[str, NamedTable]) -> Analysis:
-    """Raises the faults of all the models and hypotheses together."""
+    """Fit the models and test the hypotheses. The faults of all of them are raised together."""
     settings, analysis, faults = document.settings, Analysis(tables), Faults()
     for name, model in settings.models.items():
         table = analysis.table_of[name] = analysis.tables[model.data or next(iter(analysis.tables))]

@@ -26,7 +26,7 @@ _FIRST_LINE = "# This chapter goes on from the earlier ones. Run their scripts f
 
 
 def run_book(chapters: Sequence[Document], solutions: bool, progress: Progress) -> list[Run | ReportError]:
-    """The chapters are the book's first ones, in order. No solution leaves anything to a later chapter."""
+    """Run a book's first chapters in order. What a solution assigns never reaches a later chapter."""
 
     def last_of(count: int, key: bool) -> Run:
         *_, last = _in_turn(chapters[:count], [False] * (count - 1) + [key], progress)

@@ -22,7 +22,9 @@ class _Difference(NamedTuple):
 
 
 def checked_key(document: Document, run: Callable[[bool], Run]) -> Run:
-    """`run` gives the key or the student's page.
+    """Run the key, and check it against the students' page.
+
+    `run(True)` gives the key, and `run(False)` the page.
 
     A clock or a timing differs between any two runs, but a solution makes the same difference each time.
     So where the two builds differ, both are run again.
@@ -49,7 +51,7 @@ def checked_key(document: Document, run: Callable[[bool], Run]) -> Run:
 
 
 def _differences(document: Document, student: Sequence[Any], key: Sequence[Any]) -> Iterator[_Difference]:
-    """The sequences hold the outcome of each step."""
+    """Yield the lines outside solutions that differ between the students' results and the key's."""
     students = {id(step): outcome for step, _, outcome in _outside(document.steps(False), student)}
     for step, solution, ours in _outside(document.steps(True), key):
         theirs = students.get(id(step), ours)  # a lesson among the speaker's notes runs for the key alone
@@ -70,7 +72,7 @@ def _outside(steps: list[Step], outcomes: Sequence[Any]) -> Iterator[tuple[Step,
 
 
 def _lines(outcome: str | Iterable[Node]) -> Iterator[str]:
-    """What a reader sees of it."""
+    """Yield the lines that a reader sees of a step's result."""
     if isinstance(outcome, str):
         yield outcome
         return

@@ -38,7 +38,10 @@ def format_value(value: Value, digits: int, in_math: bool, language: Language = 
 
 
 def _string_in_math(text: str) -> str:
-    """Formatted numbers become mathematics and LaTeX stays LaTeX. Anything else is a word."""
+    """Set a string in a formula.
+
+    Formatted numbers become mathematics, LaTeX stays as it is, and anything else is set as text.
+    """
     if re.fullmatch(r"[-+\d.,()\[\]<>=%\s]*", _SCIENTIFIC.sub("", text)):
         powers = _SCIENTIFIC.sub(lambda power: rf" \times 10^{{{power[1].lstrip('+')}{power[2]}}}", text)
         return re.sub(r"(?<=\d),(?=\d{3})", "{,}", powers).replace("%", r"\%")

@@ -1,4 +1,4 @@
-"""Keeps an author's variables their own.
+"""Keeps lessons from overwriting the author's variables.
 
 Authors may use what a lesson has computed, so the two share one namespace. Where a lesson assigns a name
 that the author has assigned, such as `n` or `X`, the author's value is set aside and put back for their
@@ -41,7 +41,10 @@ def uses(code: str, name: str, followed_by: str = "") -> bool:
 
 
 def entries_used(code: str, mapping: str, names: Iterable[str]) -> list[str]:
-    """Only the entries that the code names, where it names them: the others may be a solution's."""
+    """List the entries of `mapping` that the code names, or all if it uses the whole.
+
+    The others may be a solution's.
+    """
     entry = r"""(?:\[+["']|\.get\(["']|\$`?)"""
     if uses(code, mapping, f"(?!{entry})"):
         return list(names)
@@ -53,14 +56,14 @@ class Ownership:
         self._kernel = kernel
         self._formula_names = _OF_FORMULAS if (kernel.language, library) == ("python", "statsmodels") else ()
         self._where = where
-        self._tables = set(tables)  # their variables
+        self._tables = set(tables)  # the variables that hold tables
         self._own: set[str] = set()
-        self._listed: set[str] = set()  # those of them that code on the page gives a value
+        self._listed: set[str] = set()  # the author's variables that code on the page assigns
         self._aside: list[str] = []
         self._replays: list[str] = []  # of the live values since the last chunk
 
     def simulated(self, code: str) -> None:
-        """What the code that made a table has assigned is the author's too."""
+        """Count the variables that a table's simulation assigns as the author's."""
         self._own |= set(_ASSIGNED.findall(code)) - self._tables
 
     def foreign_names(self, code: str) -> set[str]:
@@ -70,6 +73,7 @@ class Ownership:
         return names - self._own - set(_ASSIGNED.findall(code)) - set(_LOOP_VARIABLE.findall(code))
 
     def lesson(self, teach: Callable[[], Sequence[T]]) -> tuple[Block | T, ...]:
+        """Run a lesson, and set aside the author's variables that it assigns."""
         for name in self._formula_names:
             if name not in self._own and name in self._kernel.snapshot():  # an earlier lesson's
                 self._own.add(name)
@@ -92,6 +96,7 @@ class Ownership:
         return (*saving, *unmasking, *self._cells("from patsy.builtins import {0}", shadowing), *blocks)
 
     def chunk(self, code: str, run: Callable[[], tuple[Block, ...]], listed: bool) -> tuple[Block, ...]:
+        """Put the author's variables back, run their chunk, and note which variables it assigns."""
         self._run(self._code("{0} = own_{0}", self._aside))
         replays = self._script("\n".join(filter(None, self._replays)))
         before = (*self._cells("{0} = own_{0}", self._aside), *replays)
@@ -111,7 +116,7 @@ class Ownership:
 
     @contextmanager
     def expression(self, replay: str = "") -> Iterator[None]:
-        """The author's values for a live value or a claim, and then the lessons' again."""
+        """Put the author's variables back while a live value or a claim runs."""
         swap = self._code("own_spare = {0}; {0} = own_{0}; own_{0} = own_spare", self._aside)
         self._run(swap)
         yield

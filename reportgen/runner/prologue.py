@@ -19,7 +19,8 @@ from reportgen.runner.workspace import Workspace
 def prologue(
     workspace: Workspace, chunks: list[Code], outcomes: Iterable[Any], solutions: bool
 ) -> Iterator[Cell | Box]:
-    """The code of simulated data, and what defines the names that the author's `chunks` use.
+    """Yield the code that simulates the data, and the code that defines the names which the author's `chunks`
+    use.
 
     A fold shows what the page's listings need. What only hidden code needs goes to the script alone.
     """
@@ -93,7 +94,10 @@ def _simulations(workspace: Workspace, solutions: bool) -> Iterator[Output]:
 def _definitions(
     workspace: Workspace, code: str, language: Language, read: Container[str] = ()
 ) -> Iterator[Code]:
-    """`read` holds the variables of the tables that are in place by the time that `code` names them."""
+    """Yield the code that defines the tables, models and tests that `code` uses.
+
+    Tables in `read` are already in place.
+    """
     settings, analysis = workspace.document.settings, workspace.analysis
     if not analysis:
         return

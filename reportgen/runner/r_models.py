@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def r_models_used(code: str, analysis: "Analysis") -> list[str]:
-    """The models that R code asks for: none, if it has a variable of its own by that name."""
+    """List the models that R code uses. There are none if it assigns its own variable `models`."""
     is_own = re.search(r"^models\s*(<-|=(?!=))", code, re.MULTILINE)
     return [] if is_own else entries_used(code, "models", analysis.models)
 

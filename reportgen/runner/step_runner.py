@@ -77,6 +77,7 @@ class StepRunner:
         )
 
     def perform(self, step: Step) -> Any:
+        """Run one step, and return its nodes or, for a live value, its text."""
         if self.ended and not (isinstance(step, Mark) and step.kind != "outline"):
             return "" if isinstance(step, Live) else ()
         self.progress(step.where)
@@ -116,7 +117,10 @@ class StepRunner:
         return tuple(blocks)
 
     def _replacement(self, markdown: str, call: LessonCall) -> tuple[Block, ...]:
-        """The author's text in place of a lesson's part. It runs after the lesson, with their variables."""
+        """Run the author's text that replaces a lesson's part.
+
+        It runs after the lesson, with the author's variables.
+        """
         parser = replace(self._parser(), written=False)
         drafts = parser.blocks(markdown, Pinned(call.where.file, call.where.line))
         parser.faults.raise_any()
@@ -136,7 +140,7 @@ class StepRunner:
         return all(str(options[key]).lower() != "false" for key in ("echo", "include"))
 
     def _provide(self, code: str, language: Language, where: Location, seen: bool) -> tuple[Block, ...]:
-        """Set-up for the lessons' variables that an author's code uses and no code on the page defines."""
+        """Run the set-up for lesson variables that the author's code uses and the page does not define."""
         if "lessons" not in vars(self):
             return ()
         ownership = self._ownership[language]
@@ -155,7 +159,7 @@ class StepRunner:
         return self.workspace.for_author(language)
 
     def _isolation(self) -> ExitStack:
-        """Until it is closed, random draws and set-up code leave no trace on what follows."""
+        """Return a context inside which random draws and set-up code leave no trace on what follows."""
         stack = ExitStack()
         if self.weaver.solutions:
             for kernel in self.workspace.kernels.values():
@@ -213,7 +217,7 @@ class StepRunner:
         return (*blocks, End()) if self.ended else blocks
 
     def _child(self, path: Path) -> tuple[Block, ...]:
-        """One of knitr's child documents. Its knit_exit() ends it, and perhaps its parent too."""
+        """Run one of knitr's child documents. Its knit_exit() ends it, and perhaps its parent too."""
         if path in self._open_children:
             raise ReportError(
                 f"{short_path(path)} is a child of itself", "Remove one of the `child` options."
@@ -227,7 +231,7 @@ class StepRunner:
         return tuple(takewhile(lambda block: End() not in walk([block]), blocks))
 
     def _parser(self) -> Parser:
-        """For Markdown that code wrote."""
+        """Return a parser for Markdown that code wrote."""
         document = self.document
         return Parser(
             document.path,

@@ -41,7 +41,7 @@ class TableReader:
     downloads: Downloads = field(default_factory=dict)
 
     def read_all(self) -> dict[str, NamedTable]:
-        """Raises the faults of all the tables together."""
+        """Read or simulate every table. The faults of all of them are raised together."""
         settings, faults = self.document.settings, Faults()
         tables = {}
         for name, data in settings.tables.items():
@@ -127,13 +127,13 @@ def _stem(table: NamedTable) -> str:
 
 
 def _with_distinct_file(table: NamedTable, tables: Mapping[str, NamedTable]) -> NamedTable:
-    """One folder cannot hold both 2023/marks.csv and 2024/marks.csv, so such files keep their paths."""
+    """Keep a table's whole path where two share a file name, as 2023/marks.csv and 2024/marks.csv do."""
     origins = {other.origin.origin for other in tables.values() if other.page_file == table.page_file}
     return table if len(origins) == 1 else replace(table, page_file=None)
 
 
 def _assigning(code: str, variable: str) -> str:
-    """The code, with what it ends in given the name `variable`."""
+    """Rewrite the code so that its last value is assigned to `variable`."""
     try:
         last = ast.parse(code).body[-1]
     except (SyntaxError, IndexError):

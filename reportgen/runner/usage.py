@@ -29,7 +29,7 @@ def columns_used(fits: Iterable[Fit]) -> set[str]:
 
 
 def narrowed(dataset: Dataset, used: Collection[str], document: Document) -> Dataset:
-    """The dataset, told which of its columns the document uses and which others it names."""
+    """Mark in the dataset which columns the document uses, and which others it names."""
     steps = document.steps(True)
     options = [step.options for step in steps if isinstance(step, LessonCall)]
     code = [without_comments(step.code) for step in steps if isinstance(step, Chunk | Live)]

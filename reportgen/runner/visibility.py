@@ -1,4 +1,4 @@
-"""What turned out to be on the page, now that code has had its say in what is hidden."""
+"""Finds which code is on the page after the run, since code can write blocks that hide other code."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -32,7 +32,7 @@ class Workspace:
         running: dict[Language, Kernel],
         stack: ExitStack,
     ) -> None:
-        """Kernels that are not among those `running` are started, and added to them."""
+        """Start the kernels that the document needs and that are not in `running`, and add them to it."""
         self.document = document
         self.where = document.where("data")
         self.analysis: Analysis | None = None
@@ -56,7 +56,7 @@ class Workspace:
         return list(self.analysis.tables.values()) if self.analysis else []
 
     def for_author(self, language: Language) -> Kernel:
-        """The kernel, with `data`, `datasets`, `params`, `models` and, in Python, `hypotheses`."""
+        """Return the kernel, with `data`, `datasets`, `params`, `models` and `hypotheses` defined in it."""
         kernel = self.kernels[language]
         if language in self._given:
             return kernel
@@ -93,11 +93,14 @@ class Workspace:
         return self.reading(table, language)
 
     def disturb(self) -> None:
-        """Other code may have changed any table. Whether it did must not show, since it may be a solution."""
+        """Assume that other code has changed every table.
+
+        Checking instead would reveal what a solution did.
+        """
         self._in_place.clear()
 
     def _load(self, table: "NamedTable", language: Language) -> None:
-        """Has the effect of the code that `reading` gives, without reading any file twice."""
+        """Put the table in the kernel, as the code from `reading` would, but without reading a file twice."""
         # An option outlives the rm(list = ls()) with which many handouts begin.
         option = f"reportgen.{table.variable}"
         if language == "python":
@@ -113,7 +116,7 @@ class Workspace:
         self.kernels[language].run(code, self.where)
 
     def reading(self, table: "NamedTable", language: Language) -> Code:
-        """The imports, and the code that gives the table: in a student's folder, and in the document's."""
+        """Return code that reads the table. `source` runs in a student's folder, `script` in ours."""
         from reportgen.tables.rows.names import numbering_code
 
         script = self._from_origin(table, language)
@@ -134,7 +137,7 @@ class Workspace:
         return f"{fresh}\n{table.origin.steps(language)}".strip()
 
     def params(self) -> dict[str, Any]:
-        """For Python, which has no use for those given as R code."""
+        """Return the parameters for Python, without those that are given as R code."""
         return {k: deepcopy(v) for k, v in self.document.settings.params.items() if not isinstance(v, RCode)}
 
     def params_code(self, language: Language, names: Container[str]) -> str:

@@ -1,4 +1,4 @@
-"""What a fenced block is: a chunk, a listing, raw HTML, or one of bookdown's theorems."""
+"""Decides what a fenced block is: a chunk, a listing, raw HTML, or one of bookdown's theorems."""
 
 import json
 import re
@@ -35,7 +35,7 @@ _ELEMENTS = {"css": "style", "js": "script"}
 def read_fence(
     info: str, lines: list[str], where: Location, source: TextSource, passed_over: set[str]
 ) -> tuple[Node, ...]:
-    """`info` follows the backticks, which are at `where`."""
+    """Return the nodes for a fenced block that opens at `where`. `info` is the text after its backticks."""
     if engine := _ENGINE.fullmatch(info):
         header, attributes = _conditions(engine[2] or "", lines)
         nodes = _by_engine(engine[1].lower(), header, lines, where, source, passed_over)
@@ -58,13 +58,14 @@ def read_fence(
 
 
 def chunk_node(chunk: Chunk) -> Node:
+    """Return the chunk, inside a solution block if it has the option `solution`."""
     options = dict(chunk.options)
     solution = options.pop("solution", False)
     return unless_solution(solution, replace(chunk, options=options), chunk.where)
 
 
 def _conditions(header: str, lines: list[str]) -> tuple[str, Attributes]:
-    """A chunk's header without what may hide the chunk; and that, with the classes of its options."""
+    """Split a chunk's header into its ordinary options and the classes and conditions that may hide it."""
     marks = [mark for mark in _CONDITION.findall(header) if not re.fullmatch(QUOTED, mark)]
     rest = _CONDITION.sub(lambda match: "" if match[0] in marks else match[0], header)
     classes = re.findall(r"[\w-]+", " ".join(_CLASSES.findall("\n".join(lines))))
@@ -110,7 +111,7 @@ def _by_engine(
 
 
 def _theorem(kind: str, header: str) -> Attributes:
-    """Of bookdown's older spelling: ```{theorem, label, name="Title"}."""
+    """Read a theorem's label and title from bookdown's header, as in ```{theorem, label, name="Title"}."""
     values = {key: unquote(value) for key, value in re.findall(rf"(\w+)\s*=\s*({QUOTED})", header)}
     label = re.match(r"""[\s,]*["']?([\w/-]+)["']?\s*(?:,|$)""", header)
     return Attributes(

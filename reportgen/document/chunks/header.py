@@ -79,7 +79,7 @@ def read_chunk(
 
 
 def _indices(value: Any) -> Any:
-    """Numbers as the R code that lists them. Any other value is as it was."""
+    """Turn a list of numbers, as in `echo: [1, 3]`, into R code. Any other value is returned unchanged."""
     items = [str(item) for item in as_list(value)]
     are_numbers = all(re.fullmatch(r"-?\d+", item) for item in items)
     return RCode(f"c({', '.join(items)})") if are_numbers else value

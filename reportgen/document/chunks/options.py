@@ -1,4 +1,4 @@
-"""What becomes of each chunk option of Quarto's or knitr's: it is ours, knitr's, passed over or refused."""
+"""Sorts the chunk options of Quarto and knitr into ours, knitr's, those passed over and those refused."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -31,7 +31,7 @@ _KNITRS_NAMES = """
     output-var ref-label type
 """
 KNITRS = frozenset(_KNITRS_NAMES.split())
-"""Honoured by knitr itself, and so only in a document that runs R."""
+"""knitr itself honours these, so they work only in a document that runs R."""
 
 _CLASS_OPTION = re.compile(r"classes|(?:class|attr)-(?:source|output|message|warning|error|chunk)")
 _HIDING_CLASS = re.compile(
@@ -54,7 +54,10 @@ def our_name(name: str) -> str:
 
 
 def translate_options(options: Mapping[str, Any], passed_over: set[str]) -> dict[str, Any]:
-    """The options under our names, unknown ones too. Those that change nothing go to `passed_over`."""
+    """Rename the options to ours, and keep unknown ones.
+
+    Those that change nothing are added to `passed_over`.
+    """
     ours: dict[str, Any] = {}
     overriding: dict[str, Any] = {}
     for name, value in options.items():
@@ -96,7 +99,7 @@ def _meaning_of_classes(key: str, classes: str) -> Mapping[str, Any]:
 
 
 def _is_slip_for_a_size(name: str) -> bool:
-    """Such as `fig.hieght`, which is common in R Markdown since knitr says nothing of it."""
+    """Whether the name is a misspelt figure option, such as `fig.hieght`, which knitr silently ignores."""
     key = our_name(name)
     if not name.startswith(("fig.", "out.")) or key in OURS | KNITRS | {"fig-dim"}:
         return False
@@ -105,12 +108,12 @@ def _is_slip_for_a_size(name: str) -> bool:
 
 
 def unknown_among(options: Mapping[str, Any]) -> list[str]:
-    """Those that only knitr, or a hook of the author's, could honour."""
+    """List the options that only knitr, or a hook of the author's, could honour."""
     return [name for name in options if translate_options({name: options[name]}, set()).keys() - OURS]
 
 
 def refuse_options(names: Iterable[str], chunk: Chunk, ignore: Iterable[str], passed_over: set[str]) -> None:
-    """Raises for each of these options of the chunk, but for those that the author does without."""
+    """Raise an error for each of these options, except those that the author lists under `ignore`."""
     faults = Faults()
     ignored = set(map(our_name, ignore))
     for name in sorted(names):

@@ -1,1 +1,1 @@
-"""What was written for Quarto, R Markdown and bookdown: their front matter, and their projects."""
+"""Reads the front matter and the projects of Quarto, R Markdown and bookdown."""

@@ -1,4 +1,4 @@
-"""An R Markdown document's surroundings: _output.yml, _site.yml, and a bookdown book."""
+"""Reads the files around an R Markdown document: _output.yml, _site.yml and _bookdown.yml."""
 
 import re
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ class Book:
         yield self.front_matter.without(OF_THE_BOOK)
 
     def earlier(self, chapter: Path, files: Files) -> tuple[Path, ...]:
-        """The chapters that have run before this one in its session. They are among its inputs."""
+        """List the chapters that run before this one in its R session, and note them as its inputs."""
         if str(self.config.at("new_session")).lower() in ("true", "yes"):
             return ()
         paths = tuple(filter(files.exists, self.chapters[: self.chapters.index(chapter)]))
@@ -72,7 +72,10 @@ class Book:
             )  # its first line is the fence
 
     def pages(self, files: Files) -> Iterator[CoursePage]:
-        """`# (PART) …` and `# (APPENDIX) …` may stand before a chapter, after one, or in a file alone."""
+        """Yield the book's pages.
+
+        `# (PART) …` and `# (APPENDIX) …` may stand before a chapter, after one, or in a file alone.
+        """
         page = CoursePage(self.config.path, self.config.places.of("rmd_files"))
         for path in self.chapters:
             head = DocumentHead.read(path, files)
@@ -91,7 +94,7 @@ class Book:
 
 
 def _chapters(config: Layer, files: Files) -> tuple[Path, ...]:
-    """`rmd_files`, or else the folder's .Rmd files by name. The index comes first."""
+    """List the files under `rmd_files`, or else the folder's .Rmd files by name. The index comes first."""
     root = config.path.parent
     names = (
         config.items("rmd_files", "html")

@@ -1,4 +1,4 @@
-"""Which of the formats under `format:` or `output:` speaks for a build, and the options that it brings."""
+"""Picks the format under `format:` or `output:` that applies to a build, and gathers its options."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ _QUARTO_NAME = re.compile(
 )
 _HIDE_CODE = ("revealjs", "beamer", "pptx", "dashboard")
 _HIDING = ("echo", "eval", "include", "output", "warning", "message", "results", "enabled", "fig-show")
-# Keys that no other format reads, and which so can hold while another format speaks for the build.
+# Only one format reads each of these keys, so they can apply beside the options of another format.
 _OF_ONE_FORMAT = {
     "slides": ("slide-level", "slide_level", "incremental"),
     "docx": ("reference-doc", "reference_docx"),
@@ -34,7 +34,8 @@ _GROUPS = ("format", "output")
 
 
 def resolve(layers: Sequence[Layer], wanted: Sequence[str], files: Files) -> tuple[list[Layer], list[str]]:
-    """The layers, each with its format's options after it, and the names of the other formats.
+    """Return the layers, each followed by its options for the chosen format, and the names of the other
+    formats.
 
     One run serves all the `wanted` formats, so these have to agree about what chunks show.
     """
@@ -80,7 +81,7 @@ def _declared(layers: Sequence[Layer]) -> list[str]:
 
 
 def _is_chunk_option(key: str, value: object) -> bool:
-    """Quarto's `output: false` is no format of R Markdown's."""
+    """Whether this is Quarto's chunk option `output: false`, and not R Markdown's list of formats."""
     return key == "output" and isinstance(value, str) and value.lower() in ("true", "false", "asis")
 
 

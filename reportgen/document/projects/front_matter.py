@@ -38,7 +38,7 @@ _USUAL_METADATA = {"section", "lesson", "variant", "dates", "reference"}  # each
 
 @dataclass
 class Translation:
-    """The keys of one layer, under our names."""
+    """Translates the keys of one layer to our names, as soon as it is created."""
 
     layer: Layer
     ignored: Collection[str]
@@ -53,7 +53,7 @@ class Translation:
         self._foreign = self.layer.is_foreign
         self._ours = keys_of(Settings)
         self._chunk_keys = set(keys_of(ChunkOptions)) - _OF_ONE_CHUNK
-        # Last, since an option under `execute` wins over the same one beside it.
+        # `execute` is taken last, since an option under it overrides the same one at the top level.
         for key in sorted(self.layer.keys, key=lambda key: key == "execute"):
             with self.faults.at(typed_at.of(key)):
                 self._take(key, self.layer.keys[key])
@@ -104,7 +104,7 @@ class Translation:
         return hyphenated(key) in map(hyphenated, self.ignored)
 
     def _means_another_thing(self, name: str, value: Any) -> bool:
-        """Quarto's `language` translates its labels."""
+        """Whether one of our keys has another meaning here, as Quarto's `language` has, or is ignored."""
         translations = name == "language" and str(value).lower() not in ("r", "python")
         return self._foreign and (translations or (self._is_ignored(name) and name != "ignore"))
 
@@ -191,7 +191,10 @@ class Translation:
 
 
 def _is_slip(name: str, key: str) -> bool:
-    """One letter after the first is added, lost, changed or swapped. A long word may be further off."""
+    """Whether `name` is a typing slip for `key`.
+
+    One letter after the first may be added, lost, changed or swapped, and a long word may differ more.
+    """
     same = next((i for i, letter in enumerate(name) if key[i : i + 1] != letter), len(name))
     if not same or name[-1].isdigit():
         return False
@@ -206,6 +209,6 @@ def _doing_without(key: str) -> str:
 
 
 def _parameter(value: Any, r_markdown: bool) -> Any:
-    """R Markdown reads the older YAML, in which yes and no are truth values."""
+    """Return a parameter's value. R Markdown reads YAML 1.1, in which yes and no are truth values."""
     value = value["value"] if isinstance(value, dict) and "value" in value else value
     return TRUTH.get(value.lower(), value) if r_markdown and isinstance(value, Bare) else value

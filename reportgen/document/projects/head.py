@@ -41,13 +41,13 @@ class TopHeading:
 
     @property
     def divider(self) -> tuple[str, str] | None:
-        """For bookdown's `# (PART) Name {-}` and `# (APPENDIX) Name {-}`, that word and the name."""
+        """Return the keyword and the name of bookdown's `# (PART) Name {-}` or `# (APPENDIX) Name {-}`."""
         found = _DIVIDER.fullmatch(self.text)
         return (found[1], found[2]) if found else None
 
 
 def top_headings(body: str) -> list[TopHeading]:
-    """Those that nothing could hide: neither a `:::` block round them, nor a class of their own."""
+    """List the top-level headings that nothing could hide: neither a `:::` block nor a class of their own."""
     headings, depth, end, is_first = [], 0, 0, True
     for found in _HEADING.finditer(body):
         is_first, end = is_first and not body[end : found.start()].strip(), found.end()
@@ -69,7 +69,10 @@ class DocumentHead:
 
     @classmethod
     def read(cls, path: Path, files: Files) -> "DocumentHead":
-        """Empty for a document that cannot be read: its own build says why."""
+        """Read a document's head.
+
+        It is empty if the document cannot be read, since its own build reports why.
+        """
         with suppress(ReportError):
             front_matter, body = split_front_matter(files.text(path))
             return cls(Layer.parse(front_matter, path), top_headings(body))

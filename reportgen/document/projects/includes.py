@@ -1,4 +1,4 @@
-"""What `include-in-header` and its kin put round a document: definitions for its formulas, and text."""
+"""Reads `include-in-header` and similar keys, which give LaTeX definitions and text around the body."""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class Includes:
     after: list[tuple[str, Location]] = field(default_factory=list)
 
     def take(self, layer: Layer, root: Path | None, files: Files, faults: Faults) -> None:
-        """Add those of a layer. A path that starts with a slash starts from `root`."""
+        """Add a layer's includes. A path that starts with a slash starts from `root`."""
         for source in (layer, layer.part("includes")):
             for key in source.keys:
                 if position := _POSITIONS.get(hyphenated(key)):

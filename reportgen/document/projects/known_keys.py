@@ -1,4 +1,4 @@
-"""The keys that Quarto and R Markdown know, by what passing one over would do.
+"""The keys that Quarto and R Markdown know, grouped by what would happen if we ignored one.
 
 Names are spelt with hyphens, where R Markdown has underscores. A `*` stands for any letters.
 """
@@ -74,6 +74,7 @@ def hyphenated(key: str) -> str:
 
 
 def is_as_here(key: str, value: str) -> bool:
+    """Whether a key that is usually refused has a value that asks for what we do anyway."""
     return key in _AS_HERE and bool(re.fullmatch(_AS_HERE[key], value))
 
 

@@ -45,7 +45,10 @@ def is_document(name: str) -> bool:
 
 
 def _pages(item: Any, layer: Layer, at: KeyPath, part: str) -> Iterator[CoursePage]:
-    """A part is named by a title, or by the document that opens it."""
+    """Yield the pages of one item of `chapters`.
+
+    A part is named by a title, or by the document that opens it.
+    """
     where, is_appendix = layer.places.of(*at), at[0] == "appendices"
     item = item if isinstance(item, dict) else {"file": item}
     name = item.get("file", item.get("href"))

@@ -22,7 +22,7 @@ class QuartoProject:
         config = with_metadata_files(replace(Layer.read(path, files), shared=True), files)
         local = Layer.read(path.with_name(f"{path.name}.local"), files)
         profiles = _active_profiles(config.beneath(local).part("profile"), asked)
-        # Of several profiles, the first has the last word.
+        # The first profile overrides the others, so it is merged last.
         own = [_read_either(path.parent, f"_quarto-{name}", files) for name in reversed(profiles)]
         return cls(config.beneath(*(with_metadata_files(layer, files) for layer in own), local), profiles)
 
@@ -69,7 +69,7 @@ def project_file(document: Path, files: Files) -> Path | None:
 
 
 def either(folder: Path, stem: str, files: Files) -> Path | None:
-    """STEM.yml or STEM.yaml, whichever the folder has."""
+    """Find STEM.yml or STEM.yaml in the folder."""
     paths = (folder / f"{stem}{suffix}" for suffix in (".yml", ".yaml"))
     return next(filter(files.exists, paths), None)
 
@@ -79,7 +79,10 @@ def _read_either(folder: Path, stem: str, files: Files) -> Layer:
 
 
 def with_metadata_files(layer: Layer, files: Files, root: Path | None = None) -> Layer:
-    """As in Quarto, the files that a layer names win over it, except for a document's own metadata."""
+    """Merge in the files under `metadata-files`.
+
+    As in Quarto they override the layer, except for a document's own metadata.
+    """
     included = []
     for key in ("metadata-file", "metadata-files"):
         for name in layer.items(key):
@@ -93,7 +96,7 @@ def with_metadata_files(layer: Layer, files: Files, root: Path | None = None) ->
 
 
 def _active_profiles(choices: Layer, asked: Sequence[str]) -> tuple[str, ...]:
-    """Those asked for, or else the defaults; then the first of each group from which none is active."""
+    """Return the profiles asked for, or the defaults, and the first of each group with none active."""
     active = list(asked) or [
         name.strip() for item in choices.items("default") for name in str(item).split(",")
     ]

@@ -55,7 +55,10 @@ def metadata_of(project: QuartoProject, path: Path, files: Files) -> Layer:
 
 
 def draft_mode(project: QuartoProject, path: Path, files: Files) -> str:
-    """`visible` for a page that is no draft; else `gone`, or what `draft-mode` says."""
+    """Return "visible" for a page that is not a draft.
+
+    For a draft, return `draft-mode`, by default "gone".
+    """
     site = project.config.part("book" if project.is_book else "website")
     is_draft = typed(metadata_of(project, path, files).at("draft")) is True
     if is_draft or matching([str(name) for name in site.items("drafts")], [path], project.root):
@@ -64,7 +67,7 @@ def draft_mode(project: QuartoProject, path: Path, files: Files) -> str:
 
 
 def in_site_order(project: QuartoProject, paths: Sequence[Path], files: Files) -> list[Path]:
-    """By folder, then by each one's `order`, with a folder's index first."""
+    """Sort pages by folder and then by their `order` key, with each folder's index first."""
 
     def rank(path: Path) -> tuple[Any, ...]:
         order = typed(metadata_of(project, path, files).at("order"))
@@ -79,7 +82,7 @@ def in_site_order(project: QuartoProject, paths: Sequence[Path], files: Files) -
 
 
 def pages(project: QuartoProject, files: Files) -> list[CoursePage]:
-    """As in Quarto, the pages that a site's navigation does not name are built, but not listed."""
+    """List a site's pages. As in Quarto, those that its navigation does not name are built but not listed."""
     paths, site = rendered(project, files), project.config.part("website")
     linked = [path for path in paths if draft_mode(project, path, files) == "visible"]
     blank = CoursePage(project.config.path, project.config.places.of("project", "render"), numbered=False)

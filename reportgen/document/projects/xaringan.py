@@ -14,7 +14,7 @@ def is_xaringan(metadata: Mapping[str, Any]) -> bool:
 
 
 def as_markdown(text: str) -> str:
-    """A presenter's notes become `::: notes`, and an excluded slide is hidden."""
+    """Rewrite xaringan's marks. A presenter's notes become `::: notes`, and an excluded slide is hidden."""
     return "\n".join(_rewritten(text.split("\n")))
 
 

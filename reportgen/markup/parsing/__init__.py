@@ -1,1 +1,1 @@
-"""Text → nodes, once: markdown-it-py finds the blocks, and Python-Markdown the styles of running text."""
+"""Parses text into nodes: markdown-it-py finds the blocks, and Python-Markdown the emphasis and links."""

@@ -108,7 +108,7 @@ def _rule(lines: Lines, line: int, end: int, silent: bool) -> bool:
 
 
 def _metadata(lines: Lines, line: int, end: int, silent: bool) -> bool:
-    """As in pandoc, YAML between two rules is no text, wherever it stands."""
+    """Skip a block of YAML between two rules. As in pandoc, it is metadata wherever it stands."""
     if (
         lines.text(line) != "---"
         or lines.is_code_block(line)
@@ -136,7 +136,7 @@ def _link_address(lines: Lines, line: int, end: int, silent: bool) -> bool:
 
 
 def _html(lines: Lines, line: int, end: int, silent: bool) -> bool:
-    """As in pandoc, the text between block-level tags is Markdown."""
+    """Read a block of HTML. As in pandoc, the text between block-level tags is Markdown."""
     text, where = lines.text(line), lines.where(line)
     opaque = _OPAQUE.match(text)
     if not (opaque or _BLOCK_TAG.match(text)) or silent:
@@ -191,7 +191,7 @@ def _paragraph(lines: Lines, line: int, end: int, silent: bool) -> bool:
     return lines.take(stop, *([nodes.Paragraph(words, lines.where(line))] if words else []))
 
 
-# Each with whether it may interrupt a paragraph. markdown-it-py looks for the name "code".
+# The flag says whether a rule may interrupt a paragraph. markdown-it-py looks for the name "code".
 _RULES: list[tuple[str, BlockRule, bool]] = [
     ("fence", fenced.code_fence, True),
     ("box", fenced.box, True),
@@ -214,7 +214,7 @@ _RULES: list[tuple[str, BlockRule, bool]] = [
 
 
 def _noting_faults(rule: BlockRule) -> BlockRule:
-    """A fault is noted at its line and the parse goes on, so that one pass finds them all."""
+    """Wrap a rule so that its error is noted and the parse goes on, and one pass finds all the errors."""
 
     def noting(lines: Lines, line: int, end: int, silent: bool) -> bool:
         try:

@@ -40,7 +40,7 @@ def code_fence(lines: Lines, line: int, end: int, silent: bool) -> bool:
             and marks[0] not in text[len(marks) :]
             and lines.sCount[last] <= lines.sCount[line]
         ):
-            # Were another block's opening taken for code, so would be any solution above it.
+            # This opens another block. Reading on could swallow a solution and show it as code.
             holds_block = "\n:::" in lines.joined(line, last)
             if _CHUNK.match(fence[0]) and _CHUNK.match(text) and not holds_block:  # as in knitr
                 return take(last, last)
@@ -53,7 +53,7 @@ def code_fence(lines: Lines, line: int, end: int, silent: bool) -> bool:
 
 
 def ignores_indentation(lines: Lines, line: int) -> bool:
-    """As in knitr, a chunk runs however deep it is indented; and so for a `:::` block or a shortcode."""
+    """Whether the line opens a chunk, a `:::` block or a shortcode, which work at any indentation."""
     text = lines.text(line)
     return bool(text.startswith(":::") or _CHUNK.match(text) or _SHORTCODE.fullmatch(text))
 
@@ -69,7 +69,7 @@ def box(lines: Lines, line: int, end: int, silent: bool) -> bool:
     elif (tag := _HTML_BOX.fullmatch(text)) and _may_hide(tag[1], tag[2]):
         closer, opening = f"</{tag[1].lower()}>", tag[2]
     elif lines.box_closer == "</div>" and re.fullmatch(r"<div\b[^<>]*>", text, re.I):
-        closer, opening = "</div>", text[4:-1] or "div"  # or its end would be taken for the hidden one's
+        closer, opening = "</div>", text[4:-1] or "div"  # so its end does not close the outer box
     else:
         return False
     if silent:
@@ -105,7 +105,10 @@ def _may_hide(tag: str, attributes: str) -> bool:
 def _box_contents(
     lines: Lines, line: int, end: int, closer: str, some_formats: bool
 ) -> tuple[tuple[Node, ...], bool]:
-    """Its blocks, and whether it is closed. Text for other formats may well hold what a page cannot show."""
+    """Return a box's blocks and whether it is closed.
+
+    With `some_formats`, errors inside it are deferred to the formats that show it.
+    """
     source, outer = lines.source, lines.source.faults
     source.faults = faults = Faults() if some_formats else outer
     try:

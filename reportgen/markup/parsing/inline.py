@@ -1,4 +1,4 @@
-"""Running text → nodes. Math, live values, spans and images are read here, by pandoc's rules."""
+"""Parses running text into nodes. Math, live values, spans and images are read here, by pandoc's rules."""
 
 import re
 from bisect import bisect_left
@@ -44,7 +44,7 @@ def read_inline(text: str, start: Location, source: TextSource) -> Inline:
 
 
 def read_attributes(braces: str, of_span: bool = False) -> Attributes:
-    """Of anything but a block, which alone can be a solution."""
+    """Parse and check the attributes of anything but a `:::` block. They cannot mark a solution."""
     attributes = parse_attributes(braces)
     check_conditions(attributes)
     if not (may_hide(attributes) or (of_span and "answer" in map(str.lower, attributes.words))):
@@ -70,13 +70,13 @@ def with_live_values(text: str, where: Location, in_math: bool = False) -> Itera
 
 
 def without_html_comments(html: str) -> str:
-    """Their lines stay, for the places of what follows. A script may hold the same signs."""
+    """Remove comments outside scripts and styles. Their line breaks stay, so later line numbers hold."""
     pattern = r"(?is)(<(?:script|style|textarea)\b.*?(?:</(?:script|style|textarea)>|\Z))|<!--.*?(?:-->|\Z)"
     return re.sub(pattern, lambda found: found[1] or "\n" * found[0].count("\n"), html)
 
 
 def formulas_in(html: str, where: Location) -> Inline:
-    """HTML cut at the formulas in its text, which a notebook would set; () if there are none."""
+    """Split HTML into raw pieces and the formulas in its text. Return () if it has no formula."""
     nodes: list[Node] = []
     for part in re.split(r"(?is)(<(?:script|style|pre|code|svg|math)\b.*?</\w+>|<[^<>]*>)", html):
         done = 0
@@ -161,9 +161,7 @@ class _InlineReader:
                 return (
                     Link(self.read(token["link_words"][1:-1], where) if token["named"] else address, address),
                 )
-            case "other_command" if token[
-                "arguments"
-            ]:  # which pandoc leaves off a page, and may be an answer
+            case "other_command" if token["arguments"]:  # pandoc drops these too, and one may hold an answer
                 self.source.passed_over.add(token["command_name"])
                 return ()
             case "note" if token["note_name"]:
@@ -237,7 +235,7 @@ class _InlineReader:
             style = f' style="width:{width}"' if (width := css_length(values.get("width"))) else ""
             alt = alt or "".join(
                 node.text for node in words if isinstance(node, Text)
-            )  # no span: it may hide
+            )  # spans are left out, since one may be hidden
             return _hiding((Raw(f'<img src="{escape(name)}" alt="{escape(alt)}"{style}>'),), attributes)
         figure = self.source.image(name)
         figure = replace(figure, caption=words, label=attributes.label, width=css_length(values.get("width")))
@@ -245,12 +243,12 @@ class _InlineReader:
 
 
 def _hiding(nodes: Inline, attributes: Attributes) -> Inline:
-    """In a span, if these attributes may hide them."""
+    """Wrap the nodes in a span if these attributes may hide them."""
     return (Span(nodes, replace(attributes, label=None)),) if may_hide(attributes) else nodes
 
 
 def _conditions_of(attributes: Attributes) -> Attributes:
-    """Without those of an answer or a choice, which a writer would copy into the page."""
+    """Keep only the attributes that can hide. A writer would copy an answer's other ones into the page."""
     values = {key: value for key, value in attributes.values.items() if key in (*CONDITIONS, "visibility")}
     words = [word for word in attributes.words if word.lower() not in ("answer", "correct")]
     return Attributes(attributes.label, words, values)

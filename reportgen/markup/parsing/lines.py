@@ -24,7 +24,10 @@ class TooDeep(ReportError):
 
 
 class Lines(StateBlock):
-    """Lines are counted from 0. A rule that takes some moves `line` past them, and adds to `found`."""
+    """The parser's state.
+
+    Lines count from 0, and a rule that takes some moves `line` on and adds to `found`.
+    """
 
     def __init__(
         self, text: str, start: Location, source: TextSource, parser: MarkdownIt, depth: int
@@ -39,11 +42,11 @@ class Lines(StateBlock):
         self.closed_at: int | None = None  # the line that has just closed that box
 
     def text(self, line: int) -> str:
-        """Without its indentation, the marks of its containers, or spaces at its end."""
+        """Return a line without its indentation, the marks of its containers, or spaces at its end."""
         return self.src[self.bMarks[line] + self.tShift[line] : self.eMarks[line]].rstrip(" \t")
 
     def within(self, line: int, end: int) -> str:
-        """Its text if it belongs to the present container, or else ""."""
+        """Return a line's text if it belongs to the present container, or else ""."""
         return self.text(line) if line < end and self.sCount[line] >= self.blkIndent else ""
 
     def where(self, line: int) -> Location:
@@ -65,7 +68,10 @@ class Lines(StateBlock):
         return any(rule(self, line, end, True) for rule in self.md.block.ruler.getRules("paragraph"))
 
     def paragraph_end(self, line: int, end: int) -> int:
-        """A comment or a displayed formula runs to its end, whatever its lines look like."""
+        """Find the line after a paragraph.
+
+        An open comment or displayed formula runs on to its closing mark.
+        """
         last, searched = line, 0
         while True:
             stop = last + 1
@@ -76,7 +82,7 @@ class Lines(StateBlock):
                 return stop
 
     def left_open(self, text: str, start: int = 0) -> tuple[str, int]:
-        """What would close the first thing that is left open, and where that thing starts."""
+        """Find the first comment or formula that is left open, and return its closing mark and its start."""
         if _MAY_RUN_ON.search(text, start):
             for token in self.tokens_of_text.finditer(text, start):
                 if token.lastgroup in ("unclosed", "unclosed_latex"):
@@ -112,7 +118,7 @@ class Lines(StateBlock):
             return tuple(self.found)
 
     def contents(self, line: int, end: int, indent: int, least: int) -> tuple[Node, ...]:
-        """The blocks from `line` on. They are meant to be at `indent`, but `least` is forgiven."""
+        """Parse the blocks from `line` on. They should start at column `indent`, but `least` is accepted."""
 
         def read() -> None:
             self.line, margin = line, indent
@@ -126,7 +132,10 @@ class Lines(StateBlock):
         return self.nested(line, read)
 
     def after_marker(self, line: int, end: int, width: int, indent: int | None = None) -> tuple[Node, ...]:
-        """The blocks of an item with a marker so wide. A line two spaces deeper than that stays in it."""
+        """Parse an item whose marker is `width` wide.
+
+        Lines indented two spaces beyond the marker's start belong to it.
+        """
         shift, column = self.tShift[line], self.sCount[line]
         rest = self.text(line)[width:]
         spaces = rest[: len(rest) - len(rest.lstrip(" \t"))]
@@ -141,6 +150,6 @@ class Lines(StateBlock):
             self.tShift[line], self.sCount[line] = shift, column
 
     def apart(self, text: str, line: int) -> tuple[Node, ...]:
-        """The blocks of a text that was cut out of the lines from `line` on."""
+        """Parse a text that was cut out of the lines from `line` on, such as a cell of a grid table."""
         inner = Lines(text, self.where(line), self.source, self.md, self.depth)
         return inner.contents(0, inner.lineMax, 0, 0)

@@ -11,7 +11,7 @@ from reportgen.report import Node
 RULE = re.compile(r"([-*_])(?:[ \t]*\1){2,}")
 _ORDINAL = r"\d{1,9}|[a-zA-Z]|[ivxl]+|[IVXL]+|#|@[\w-]*"
 _MARKER = re.compile(rf"(?:[-+*]|(\()?({_ORDINAL})(?(1)\)|[.)]))(?=[ \t]|$)")
-# An initial, as in "R. A. Fisher", and a page number.
+# An initial, as in "R. A. Fisher", and a page number only look like markers.
 _NO_MARKER = re.compile(r"[A-Z]\.(?!  |\t| \t)|p\. +\d")
 _ROMAN = re.compile("(xl|l?x{0,3})(ix|iv|v?i{0,3})")
 _NUMERALS = {"i": 1, "v": 5, "x": 10, "l": 50}
@@ -25,7 +25,7 @@ class _Marker(NamedTuple):
     punctuation: str
 
     def number(self, style: str) -> int | None:
-        """Its place in a list of that style, if it can have one."""
+        """Return the marker's number in a list of that style, or None if it cannot belong to one."""
         ordinal = self.ordinal
         if style in "-@" or not ordinal or ordinal[0] == "@":
             return 1 if (ordinal[:1] or "-") == style else None
@@ -44,7 +44,7 @@ class _Marker(NamedTuple):
 
     @property
     def style(self) -> str | None:
-        """That of a list which it starts."""
+        """The style of a list that starts with this marker."""
         styles = "iI" if self.ordinal in ("i", "I") else "-@1aAiI"
         return next((style for style in styles if self.number(style) is not None), None)
 

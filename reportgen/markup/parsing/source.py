@@ -11,7 +11,7 @@ class TextSource(Protocol):
     context: Context
     faults: Faults
     passed_over: set[str]  # what is left out as it means nothing here, for the console
-    written: bool  # by code, which may open a box in one place and close it in another
+    written: bool  # whether code wrote the text, in which case a box may be closed in a later text
 
     def respell(self, tex: str, /) -> str:
         """A formula in the document's notation."""

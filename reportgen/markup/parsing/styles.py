@@ -17,7 +17,7 @@ _TYPESET = {"--": "–", "---": "—", "...": "…", '"': "“”", "'": "‘’
 
 
 def styled(parts: Sequence[str | Inline]) -> Inline:
-    """The nodes of Markdown that has other nodes between its strings."""
+    """Parse the emphasis and links in a sequence of Markdown strings and nodes that are already parsed."""
     known: list[Inline] = []
     text = ""
     for part in filter(None, parts):
@@ -33,7 +33,7 @@ def styled(parts: Sequence[str | Inline]) -> Inline:
 
 
 class _Converter:
-    """Python-Markdown's elements → our nodes."""
+    """Converts Python-Markdown's elements to our nodes."""
 
     def __init__(self, known: list[Inline]) -> None:
         self.known = known
@@ -86,7 +86,7 @@ class _Converter:
 
 
 def _decoded(text: str) -> str:
-    """Only whole entities: the `&copy=1` of an address is none."""
+    """Decode entities that end in a semicolon, so that the `&copy=1` of an address is left alone."""
     return re.sub(r"&#?\w+;", lambda entity: unescape(entity[0]), text.replace("\x02amp\x03", "&"))
 
 

@@ -90,7 +90,7 @@ def _cells(lines: Lines, line: int, end: int) -> _Cells | None:
 
 
 def _run(lines: Lines, line: int, end: int) -> int:
-    """Where the lines that are not blank end."""
+    """Return the first line from `line` on that is blank, or that opens or closes a box."""
     while (text := lines.within(line, end)) and not text.startswith(":::"):
         line += 1
     return line
@@ -116,7 +116,7 @@ def _pipes(lines: Lines, line: int, end: int) -> _Cells:
 
 
 def _between_bars(lines: Lines, text: str) -> list[str]:
-    """A bar in code or a formula, or after a backslash, divides no cells."""
+    """Split a row into cells. A bar in code, in a formula or after a backslash does not split it."""
     masked = lines.tokens_of_text.sub(lambda m: m[0] if m[0].startswith("h") else "x" * len(m[0]), text)
     bars = [bar.start() for bar in re.finditer(r"\|", masked)]
     cuts = [-1] * (masked[0] != "|") + bars + [len(text)] * (masked[-1] != "|")

@@ -78,7 +78,10 @@ _PATTERNS = {
 
 @cache
 def tokens(latex_brackets: bool = True, citations: bool = False) -> re.Pattern[str]:
-    """Without `latex_brackets`, as in Quarto, `\\[` and `\\(` are a bracket and a parenthesis."""
+    r"""Compile the pattern of all tokens.
+
+    Without `latex_brackets`, as in Quarto, `\[` and `\(` open no formula.
+    """
     unwanted = ["latex", "unclosed_latex"] * (not latex_brackets) + ["citation"] * (not citations)
     kinds = (f"(?P<{kind}>{text})" for kind, text in _PATTERNS.items() if kind not in unwanted)
     return re.compile(r"(?=[`<\\$!\[\]@{:h^&\ue000\ue001\x02\x03])(?:" + "|".join(kinds) + ")", re.DOTALL)

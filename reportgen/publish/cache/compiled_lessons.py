@@ -14,7 +14,7 @@ _NAMED = re.compile(r"""<%-?\s*(?:import|from)\s+["']([\w/.-]+)""")
 
 
 class _CompiledLessons(BytecodeCache):
-    """Jinja itself discards code whose source has changed."""
+    """Keeps Jinja's bytecode in our cache. Jinja itself discards code whose source has changed."""
 
     def __init__(self, cache: Cache, scope: object) -> None:
         self._cache = cache

@@ -64,14 +64,14 @@ def files_under(folder: str | Path, output: Path | None = None) -> Iterator[str]
 
 
 def folder_digest(folder: str | Path, output: Path | None = None) -> str:
-    """The same wherever the folder is, and on any system."""
+    """Hash a folder's names and contents. The hash is the same wherever the folder is, and on any system."""
     start = len(os.fspath(folder))
     files = files_under(folder, output)
     return digest_of([(path[start:].replace(os.sep, "/"), file_digest(path)) for path in files])
 
 
 def merged(many: Iterable[Inputs]) -> dict[str, str | None]:
-    """All the inputs together. One that changed between two readings gets a hash that nothing matches."""
+    """Merge sets of inputs. An input that changed between two readings gets a hash that nothing matches."""
     together: dict[str, str | None] = {}
     for inputs in many:
         for name, seen in inputs.items():

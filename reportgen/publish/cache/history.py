@@ -18,7 +18,7 @@ class PastBuild:
     complete: bool  # False when the author's own code ran, which may have read anything
     alone: bool = False  # a chapter built without its course; `outputs` may include the course's index
     site: str = ""  # for a chapter, the fingerprint of the course around it
-    page: bytes = b""  # and its Page, pickled apart so that loading this imports no renderer
+    page: bytes = b""  # a chapter's Page, pickled apart so that loading this imports no renderer
 
 
 class History:
@@ -50,7 +50,10 @@ class History:
         self.cache.store(self._key(path, course), built)
 
     def latest(self, path: Path, course: Path, *, written: bool) -> PastBuild | None:
-        """A chapter's last build in any format. Unless it must be `written`, one that only ran will do."""
+        """Return a chapter's last build in any format.
+
+        With `written`, its files must still be in the folder.
+        """
         built: PastBuild | None = self.cache.load(self._latest_key(path, course, written))
         return built if built and (not written or self._intact(built)) else None
 

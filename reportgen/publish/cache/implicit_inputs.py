@@ -15,7 +15,7 @@ _SOURCED = re.compile(r"\bsource\(\s*(?:file\s*=\s*)?" + _QUOTED.pattern)
 
 
 def implicit_inputs_of(document: Document) -> list[str]:
-    """They may be absent: it is a change too when one appears."""
+    """List the implicit inputs. Absent files are included, since it is a change when one appears."""
     tools = _templates(document.template_folder) if document.template_folder else []
     if "r" in document.needs:
         tools += [R_INSTALLATION, *_r_start_up(document.folder)]
@@ -23,7 +23,7 @@ def implicit_inputs_of(document: Document) -> list[str]:
 
 
 def _templates(folder: Path) -> list[str]:
-    """The folder, and what its templates include: that may be hidden, or lie outside it."""
+    """List the templates' folder and the files that they include, which may be hidden or lie outside it."""
     roots = [folder, *(lessons for lessons in lesson_folders(folder) if lessons.is_relative_to(folder))]
 
     def included(text: str) -> Iterator[Path]:
@@ -48,7 +48,7 @@ def _r_start_up(folder: Path) -> list[str]:
 
 
 def _reached(files: Iterable[str | Path], named_in: Callable[[str], Iterable[Path]]) -> set[str]:
-    """These files, those that they name, and so on."""
+    """Collect these files, the files that they name, and so on."""
     waiting, seen = list(files), set()
     while waiting:
         path = os.path.abspath(waiting.pop())

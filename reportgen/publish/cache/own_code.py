@@ -18,7 +18,10 @@ _TIME_OF_DAY = re.compile(r"%[HIMSTRXc]|\A\s*(Sys\.time|date|[\w.:]*now)\(\)\s*\
 
 
 def may_reuse(document: Document) -> bool:
-    """One `cache: true` speaks for the whole document, and one `cache: false` on a chunk against it."""
+    """Whether the author allows reuse.
+
+    One `cache: true` allows it for the whole document, and one `cache: false` on a chunk forbids it.
+    """
     settings, steps = document.settings, document.steps()
     if any(isinstance(step, Live) and _shows_the_time(step.code) for step in steps):
         return False
@@ -40,7 +43,7 @@ def _shows_the_time(code: str) -> bool:
 
 
 def own_program(document: Document, solutions: bool) -> str:
-    """A hash of all but the files that decides what the author's code gives."""
+    """Hash everything but the files that decides what the author's code gives."""
     settings, context, code = document.settings, document.context, "\n".join(code_of(document))
     steps = document.steps(solutions)
     shown = set(map(id, steps_in(select(document.tree(solutions), document.audience(solutions, "html")))))

@@ -21,7 +21,10 @@ from reportgen.render.site import Site
 
 
 class ChaptersAlone:
-    """Creating one reads the `named` chapters, each given with the places where its course was sought."""
+    """Reads the `named` chapters when it is created.
+
+    Each comes with the paths where its course was looked for.
+    """
 
     def __init__(self, path: Path, course: Course, named: Mapping[Path, Inputs], batch: Batch) -> None:
         self.path = path
@@ -117,7 +120,7 @@ class ChaptersAlone:
         ]
 
     def _remember(self, index: PastBuild | None) -> None:
-        """So that the same command is next time skipped as early as any other."""
+        """Record the build under each named path, so that the same command is skipped early next time."""
         shared = self._chapters.inputs()
         for path, sought in self._named.items():
             for chapter in self._ours:

@@ -53,7 +53,10 @@ class Chapter:
         self.page = _placed(summarise(report, self.stem), self.place)
 
     def has_its_number(self, past: PastBuild) -> bool:
-        """A chapter before it may have lost or gained one since."""
+        """Whether the chapter has the same number as in that build.
+
+        An earlier chapter may have come or gone.
+        """
         return bool(pickle.loads(past.page).number == self.place.prefix)
 
 
@@ -105,7 +108,10 @@ class Chapters:
         self.run(chapters)
 
     def site(self) -> Site:
-        """A chapter that failed keeps its place, by its last good page."""
+        """Describe the site as far as it is known.
+
+        A chapter that failed is represented by its last good page.
+        """
         pages = tuple(chapter.page for chapter in self.all if chapter.page)
         failed = tuple(str(chapter.path) for chapter in self.all if not (chapter.ran or chapter.built))
         # The course itself knows the label and number of a chapter that has never built.
@@ -118,7 +124,7 @@ class Chapters:
         return Site(course.title, pages, failed, course.subtitle, course.is_book, course.is_project)
 
     def inputs(self) -> Inputs:
-        """Those of the course, and of each chapter whose build is known."""
+        """Merge the inputs of the course and of each chapter whose build is known."""
         known = (chapter.built.inputs for chapter in self.all if chapter.built)
         return merged([self.course.inputs, self.course.page_inputs, *known])
 
@@ -172,7 +178,10 @@ class Chapters:
         return built
 
     def _front(self) -> tuple[Report, Job]:
-        """The index's title, authors and style. Chapters inherit the same keys, and report their faults."""
+        """Return the index's title, authors and style.
+
+        Faults in these keys are reported by the chapters, which inherit them.
+        """
         job = self._batch.read_collecting(Faults(), self.path, self.course)
         bare = replace(job.document, title=(), subtitle=(), date=(), blocks=())
         title, subtitle = (
@@ -184,7 +193,7 @@ class Chapters:
 
 
 def _placed(page: Page, place: CoursePage) -> Page:
-    """The page with what its course says of it."""
+    """Give a page the title, label and part that its course assigns to it."""
     targets = dict(page.targets)
     if label := place.label or (slug(page.title) if place.path.suffix.lower() == ".rmd" else ""):
         kind = "appendix" if place.is_appendix else "chapter"

@@ -14,7 +14,7 @@ _NEVER = (".qmd", ".rmd", ".md", ".markdown")
 
 
 def linked_files(site: Site, root: Path, files: Files) -> Iterator[tuple[str, bytes]]:
-    """Each by its name in the site, with its content. Only what a reader's page links to is here."""
+    """Yield the name in the site and the content of each local file that a reader's page links to."""
     pages = {os.path.splitext(page.source)[0] for page in site.pages}
     linked = {
         beside(Path(page.source), unquote(address.path), root)

@@ -18,7 +18,7 @@ class Membership:
         self._courses: dict[Path, Course] = {}
 
     def candidates(self, document: Path) -> list[Path]:
-        """Where its course may be: the one in the output folder, then above the document, then here."""
+        """List the output folder's course, then the course files above the document and in this folder."""
         published = self._manifest.course(document)
         folders = dict.fromkeys([*Path(os.path.abspath(document)).parents, Path.cwd()])
         return [*filter(None, [published]), *(folder / name for folder in folders for name in COURSE_FILES)]

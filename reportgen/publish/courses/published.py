@@ -46,7 +46,7 @@ class Published:
         return past
 
     def keep_searchable(self, unwritten: Iterable[Chapter]) -> None:
-        """The search goes on showing what each page in the folder says, whatever its source says by now."""
+        """Keep the search entries of pages that are not rewritten, so that the search matches the folder."""
         text = searchable_text(self._search_index.read_bytes()) if self.has_index else {}
         for chapter in unwritten:
             if chapter.page:

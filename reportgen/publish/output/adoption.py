@@ -1,4 +1,4 @@
-"""A first manifest for a folder that has none: from a list of format 1, and from the files themselves."""
+"""Makes a manifest for a folder that has none, from a manifest of format 1 and from the files themselves."""
 
 import json
 import os
@@ -37,7 +37,7 @@ def adopted(folder: Path, cache: Cache) -> Manifest:
 
 
 def _format_1(text: str | bytes, folder: Path) -> dict[str, ManifestEntry]:
-    """It knew no sources, and any of its files could be one subfolder down."""
+    """Read a manifest of format 1. It names no sources, and any of its files may be one subfolder down."""
     folders = sorted(name_hash(path.name) for path in folder.glob("*_files"))
     with suppress(ValueError, TypeError, KeyError, AttributeError):
         return {

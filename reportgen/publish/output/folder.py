@@ -35,7 +35,10 @@ class Delivery:
 
 
 class OutputFolder:
-    """`inputs` names everything that this build reads, and grows as the build learns more."""
+    """Writes into the output folder.
+
+    `inputs` names all that this build reads, and grows as the build goes on.
+    """
 
     def __init__(self, folder: Path, cache: Cache, inputs: Collection[str]) -> None:
         self._folder = folder
@@ -87,7 +90,10 @@ class OutputFolder:
         return notes
 
     def _admitted(self, delivery: Delivery, manifest: Manifest) -> tuple[ManifestEntry, ManifestEntry]:
-        """The document's entries before and after, unless writing it would lose or leak something."""
+        """Return the document's manifest entries before and after.
+
+        Raise if writing would lose or leak something.
+        """
         digests = delivery.bundle.digests
         files = {name_hash(name): seen for name, seen in digests.items()}
         route = manifest.route_to(delivery.source)
@@ -111,7 +117,7 @@ class OutputFolder:
                 f"this build would overwrite {self._listed(found)}, which reportgen has no record of writing",
                 f"Move or delete {_it(found)}, or choose another folder with -o.",
             )
-        # Whose a file is that was found without a list, and so has no `made_from`, is only a guess.
+        # An adopted file has no `made_from`, and its owner is only a guess, so it may be replaced.
         for owner in filter(None, map(owners.get, changing)):
             if owner is not old and owner.made_from and not owner.kind == new.kind == "course":
                 theirs = [name for name in changing if owners[name] is owner]
@@ -125,7 +131,7 @@ class OutputFolder:
         new: ManifestEntry,
         owners: dict[str, ManifestEntry | None],
     ) -> None:
-        """Builds for different readers never share a name, so publishing one cannot publish the other."""
+        """Refuse to share a name with a build for other readers, who would then get this one."""
         others = {name: owner for name, owner in owners.items() if owner and not _same_readers(owner, new)}
         if not _same_readers(old, new):
             others |= dict.fromkeys(manifest.present(old), old)
@@ -142,7 +148,7 @@ class OutputFolder:
     def _refuse_namesake(
         self, manifest: Manifest, old: ManifestEntry, new: ManifestEntry, source: Path
     ) -> None:
-        """A document takes the place of another with its stem only once that one is gone, as after a move."""
+        """Refuse to replace the files of another document with the same stem, unless that one is gone."""
         if not _is_another_document(old, new):
             return
         other = manifest.follow(old.source, source)
@@ -211,13 +217,19 @@ def _drop_former_chapters(manifest: Manifest, delivery: Delivery, index: Manifes
 
 
 def _is_another_document(old: ManifestEntry, new: ManifestEntry) -> bool:
-    """Within a course it does not matter: that decides for itself which document has which page."""
+    """Whether the old files came from another source.
+
+    Within a course, the course decides who has which page.
+    """
     elsewhere = old.source not in ([], new.source)
     return elsewhere and old.made_from != new.made_from and not old.kind == new.kind == "course"
 
 
 def _same_readers(old: ManifestEntry, new: ManifestEntry) -> bool:
-    """A file that was found without a list does not tell its profile."""
+    """Whether both were built for the same readers.
+
+    An adopted file has no known profile, so it matches any.
+    """
     return old.solutions == new.solutions and (old.profiles == new.profiles or not old.made_from)
 
 

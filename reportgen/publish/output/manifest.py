@@ -16,7 +16,7 @@ from reportgen.publish.names import INDEX, MANIFEST, is_course
 from reportgen.render.site import SEARCH_INDEX
 
 FORMAT = 2
-_HINT = 2  # digits of a folder's code: enough to steer a search, and too few to confirm a guess
+_HINT = 2  # digits of a folder's hash: enough to steer a search, and too few to confirm a guess
 
 Kind: TypeAlias = Literal["document", "variants", "course"]
 
@@ -28,14 +28,14 @@ class ManifestEntry:
     kind: Kind
     solutions: bool
     made_from: str  # the hash of their inputs; empty for files that were found in a folder without a list
-    files: dict[str, str]  # the hash of each one's content, by the code of its name
-    folders: list[str] = field(default_factory=list)  # the codes of the subfolders that hold them
+    files: dict[str, str]  # the hash of each one's content, by the hash of its name
+    folders: list[str] = field(default_factory=list)  # the hashes of the subfolders that hold them
     source: list[str] = field(default_factory=list)  # see `Manifest.route_to`; empty where it is unknown
-    profiles: str = ""  # the code of those that --profile named
+    profiles: str = ""  # the hash of the names given to --profile
 
 
 def name_hash(name: str) -> str:
-    """What the list holds in place of a name."""
+    """Return the short hash that the manifest holds in place of a name."""
     return digest_of(name)[:20]
 
 
@@ -46,11 +46,14 @@ def folder_hashes(names: Iterable[str]) -> list[str]:
 @dataclass
 class Manifest:
     folder: Path
-    entries: dict[str, ManifestEntry]  # by the code of each document's stem
+    entries: dict[str, ManifestEntry]  # by the hash of each document's stem
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest | None":
-        """None if the folder has no list, or one that is damaged or of another format."""
+        """Read a folder's manifest.
+
+        Return None if it has none, or one that is damaged or of another format.
+        """
         with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
             stored = json.loads((folder / MANIFEST).read_bytes())
             if stored["format"] == FORMAT:
@@ -68,7 +71,7 @@ class Manifest:
         return next((entry for entry in self.entries.values() if wanted in entry.files), None)
 
     def enter(self, stem: str, entry: ManifestEntry) -> None:
-        """A file belongs to the document that wrote it last."""
+        """Record a document's files, and take them from any other document that wrote them before."""
         for key, other in list(self.entries.items()):
             if other.files.keys() & entry.files.keys():
                 left = {name: seen for name, seen in other.files.items() if name not in entry.files}
@@ -78,9 +81,11 @@ class Manifest:
         self.entries[name_hash(stem)] = entry
 
     def present(self, entry: ManifestEntry, without: Collection[str] = ()) -> list[str]:
-        """The names of an entry's files that are still in the folder, leaving out some codes."""
-        codes = entry.files.keys() - without
-        return [name for name in self._names("", entry.folders) if name_hash(name) in codes] if codes else []
+        """List an entry's files that are still in the folder, except those whose hash is in `without`."""
+        hashes = entry.files.keys() - without
+        return (
+            [name for name in self._names("", entry.folders) if name_hash(name) in hashes] if hashes else []
+        )
 
     def _names(self, prefix: str, folders: Collection[str]) -> Iterator[str]:
         for name in (prefix + name for name in _listing(self.folder / prefix)):
@@ -97,7 +102,8 @@ class Manifest:
         return next((source for source in sources if source and is_course(source)), None)
 
     def route_to(self, source: Path) -> list[str]:
-        """The way from the folder to a document: a hint for each step, then the code of the whole path.
+        """Encode the path from the folder to a document: a short hash for each step, then the hash of the
+        whole.
 
         It is relative, so it holds when a project is moved, and only the author's own disk can spell it out.
         """
@@ -110,7 +116,10 @@ class Manifest:
         ]
 
     def follow(self, route: Sequence[str], near: Path) -> Path | None:
-        """The document that a route leads to, if it is still there. It may be on the same drive as `near`."""
+        """Find the document that a route leads to, if it is still there.
+
+        The drive of `near` is searched too.
+        """
         start = self.folder.resolve()
         paths = [Path(), Path(near.resolve().anchor)]
         for hint in route:

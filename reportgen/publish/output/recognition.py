@@ -64,7 +64,7 @@ def _origin(stem: str, labels: list[str], in_course: bool) -> Origin:
 
 
 def _companions(path: Path, origin: Origin) -> list[Path]:
-    """A page's images, which are named by their hash, and a variant's data, whose hash the page gives."""
+    """List a page's images, whose names are their hashes, and a variant's data, whose hash it shows."""
     images = path.with_name(f"{path.stem}_files").glob("*")
     found = [image for image in images if (file_digest(image) or "")[:12] == image.stem]
     data = path.with_suffix(".csv")
@@ -74,7 +74,7 @@ def _companions(path: Path, origin: Origin) -> list[Path]:
 
 
 def _is_answers(path: Path) -> bool:
-    """The graders' table, unless they have added a column of their own."""
+    """Whether the file is the graders' table as we wrote it, with no column added."""
     if not _head(path).startswith("\ufeffid".encode()):
         return False
     header = next(csv.reader(path.read_text("utf-8-sig", "replace").splitlines()))
@@ -82,7 +82,7 @@ def _is_answers(path: Path) -> bool:
 
 
 def _labels(path: Path) -> list[str] | None:
-    """What stands with the title of a file of ours, such as "Variant 3"; None for any other file."""
+    """Return the labels beside the title of a file of ours, such as "Variant 3". Others give None."""
     with suppress(OSError, ValueError, KeyError, TypeError, IndexError):
         if (read := _READERS.get(path.suffix)) and (line := read(path)) is not None:
             return line.split(" · ")
@@ -123,7 +123,10 @@ def _results(path: Path) -> str | None:
 
 
 def _notebook(path: Path) -> str | None:
-    """Ours as we saved it. Jupyter and its kin give cells other IDs, and save a source as a list of lines."""
+    """Return the labels of a notebook as we saved it.
+
+    Jupyter gives cells other IDs, and saves a source as a list of lines.
+    """
     cells = json.loads(path.read_bytes())["cells"] if b'"id": "cell-1"' in _head(path) else []
     if any((cell["id"], type(cell["source"])) != (f"cell-{n}", str) for n, cell in enumerate(cells, 1)):
         return None
@@ -131,7 +134,10 @@ def _notebook(path: Path) -> str | None:
 
 
 def _pdf(path: Path) -> str | None:
-    """A browser's print with blanks where its dates were. A reader's notes would add a second ending."""
+    """Return the labels of a PDF that we printed, which has blanks where its dates were.
+
+    A reader's notes would add a second %%EOF.
+    """
     head = _head(path)
     if not re.search(rb"/Producer \(Skia/PDF[^)]*\)\n {20,}", head) or path.read_bytes().count(b"%%EOF") > 1:
         return None

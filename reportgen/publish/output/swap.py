@@ -66,14 +66,14 @@ class Swap:
 
 
 def _renew(draft: Path, path: Path) -> None:
-    """A file that needs no change may well be open in another program."""
+    """Replace a file with identical bytes. Failure is harmless, and likely if another program has it open."""
     with suppress(OSError):
         os.replace(draft, path)
 
 
 @contextmanager
 def swapping(folder: Path) -> Iterator[Swap]:
-    """A Swap in this folder, with other builds kept waiting."""
+    """Lock the folder against other builds, and yield a Swap for it."""
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         if _lock(folder, stack):
@@ -87,7 +87,7 @@ def swapping(folder: Path) -> Iterator[Swap]:
 
 
 def _lock(folder: Path, stack: ExitStack) -> bool:
-    """Hold the folder until `stack` closes. Some network drives cannot; each file still stays whole."""
+    """Lock the folder until `stack` closes. Some network drives cannot; each file is still replaced whole."""
     with suppress(OSError):
         if sys.platform == "win32":
             for _ in range(_LOCK_TRIES):

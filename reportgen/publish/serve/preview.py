@@ -62,7 +62,7 @@ def _listen(folder: Path, port: int | None) -> Server:
 
 
 def _home(path: Path, folder: Path, result: BuildResult) -> str | None:
-    """The document's page or, where it has variants, the first of those."""
+    """Return the page to open: the document's own or, where it has variants, the first of those."""
     pages = sorted(file.relative_to(folder).as_posix() for file in result.files if file.suffix == ".html")
     # A chapter's page may be in a subfolder, as its source is, and other chapters may have its name.
     wanted = Path(os.path.abspath(path)).with_name(f"{stem_of(path)}.html").as_posix()

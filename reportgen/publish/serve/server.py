@@ -67,10 +67,10 @@ class Server(ThreadingHTTPServer):
         self.server_port = self.socket.getsockname()[1]
 
     def handle_error(self, *_: object) -> None:
-        """A browser that goes away mid-reply is no fault."""
+        """Ignore errors, which come from a browser that went away during a reply."""
 
     def forget_error(self) -> None:
-        """Before a build, which may mend the page at any moment from now on."""
+        """Stop showing the last error. Call it before a build, which may mend the page at any moment."""
         with self.news:
             self.error = ""
 
@@ -141,4 +141,4 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(body)
 
     def log_message(self, *_: object) -> None:
-        """The console is for builds."""
+        """Log no requests, so that the console shows only builds."""

@@ -28,7 +28,7 @@ class Watcher:
         self._rewritten: dict[str, str | None] = {}  # during the last build
 
     def wait(self, names: Iterable[str]) -> Set[str]:
-        """Those of the files and folders that were edited since the last wait ended, once there are any."""
+        """Wait until some of these files and folders have changed since the last wait, and return those."""
         paths = [name for name in names if os.path.isabs(name)]
         now = self._stamps(paths)
         # A file that the last build was the first to name may have been saved again while it ran.

@@ -25,7 +25,10 @@ _KERNELS = {
 
 
 class _JupyterWriter(MarkdownWriter):
-    """Jupyter has no footnotes or alerts, guards math itself, and attaches images to their cell."""
+    """Writes Markdown for Jupyter.
+
+    It has no footnotes or alerts, protects math itself, and attaches images to their cells.
+    """
 
     suffix = "ipynb"
     alerts = False
@@ -128,7 +131,7 @@ class _Notebook:
                 self.flow(node.inside())
 
     def _chunk(self, cell: Cell) -> None:
-        """One notebook cell for each statement that gave output, since Jupyter shows only a last value."""
+        """Add a cell for each statement that gave output, since Jupyter shows only a cell's last value."""
         groups: list[tuple[list[str], list[Output]]] = []
         for output in cell.outputs:
             if not groups or (isinstance(output, Code | Gap) and groups[-1][1]):

@@ -157,7 +157,10 @@ class MarkdownWriter:
         return f"**{title or name}**" if title or name else ""
 
     def item(self, items: n.ItemList, index: int, blocks: Sequence[Node]) -> str:
-        """Markdown counts only in numbers, so a letter becomes a bullet that keeps it."""
+        """Write a list item.
+
+        Markdown counts only in numbers, so a lettered item becomes a bullet with its letter.
+        """
         number = int(self.edition[items].number or items.start) + index
         marker = f"{number}. " if items.style in "1@" else "- "
         text = self.blocks(blocks)
@@ -174,7 +177,7 @@ class MarkdownWriter:
         return (marker + indent(text, " " * max(4, len(marker))).lstrip(" ")).rstrip()
 
     def _paragraph(self, paragraph: n.Paragraph) -> str:
-        """Cut at each displayed formula or numbered figure in it."""
+        """Write a paragraph, cut at each displayed formula or numbered figure in it."""
 
         def is_block(node: Node) -> bool:
             place = self.edition[node] if isinstance(node, n.Math | Figure) and not self._in_table else None

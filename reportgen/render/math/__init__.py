@@ -1,1 +1,1 @@
-"""Formulas: LaTeX as lecturers type it → plain LaTeX → MathML."""
+"""Turns LaTeX as lecturers type it into plain LaTeX, and that into MathML."""

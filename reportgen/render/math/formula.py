@@ -1,4 +1,4 @@
-"""LaTeX as lecturers type it → plain LaTeX that any renderer reads, in rows that can be numbered."""
+"""Turns LaTeX as lecturers type it into plain LaTeX that any renderer reads, in rows that can be numbered."""
 
 import re
 from dataclasses import dataclass
@@ -82,7 +82,10 @@ class TexFormula:
 
 
 def read_tex_formula(tex: str, label: str | None, macros: Macros) -> TexFormula:
-    """Rows are counted as LaTeX counts them; with a `label`, the whole takes one number instead."""
+    """Read a formula.
+
+    Its rows are numbered as LaTeX numbers them; with a `label`, the whole takes one number.
+    """
     tex = _ESCAPE.sub(_plain_escape, _without_comments(tex))
     tex = macros.expand(tex)
     for pattern, replacement in _RESPELLINGS:
@@ -144,7 +147,10 @@ def _tag_text(tex: str) -> str:
 
 
 def _without_comments(tex: str) -> str:
-    """A `%` opens a comment only where a line ends after it and it is set off; in `95% CI` it is a sign."""
+    """Remove comments.
+
+    A `%` opens one only if it is set off in a formula of several lines, so `95% CI` is kept.
+    """
 
     def settle(match: re.Match[str]) -> str:
         if match[1] is None:

@@ -1,4 +1,4 @@
-"""Plain LaTeX → MathML that browsers set well."""
+"""Turns plain LaTeX into MathML that browsers set well."""
 
 import re
 import unicodedata
@@ -36,7 +36,10 @@ _COMMON_COMMANDS = """
 
 
 def to_mathml(tex: str, display: bool, where: Location) -> str:
-    """A long formula has the class `parts`, and is grouped so that the style sheet can wrap it."""
+    """Convert a formula.
+
+    A long one gets the class `parts`, and is grouped so that the style sheet can wrap it.
+    """
     tex = _SIGN_AND_SPACE.sub(lambda match: match[0] + "{}" * bool(match[1]), tex)
     if control := re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", tex):
         fix = "Double quotes turn \\b and \\f into such. Use single quotes in YAML, r'…' in Python."
@@ -71,12 +74,15 @@ def to_mathml(tex: str, display: bool, where: Location) -> str:
 
 
 def characters(mathml: str) -> str:
-    """The visible characters but for underlines, still escaped as in HTML."""
+    """Return a formula's visible characters without underlines, still escaped as in HTML."""
     return _INVISIBLE.sub("", _TAG.sub("", mathml.replace("_</mo></munder>", "</mo>")))
 
 
 def _css_colour(colour: str) -> str:
-    """In LaTeX, `red!30!blue` is 30% red and the rest blue, and `red!30` has white for the rest."""
+    """Convert a colour to CSS.
+
+    In LaTeX, `red!30!blue` is 30% red and 70% blue, and `red!30` is mixed with white.
+    """
     first, *mixed = colour.split("!")
     return f"color-mix(in srgb, {first} {mixed[0]}%, {[*mixed, 'white'][1]})" if mixed else first
 
@@ -120,7 +126,7 @@ def _mend(element: Element) -> None:
 
 
 def _accent_style(accent: str | None, letter: str) -> str:
-    """Browsers centre an accent, but the top of a slanted letter is right of its centre."""
+    """Return the class that shifts an accent, since the top of a slanted letter is right of its centre."""
     name = unicodedata.name(letter, "")
     is_upright = "ITALIC" not in name and not name.startswith(("LATIN", "GREEK"))
     is_tall = "CAPITAL" in name or unicodedata.normalize("NFKC", letter) in "bdfhklβδζθλξϕψ"

@@ -66,5 +66,5 @@ def join(*parts: str) -> str:
 
 
 def line_breaks(removed: str) -> str:
-    """What replaces removed source, so that later faults keep their line."""
+    """Return the line breaks of removed source, which stay so that later errors keep their line numbers."""
     return "\n" * removed.count("\n")

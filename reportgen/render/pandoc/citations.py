@@ -24,7 +24,9 @@ class _Met(NamedTuple):
 def with_citations(
     tree: tuple[Node, ...], report: Report, in_course: Collection[str], faults: Faults
 ) -> tuple[tuple[Node, ...], tuple[str, ...]]:
-    """The tree, which starts with the title, and the keys that are cited outside its solutions.
+    """Set the citations in a tree that starts with the title.
+
+    Return it, and the keys cited outside solutions.
 
     A page that is only a place for the list gets the sources that are cited `in_course`.
     """
@@ -63,7 +65,10 @@ def _met(nodes: Iterable[Node], in_note: bool = False, in_solution: bool = False
 
 
 def _known(met: Iterable[_Met], keys: Collection[str], faults: Faults) -> Iterator[_Met]:
-    """An unknown key is an error in brackets. Elsewhere it may be anyone's @name, and stays text."""
+    """Yield the citations whose keys are known.
+
+    An unknown key is an error in brackets; elsewhere it may be someone's @name, and stays text.
+    """
     for each in met:
         unknown = [key for key in each.citation.keys if key not in keys]
         if not unknown:
@@ -92,7 +97,7 @@ class _Setter:
 def _with_list(
     tree: tuple[Node, ...], entries: dict[str, Inline], title: str, report: Report
 ) -> tuple[Node, ...]:
-    """In the block `#refs`, or else at the end, under the author's last heading or one of ours."""
+    """Put the sources in the block `#refs`, or else at the end, under a heading if there is none."""
     where = report.where
     sources = tuple(
         Box((Paragraph(words, where),), "csl-entry", where, label=anchor) for anchor, words in entries.items()

@@ -81,7 +81,7 @@ def _cite(program: str, text: str, sources: tuple[tuple[str, str], ...], style: 
 
 
 def _nodes(elements: Sequence[Any], where: Location) -> Iterator[Node]:
-    """Raw HTML and TeX are left out, and so is any link that would run a script."""
+    """Convert pandoc's elements to nodes, without raw HTML or TeX, or links that would run a script."""
     for element in elements:
         kind, content = element["t"], element.get("c")
         match kind:

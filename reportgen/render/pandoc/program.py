@@ -18,7 +18,7 @@ _LONGEST = 180  # seconds
 
 
 def find_pandoc(needed_for: str) -> str:
-    """The one on the PATH, or else the one that the extra installs."""
+    """Find a recent pandoc: the one on the PATH, or else the one that pypandoc-binary installs."""
     if found := next(filter(_is_recent, _installed()), None):
         return found
     oldest = ".".join(map(str, _OLDEST))
@@ -52,7 +52,7 @@ def _is_recent(program: str) -> bool:
 def pandoc(
     program: str, arguments: Sequence[str], text: str, files: Mapping[str, bytes] | None = None
 ) -> bytes:
-    """What pandoc makes of the text, in a folder that holds only these files."""
+    """Run pandoc on the text, in a folder that holds only these files, and return its output."""
     with tempfile.TemporaryDirectory(prefix="reportgen-") as folder:
         for name, content in (files or {}).items():
             Path(folder, name).write_bytes(content)

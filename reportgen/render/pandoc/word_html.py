@@ -34,7 +34,7 @@ class WordWriter(HtmlWriter):
         self.equations = equations
 
     def whole(self) -> str:
-        """Three blocks that hold the title, the subtitle and the footnotes, and then the body."""
+        """Write three blocks that hold the title, the subtitle and the footnotes, and then the body."""
         edition = self.edition
         notes = "".join(f"<div>{self.blocks(note.node.inside())}</div>" for note in edition.footnotes)
         front = [self._words(edition.title), self._words(edition.subtitle), notes]
@@ -144,7 +144,10 @@ def _lines(height: str) -> int:
 
 
 def _column_groups(table: Table) -> Iterator[tuple[Table, list[float]]]:
-    """With its columns' widths. One that is too wide comes in parts, so that no number wraps."""
+    """Yield a table with its columns' widths.
+
+    One that is too wide comes in parts, so that no number wraps.
+    """
     widths = [0.25 + 0.088 * max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
     stub = list(range(table.stub))
     groups = [stub.copy()]
@@ -167,12 +170,12 @@ def _computed_table(table: Table, widths: Sequence[float]) -> str:
 
 @cache
 def _fonts() -> list[str]:
-    """A figure's words fall back on matplotlib's serif, which even a computer without fonts has."""
+    """List matplotlib's serif fonts, which a figure falls back on even on a computer without fonts."""
     return [str(file.locate()) for file in files("matplotlib") or () if file.match("STIXGeneral*.ttf")]
 
 
 def _as_png(figure: Figure) -> Figure:
-    """Word before 2016, and LibreOffice, cannot show an SVG."""
+    """Draw an SVG figure as a PNG, since LibreOffice and Word before 2016 cannot show an SVG."""
     from resvg_py import svg_to_bytes
 
     try:

@@ -48,7 +48,7 @@ def equations(program: str, places: Iterable[Place]) -> dict[Place, str]:
 
 
 def _as_tex(formula: TexFormula, display: bool) -> str:
-    """Pandoc drops a \\tag, so numbers are written out."""
+    r"""Write a formula as LaTeX for pandoc. Its numbers are written out, since pandoc drops a \tag."""
 
     def number(tag: str | None) -> str:
         return rf"\qquad\text{{({tag})}}" if tag else ""
@@ -64,7 +64,7 @@ def _as_tex(formula: TexFormula, display: bool) -> str:
 
 
 def _paired(tex: str) -> str:
-    r"""With \left and \right on the brackets that match. LibreOffice cannot raise a bare one to a power."""
+    r"""Put \left and \right on matching brackets, since LibreOffice cannot raise a bare one to a power."""
     parts = _PIECE.findall(re.sub(r"\\[bB]igg?[lrm]?(?![a-zA-Z])", "", tex))
     opened: list[int] = []
     for index, part in enumerate(parts):

@@ -55,7 +55,10 @@ def finished(word: bytes, edition: Edition) -> bytes:
 
 
 def _with_sound_math(xml: str) -> str:
-    """Older pandocs put a closing bracket where LibreOffice misses it, and no pandoc stretches a brace."""
+    """Mend pandoc's equations.
+
+    Older versions put a closing bracket where LibreOffice misses it, and none stretches a brace.
+    """
     xml = re.sub(r"(<m:endChr [^>]*>)(<m:sepChr [^>]*>)", r"\2\1", xml)
     while brace := _BRACE.search(xml):
         depth = 1
@@ -70,7 +73,7 @@ def _with_sound_math(xml: str) -> str:
 
 
 def _drop_unused_pictures(parts: dict[str, bytes]) -> None:
-    """Pandoc copies all those of the style file, which may be an old key."""
+    """Remove the pictures that pandoc copied from the style file, which may be an old key."""
     links = b"".join(content for name, content in parts.items() if name.endswith(".rels"))
     for name in list(parts):
         if name.startswith("word/media/") and name.removeprefix("word/").encode() not in links:
@@ -79,7 +82,7 @@ def _drop_unused_pictures(parts: dict[str, bytes]) -> None:
 
 
 def _add_header(parts: dict[str, bytes], words: str) -> None:
-    """In each header that the style file has, and in one of our own if it has none for ordinary pages."""
+    """Put the words in each header of the style file, and add a header if it has none for ordinary pages."""
     line = f'<w:p><w:pPr><w:jc w:val="right"/></w:pPr><w:r><w:t>{escape(words)}</w:t></w:r></w:p>'
     if not re.search(rb'<w:headerReference[^>]*"default"', parts[_DOCUMENT]):
         name, relation = "header-label.xml", f"{_OFFICE}/officeDocument/2006/relationships/header"

@@ -1,4 +1,6 @@
-"""Keys → a quiz. A platform draws each question from any variant, so each carries all that it needs.
+"""Builds a quiz from keys.
+
+A platform draws each question from any variant, so each carries all that it needs.
 
 What a student reads comes from the students' edition, and only answers and feedback from the key's.
 """
@@ -140,7 +142,7 @@ def _written(exercise: Box) -> list[Node]:
 def _fields(
     exercise: Box, places: list[Asked], questions: list[Asked], writer: QuizWriter, key: Edition
 ) -> Iterator[Field]:
-    """One for each answer, sharing its part's points or what is left; then one for each part without any."""
+    """Yield a field for each answer, with its share of the points, then an essay for each other part."""
     total, parts = points_of([exercise]), list(_parts(exercise.children))
     if not places:
         yield Essay(1 if total is None else total)

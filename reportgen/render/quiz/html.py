@@ -39,7 +39,7 @@ class QuizWriter(HtmlWriter):
         return self.blocks(nodes) + "".join(cited)
 
     def _typeset(self, table: Table) -> Table:
-        """A student may paste a number into a box, which takes no true minus sign."""
+        """Keep the hyphens, since a student may paste a number into a box that takes no true minus sign."""
         return table
 
     def option(self, item: Node) -> str:

@@ -81,7 +81,7 @@ class Question:
 
 
 def line_for(question: Question) -> Callable[[int, Field], str]:
-    """Fills the place of a lone field, whose box the platform puts below the text."""
+    """Return what fills the place of a lone field, whose box the platform puts below the text."""
     line = "_" * 12 if question.is_whole else f"<strong>[{question.say('give-this-answer')}]</strong>"
     return lambda _, field: "" if isinstance(field, Pick | Essay) else line
 
@@ -109,7 +109,10 @@ class Quiz:
         return list(dict.fromkeys(re.findall(rf'(?:src|href)="{FILES}([^"]+)"', html)))
 
     def in_order(self, variants: list[str]) -> "Quiz":
-        """Variants finish in any order, but the same input has to give the same file."""
+        """Sort the questions by variant.
+
+        Variants finish in any order, but the same input must give the same file.
+        """
         rank = {variant: at for at, variant in enumerate(variants)}
         for questions in self.exercises.values():
             questions.sort(key=lambda question: rank[str(question.variant)])
@@ -117,7 +120,10 @@ class Quiz:
         return replace(self, exercises=dict(pools))
 
     def pools(self, can_share: Callable[[Field], bool]) -> Iterator[QuestionPool]:
-        """An exercise's fields that `can_share` a question go in one pool, and each other in its own."""
+        """Yield the pools.
+
+        An exercise's fields that `can_share` a question go in one pool, and each other in its own.
+        """
         if not self.exercises:
             fix = "Put each question in `::: exercise`, or set `lessons: {show: [exercises]}`."
             raise ReportError("there are no exercises to make a quiz of", fix, self.where)
@@ -140,7 +146,7 @@ class Quiz:
 
 
 def _alike(questions: list[Question]) -> Iterator[Question]:
-    """If one variant has several right choices, all have tick boxes, or buttons would show how many are."""
+    """Give every variant tick boxes if one needs them, since buttons would show that only one is right."""
     several = {
         n for each in questions for n, pick in each.fields.items() if isinstance(pick, Pick) and pick.multiple
     }

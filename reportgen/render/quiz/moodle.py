@@ -81,7 +81,10 @@ def _question(element: Element, title: str, question: Question, quiz: Quiz) -> N
 
 
 def _cloze(question: Question) -> str:
-    """Its weights have to be whole numbers, so they are the points only if those are."""
+    """Write a question with embedded fields.
+
+    Moodle's weights are whole numbers, so the points are scaled up.
+    """
     shares = {
         number: Fraction(each.points).limit_denominator(1000) for number, each in question.fields.items()
     }
@@ -104,7 +107,10 @@ def _embedded(field: Field) -> str:
 
 
 def _alternative(text: str) -> str:
-    """The importer decodes entities once, and then takes one backslash from before each } and #."""
+    """Escape one option of an embedded field.
+
+    The importer decodes entities once, and then takes one backslash from before each } and #.
+    """
     text = re.sub(r"\\(?=[}#])", r"\\\\", text)
     return re.sub(r"[&<>~#{}\\]|^[=%]", lambda sign: f"&#{ord(sign[0])};", text)
 

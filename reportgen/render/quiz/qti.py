@@ -205,7 +205,7 @@ def _step(field: Numeric) -> Decimal:
 
 
 def spellings(field: Numeric) -> list[str]:
-    """Canvas compares several blanks only as text, so each lists the rounded numbers within its tolerance."""
+    """List the rounded numbers within a field's tolerance, since Canvas compares blanks as text."""
     value, margin = Decimal(decimal(field.value)), Decimal(decimal(field.margin))
     numbers = [value]
     if margin:

@@ -49,7 +49,7 @@ def execute(
 
 
 def set_up(code: Sequence[Code], where: Location) -> Cell:
-    """A fold for code that is beside the point, but that the listings below it rely on."""
+    """Return a closed fold for code that the listings below it rely on."""
     return Cell(tuple(code), where, "closed", holds="set-up")
 
 
@@ -64,7 +64,10 @@ def display(
     inline: Callable[[str], Inline],
     markdown: Callable[[str], tuple[Block, ...]],
 ) -> tuple[Block, ...]:
-    """Cells, with any Markdown that the code wrote between them. `inline` and `markdown` read text."""
+    """Arrange a chunk's outputs as cells, with any Markdown that the code wrote between them.
+
+    `inline` and `markdown` parse text.
+    """
     echo = options.echo and options.include
     kept = [
         replace(out, shown=out.shown and echo) if isinstance(out, Code) else out
@@ -103,7 +106,7 @@ def wanted(output: Output, options: ChunkOptions) -> bool:
 def _captioned(
     outputs: list[Output], chunk: Chunk, options: ChunkOptions, inline: Callable[[str], Inline]
 ) -> Iterator[Output]:
-    """Captions go to figures and tables in order, and the label to the first of its kind."""
+    """Give the captions to figures and tables in order, and the label to the first of its kind."""
     outputs = [part for output in outputs for part in tables_apart(output)]
     label = options.label or ""
     captions, alts, titles = iter(options.fig_cap), iter(options.fig_alt), iter(options.tbl_cap)

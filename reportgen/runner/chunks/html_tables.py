@@ -14,7 +14,7 @@ _MARKDOWN = re.compile(r"`|\*\*\w|\]\(|\n\n|\\@ref|(?s:.)<table")
 
 
 def tables_apart(output: Output) -> Iterator[Output]:
-    """A table that code has printed is HTML alone: in Markdown, two cells' stars would make emphasis."""
+    """Split printed HTML tables out of Markdown, where the stars of two cells would be read as emphasis."""
     if not isinstance(output, Verbatim):
         yield output
         return

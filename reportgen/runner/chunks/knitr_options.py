@@ -41,7 +41,7 @@ def as_r_markdown_reads(value: Any) -> Any:
 
 
 def header_of(chunk: Chunk) -> dict[str, str]:
-    """The chunk's own options, but for its label."""
+    """Return the chunk's own options as R code, without its label."""
     ours = ChunkOptions.model_validate(chunk.options).model_dump(by_alias=True, exclude_unset=True)
     engine = {"engine": "python"} if chunk.language == "python" else {}
     options = {
@@ -74,7 +74,7 @@ def from_knitr(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class Labels:
-    """Tells knitr of the chunks that the running one may refer to: solutions only from a solution."""
+    """Tells knitr which chunks the running one may refer to. Only a solution may refer to a solution."""
 
     def __init__(self, document: Document) -> None:
         chunks = [step for step in document.steps() if isinstance(step, Chunk)]
@@ -88,7 +88,7 @@ class Labels:
         self._in_solution: bool | None = None
 
     def introduce(self, chunk: Chunk, knitr: Knitr) -> str:
-        """Returns the label by which knitr now knows the chunk."""
+        """Tell knitr of the chunk and of those that it may refer to, and return its label."""
         in_solution = chunk in self._solutions
         if self._in_solution and not in_solution:
             knitr.forget(map(self._label, self._solutions))

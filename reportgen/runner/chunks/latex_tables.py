@@ -22,7 +22,10 @@ class _NotUnderstood(Exception):
 
 
 def with_tables_as_html(markdown: str) -> str:
-    """A table that holds LaTeX which is not known here stays as it is, and the parser refuses it."""
+    """Convert LaTeX tables to HTML.
+
+    One that holds unknown LaTeX is left as it is, and the parser refuses it.
+    """
 
     def converted(table: re.Match[str]) -> str:
         try:
@@ -86,7 +89,7 @@ def _words(latex: str) -> str:
 
 
 def _math(tex: str) -> str:
-    """Signs and stars, which stargazer sets as formulas, are plain text."""
+    """Convert a formula in a cell. Signs and stars, which stargazer sets as formulas, become plain text."""
     if raised := re.fullmatch(r"\^\{([*\d]*)\}", tex):
         return f"<sup>{raised[1].replace('*', '&#42;')}</sup>"
     if re.fullmatch(r"[-<>\d.]*", tex):

@@ -9,7 +9,7 @@ from reportgen.report import Code, Language, Output, Verbatim
 
 
 def with_markdown_joined(outputs: list[Output]) -> list[Output]:
-    """With no code shown between them, several statements may write one sentence, list or table."""
+    """Join the Markdown of consecutive statements, which may together write one sentence, list or table."""
     if not any(isinstance(output, Verbatim) for output in outputs):
         return outputs
     joined: list[Output] = []
@@ -23,7 +23,7 @@ def with_markdown_joined(outputs: list[Output]) -> list[Output]:
 
 
 def scripted_in(folder: Path, home: Path, outputs: list[Output]) -> Iterator[Output]:
-    """A script runs in `home`, so code that ran in another folder goes there and back."""
+    """Add lines to the script that go from `home` to the folder where the code ran, and back again."""
     codes = [output for output in outputs if isinstance(output, Code) and not folder.samefile(home)]
     for output in outputs:
         if isinstance(output, Code) and codes:

@@ -115,7 +115,7 @@ class ChunkRunner:
 
     @cached_property
     def _hidden_places(self) -> set[Location]:
-        """Of the chunks that run inside a hidden block."""
+        """The locations of the chunks that run inside a hidden block."""
         tree = self._document.tree(True)
         shown = steps_in(select(tree, self._document.audience(True, "html")))
         return {step.where for step in steps_in(tree)} - {step.where for step in shown}
@@ -186,7 +186,7 @@ class ChunkRunner:
         outputs = knitted.outputs
         if not options.include:
             outputs = tuple(replace(code, shown=False) for code in knitted.ran)
-        elif not options.echo:  # by a class, of which knitr knows nothing
+        elif not options.echo:  # a class hid the code, and knitr does not read classes
             outputs = tuple(replace(out, shown=False) if isinstance(out, Code) else out for out in outputs)
         result = _result(outputs, knitted.ran, options, knitted.conditional)
         paths = tuple(knitted.folder / name for name in children if name and options.eval)
@@ -211,7 +211,7 @@ class ChunkRunner:
     def _validated(self, given: Mapping[str, Any], chunk: Chunk) -> ChunkOptions:
         idle: set[str] = set()
         ours = {key: value for key, value in translate_options(given, idle).items() if key in OURS}
-        # The chunk's own were named when it was read.
+        # The chunk's own idle options were reported when it was read.
         self.passed_over |= {name for name in idle if our_name(name) not in chunk.places}
         typed = {**self._defaults, **chunk.options}
         if (
@@ -238,7 +238,10 @@ def _header(chunk: Chunk) -> Location:
 def _result(
     outputs: Iterable[Output], ran: Iterable[Code], options: ChunkOptions, conditional: bool
 ) -> ChunkResult:
-    """Code that is not shown stays for the script, unless a condition or `purl` says otherwise."""
+    """Collect a chunk's outputs.
+
+    Code that is not shown stays for the script, unless a condition or `purl` says otherwise.
+    """
     kept: list[Output] = []
     outputs = tuple(outputs)
     all_shown = all(output.shown for output in outputs if isinstance(output, Code))
