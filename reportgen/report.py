@@ -86,9 +86,8 @@ class Table(Node):
     stub: int = 0
     rows_shown: tuple[int, int] | None = None  # how many of how many, if some were left out
     columns_shown: tuple[int, int] | None = None
-    even_rows: tuple[
-        tuple[str, ...], ...
-    ] = ()  # the rows with the same decimals down a column, if they differ
+    # The rows again, with the same decimals down each column; empty if that changes nothing.
+    even_rows: tuple[tuple[str, ...], ...] = ()
     caption: Inline = ()
     label: str | None = None
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from reportgen.document.assembly import assemble
 from reportgen.document.catalog import lesson_catalog
 from reportgen.document.course import Course, CourseSettings, read_course
-from reportgen.document.model import Document, Run, assemble
+from reportgen.document.model import Document, Run
 from reportgen.document.reader import read
 
 __all__ = [

@@ -17,7 +17,7 @@ from reportgen.document.files import Files, short_path
 from reportgen.document.parts import Part, leaves_out, mistakes
 from reportgen.document.settings import FamilyName, Keys, PartChoices, TestName
 from reportgen.document.validation import keys_of, validate
-from reportgen.document.yaml_text import KeyLocations, typed
+from reportgen.document.yaml_text import KeyLocations, split_front_matter, typed
 from reportgen.errors import Faults, Location, ReportError, suggest
 from reportgen.resources import TEMPLATES
 
@@ -111,22 +111,6 @@ class Lesson(Keys):
                 faults.add(error)
         faults.raise_any()
         return values
-
-
-def split_front_matter(text: str) -> tuple[str, str]:
-    """The YAML between the opening `---` lines, and the rest. Blank lines keep both on their line numbers."""
-    if comment := re.match(r"(?s)\s*<!--(?>.*?-->)(?=\s*\n---\n\w)", text):
-        text = "\n" * comment[0].count("\n") + text[comment.end() :]
-    lines = text.split("\n")
-    first = next((i for i, line in enumerate(lines) if line.strip()), 0)
-    if lines[first].strip() != "---":
-        return "", text
-    last = next((i for i in range(first + 1, len(lines)) if lines[i].rstrip() in ("---", "...")), None)
-    if last is None:
-        raise ReportError("the front matter is never closed", "End it with a line of three dashes: ---")
-    return "\n" * (first + 1) + "\n".join(lines[first + 1 : last]), "\n" * (last + 1) + "\n".join(
-        lines[last + 1 :]
-    )
 
 
 def lesson_folders(folder: Path | None) -> list[Path]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
-from reportgen.document.files import Files, beside, short_path
+from reportgen.document.files import Files, beside, path_in, short_path
 from reportgen.document.layers import Layer
 from reportgen.document.parser import Parser
 from reportgen.document.projects import website
@@ -59,7 +59,7 @@ class Course:
 
 
 def read_course(path: Path, profiles: Sequence[str] = ()) -> Course:
-    path = beside(Path.cwd() / "-", str(path))
+    path = path_in(Path.cwd(), str(path))
     files, page_files = Files(), Files()
     with located(Location(short_path(path))):
         files.text(path)  # a project's other files may be absent, but not this one

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from reportgen.document.catalog import split_front_matter
 from reportgen.document.course import Course
 from reportgen.document.files import Files, short_path
 from reportgen.document.layers import Layer
@@ -14,7 +13,7 @@ from reportgen.document.projects.head import top_headings
 from reportgen.document.projects.listing import listings_as_markdown
 from reportgen.document.projects.quarto import QuartoProject, project_file, with_metadata_files
 from reportgen.document.spec import Spec
-from reportgen.document.yaml_text import typed
+from reportgen.document.yaml_text import split_front_matter, typed
 from reportgen.errors import Faults, Location, Pinned, ReportError, located
 from reportgen.markup.context import Context
 

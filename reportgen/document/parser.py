@@ -9,11 +9,11 @@ from typing import Any
 from urllib.parse import unquote as unquote_address
 
 from reportgen.document import yaml_text
-from reportgen.document.catalog import find_lesson, split_front_matter
+from reportgen.document.catalog import find_lesson
 from reportgen.document.chunks.fences import read_fence
-from reportgen.document.files import Files, beside, short_path
+from reportgen.document.files import Files, beside, path_in, short_path
 from reportgen.document.projects.known_keys import is_harmless
-from reportgen.document.yaml_text import Bare, KeyLocations
+from reportgen.document.yaml_text import Bare, KeyLocations, split_front_matter
 from reportgen.errors import Faults, Location, ReportError, suggest
 from reportgen.markup.attributes import parse_attributes, unquote
 from reportgen.markup.conditions import look_up
@@ -144,9 +144,9 @@ class Parser:
         """
         if not (project := self.context.project):
             # bookdown joins its chapters in the book's folder.
-            return beside(self.context.folder / "-" if self.context.folder else self.path, name)
+            return path_in(self.context.folder or self.path.parent, name)
         if name.startswith("/"):
-            return beside(project / "-", name.lstrip("/"))
+            return path_in(project, name.lstrip("/"))
         return beside((*self.including, self.path)[0], name)
 
 

@@ -11,14 +11,14 @@ from reportgen.document.chunks.fences import chunk_node
 from reportgen.document.chunks.header import read_chunk
 from reportgen.document.chunks.options import refuse_options, translate_options, unknown_among
 from reportgen.document.course import Course
-from reportgen.document.files import Files, beside, short_path
+from reportgen.document.files import Files, beside, path_in, short_path
 from reportgen.document.gathering import SPEC_SUFFIXES, ReadOptions, gather
 from reportgen.document.model import Document
 from reportgen.document.parser import Parser
 from reportgen.document.parts import mistakes
 from reportgen.document.projects.xaringan import as_markdown, is_xaringan
 from reportgen.document.settings import ChunkOptions, PartChoices, Section, Settings
-from reportgen.document.spec import names_a_file
+from reportgen.document.spec import read_macros
 from reportgen.document.validation import keys_of, validate
 from reportgen.document.yaml_text import KeyLocations
 from reportgen.errors import Faults, Location, ReportError, located, suggest
@@ -48,7 +48,7 @@ def read(
 
 def read_collecting(faults: Faults, path: Path, request: ReadOptions, course: Course | None) -> Document:
     """Read as much of the document as possible, and add what is wrong in it to `faults`."""
-    path = beside(Path.cwd() / "-", str(path))
+    path = path_in(Path.cwd(), str(path))
     start = Location(short_path(path))
     files = Files()
     with located(start):
@@ -78,7 +78,7 @@ def read_collecting(faults: Faults, path: Path, request: ReadOptions, course: Co
     with faults.at(places.of("css")):
         css = "\n".join(files.text(beside(path, name)) for name in settings.css)
     with faults.at(places.of("macros")):
-        macros = _macros(settings.macros, path, files)
+        macros = read_macros(settings.macros, path, files)
     read_bibliography(path, settings, places, files, faults, spec.context.book)
     if settings.reference_doc and "docx" in request.formats:
         with faults.at(places.of("reference-doc")):
@@ -96,19 +96,19 @@ def read_collecting(faults: Faults, path: Path, request: ReadOptions, course: Co
     arranged = _arranged(blocks, parser)
     inputs = {**(course.inputs if course else {}), **files.checksums}
     document = Document(
-        path,
-        settings,
-        places,
-        title,
-        subtitle,
-        date,
-        (*abstract, *arranged),
-        css,
-        macros,
-        parser.templates,
-        inputs,
-        tuple(notices),
-        spec.context,
+        path=path,
+        settings=settings,
+        places=places,
+        title=title,
+        subtitle=subtitle,
+        date=date,
+        blocks=(*abstract, *arranged),
+        css=css,
+        macros=macros,
+        template_folder=parser.templates,
+        inputs=inputs,
+        notices=tuple(notices),
+        context=spec.context,
     )
     if not document.has_own_r_code():  # only a knitr hook could give an unknown option a meaning
         for chunk in document.steps():
@@ -136,10 +136,6 @@ def _template_folder(settings: Settings, path: Path, places: KeyLocations, fault
         fix = "The path is relative to the file that names it."
         faults.add(ReportError(f"there is no folder {short_path(folder)}", fix, places.of("templates")))
     return folder
-
-
-def _macros(macros: str, path: Path, files: Files) -> str:
-    return files.text(beside(path, macros.strip())) if names_a_file(macros) else macros
 
 
 def _section(section: Section, index: int, all_places: KeyLocations, parser: Parser) -> list[Node]:

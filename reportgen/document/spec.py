@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.document import yaml_text
-from reportgen.document.files import Files, beside
+from reportgen.document.files import Files, beside, is_remote, path_in
 from reportgen.document.layers import Layer
-from reportgen.document.model import is_remote
 from reportgen.document.projects import formats
-from reportgen.document.projects.front_matter import TRUTH, Translation
+from reportgen.document.projects.front_matter import Translation
 from reportgen.document.projects.includes import Includes
 from reportgen.document.settings import Settings, as_list
 from reportgen.document.validation import validate
-from reportgen.document.yaml_text import Bare, KeyLocations
+from reportgen.document.yaml_text import TRUTH, Bare, KeyLocations
 from reportgen.errors import Faults, Location, ReportError, located, suggest
 from reportgen.markup.context import Context
 
@@ -63,8 +62,7 @@ class Spec:
         spec.keys["ignore"] = ignored
         if definitions := spec.includes.definitions:
             with faults.at(spec.places.of("macros")):
-                macros = str(spec.keys.get("macros", ""))
-                macros = files.text(beside(own.path, macros.strip())) if names_a_file(macros) else macros
+                macros = read_macros(str(spec.keys.get("macros", "")), own.path, files)
                 spec.keys["macros"] = "\n".join([*definitions, macros, "%"])
         return spec
 
@@ -110,7 +108,7 @@ class Spec:
             others = (
                 {key: item for key, item in data.items() if key != "code"} if isinstance(data, dict) else {}
             )
-            source = _path_from(self.path.parent, value, Path.cwd() / "-") if os.path.exists(value) else value
+            source = _path_from(self.path.parent, value, Path.cwd()) if os.path.exists(value) else value
             self.keys["data"] = others | {"path": source}
         elif name in _OVERRIDABLE:
             self.keys[name] = Bare(value)
@@ -196,24 +194,31 @@ def _check_names(settings: Settings, places: KeyLocations, faults: Faults) -> No
         known(hypothesis.against, settings.models, "model", "hypotheses", name, "against")
 
 
-def _path_from(folder: Path, name: Any, file: Path) -> Any:
-    """Rewrite a relative path that was typed in `file` so that it starts from `folder`."""
-    if not isinstance(name, str) or is_remote(name) or os.path.isabs(name) or file.parent == folder:
+def _path_from(folder: Path, name: Any, start: Path) -> Any:
+    """Rewrite a relative path that starts from `start`, so that it starts from `folder`."""
+    if not isinstance(name, str) or is_remote(name) or os.path.isabs(name) or start == folder:
         return name
-    return Path(os.path.relpath(beside(file, name), folder)).as_posix()
+    return Path(os.path.relpath(path_in(start, name), folder)).as_posix()
 
 
 def _respelled(key: str, value: Any, file: Path, folder: Path) -> Any:
     if key == "datasets" and isinstance(value, dict):
         return {name: _respelled("data", data, file, folder) for name, data in value.items()}
     if key in ("data", "variants") and isinstance(value, dict):
-        return value | {k: _path_from(folder, value[k], file) for k in value.keys() & {"path", "roster"}}
+        return value | {
+            k: _path_from(folder, value[k], file.parent) for k in value.keys() & {"path", "roster"}
+        }
     if key == "css":
-        return [_path_from(folder, name, file) for name in as_list(value)]
-    if key in ("data", "templates") or (key == "macros" and names_a_file(str(value))):
-        return _path_from(folder, value, file)
+        return [_path_from(folder, name, file.parent) for name in as_list(value)]
+    if key in ("data", "templates") or (key == "macros" and _names_a_file(str(value))):
+        return _path_from(folder, value, file.parent)
     return value
 
 
-def names_a_file(macros: str) -> bool:
+def _names_a_file(macros: str) -> bool:
     return "\n" not in macros.strip() and macros.strip().lower().endswith((".tex", ".sty"))
+
+
+def read_macros(macros: str, path: Path, files: Files) -> str:
+    """Return the LaTeX under `macros`, which is either typed there or in the file that it names."""
+    return files.text(beside(path, macros.strip())) if _names_a_file(macros) else macros

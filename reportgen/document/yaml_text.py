@@ -20,6 +20,7 @@ KeyPath: TypeAlias = tuple[str | int, ...]
 MAX_VALUES = 50_000
 MAX_CHARACTERS = 20_000_000
 MAX_DEPTH = 30
+TRUTH = {"yes": True, "on": True, "no": False, "off": False}  # in YAML 1.1, which R Markdown reads
 
 _SINGLE_QUOTES = "Put the value in 'single quotes'"
 _SYNTAX_FIXES = {
@@ -82,6 +83,22 @@ class KeyLocations:
             for places in (self.keys, self.texts)
         )
         return KeyLocations(self.of(*path), keys, texts)
+
+
+def split_front_matter(text: str) -> tuple[str, str]:
+    """The YAML between the opening `---` lines, and the rest. Blank lines keep both on their line numbers."""
+    if comment := re.match(r"(?s)\s*<!--(?>.*?-->)(?=\s*\n---\n\w)", text):
+        text = "\n" * comment[0].count("\n") + text[comment.end() :]
+    lines = text.split("\n")
+    first = next((i for i, line in enumerate(lines) if line.strip()), 0)
+    if lines[first].strip() != "---":
+        return "", text
+    last = next((i for i in range(first + 1, len(lines)) if lines[i].rstrip() in ("---", "...")), None)
+    if last is None:
+        raise ReportError("the front matter is never closed", "End it with a line of three dashes: ---")
+    return "\n" * (first + 1) + "\n".join(lines[first + 1 : last]), "\n" * (last + 1) + "\n".join(
+        lines[last + 1 :]
+    )
 
 
 def load(text: str, start: Location) -> tuple[Any, KeyLocations]:

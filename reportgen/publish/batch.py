@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from reportgen.document import Course, Document, Run
+from reportgen.document.assembly import report_without_running
 from reportgen.document.gathering import ReadOptions
-from reportgen.document.model import report_without_running
 from reportgen.document.reader import read_collecting
 from reportgen.errors import Faults, Location, ReportError, ReportErrors
 from reportgen.publish.cache.digests import Inputs, digest_of

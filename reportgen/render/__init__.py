@@ -35,9 +35,8 @@ def render(report: "Report", format: str, stem: str, site: "Site | None" = None)
         from reportgen.render.quiz.building import quiz_of
 
         quiz = quiz_of(make_edition(report, stem, site))
-        return (
-            render_quiz(quiz, format, stem) if quiz.exercises or not site else {}
-        )  # a chapter may have none
+        # In a course, a chapter without exercises is no error.
+        return render_quiz(quiz, format, stem) if quiz.exercises or not site else {}
     return import_module(f"{__name__}.{_WRITERS[format]}").files(make_edition(report, stem, site, format))
 
 

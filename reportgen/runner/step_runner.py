@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.document import Document
-from reportgen.document.catalog import split_front_matter
 from reportgen.document.files import Files, short_path
 from reportgen.document.parser import Parser
 from reportgen.document.settings import ChunkOptions
+from reportgen.document.yaml_text import split_front_matter
 from reportgen.errors import Location, Pinned, ReportError, located
 from reportgen.kernels import Kernel
 from reportgen.markup.conditions import HIDES
@@ -122,7 +122,7 @@ class StepRunner:
         It runs after the lesson, with the author's variables.
         """
         parser = replace(self._parser(), written=False)
-        drafts = parser.blocks(markdown, Pinned(call.where.file, call.where.line))
+        parsed = parser.blocks(markdown, Pinned(call.where.file, call.where.line))
         parser.faults.raise_any()
 
         def perform(step: Step) -> Any:
@@ -133,7 +133,7 @@ class StepRunner:
                 )
             return self.perform(step)
 
-        return replace(self.weaver, perform=perform).blocks(drafts)
+        return replace(self.weaver, perform=perform).blocks(parsed)
 
     def _echoes(self, chunk: Chunk) -> bool:
         options = self.document.settings.execute.model_dump() | dict(chunk.options)

@@ -21,10 +21,8 @@ from reportgen.document.projects.known_keys import (
 )
 from reportgen.document.settings import ChunkOptions, Settings, as_list
 from reportgen.document.validation import keys_of
-from reportgen.document.yaml_text import Bare, KeyLocations, KeyPath, RCode, typed
+from reportgen.document.yaml_text import TRUTH, Bare, KeyLocations, KeyPath, RCode, typed
 from reportgen.errors import Faults, ReportError
-
-TRUTH = {"yes": True, "on": True, "no": False, "off": False}
 
 _REUSE = ("cache", "freeze")
 _FOLDING = {"hide": True, "show": "show", "none": False}

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.document.catalog import split_front_matter
 from reportgen.document.files import Files
 from reportgen.document.layers import Layer
+from reportgen.document.yaml_text import split_front_matter
 from reportgen.errors import ReportError
 from reportgen.markup.attributes import Attributes
 from reportgen.markup.conditions import may_hide

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.document.files import Files, beside
+from reportgen.document.files import Files, beside, path_in
 from reportgen.document.layers import Layer
 from reportgen.document.projects.head import DocumentHead
 from reportgen.document.projects.pages import CoursePage
@@ -36,7 +36,7 @@ def matching(patterns: Sequence[str], paths: Sequence[Path], folder: Path) -> li
         # A glob with a star is looked for at any depth, unless it starts with a slash.
         anywhere = "(?:.*/)?" if "*" in glob and not glob.startswith(("/", "./", "../")) else ""
         steps = [step for step in glob.split("/") if step not in ("", ".")]
-        start = beside(folder / "-", "../" * steps.count(".."))
+        start = path_in(folder, "../" * steps.count(".."))
         wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
         pieces = re.findall(r"\*\*/?|.", "/".join(step for step in steps if step != ".."))
         pattern = anywhere + "".join(wild.get(piece) or re.escape(piece) for piece in pieces)

@@ -10,8 +10,9 @@ from jinja2.runtime import Context
 from jinja2.utils import missing
 from jinja2.visitor import NodeTransformer
 
-from reportgen.document.catalog import lesson_folders, split_front_matter
+from reportgen.document.catalog import lesson_folders
 from reportgen.document.files import Files
+from reportgen.document.yaml_text import split_front_matter
 from reportgen.lessons.writing.filters import filters
 from reportgen.lessons.writing.tags import LessonTags
 from reportgen.report import Language

@@ -186,8 +186,8 @@ def _paragraph(lines: Lines, line: int, end: int, silent: bool) -> bool:
     ):
         stop, text = line + invisible[0].count("\n") - after.count("\n") + 1, invisible[0]
         words = tuple(node for node in lines.inline(text, line) if not isinstance(node, nodes.Text))
-        return lines.take(stop, *([nodes.Paragraph(words, lines.where(line))] if words else []))
-    words = lines.inline(text, line)
+    else:
+        words = lines.inline(text, line)
     return lines.take(stop, *([nodes.Paragraph(words, lines.where(line))] if words else []))
 
 

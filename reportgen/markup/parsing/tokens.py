@@ -9,7 +9,6 @@ LIVE = r"`(?:\{ ?(?P<braced>(?i:python|r)) ?\}|r\s)\s*+(?P<code>[^`]+)`"
 TAG = r"""</?[a-zA-Z][\w-]*+(?:\s++[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'<>]++))?+)*+\s*+/?>"""
 PRINT_ONLY = (
     r"\\(?:newpage|pagebreak|clearpage|noindent|(?:big|med|small)skip|[vh]fill|centering)\b|\{\{<\s*pagebreak\s*>\}\}"
-    r"|\\(?:tiny|(?:script|footnote|normal)size|small|[lL]arge)\b"
     r"|\\(?:front|main|back)matter\b|\\index\{(?:[^{}]|\{[^{}]*\})*\}"
     r"|\\(?:maketitle|tableofcontents|tiny|small|(?:script|footnote|normal)size|[lL]arge|LARGE|[hH]uge|pause)\b"
     r"|\\(?:begin|end)\{center\}|\\[vh]space\*?\{(?:[^{}]|\{[^{}]*\})*\}"

@@ -35,16 +35,16 @@ class Cache:
 
     def store(self, key: object, value: object) -> None:
         path = self._path(key)
-        draft = path.with_suffix(f".{os.getpid()}.entry")
+        staged = path.with_suffix(f".{os.getpid()}.entry")
         body = pickle.dumps(value)
         with suppress(OSError):
             # Entries hold solutions, and loading one can run code, so they are the user's alone.
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             try:
-                draft.write_bytes(digest(body).encode() + body)
-                draft.replace(path)
+                staged.write_bytes(digest(body).encode() + body)
+                staged.replace(path)
             finally:
-                draft.unlink(missing_ok=True)
+                staged.unlink(missing_ok=True)
 
     def trim(self, limit: int = LIMIT) -> None:
         """Drop the entries that were used longest ago, until the rest fit in `limit` bytes."""

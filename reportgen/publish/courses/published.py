@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from reportgen.document.model import report_without_running
+from reportgen.document.assembly import report_without_running
 from reportgen.errors import Faults, ReportError
 from reportgen.markup.nodes import Text
 from reportgen.publish.batch import Batch

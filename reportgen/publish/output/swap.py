@@ -9,30 +9,30 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-_DRAFTS = ".reportgen-drafts-"
+_STAGING = ".reportgen-drafts-"
 _LOCK = ".reportgen-lock"
 _LOCK_TRIES = 600  # of 50 ms each; a power cut can leave the lock's file behind
 
 
 class Swap:
-    """Changes are prepared in `drafts`, and then made in the order they were asked for."""
+    """Changes are prepared in `staging`, and then made in the order they were asked for."""
 
-    def __init__(self, folder: Path, drafts: Path) -> None:
+    def __init__(self, folder: Path, staging: Path) -> None:
         self._folder = folder
-        self._drafts = drafts
+        self._staging = staging
         self._changes: list[Callable[[], object]] = []
         self._undoings: list[Callable[[], object]] = []
 
     def write(self, name: str, content: bytes) -> None:
-        path, draft = self._folder / name, self._drafts / str(len(self._changes))
-        draft.write_bytes(content)
+        path, staged = self._folder / name, self._staging / str(len(self._changes))
+        staged.write_bytes(content)
         if path.is_file() and path.read_bytes() == content:
-            self._changes.append(partial(_renew, draft, path))
+            self._changes.append(partial(_renew, staged, path))
         else:
-            self._changes.append(partial(self._replace, draft, path))
+            self._changes.append(partial(self._replace, staged, path))
 
     def remove(self, name: str) -> None:
-        self._changes.append(partial(self._remove, name, self._drafts / str(len(self._changes))))
+        self._changes.append(partial(self._remove, name, self._staging / str(len(self._changes))))
 
     def commit(self) -> None:
         try:
@@ -44,17 +44,17 @@ class Swap:
                     undo()
             raise
 
-    def _replace(self, draft: Path, path: Path) -> None:
+    def _replace(self, staged: Path, path: Path) -> None:
         if path.exists():
             # A copy, since moving the file aside would leave a moment in which readers find none.
-            old = shutil.copy2(path, draft.with_suffix(".old"))
+            old = shutil.copy2(path, staged.with_suffix(".old"))
             self._undoings.append(partial(os.replace, old, path))
         else:
             for parent in reversed([parent for parent in path.parents if not parent.exists()]):
                 self._undoings.append(parent.rmdir)
                 parent.mkdir()
             self._undoings.append(path.unlink)
-        os.replace(draft, path)
+        os.replace(staged, path)
 
     def _remove(self, name: str, aside: Path) -> None:
         self._undoings.append(partial(os.replace, aside, self._folder / name))
@@ -65,10 +65,10 @@ class Swap:
                 (self._folder / parent).rmdir()
 
 
-def _renew(draft: Path, path: Path) -> None:
+def _renew(staged: Path, path: Path) -> None:
     """Replace a file with identical bytes. Failure is harmless, and likely if another program has it open."""
     with suppress(OSError):
-        os.replace(draft, path)
+        os.replace(staged, path)
 
 
 @contextmanager
@@ -77,13 +77,13 @@ def swapping(folder: Path) -> Iterator[Swap]:
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         if _lock(folder, stack):
-            for abandoned in folder.glob(f"{_DRAFTS}*"):  # by a build that was killed
+            for abandoned in folder.glob(f"{_STAGING}*"):  # by a build that was killed
                 shutil.rmtree(abandoned, ignore_errors=True)
         # Not mkdtemp: on Windows its folder is the owner's alone, and files moved out of it stay so.
-        drafts = folder / f"{_DRAFTS}{os.urandom(6).hex()}"
-        stack.callback(shutil.rmtree, drafts, ignore_errors=True)
-        drafts.mkdir()
-        yield Swap(folder, drafts)
+        staging = folder / f"{_STAGING}{os.urandom(6).hex()}"
+        stack.callback(shutil.rmtree, staging, ignore_errors=True)
+        staging.mkdir()
+        yield Swap(folder, staging)
 
 
 def _lock(folder: Path, stack: ExitStack) -> bool:

@@ -104,18 +104,10 @@ class _Notebook:
             case Cell():
                 self.end_text()
                 self._chunk(node)
-                self.markdown(
-                    "\n\n".join(
-                        filter(
-                            None,
-                            (
-                                self.writer.caption(out)
-                                for out in node.outputs
-                                if isinstance(out, Figure | Table)
-                            ),
-                        )
-                    )
+                captions = (
+                    self.writer.caption(out) for out in node.outputs if isinstance(out, Figure | Table)
                 )
+                self.markdown("\n\n".join(filter(None, captions)))
             case Box():
                 self.end_text()
                 self.markdown(self.writer.box_title(node))

@@ -7,7 +7,7 @@ from typing import Any
 from reportgen.document import Document
 from reportgen.document.chunks.options import OURS, our_name
 from reportgen.document.settings import ChunkOptions
-from reportgen.document.yaml_text import Bare, RCode, typed
+from reportgen.document.yaml_text import TRUTH, Bare, RCode, typed
 from reportgen.errors import Location, Pinned
 from reportgen.kernels.r.knitr import Knitr
 from reportgen.kernels.r.process import literal
@@ -15,8 +15,6 @@ from reportgen.markup.steps import Chunk
 
 CHILD = "reportgen.child"
 """The name under which knitr evaluates `child`, so that it leaves the reading of the child to us."""
-
-_TRUTH = {"yes": True, "no": False, "on": True, "off": False}
 
 
 def for_knitr(options: Mapping[str, Any]) -> dict[str, str]:
@@ -30,14 +28,14 @@ def for_knitr(options: Mapping[str, Any]) -> dict[str, str]:
 def _r_code(value: Any) -> str:
     if isinstance(value, RCode):
         return str(value)
-    return literal(_TRUTH.get(value.lower(), typed(value)) if isinstance(value, Bare) else typed(value))
+    return literal(TRUTH.get(value.lower(), typed(value)) if isinstance(value, Bare) else typed(value))
 
 
 def as_r_markdown_reads(value: Any) -> Any:
     """Front matter with `yes` and `no` as truth values."""
     if isinstance(value, Mapping):
         return {key: as_r_markdown_reads(item) for key, item in value.items()}
-    return _TRUTH.get(value.lower(), value) if isinstance(value, str) else value
+    return TRUTH.get(value.lower(), value) if isinstance(value, str) else value
 
 
 def header_of(chunk: Chunk) -> dict[str, str]:
