@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 from reportgen import ReportError, ar1, durbin_watson, first_stage_test, glm, lm, reweighted
+from reportgen.stats.econometrics.breusch_pagan import breusch_pagan
 
 
 @pytest.fixture
@@ -84,3 +85,17 @@ def test_what_cannot_be_done_is_refused(table):
         ar1(lm("y ~ 1", {"y": 1.3 ** np.arange(30)}))
     with pytest.raises(ReportError, match="not an endogenous"):
         first_stage_test(lm("mpg ~ wt + hp | disp + hp", cars), "hp")
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("mpg ~ wt + I(2 * wt) + hp", (0.880722470179, 2, 0.643803814544)),
+        ("mpg ~ wt * factor(am)", (1.448054193999, 3, 0.694310216926)),
+        ("hp ~ disp", (1.254763230613, 1, 0.262644672257)),
+    ],
+)
+def test_breusch_pagan(table, formula, expected):
+    """bptest(formula), less the aliased term"""
+    test = breusch_pagan(lm(formula, table("mtcars")))
+    assert (test.statistic, test.df, test.p_value) == approx(expected, rel=1e-9)

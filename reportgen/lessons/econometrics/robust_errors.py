@@ -6,12 +6,15 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
+from reportgen.errors import ReportError
+from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
 from reportgen.lessons.econometrics.refitting import ComparingFits, as_refusal, errors_of
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Fit
+from reportgen.stats.econometrics.breusch_pagan import BreuschPagan, breusch_pagan
+from reportgen.stats.fitting.precision import ENOUGH_DIGITS
 from reportgen.stats.fitting.sandwich import HC_KINDS, Vcov
 
 
@@ -100,6 +103,32 @@ class RobustErrors(ComparingFits[Fit]):
     def asked_ratio(self) -> SimpleNamespace:
         given = {"robust": self.asked_statistic.robust, "usual": self.error_in(self.before)}
         return solved(self.error_ratios[self.focus], lambda robust, usual: robust / usual, **given)
+
+    @cached_property
+    def spread_test(self) -> BreuschPagan | None:
+        """Where it applies, and its residuals have enough digits to be squared and regressed."""
+        if not self.is_independent or self.precision.uncentred_digits < ENOUGH_DIGITS:
+            return None
+        try:
+            return breusch_pagan(self.before)
+        except ReportError:
+            return None
+
+    @cached_property
+    def spread_sum(self) -> SimpleNamespace:
+        assert self.spread_test
+        return worked(lambda share: self.fit.n * share, min(self.digits, 4), share=self.spread_test.r_squared)
+
+    @property
+    def spread_changes(self) -> bool:
+        return bool(self.spread_test and self.spread_test.p_value < self.alpha)
+
+    def check_breusch_pagan(self) -> Checks:
+        test = self.spread_test
+        assert test
+        yield Close("R2_spread", test.r_squared, 1 / self.fit.n, lost=2)
+        yield Close("BP", test.statistic, 1, lost=2)
+        yield PValue("p_value", test.log_p, digits=5, lost=2)
 
     def _close(self, name: str, fit: Fit) -> Close:
         lost = self.precision.lost(1 / (1 - self.fit.leverage.max())) if self.can_use_leverage else 0
