@@ -6,9 +6,12 @@ from reportgen.report import Cell, Code, Gap, Node, Table
 
 
 def shown(cell: Cell) -> list[Node]:
-    """Code with no output in between is one listing."""
+    """Code with no output in between is one listing, and so is all the code of a lesson's figure."""
     found: list[Node] = []
-    for output in cell.outputs:
+    outputs = list(cell.outputs)
+    if cell.holds == "figure-code":
+        outputs.sort(key=lambda output: not isinstance(output, Code))
+    for output in outputs:
         if not isinstance(output, Code | Gap):
             found.append(output)
         elif isinstance(output, Code) and output.shown and output.source.strip():
