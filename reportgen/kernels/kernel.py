@@ -49,12 +49,14 @@ class Kernel(ABC):
         fig_height: float | None = None,
         allow_error: bool = False,
         asis: bool = False,
+        tables: bool = False,
     ) -> tuple[Output, ...]:
         """Run a chunk whose first line is at `where`.
 
         The Code records cover the source, split after each statement that gave output. An exception
         is a located ReportError or, with `allow_error`, a Condition after which the chunk goes on.
-        With `asis`, printed text is Markdown.
+        With `asis`, printed text is Markdown. With `tables`, R gives a data frame or a matrix as a Table,
+        as Python always does a DataFrame.
         """
 
     @abstractmethod

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from reportgen.kernels.python.printing import aligned
+from reportgen.kernels.columns import aligned
 from reportgen.phrases import Phrases
 from reportgen.render.cells import table_note
 from reportgen.report import Table

@@ -35,6 +35,27 @@ def test_records_follow_their_statements(r):
     assert r.printed("NULL") == "NULL"
 
 
+def test_a_frame_or_matrix_is_a_table_only_where_one_is_asked_for(r):
+    frame = 'data.frame(b = c(-36.614719, 0.13076061), n = c(1L, NA), g = factor(c("a", "bb")))'
+    assert r.kinds(frame) == r.kinds("anova(lm(mpg ~ wt, mtcars))", tables=True) == "Code Printed"
+    (table,) = r.outputs(frame, tables=True)
+    assert (table.header, table.numeric, table.stub) == (("b", "n", "g"), (True, True, False), 0)
+    assert table.rows == (("-36.61472", "1", "a"), ("0.1307606", "NA", "bb"))
+    assert [row[0] for row in table.even_rows] == ["-36.61472", "0.13076"]
+    (table,) = r.outputs("table(am = mtcars$am, vs = mtcars$vs)", tables=True)
+    assert (table.header, table.rows) == (("am \\ vs", "0", "1"), (("0", "12", "7"), ("1", "6", "7")))
+    (table,) = r.outputs('noquote(rbind(wt = c(m = "-1.5*"), "(0.6)"))', tables=True)
+    assert (table.rows, table.numeric) == ((("wt", "-1.5*"), ("", "(0.6)")), (False, True))
+
+
+def test_an_axis_has_true_minus_signs_and_is_otherwise_as_r_draws_it(r):
+    start = 'plot(c(-1, 1), 1:2, xlab = "", ylab = "", '
+    labels = r'c("\u22121.0", "\u22120.5", "0.0", "0.5", "1.0")'
+    (usual,) = r.figures(start + 'frame.plot = FALSE, yaxt = "n")')
+    (by_hand,) = r.figures(start + f"axes = FALSE); axis(1, -2:2 / 2, {labels})")
+    assert usual.data == by_hand.data
+
+
 def test_the_author_cannot_disturb_our_code(r):
     assert r.printed("ls()") == "character(0)"
     r.run("rm(list = ls(all.names = TRUE))\npaste <- c <- lapply <- function(...) stop('masked')")

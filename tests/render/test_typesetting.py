@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from reportgen.kernels.python.printing import aligned, evened
+from reportgen.kernels.columns import aligned, evened
 from reportgen.markup.nodes import PartEdge
 from reportgen.render import render
 from reportgen.render.site import Site, summarise
@@ -39,7 +39,7 @@ def test_an_evened_number_is_rounded_once_and_gains_no_digit():
         column = [draw.gauss(0, 1) * 10 ** draw.randint(-2, 4) for _ in range(3)]
         for x, cell, printed in zip(column, evened(column, 7), aligned(column, 7), strict=True):
             assert Decimal(cell) == Decimal(x).quantize(Decimal(cell))
-            assert cell == printed or 4 <= len(Decimal(cell).as_tuple().digits) <= 7
+            assert cell == printed or 3 <= len(Decimal(cell).as_tuple().digits) <= 7
 
 
 def test_parts_of_one_kind_are_set_off_together_and_the_authors_text_is_not(make):

@@ -84,6 +84,7 @@ class PythonKernel(Kernel):
         fig_height: float | None = None,
         allow_error: bool = False,
         asis: bool = False,
+        tables: bool = False,
     ) -> tuple[Output, ...]:
         code = code.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
         file = self._sources.register(code, where)

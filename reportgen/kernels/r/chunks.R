@@ -1,7 +1,7 @@
 # Runs a chunk with the evaluate package, and lists what each statement did.
 
 # Returns steps: runs of lines that end with a statement, each with its events in order.
-run_chunk <- function(lines, id, allow_error, size, digits) {
+run_chunk <- function(lines, id, allow_error, size, digits, tables) {
   statements <- tryCatch(parse(text = lines, keep.source = TRUE), error = identity)
   if (inherits(statements, "error")) return(list(unparsed_step(statements, lines, id)))
   steps <- steps_of(statements, length(lines))
@@ -15,6 +15,7 @@ run_chunk <- function(lines, id, allow_error, size, digits) {
   }
   # For an author's chunk the recorder is open already, and stays so until knitr's hooks have run.
   state$size <- size
+  state$tables <- tables
   if (is.null(state$recorder)) {
     open_recorder()
     on.exit(close_recorder(), add = TRUE)
@@ -116,6 +117,7 @@ capture <- function(lines, id, first_lines, allow_error, size) {
 # Prints a visible value or, where knitr would not just print it, returns its events.
 show_value <- function(value) {
   if (inherits(value, "htmlwidget")) return(list(widget_event(value, state$size)))
+  if (state$tables && is_plain_table(value)) return(list(table_event(value)))
   if (inherits(value, "knit_image_paths")) {
     return(lapply(as.character(value), function(file) {
       if (grepl("^https?://", file)) return(list(kind = "markdown", text = sprintf("\n![](<%s>)\n", file)))

@@ -18,6 +18,7 @@ from reportgen.kernels.kernel import (
     nearest,
 )
 from reportgen.kernels.r.process import RProcess
+from reportgen.kernels.r.tables import table
 from reportgen.kernels.svg import compact
 from reportgen.kernels.transcript import Transcript, html_as_text, without_paths
 from reportgen.numbers import Value
@@ -55,13 +56,15 @@ class RKernel(Kernel):
         fig_height: float | None = None,
         allow_error: bool = False,
         asis: bool = False,
+        tables: bool = False,
     ) -> tuple[Output, ...]:
         lines = re.split(r"\r\n?|\n", code.rstrip("\r\n"))
         self._chunks.append((where, lines))
         size = {"width": fig_width or WIDTH, "height": fig_height or HEIGHT, "dpi": RASTER_DPI}
         self._page = max(self._page[0], fig_width or 0), max(self._page[1], fig_height or 0)
         chunk = {"lines": lines, "id": len(self._chunks) - 1, "allow_error": allow_error}
-        steps = self.ask(where, "run_chunk", **chunk, size=size, digits=digits and min(digits, _MOST_DIGITS))
+        digits = digits and min(digits, _MOST_DIGITS)
+        steps = self.ask(where, "run_chunk", **chunk, size=size, digits=digits, tables=tables)
         transcript = Transcript("r", self._folder, asis)
         done = 0
         for step in steps:
@@ -143,6 +146,8 @@ class RKernel(Kernel):
                 transcript.add(Message(kind, event["text"]))
             case "markdown":
                 transcript.add(Verbatim(event["text"]))
+            case "table":
+                transcript.add(table(event))
             case "html":
                 transcript.add(Html(event["text"], html_as_text(event["text"])))
             case "widget":

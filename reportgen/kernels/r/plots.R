@@ -66,10 +66,44 @@ extends <- function(later, earlier) {
   length(later[[1]]) > length(steps) && identical(as.list(later[[1]])[seq_along(steps)], steps)
 }
 
+# Cairo writes an axis's negative numbers with hyphens. Its ticks are known only once it is being drawn.
+with_true_minus <- function(plot) {
+  for (i in seq_along(plot[[1]])) {
+    call <- as.list(plot[[1]][[i]][[2]])
+    is_axis <- length(call) > 4 && is.list(call[[1]]) && identical(call[[1]]$name, "C_axis")
+    if (is_axis && (is.null(call[[4]]) || isTRUE(call[[4]]))) {
+      plot[[1]][[i]] <- pairlist(deferring(), pairlist(quote(draw_axis(call)), list(call = call), environment()))
+    }
+  }
+  plot
+}
+
+# `call` is the routine, then the side, the ticks' places, their labels, whether to draw them, and the rest.
+draw_axis <- function(call) {
+  at <- do.call(.External.graphics, replace(call, 4:5, FALSE), quote = TRUE)
+  if (any(at < 0, na.rm = TRUE) && all(is.finite(at))) {
+    call[3:4] <- list(at, chartr("-", "\u2212", format(at, digits = 7, trim = TRUE)))
+  }
+  do.call(.External.graphics, call, quote = TRUE)
+}
+
+# What makes a recorded plot evaluate some code at a step. R gives it out only in a recording.
+deferring <- function() {
+  if (is.null(state$deferring)) {
+    grDevices::pdf(NULL)
+    on.exit(grDevices::dev.off())
+    grDevices::dev.control("enable")
+    grDevices::recordGraphics(NULL, list(), baseenv())
+    state$deferring <- grDevices::recordPlot()[[1]][[1]][[1]]
+  }
+  state$deferring
+}
+
 plot_event <- function(plot, size) {
+  drawn <- with_true_minus(plot)
   replay <- function() {
     on.exit(grDevices::dev.off())
-    suppressMessages(suppressWarnings(grDevices::replayPlot(plot)))
+    suppressMessages(suppressWarnings(grDevices::replayPlot(drawn)))
   }
   file <- tempfile(fileext = ".svg")
   if (has_cairo() && utils::object.size(plot[[1]]) < MOST_RECORDED_BYTES) {

@@ -37,6 +37,25 @@ plain <- function(x) {
   if (length(items) == 1) items[[1]] else unname(items)
 }
 
+# A class of its own, such as anova, has a way of its own to be printed.
+is_plain_table <- function(x) {
+  classes <- c("data.frame", "matrix", "array", "table", "noquote")
+  length(dim(x)) == 2 && all(dim(x) > 0) && all(class(x) %in% classes) &&
+    (is.atomic(x) || is.data.frame(x) && all(vapply(x, function(column) is.atomic(column) && is.null(dim(column)), NA)))
+}
+
+table_event <- function(x) {
+  cells <- function(column) as.list(unname(if (is.numeric(column)) column else trimws(format(column, justify = "none"))))
+  has_row_names <- !is.data.frame(x) || .row_names_info(x) > 0
+  list(
+    kind = "table", digits = getOption("digits"), corner = paste(Filter(nzchar, names(dimnames(x))), collapse = " \\ "),
+    header = as.list(if (is.null(colnames(x))) as.character(seq_len(ncol(x))) else unname(colnames(x))),
+    row_names = as.list(if (has_row_names) unname(rownames(x))),
+    columns = lapply(seq_len(ncol(x)), function(j) cells(if (is.data.frame(x)) x[[j]] else unclass(x)[, j])),
+    flush_right = inherits(x, "noquote")
+  )
+}
+
 evaluate_quietly <- function(code) {
   suppressMessages(suppressWarnings(withVisible(eval(parse(text = code, keep.source = FALSE), globalenv()))))
 }

@@ -183,6 +183,13 @@ class AnalysisOfVariance(GroupFacts):
         return max(min(self.precision.digits - self._lost, self.digits, 4), 1)
 
     @property
+    def F_format(self) -> str:
+        """Two decimals for all, where the digits are sound and that hides no statistic."""
+        most = 10.0 ** (min(self.precision.digits - self._lost, self.digits) - 2)
+        fits = all(0.01 <= line.statistic < most for line in self.lines)
+        return ".2f" if fits else f".{self.shown_digits}g"
+
+    @property
     def _noise(self) -> float:
         fit = self.fit
         return (fit.tss or float(fit.y @ fit.y) or 1) if fit.perfect else 0

@@ -45,6 +45,7 @@ def execute(
         fig_height=options.fig_height,
         allow_error=options.error,
         asis="asis" in (options.output, options.results),
+        tables=bool(options.tbl_cap),
     )
 
 
