@@ -53,6 +53,7 @@ class Run:
     cut_short: bool = False  # by knit_exit()
     is_recorded: bool = False  # whether `inputs` holds all that the author's own code read
     written: Mapping[str, str | None] = field(default_factory=dict)  # the files that it wrote, if recorded
+    surroundings: tuple[str, ...] = ()  # what else it depends on, if recorded, such as `variable:TZ`
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from reportgen.markup.steps import LessonCall
 from reportgen.publish.cache.digests import digest_of
 from reportgen.publish.cache.history import History
 from reportgen.publish.cache.own_code import may_reuse, own_program
+from reportgen.publish.cache.surroundings import surroundings_digest
 from reportgen.publish.workers.job import Job, run_job
 from reportgen.publish.workers.needs import needs_of
 from reportgen.publish.workers.pool import Pool, first_finished
@@ -83,7 +84,8 @@ def _next_finished(
         return job, error
     if program := _program(job, history):
         is_complete = run.is_recorded or job.document.program(history.options.solutions)
-        history.cache.store(_key(job, history), (program, run) if is_complete else None)
+        stored = program, surroundings_digest(run.surroundings), run
+        history.cache.store(_key(job, history), stored if is_complete else None)
     return job, run
 
 
@@ -91,8 +93,10 @@ def _cached(job: Job, history: History) -> Run | None:
     if history.options.force or not (program := _program(job, history)):
         return None
     history.digests.download(job.document.data_origins)
-    stored, run = history.cache.load(_key(job, history)) or (None, None)
-    return run if run and stored == program and history.digests.match({**run.inputs, **run.written}) else None
+    its_program, its_surroundings, run = history.cache.load(_key(job, history)) or (None, None, None)
+    if not run or its_program != program or its_surroundings != surroundings_digest(run.surroundings):
+        return None
+    return run if history.digests.match({**run.inputs, **run.written}) else None
 
 
 def _program(job: Job, history: History) -> str | None:

@@ -1,6 +1,7 @@
 """Reusing the run of an author's own code, where they ask for `cache` or `freeze`."""
 
 import os
+import py_compile
 import re
 import socket
 
@@ -43,19 +44,18 @@ def test_who_asks(project, front, header, code, expected):
     assert not read(project.folder / "a.qmd").notices
 
 
-def test_what_the_code_can_see_is_part_of_its_program(project, monkeypatch):
+def test_what_the_code_can_see_is_part_of_its_program(project):
     def program(text):
         project.write("a.qmd", text)
         return own_program(read(project.folder / "a.qmd"), False)
 
-    text = document("r", 'Sys.getenv("TERM_NAME"); rmarkdown::metadata$title', "title: A\nparams: {n: 1}")
+    text = document("r", "rmarkdown::metadata$title", "title: A\nparams: {n: 1}")
     hidden = text.replace("```{r}", "::: content-hidden\n```{r}") + ":::\n"
     programs = [
         program(each) for each in (text, text.replace("A", "B"), text.replace("n: 1", "n: 2"), hidden)
     ]
     assert program(text.replace("First", "Other")) == programs[0]
-    monkeypatch.setenv("TERM_NAME", "spring")
-    assert len({*programs, program(text)}) == 5
+    assert len(set(programs)) == 4
 
 
 READS = {
@@ -140,3 +140,56 @@ def test_an_r_package_that_is_installed_anew_runs_it_again(project, rscript, mon
     assert [runs(project), runs(project)] == [1, 0]
     project.write("library/MASS/DESCRIPTION", "Package: MASS\nVersion: 99.0\n")
     assert "not a valid installed package" in project.build("a.qmd", status=1)
+
+
+SURROUNDED = {
+    "python": """\
+import os, time
+try:
+    import local_settings
+except ImportError:
+    pass
+print(os.getenv("COURSE_" + "TERM"), os.path.isdir("ex" + "tra"), os.access("la" + "ter", os.R_OK))
+print(os.path.getmtime("cars.csv"), len(f"years/{2020}.bin"))""",
+    "r": """\
+print(c(Sys.getenv(paste0("COURSE_", "TERM")), dir.exists(paste0("ex", "tra")), file.mtime("cars.csv")))
+readRenviron(paste0("la", "ter"))
+nchar(sprintf("years/%d.bin", 2020))""",
+}
+
+
+def test_so_does_a_change_to_anything_else_that_the_code_asked_about(project, language, monkeypatch):
+    project.write("years/2020.bin", "1")
+    os.mkdir("extra")
+    project.write("a.qmd", document(language, SURROUNDED[language]))
+    assert runs(project) == 1
+    monkeypatch.setenv("TERM_PROGRAM", "another window")
+    assert runs(project) == 0
+    changes = [
+        lambda: monkeypatch.setenv("COURSE_TERM", "spring"),
+        lambda: monkeypatch.setenv("TZ", "Asia/Tokyo"),
+        lambda: os.rmdir("extra"),
+        lambda: project.write("later", "A=1\n"),
+        lambda: os.utime("cars.csv", (1, 1)),
+        lambda: project.edit("years/2020.bin", "1", "2"),
+    ]
+    for change in changes + [lambda: project.write("local_settings.py", "")] * (language == "python"):
+        change()
+        assert runs(project) == 1
+    assert runs(project) == 0
+
+
+def test_a_figure_that_is_saved_with_the_same_bytes_again_does_not_prevent_reuse(project):
+    project.write("a.qmd", document("python", "import PIL.Image\nPIL.Image.new('L', (1, 1)).save('a.png')"))
+    assert [runs(project), runs(project), runs(project)] == [1, 1, 0]
+    os.unlink("a.png")
+    assert runs(project) == 1
+
+
+def test_a_helper_module_is_not_taken_from_old_bytecode(project):
+    project.write("helper.py", "word = 'one'")
+    py_compile.compile("helper.py", invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
+    project.edit("helper.py", "one", "two")
+    project.write("a.qmd", document("python", "import helper\nhelper.word"))
+    runs(project)
+    assert "two" in project.read("build/a.md")

@@ -3,12 +3,16 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from importlib.machinery import ModuleSpec, PathFinder
+from contextlib import AbstractContextManager, contextmanager, suppress
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
+from reportgen.resources import PACKAGE
+
 Action = Callable[[Any], None]
+
+_INSTALLED = (os.path.dirname(os.__file__), str(PACKAGE))
 
 
 class _Finder:
@@ -61,6 +65,18 @@ def forgetting_own_modules(path: Sequence[str]) -> Iterator[None]:
         for name in new:
             if name.partition(".")[0] in own:
                 del sys.modules[name]
+
+
+def ignoring_own_bytecode() -> AbstractContextManager[None]:
+    """Compile the author's modules anew, since Python trusts a .pyc file if size and time are unchanged."""
+    original = SourceFileLoader.path_stats
+
+    def path_stats(loader: SourceFileLoader, path: str) -> Mapping[str, Any]:
+        if not (path.startswith(_INSTALLED) or "-packages" in path):
+            raise OSError  # which tells Python to use no bytecode
+        return original(loader, path)
+
+    return replaced(SourceFileLoader, "path_stats", path_stats)
 
 
 def _is_source_in(folders: set[str], name: str) -> bool:

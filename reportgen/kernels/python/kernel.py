@@ -19,6 +19,7 @@ from reportgen.kernels.kernel import Kernel
 from reportgen.kernels.python.failures import InputWanted, Sources, refuse_input
 from reportgen.kernels.python.imports import (
     forgetting_own_modules,
+    ignoring_own_bytecode,
     is_a,
     library_version,
     on_import,
@@ -183,6 +184,7 @@ class PythonKernel(Kernel):
             undo.enter_context(replaced(sys, "path", self._path))
             undo.enter_context(replaced(sys, "stdin", StringIO()))
             undo.enter_context(replaced(sys, "dont_write_bytecode", True))  # no litter beside the document
+            undo.enter_context(ignoring_own_bytecode())
             undo.enter_context(replaced(sys, "breakpointhook", refuse_input))
             undo.enter_context(replaced(builtins, "input", refuse_input))
             # pickle and dataclasses look a class up through its module.

@@ -1,5 +1,5 @@
 # Notes what the code reaches outside R, if REPORTGEN_RECORD names a file to note it in.
-# Each line holds a kind and, after a tab, a path. publish/workers/recording.py reads them.
+# Each line holds a kind and, after a tab, a path or a variable's name. publish/workers/recording.py reads them.
 local({
   log <- Sys.getenv("REPORTGEN_RECORD")
   if (!nzchar(log)) return()
@@ -42,6 +42,12 @@ local({
     if (!any(sub(".*:", "", callers) %in% inquiring)) write_down("program")
   }
 
+  # Packages ask about the terminal and the like, which would make a run in another window look different.
+  note_variables <- function(names, caller) {
+    if (!environmentName(topenv(caller)) %in% c("R_GlobalEnv", "base")) return()
+    if (is.null(names)) names <- sub("=.*", "", .Internal(Sys.getenv(character(), "")))
+    if (is.character(names) && length(names)) write_down("variable", names)
+  }
   note_opening <- function(path, mode) {
     note(if (isTRUE(startsWith(mode, "w"))) "write" else if (isTRUE(startsWith(mode, "r"))) "read" else "probe", path)
   }
@@ -65,6 +71,10 @@ local({
   # Packages that read a file in compiled code nearly always pass its name through one of these first.
   begin_with(c("path.expand", "normalizePath"), quote(note("probe", path)))
   begin_with(c("file.exists", "file.info"), quote(note("probe", c(...))))
+  begin_with("Sys.getenv", quote(note_variables(x, parent.frame())))
+  begin_with("readRenviron", quote(note("read", path)))
+  begin_with("unzip", quote(note("read", zipfile)), "utils")
+  begin_with("untar", quote(note("read", tarfile)), "utils")
   begin_with("dir.exists", quote(note("probe", paths)))
   begin_with("file.access", quote(note("probe", names)))
   begin_with("file.copy", quote(note("read", from)))

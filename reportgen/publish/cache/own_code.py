@@ -1,19 +1,16 @@
 """Whether the author lets us reuse a run of their own code, and what in its text such a run depends on."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date
 
 from reportgen.document import Document
 from reportgen.markup.select import select
 from reportgen.markup.steps import Chunk, Claim, LessonCall, Live, steps_in
 from reportgen.publish.cache.digests import digest_of
+from reportgen.publish.cache.surroundings import CLOCK
 
-_STRING = re.compile(r"""(?=(["'])((?:(?!\1).){1,250})\1)""")  # overlapping, so a stray quote hides none
 _COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
 _SETS_DEFAULT = re.compile(r"opts_chunk\$set\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*?\bcache\s*=\s*(?:T|[123])")
-_CLOCK = re.compile(r"Sys\.(Date|time)|\b(today|now|date|strftime|localtime|ctime)\b")
 _TIME_OF_DAY = re.compile(r"%[HIMSTRXc]|\A\s*(Sys\.time|date|[\w.:]*now)\(\)\s*\Z")
 
 
@@ -39,7 +36,7 @@ def _is_true(value: object) -> bool:
 
 
 def _shows_the_time(code: str) -> bool:
-    return bool(_CLOCK.search(code) and _TIME_OF_DAY.search(code))
+    return bool(CLOCK.search(code) and _TIME_OF_DAY.search(code))
 
 
 def own_program(document: Document, solutions: bool) -> str:
@@ -55,8 +52,6 @@ def own_program(document: Document, solutions: bool) -> str:
         dict(context.environment),
         context.book,
         "metadata" in code and context.metadata,
-        date.today() if _CLOCK.search(code) else None,
-        [(name, os.environ[name]) for name in sorted(strings_in(code)) if name in os.environ],
     )
 
 
@@ -82,7 +77,3 @@ def _written(value: object) -> Iterator[str]:
     elif isinstance(value, Iterable):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from _written(item)
-
-
-def strings_in(code: str) -> set[str]:
-    return {match[2].replace("\\\\", "\\") for match in _STRING.finditer(code) if "\0" not in match[2]}
