@@ -1,5 +1,6 @@
-"""Values written as Python or R code."""
+"""Values, columns and powers written as Python or R code."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -32,3 +33,15 @@ def literal(value: Any, language: Language) -> str:
     if text.lstrip("-") in ("nan", "inf"):
         return {"nan": "NA"}.get(text, text.replace("inf", "Inf")) if r else f'float("{text}")'
     return text
+
+
+def antilog_code(code: str, base: float, language: Language) -> str:
+    """Code for `base` raised to the power `code`."""
+    if base == math.e:
+        return f"{'exp' if language == 'r' else 'np.exp'}({code})"
+    operand = f"({code})" if " " in code else code
+    return f"{literal(base, 'r')}^{operand}" if language == "r" else f"{base} ** {operand}"
+
+
+def column_code(source: str, name: str, language: Language) -> str:
+    return f"{source}${r_name(name)}" if language == "r" else f"{source}[{literal(name, 'python')}]"

@@ -30,7 +30,6 @@ from reportgen.expressions.writing.python_syntax import python_literal
 from reportgen.stats.formula.bases import degree_of, knots_of
 from reportgen.stats.formula.design import Design, Variable
 from reportgen.stats.formula.terms import is_call
-from reportgen.stats.formula.variables import source_of
 
 _LEARNERS = (*BASES, *SUMMARIES, "quantile", "scale", "cut")
 _POLYNOMIALS = '''\
@@ -112,9 +111,7 @@ class NewRowCode:
 
     @property
     def offset(self) -> str:
-        design = self.design
-        offsets = [source_of(design.parsed.variables[label], design.scope) for label in design.offset_labels]
-        return " + ".join(_factor(self._column(offset.node)) for offset in offsets)
+        return " + ".join(_factor(self._column(node)) for node in self.design.offset_nodes)
 
     @property
     def lone_predictor(self) -> str:

@@ -11,11 +11,10 @@ from reportgen.expressions import Call, Name, Node, python_string
 from reportgen.expressions.evaluation.values import Value
 from reportgen.expressions.signatures import function_of
 from reportgen.expressions.writing.python_code import PythonWriter, without_warnings
-from reportgen.expressions.writing.python_syntax import Code, infix, python_list, python_literal
+from reportgen.expressions.writing.python_syntax import PythonCode, infix, python_list, python_literal
 from reportgen.stats.formula.bases import degree_of, inner_knot_count
 from reportgen.stats.formula.design import Design, Variable
 from reportgen.stats.formula.response import response_parts
-from reportgen.stats.formula.variables import source_of
 
 _POLYNOMIALS = '''\
 def orthogonal_poly(x, degree):
@@ -118,26 +117,25 @@ class PythonMatrices:
             lines.append(f"y = ({response.text} == {python_literal(success)}).to_numpy(float)")
         if weights:
             lines.append(f"w = {' * '.join(weights)}")
-        offsets = [source_of(design.parsed.variables[label], design.scope) for label in design.offset_labels]
-        if offsets:
-            lines.append(f"offset = {' + '.join(self.vector(offset.node) for offset in offsets)}")
+        if design.offset_nodes:
+            lines.append(f"offset = {' + '.join(map(self.vector, design.offset_nodes))}")
         return lines
 
-    def column(self, node: Node) -> Code:
+    def column(self, node: Node) -> PythonCode:
         """`node` on the rows used."""
         if not needs_all_rows(self.design, node):
             return self.on_rows.column(node)
         self.needs_mask = True
         code = self.on_data.column(node)
         value = replace(code.value, data=code.value.data[self.design.rows], rows=self.design.labels)
-        return Code(code.then("loc[used]").text, value, exact=code.exact)
+        return PythonCode(code.then("loc[used]").text, value, exact=code.exact)
 
     def vector(self, node: Node) -> str:
         return _array(self.column(node))
 
-    def constant(self, text: str) -> Code:
+    def constant(self, text: str) -> PythonCode:
         """Code for a column of floats."""
-        return Code(text, Value(Name(text), "number", self.design.y, self.design.labels))
+        return PythonCode(text, Value(Name(text), "number", self.design.y, self.design.labels))
 
     def name(self, stem: str, text: str) -> str:
         """The name of a variable that holds `text`, assigned on first use."""
@@ -147,7 +145,7 @@ class PythonMatrices:
             self.steps.append(f"{self.named[text]} = {text}")
         return self.named[text]
 
-    def columns(self, variable: Variable, contrasted: bool) -> list[Code]:
+    def columns(self, variable: Variable, contrasted: bool) -> list[PythonCode]:
         if variable.kind == "numeric":
             return [self.column(variable.node)]
         if variable.kind == "basis":
@@ -157,7 +155,7 @@ class PythonMatrices:
         if x.value.kind == "logical" and levels == (False, True) and contrasted and _is_treatment(variable):
             return [x]
         if not isinstance(node, Name):
-            x = Code(self.name("group", x.text), x.value)
+            x = PythonCode(self.name("group", x.text), x.value)
         if contrasted and variable.ordered:
             self.definitions.append(_POLYNOMIALS)
             position = f"pd.Index({python_list(levels)}).get_indexer({x.text})"
@@ -166,19 +164,19 @@ class PythonMatrices:
             )
             return [self.constant(f"{trend}[:, {k}]") for k in range(len(levels) - 1)]
         truth = replace(x.value, kind="logical")
-        dummies = [infix("==", x, Code(python_literal(level), truth), truth) for level in levels]
+        dummies = [infix("==", x, PythonCode(python_literal(level), truth), truth) for level in levels]
         if not contrasted or _is_treatment(variable):
             return dummies[contrasted:]
         number = self.constant("").value
         return [infix("-", dummy.as_float(), dummies[-1], number) for dummy in dummies[:-1]]
 
-    def basis(self, variable: Variable) -> list[Code]:
+    def basis(self, variable: Variable) -> list[PythonCode]:
         assert isinstance(variable.node, Call)
         a, function = self.design.scope.arguments(variable.node), function_of(variable.node)
         width = len(variable.suffixes(contrasted=False))
         if a.flag("raw"):
             x = self.column(a["x"].node).as_operand()
-            return [x, *(infix("**", x, Code(f"{k}.0", x.value), x.value) for k in range(2, width + 1))]
+            return [x, *(infix("**", x, PythonCode(f"{k}.0", x.value), x.value) for k in range(2, width + 1))]
         whole = self.on_data.column(a["x"].node).as_operand()
         self.needs_mask |= self.drops_rows
         gaps = a["x"].missing.any()
@@ -214,11 +212,11 @@ def _is_treatment(variable: Variable) -> bool:
     return variable.contrasts == "treatment" and not variable.ordered
 
 
-def _array(code: Code) -> str:
+def _array(code: PythonCode) -> str:
     return code.then("to_numpy(float)").text
 
 
-def _times(left: Code, right: Code) -> Code:
+def _times(left: PythonCode, right: PythonCode) -> PythonCode:
     """A product that cannot overflow: of two integer columns, one becomes floats."""
     kinds = {left.value.kind, right.value.kind}
     if kinds == {"logical"}:

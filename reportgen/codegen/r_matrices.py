@@ -28,7 +28,6 @@ from reportgen.stats.formula.bases import degree_of
 from reportgen.stats.formula.design import Design, Variable
 from reportgen.stats.formula.response import response_parts
 from reportgen.stats.formula.terms import formula_operands, is_call
-from reportgen.stats.formula.variables import source_of
 
 _POLYNOMIALS = """\
 # R's own polynomials would lose their digits here, so we make each column from the one before.
@@ -192,9 +191,8 @@ class RMatrices:
             )
         if weights:
             lines.append(f"w <- {' * '.join(weights)}")
-        offsets = [source_of(design.parsed.variables[label], design.scope) for label in design.offset_labels]
-        if offsets:
-            lines.append(f"offset <- {' + '.join(self.vector(offset.node) for offset in offsets)}")
+        if design.offset_nodes:
+            lines.append(f"offset <- {' + '.join(map(self.vector, design.offset_nodes))}")
         return lines
 
     def column(self, node: Node) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from reportgen.codegen.literals import literal
+from reportgen.codegen.literals import column_code, literal
 from reportgen.codegen.wrapping import wrapped
-from reportgen.expressions import Name, Node, filter_to_python, level_text, r_name, to_python, to_r
+from reportgen.expressions import Name, Node, filter_to_python, level_text, to_python, to_r
 from reportgen.expressions.writing import python_syntax
 from reportgen.expressions.writing.python_code import without_warnings
 from reportgen.report import Language
@@ -36,10 +36,6 @@ def categories_code(values: str, levels: Sequence[Any], language: Language) -> s
         names = [literal(level_text(level), "r") for level in levels]
         return wrapped("factor(", [values, wrapped("c(", names, ")", fill=True)], ")")
     return wrapped("pd.Categorical(", [values, python_syntax.python_list(levels)], ")")
-
-
-def column_code(source: str, name: str, language: Language) -> str:
-    return f"{source}${r_name(name)}" if language == "r" else f"{source}[{literal(name, 'python')}]"
 
 
 def sample_code(

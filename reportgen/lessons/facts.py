@@ -1,10 +1,9 @@
 """What every lesson knows about its document and its model. A lesson's own class adds to it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
-from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
@@ -14,46 +13,21 @@ from reportgen.codegen.literals import literal
 from reportgen.codegen.model_code import ModelCode
 from reportgen.codegen.printing import show_code, show_p_code
 from reportgen.document.catalog import Lesson
-from reportgen.document.settings import Settings
 from reportgen.errors import ReportError
 from reportgen.expressions import Name, tex_text, to_tex
 from reportgen.lessons.effects.readings import Reading
 from reportgen.lessons.generalized.irls_route import IrlsRoute, simplest_route
-from reportgen.lessons.subject import Subject
+from reportgen.lessons.situation import Situation
 from reportgen.lessons.writing.filters import markdown_text
 from reportgen.lessons.writing.naming import Naming
 from reportgen.lessons.writing.notation import counts_intercept_apart
-from reportgen.stats import Design, Fit, GeneralizedFit, Hypothesis
+from reportgen.stats import Design, Fit, GeneralizedFit
 from reportgen.stats.effects import Effects
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.precision import ENOUGH_DIGITS, Precision, precision_of
-from reportgen.stats.samples import SampleTest
-from reportgen.tables.dataset import Dataset
 
 F = TypeVar("F", bound=Fit)
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Situation:
-    """Where a lesson stands in its document."""
-
-    settings: Settings
-    options: Mapping[str, Any]
-    subject: Subject
-    dataset: Dataset
-    origin: Dataset  # as the spec names it, where the page reads a CSV that students are given
-    source: str  # the table's name in the page's code
-    simulated: bool
-    models: Mapping[str, Fit]
-    hypotheses: Mapping[str, Hypothesis]
-    tested: Mapping[str, str]  # each hypothesis's model
-    sample_tests: Mapping[str, SampleTest]  # the hypotheses that need no model
-    sources: Mapping[str, str]  # the name in code of each model's table
-    template_folder: Path | None
-    use_model: Callable[[str], Fit]  # another model, if the lesson suits it; the results file then lists it
-    computed: Callable[[str, str], Any]  # a value from the code, by the name of its chunk and an expression
-    r_has: Callable[[str], bool]
 
 
 class Option(Generic[T]):
@@ -118,6 +92,11 @@ class Facts(Generic[F]):
     @property
     def df_test(self) -> int:
         return int(self.fit.df_test)
+
+    @property
+    def df_code(self) -> str:
+        """Code for the degrees of freedom of a test, after the stage `covariance`."""
+        return "G - 1" if self.fit.clusters else "df_residual"
 
     @property
     def intercept(self) -> bool:

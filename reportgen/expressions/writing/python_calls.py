@@ -10,16 +10,23 @@ from reportgen.expressions.evaluation.factors import breaks_of, chosen_levels
 from reportgen.expressions.evaluation.values import Value, is_number
 from reportgen.expressions.quoting import level_text
 from reportgen.expressions.signatures import ELEMENTWISE, SUMMARIES, function_of
-from reportgen.expressions.writing.python_syntax import ATOM, PREFIX, Code, infix, python_list, python_literal
+from reportgen.expressions.writing.python_syntax import (
+    ATOM,
+    PREFIX,
+    PythonCode,
+    infix,
+    python_list,
+    python_literal,
+)
 
 
-def constant(value: Value) -> Code:
+def constant(value: Value) -> PythonCode:
     """A number, a string or a list, written out."""
     items = [np.nan if item is None and value.is_numeric else item for item in value.items()]
     if not value.is_scalar:
-        return Code(python_list(items), value)
+        return PythonCode(python_list(items), value)
     text = python_literal(float(items[0]) if value.kind == "number" else items[0])
-    return Code(text, value, PREFIX if text[0] == "-" else ATOM, exact=not text.lstrip("-").isdigit())
+    return PythonCode(text, value, PREFIX if text[0] == "-" else ATOM, exact=not text.lstrip("-").isdigit())
 
 
 def is_finite_scalar(value: Value) -> bool:
@@ -27,31 +34,31 @@ def is_finite_scalar(value: Value) -> bool:
     return value.is_scalar and bool(np.isfinite(value.data[0]))
 
 
-def is_nullable(code: Code) -> bool:
+def is_nullable(code: PythonCode) -> bool:
     """Whether a logical's code has pandas' boolean dtype, which holds NA."""
     return code.exact and bool(np.isnan(code.value.data).any())
 
 
-def condition(code: Code) -> Code:
+def condition(code: PythonCode) -> PythonCode:
     """Plain booleans: true where `code` is, and false where it is NA."""
     if code.value.kind != "logical":
-        return infix("!=", code.then("fillna(0)"), Code("0", code.value), code.value)
+        return infix("!=", code.then("fillna(0)"), PythonCode("0", code.value), code.value)
     return code.then("fillna(False).astype(bool)") if is_nullable(code) else code
 
 
-def call_code(a: Arguments, given: dict[str, Code], value: Value, frame_name: str) -> Code:
+def call_code(a: Arguments, given: dict[str, PythonCode], value: Value, frame_name: str) -> PythonCode:
     function = function_of(a.call)
     if function == "I":
         return replace(given["x"], value=value)
     if function in (*SUMMARIES, "quantile") and a["x"].rows is not None:
         method = f"quantile({given['probs'].text})" if "probs" in a else f"{SUMMARIES[function]}()"
         x = given["x"].as_float() if function in ("min", "max", "sum") else given["x"].as_operand()
-        return Code(x.then(method).text + ".tolist()" * (not value.is_scalar), value)
+        return PythonCode(x.then(method).text + ".tolist()" * (not value.is_scalar), value)
     if function == "c" and all(
         part.value.is_scalar and part.value.kind == value.kind for part in given.values()
     ):
         if not value.is_scalar:
-            return Code(f"[{', '.join(part.text for part in given.values())}]", value)
+            return PythonCode(f"[{', '.join(part.text for part in given.values())}]", value)
         return replace(given["0"], value=value)
     if function in (*ELEMENTWISE, "log") and (value.rows is not None or is_finite_scalar(value)):
         return _elementwise(function, a, given, value)
@@ -63,24 +70,29 @@ def call_code(a: Arguments, given: dict[str, Code], value: Value, frame_name: st
         pick = "np.minimum" if function == "pmin" else "np.maximum"
         parts = [part.as_operand() for part in given.values()]
         text = reduce(lambda first, second: f"{pick}({first}, {second})", [part.text for part in parts])
-        return Code(text, value, ATOM if len(parts) > 1 else parts[0].strength, any(p.exact for p in parts))
+        return PythonCode(
+            text, value, ATOM if len(parts) > 1 else parts[0].strength, any(p.exact for p in parts)
+        )
     return replace(_of_column(function, a, given, value), value=value)
 
 
-def _elementwise(function: str, a: Arguments, given: dict[str, Code], value: Value) -> Code:
+def _elementwise(function: str, a: Arguments, given: dict[str, PythonCode], value: Value) -> PythonCode:
     x = given["x"].as_operand()
     name = ELEMENTWISE.get(function, "log")
     if "base" in a and a.number("base") in (2, 10):
         name = f"log{a.number('base'):.0f}"
     elif "base" in a:
         return infix(
-            "/", Code(f"np.log({x.text})", value), Code(f"np.log({given['base'].text})", value), value
+            "/",
+            PythonCode(f"np.log({x.text})", value),
+            PythonCode(f"np.log({given['base'].text})", value),
+            value,
         )
     keeps_integers = name in ("abs", "sign", "floor", "ceil", "trunc")
-    return Code(f"np.{name}({x.text})", value, exact=x.exact or not keeps_integers)
+    return PythonCode(f"np.{name}({x.text})", value, exact=x.exact or not keeps_integers)
 
 
-def _of_column(function: str, a: Arguments, given: dict[str, Code], value: Value) -> Code:
+def _of_column(function: str, a: Arguments, given: dict[str, PythonCode], value: Value) -> PythonCode:
     x = given["x"]
     match function:
         case "is.na":
@@ -94,7 +106,7 @@ def _of_column(function: str, a: Arguments, given: dict[str, Code], value: Value
         case "as.numeric" | "as.integer":
             if x.value.is_numeric or (x.value.kind == "text" and all(map(is_number, x.value.levels))):
                 numbers = x.as_float()
-                return Code(f"np.trunc({numbers.text})", value) if function == "as.integer" else numbers
+                return PythonCode(f"np.trunc({numbers.text})", value) if function == "as.integer" else numbers
             return _mapped(x, {level: code for code, level in enumerate(x.value.levels, 1)}).then(
                 "astype(float)"
             )
@@ -105,7 +117,7 @@ def _of_column(function: str, a: Arguments, given: dict[str, Code], value: Value
     return _categorical(x, value)
 
 
-def _round(x: Code, digits: int, value: Value) -> Code:
+def _round(x: PythonCode, digits: int, value: Value) -> PythonCode:
     if np.array_equal(x.value.data.round(digits), value.data, equal_nan=True):
         return x.then(f"round({digits or ''})")
     # numpy rounds 0.15 up, though the double is nearer to 0.1, which R gives.
@@ -113,18 +125,18 @@ def _round(x: Code, digits: int, value: Value) -> Code:
     return x.then(f"map(lambda x: min({neighbours}, key=lambda near: abs(near - x)))")
 
 
-def _mapped(x: Code, new: dict[object, object]) -> Code:
+def _mapped(x: PythonCode, new: dict[object, object]) -> PythonCode:
     return x.then(
         f"map({{{', '.join(f'{python_literal(old)}: {python_literal(to)}' for old, to in new.items())}}})"
     )
 
 
-def _categorical(x: Code, value: Value) -> Code:
+def _categorical(x: PythonCode, value: Value) -> PythonCode:
     order = f", ordered={value.ordered}" if value.ordered or x.value.ordered else ""
     return x.then(f'astype("category").cat.set_categories({python_list(value.levels)}{order})')
 
 
-def as_text(x: Code) -> Code:
+def as_text(x: PythonCode) -> PythonCode:
     if x.value.kind == "text":
         return x
     levels = x.value.as_factor().levels
@@ -133,7 +145,7 @@ def as_text(x: Code) -> Code:
     return x.then("astype(str)")
 
 
-def _scale(a: Arguments, given: dict[str, Code], value: Value) -> Code:
+def _scale(a: Arguments, given: dict[str, PythonCode], value: Value) -> PythonCode:
     x = centred = given["x"].as_operand()
     if "center" in a and a["center"].kind == "number":
         centred = infix("-", x.as_float(), given["center"], value)
@@ -147,10 +159,10 @@ def _scale(a: Arguments, given: dict[str, Code], value: Value) -> Code:
     elif not a.flag("scale", True):
         return centred
     root_mean_square = f"np.sqrt(({centred.within(ATOM)} ** 2).sum() / ({x.then('count()').text} - 1))"
-    return infix("/", centred, spread or Code(root_mean_square, value), value)
+    return infix("/", centred, spread or PythonCode(root_mean_square, value), value)
 
 
-def _cut(a: Arguments, given: dict[str, Code], value: Value) -> Code:
+def _cut(a: Arguments, given: dict[str, PythonCode], value: Value) -> PythonCode:
     breaks, right = breaks_of(a).tolist(), a.flag("right", True)
     labels = list(map(level_text, a["labels"].items())) if "labels" in a else value.levels
     options = "" if right else ", right=False"
@@ -161,11 +173,13 @@ def _cut(a: Arguments, given: dict[str, Code], value: Value) -> Code:
     text = (
         f"pd.cut({given['x'].as_operand().text}, {python_list(breaks)}, labels={python_list(labels)}{options}"
     )
-    return Code(f"{text}, ordered=False)", value).then(f"cat.set_categories({python_list(value.levels)})")
+    return PythonCode(f"{text}, ordered=False)", value).then(
+        f"cat.set_categories({python_list(value.levels)})"
+    )
 
 
-def _ifelse(given: dict[str, Code], value: Value, frame_name: str) -> Code:
-    def branch(code: Code) -> str:
+def _ifelse(given: dict[str, PythonCode], value: Value, frame_name: str) -> PythonCode:
+    def branch(code: PythonCode) -> str:
         if value.kind != "text":
             return (
                 code.as_float().text
@@ -181,7 +195,7 @@ def _ifelse(given: dict[str, Code], value: Value, frame_name: str) -> Code:
     truth, unknown = test.apart or (condition(test).text, test.then("isna()").text)
     chosen = f"np.where({truth}, {branch(given['yes'])}, {branch(given['no'])})"
     dtype = "str" if value.kind == "text" else "float"
-    code = Code(f"pd.Series({chosen}, index={frame_name}.index, dtype={dtype})", value)
+    code = PythonCode(f"pd.Series({chosen}, index={frame_name}.index, dtype={dtype})", value)
     if np.isnan(test.value.data).any():
         code = code.then(f"mask({unknown})")
     if value.kind == "logical":

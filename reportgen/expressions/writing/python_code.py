@@ -22,7 +22,7 @@ from reportgen.expressions.writing.python_calls import (
     is_finite_scalar,
     is_nullable,
 )
-from reportgen.expressions.writing.python_syntax import PREFIX, Code, infix, python_list, python_literal
+from reportgen.expressions.writing.python_syntax import PREFIX, PythonCode, infix, python_list, python_literal
 
 _IN_PYTHON = {"^": "**", "%%": "%", "%/%": "//"}
 
@@ -56,18 +56,18 @@ class PythonWriter:
         self.scope = Scope(frame)
         self._may_drop_na: set[int] = set()
 
-    def code(self, node: Node) -> Code:
+    def code(self, node: Node) -> PythonCode:
         return fold(node, self._write)
 
-    def column(self, node: Node) -> Code:
+    def column(self, node: Node) -> PythonCode:
         code = self.code(node)
         if code.value.rows is not None:
             return code
         value = self.scope.column(node)
         dtype = python_string(str(value.series().dtype))
-        return Code(f"pd.Series({code.text}, index={self.frame_name}.index, dtype={dtype})", value)
+        return PythonCode(f"pd.Series({code.text}, index={self.frame_name}.index, dtype={dtype})", value)
 
-    def mask(self, node: Node) -> Code:
+    def mask(self, node: Node) -> PythonCode:
         """True where `node` is. Under & and | alone, a comparison may take NA as False, as pandas does."""
 
         def joined(each: Node) -> list[Node]:
@@ -80,13 +80,13 @@ class PythonWriter:
         self._may_drop_na = set()
         return condition(code)
 
-    def _write(self, node: Node, parts: list[Code]) -> Code:
+    def _write(self, node: Node, parts: list[PythonCode]) -> PythonCode:
         value = self.scope.step(node, [part.value for part in parts])
         match node:
             case Name(name) if value.rows is not None:
                 return self._read(name, value)
             case Name("pi"):
-                return Code("np.pi", value)
+                return PythonCode("np.pi", value)
             case Group():
                 return replace(parts[0], value=value)
             case Call():
@@ -96,11 +96,11 @@ class PythonWriter:
             case Unary("+" | "-" as op) if value.rows is not None or (
                 parts[0].exact and is_finite_scalar(value)
             ):
-                return Code(op + parts[0].as_float().within(PREFIX), value, PREFIX)
+                return PythonCode(op + parts[0].as_float().within(PREFIX), value, PREFIX)
             case Unary("!", Call("is.na")) if value.rows is not None:
-                return Code(parts[0].text.removesuffix("isna()") + "notna()", value)
+                return PythonCode(parts[0].text.removesuffix("isna()") + "notna()", value)
             case Unary("!") if value.rows is not None:
-                return Code("~" + _logical(parts[0]).within(PREFIX), value, PREFIX)
+                return PythonCode("~" + _logical(parts[0]).within(PREFIX), value, PREFIX)
             case Binary(op) if op in ARITHMETIC and (value.rows is not None or is_finite_scalar(value)):
                 return _arithmetic(op, parts[0], parts[1], value)
             case Binary("%in%") if value.rows is not None:
@@ -114,8 +114,8 @@ class PythonWriter:
                 return code.then("astype(bool)") if nullable and not np.isnan(value.data).any() else code
         return constant(value)
 
-    def _read(self, name: str, value: Value) -> Code:
-        code = Code(f"{self.frame_name}[{python_string(name)}]", value)
+    def _read(self, name: str, value: Value) -> PythonCode:
+        code = PythonCode(f"{self.frame_name}[{python_string(name)}]", value)
         dtype = self.scope.frame[name].dtype
         if value.kind == "logical" and dtype != np.dtype(bool):
             return code.then('astype("boolean")' if value.missing.any() else "astype(bool)")
@@ -126,7 +126,7 @@ class PythonWriter:
         return code
 
 
-def _arithmetic(op: str, left: Code, right: Code, value: Value) -> Code:
+def _arithmetic(op: str, left: PythonCode, right: PythonCode, value: Value) -> PythonCode:
     left, right = left.as_operand(), right.as_operand()
     if not (left.exact or right.exact or op == "/"):
         if right.value.rows is None:
@@ -136,12 +136,12 @@ def _arithmetic(op: str, left: Code, right: Code, value: Value) -> Code:
     return infix(_IN_PYTHON.get(op, op), left, right, value)
 
 
-def _logical(code: Code) -> Code:
+def _logical(code: PythonCode) -> PythonCode:
     if code.value.kind == "logical":
         return code
     truth = replace(code.value, kind="logical")
     has_gaps = code.value.rows is not None and np.isnan(code.value.data).any()
-    return infix("!=", code.then('astype("Float64")') if has_gaps else code, Code("0", truth), truth)
+    return infix("!=", code.then('astype("Float64")') if has_gaps else code, PythonCode("0", truth), truth)
 
 
 def _as_levels_of(column: Value, typed: Value) -> list[object]:
@@ -150,20 +150,24 @@ def _as_levels_of(column: Value, typed: Value) -> list[object]:
     return [known.get(level_text(item), item) for item in like(column, typed).items()]
 
 
-def _membership(left: Code, right: Code, value: Value) -> Code:
+def _membership(left: PythonCode, right: PythonCode, value: Value) -> PythonCode:
     if right.value.rows is not None:
         sides = [side.as_float() if left.value.is_numeric else as_text(side) for side in (left, right)]
-        return Code(sides[0].then(f"isin({sides[1].text})").text, value)
+        return PythonCode(sides[0].then(f"isin({sides[1].text})").text, value)
     items = _as_levels_of(left.value, right.value)
-    found = Code(left.then(f"isin({python_list(item for item in items if item is not None)})").text, value)
+    found = PythonCode(
+        left.then(f"isin({python_list(item for item in items if item is not None)})").text, value
+    )
     return infix("|", found, left.then("isna()"), value) if None in items else found
 
 
-def _comparison(op: str, left: Code, right: Code, value: Value, may_drop_na: bool) -> Code:
+def _comparison(op: str, left: PythonCode, right: PythonCode, value: Value, may_drop_na: bool) -> PythonCode:
     sides = [left, right]
     for position, (side, other) in enumerate([(left, right), (right, left)]):
         if side.value.rows is None and not (side.value.is_numeric and other.value.is_numeric):
-            sides[position] = Code(python_literal(_as_levels_of(other.value, side.value)[0]), side.value)
+            sides[position] = PythonCode(
+                python_literal(_as_levels_of(other.value, side.value)[0]), side.value
+            )
         elif side.value.kind == "factor" and not _compares_itself(op, side.value, other.value):
             sides[position] = side.then("astype(str)")
     gaps = [side for side in (left, right) if np.isnan(side.value.data).any()]

@@ -15,7 +15,7 @@ _STRENGTH = {"|": 2, "&": 3, "+": 4, "-": 4, "*": 5, "/": 5, "%": 5, "//": 5, "*
 
 
 @dataclass(frozen=True)
-class Code:
+class PythonCode:
     """Source text for `value`. It is `exact` if its dtype is the one that `Value.series` gives.
 
     Integers are not, since they overflow; nor are plain booleans that stand for a logical with NAs.
@@ -31,30 +31,30 @@ class Code:
     def within(self, strength: int) -> str:
         return self.text if self.strength >= strength else f"({self.text})"
 
-    def then(self, suffix: str) -> "Code":
+    def then(self, suffix: str) -> "PythonCode":
         """With a method called on it."""
-        return Code(f"{self.within(ATOM)}.{suffix}", self.value)
+        return PythonCode(f"{self.within(ATOM)}.{suffix}", self.value)
 
-    def as_float(self) -> "Code":
+    def as_float(self) -> "PythonCode":
         if self.exact and self.value.kind == "number":
             return self
         if self.value.rows is not None:
             return self.then("astype(float)")
         if self.text.lstrip("-").isdigit():
             return replace(self, text=f"{self.text}.0", exact=True)
-        return Code(f"np.float64({self.text})", self.value)
+        return PythonCode(f"np.float64({self.text})", self.value)
 
-    def as_operand(self) -> "Code":
+    def as_operand(self) -> "PythonCode":
         """Fit for arithmetic beside a float."""
         return self.as_float() if self.value.kind == "logical" else self
 
 
-def infix(op: str, left: Code, right: Code, value: Value) -> Code:
+def infix(op: str, left: PythonCode, right: PythonCode, value: Value) -> PythonCode:
     strength = _STRENGTH.get(op, COMPARISON)
     if op == "**":
-        return Code(f"{left.within(ATOM)} ** {right.within(PREFIX)}", value, strength)
+        return PythonCode(f"{left.within(ATOM)} ** {right.within(PREFIX)}", value, strength)
     first = left.within(strength + (strength == COMPARISON))
-    return Code(f"{first} {op} {right.within(strength + 1)}", value, strength)
+    return PythonCode(f"{first} {op} {right.within(strength + 1)}", value, strength)
 
 
 def python_literal(item: Any) -> str:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from reportgen.lessons.basics.data import Data
+from reportgen.lessons.basics.equation import tidy_estimates
 from reportgen.lessons.basics.least_squares import LeastSquares
 from reportgen.lessons.basics.r_squared import RSquared
 from reportgen.lessons.basics.simple_regression import SimpleRegression
@@ -85,7 +86,7 @@ class LeastSquaresExercises(LeastSquares):
         listed = range(min(fit.rank, MOST_TERMS))
         rest = float(row[MOST_TERMS:] @ fit.beta[MOST_TERMS:])
         # Where few digits are kept, an estimate that looks like rounding error may still count in the sum.
-        beta = self._beta if self.precision.digits > 8 else fit.beta
+        beta = tidy_estimates(self) if self.precision.digits > 8 else fit.beta
         residual = solved_within(
             fit.residuals.iloc[i],
             tolerance,

@@ -1,18 +1,15 @@
 """The least-squares estimates, with matrices."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from reportgen.lessons.basics.equation import linear_predictor_tex, tidy_estimates
 from reportgen.lessons.basics.linear_facts import LinearFacts
 from reportgen.lessons.checking.checks import Checks, Close
 from reportgen.lessons.writing.filters import tex_sum
-from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.precision import ENOUGH_DIGITS
 from reportgen.stats.formula.design import Variable
-
-MOST_TERMS = 20  # of the fitted equation
 
 
 @dataclass(frozen=True)
@@ -48,22 +45,13 @@ class LeastSquares(LinearFacts):
     def fits_on_one_line(self) -> bool:
         return sum(max(len(name), 11) + 2 for name in self.fit.names) < 70
 
-    @cached_property
-    def _beta(self) -> Array:
-        """The estimates, with those that are only rounding error set to 0."""
-        return self.fit.beta * (np.abs(self.fit.beta) > 1e-10 * self.precision.beta_scale)
-
     @property
     def has_rounding_residue(self) -> bool:
-        return not self._beta.all()
+        return not tidy_estimates(self).all()
 
     @property
     def right_side(self) -> str:
-        columns = map(self.column_tex, self.fit.names[:MOST_TERMS])
-        terms = tex_sum(self._beta[:MOST_TERMS], columns, min(self.digits, 4))
-        return " ".join(
-            [*terms, *[r"+ \cdots"] * (self.fit.rank > MOST_TERMS), *[r"+ \text{offset}"] * self.has_offset]
-        )
+        return linear_predictor_tex(self)
 
     @property
     def fits_only_a_mean(self) -> bool:

@@ -9,12 +9,7 @@ import numpy as np
 
 from reportgen.codegen.literals import literal
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
-from reportgen.lessons.choosing.common import (
-    CLOSE,
-    library_digits,
-    library_fit,
-    statsmodels_has_aic,
-)
+from reportgen.lessons.choosing.library_fits import library_digits, library_fit, statsmodels_has_aic
 from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
@@ -22,7 +17,7 @@ from reportgen.lessons.subject import refuse, refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import in_hundredths, solved_in_hundredths
 from reportgen.stats import Fit, GeneralizedFit, LinearFit
-from reportgen.stats.choosing.search import require_aic
+from reportgen.stats.choosing.search import NEARLY_AS_GOOD, require_aic
 from reportgen.stats.fitting.precision import precision_of
 from reportgen.stats.inference.nesting import on_shared_rows
 
@@ -70,7 +65,7 @@ class Ranking:
     @property
     def close(self) -> list[str]:
         """The best, and the others that are about as good."""
-        return [name for name in self.order if self.behind[name] < CLOSE]
+        return [name for name in self.order if self.behind[name] < NEARLY_AS_GOOD]
 
 
 def side_by_side(models: Mapping[str, Fit]) -> tuple[dict[str, Fit], bool]:

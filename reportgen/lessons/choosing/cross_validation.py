@@ -9,7 +9,8 @@ import numpy as np
 
 from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Checks, Close, Prints
-from reportgen.lessons.choosing.common import FoldFacts, library_digits, scoring_is_safe
+from reportgen.lessons.choosing.fold_facts import FoldFacts
+from reportgen.lessons.choosing.library_fits import library_digits, scoring_is_safe
 from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.subject import refuse, refusing
 from reportgen.lessons.writing.arithmetic import worked
@@ -207,7 +208,7 @@ class CrossValidation(FoldFacts[Fit]):
 
     @property
     def has_library(self) -> bool:
-        if self.language == "python" and not self.statsmodels:
+        if self.uses_our_library:
             return True
         if self.linear:
             return not (self.statsmodels and (self.weighted or self.precision.qr))

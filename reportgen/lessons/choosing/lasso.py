@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
-from reportgen.lessons.choosing.common import FoldFacts
+from reportgen.lessons.choosing.fold_facts import FoldFacts
 from reportgen.lessons.choosing.penalized import PenalizedFacts
 from reportgen.lessons.subject import refusing
 from reportgen.lessons.writing.arithmetic import worked

@@ -4,7 +4,6 @@ import numpy as np
 
 from reportgen.codegen.matrices import matrix_code
 from reportgen.lessons.checking.checks import Checks, Close
-from reportgen.lessons.choosing.common import without_unit
 from reportgen.lessons.facts import Facts, Option
 from reportgen.stats import LinearFit
 from reportgen.stats.choosing.standardized import Penalized, is_wide
@@ -57,7 +56,7 @@ class PenalizedFacts(Facts[LinearFit]):
 
     @property
     def named_labels(self) -> list[str]:
-        return [without_unit(self.naming, self.slope_names[j]) for j in self.named]
+        return [self.naming.without_unit(self.slope_names[j]) for j in self.named]
 
     @property
     def in_gray(self) -> list[int]:

@@ -10,7 +10,7 @@ from reportgen.codegen.literals import literal
 from reportgen.codegen.wrapping import wrapped
 from reportgen.expressions import python_string
 from reportgen.lessons.checking.checks import Checks, Close, Prints, PValue
-from reportgen.lessons.choosing.common import library_digits, library_fit, statsmodels_has_aic, without_unit
+from reportgen.lessons.choosing.library_fits import library_digits, library_fit, statsmodels_has_aic
 from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refuse
@@ -74,7 +74,7 @@ class RegressionTable(Facts[Fit]):
             return expression
         power = re.fullmatch(r"I\((.+)\^([23])\)", expression)
         if power and self.naming.axis(power[1]) != power[1]:
-            return f"{without_unit(self.naming, power[1])} {_POWERS[power[2]]}"
+            return f"{self.naming.without_unit(power[1])} {_POWERS[power[2]]}"
         return self.naming.axis(expression)
 
     def _label(self, fit: Fit, term: ModelTerm, name: str) -> str:
@@ -117,10 +117,6 @@ class RegressionTable(Facts[Fit]):
     @property
     def rows_differ(self) -> bool:
         return self._differ([(id(fit.design.data), fit.design.rows.tobytes()) for fit in self.fits.values()])
-
-    @property
-    def has_links(self) -> bool:
-        return any(fit.link != "identity" for fit in self.fits.values())
 
     @property
     def has_reference_levels(self) -> bool:

@@ -7,14 +7,14 @@ from types import SimpleNamespace
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
-from reportgen.lessons.choosing.common import CLOSE, library_digits, library_fit, scoring_is_safe
+from reportgen.lessons.choosing.library_fits import library_digits, library_fit, scoring_is_safe
 from reportgen.lessons.facts import Facts, Option
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import in_hundredths, solved_in_hundredths
 from reportgen.stats import Fit
-from reportgen.stats.choosing.search import GeneralizedSearch, ScoredSubset, Search, search_of
+from reportgen.stats.choosing.search import NEARLY_AS_GOOD, GeneralizedSearch, ScoredSubset, Search, search_of
 from reportgen.stats.fitting.precision import precision_of
 
 # Past so many rows times fits, the code works on the triangular factor and not on the rows.
@@ -85,7 +85,7 @@ class Selection(Facts[Fit]):
 
     @property
     def rivals(self) -> int:
-        return self.search.rivals(CLOSE)
+        return self.search.rivals(NEARLY_AS_GOOD)
 
     @property
     def keeps_a_power_alone(self) -> bool:

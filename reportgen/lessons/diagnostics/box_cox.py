@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.diagnostics.observations import library_agrees
 from reportgen.lessons.facts import Facts, Option
-from reportgen.lessons.subject import refuse
+from reportgen.lessons.subject import refusing
 from reportgen.stats import LinearFit
 from reportgen.stats.diagnostics.box_cox import BoxCoxPower, BoxCoxProfile, checked_profile
 from reportgen.stats.inference.distributions import chisq_quantile
@@ -21,10 +20,8 @@ class BoxCox(Facts[LinearFit]):
     profile: BoxCoxProfile
 
     def require(self) -> None:
-        try:
+        with refusing():
             self.profile = checked_profile(self.fit, self.lower, self.upper)
-        except ReportError as error:
-            refuse(error.message, error.fix)
 
     @cached_property
     def power(self) -> BoxCoxPower:
@@ -69,7 +66,7 @@ class BoxCox(Facts[LinearFit]):
     @property
     def library_agrees(self) -> bool:
         """MASS leaves out the weights, and only our own function keeps the digits of a narrow response."""
-        if self.language == "python" and not self.statsmodels:
+        if self.uses_our_library:
             return not self.power.flat
         is_hard = self.power.flat or self.profile.narrow or not library_agrees(self)
         return not is_hard and (self.statsmodels or (not self.weighted and self.r_has("MASS")))

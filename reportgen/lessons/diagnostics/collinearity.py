@@ -127,8 +127,9 @@ class Collinearity(Facts[LinearFit]):
     @property
     def library_agrees(self) -> bool:
         """R inverts a matrix of correlations, which must keep some digits."""
-        is_ours = self.language == "python" and not self.statsmodels
-        return is_ours or (library_agrees(self) and inflation.vif_of_columns(self.fit).max() < 1e9)
+        return self.uses_our_library or (
+            library_agrees(self) and inflation.vif_of_columns(self.fit).max() < 1e9
+        )
 
     @property
     def car_applies(self) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Holds, PValue
 from reportgen.lessons.diagnostics.observations import ObservationFacts, largest_first
+from reportgen.lessons.effects.curves import panel_grid
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.stats import Fit, GeneralizedFit
 from reportgen.stats.diagnostics import measures, patterns
@@ -84,9 +85,7 @@ class Diagnostics(ObservationFacts[Fit]):
     @property
     def grid(self) -> tuple[int, int]:
         """The rows and columns of panels."""
-        count = len(self.panels) + (not self.linear)
-        columns = 2 if count == 4 else min(count, 3 if count < 10 else 4)
-        return math.ceil(count / columns), columns
+        return panel_grid(len(self.panels) + (not self.linear))
 
     @property
     def panels_are_crowded(self) -> bool:

@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Prints, PValue
-from reportgen.lessons.econometrics.refitting import Refitting, as_refusal
+from reportgen.lessons.econometrics.refitting import RefitFacts
+from reportgen.lessons.subject import refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import LinearFit
@@ -15,9 +16,9 @@ from reportgen.stats.econometrics.autocorrelation import DurbinWatson, ar1, durb
 from reportgen.stats.fitting.sandwich import clusters_of
 
 
-class Autocorrelation(Refitting):
+class Autocorrelation(RefitFacts):
     def require(self) -> None:
-        with as_refusal():
+        with refusing():
             _ = self.test
 
     @cached_property
@@ -97,15 +98,10 @@ class Autocorrelation(Refitting):
         return super().library_fault
 
     @property
-    def is_ours(self) -> bool:
-        """The library is reportgen."""
-        return self.language == "python" and not self.statsmodels
-
-    @property
     def has_library_fit(self) -> bool:
         """The other libraries form the whole matrix of correlations, and gls() takes only a plain model."""
         plain = self.fit.n <= 1000 and not (self.has_offset or self.fit.aliased or self.refits_by_qr)
-        return self.is_ours or (plain and (self.statsmodels or self.r_has("nlme")))
+        return self.uses_our_library or (plain and (self.statsmodels or self.r_has("nlme")))
 
     @cached_property
     def asked_statistic(self) -> SimpleNamespace:

@@ -25,11 +25,6 @@ class ErrorFacts(Facts[F]):
         return self.fit.tests_by_wald
 
     @property
-    def df_code(self) -> str:
-        """Code for the degrees of freedom of a test, after the stage `covariance`."""
-        return "G - 1" if self.fit.clusters else "df_residual"
-
-    @property
     def has_few_clusters(self) -> bool:
         return 0 < (self.fit.clusters or 0) < 30
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.econometrics.error_facts import STRONG
-from reportgen.lessons.econometrics.refitting import Refitting, errors_of
+from reportgen.lessons.econometrics.refitting import RefitFacts, errors_of
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
@@ -18,7 +18,7 @@ from reportgen.stats.econometrics.first_stage import excluded_columns, exogenous
 from reportgen.stats.fitting.instrumental import InstrumentalFit
 
 
-class Instruments(Refitting):
+class Instruments(RefitFacts):
     fit: InstrumentalFit
 
     def require(self) -> None:

@@ -1,16 +1,14 @@
 """What the lessons share that set a second fit, or second standard errors, beside the first."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.econometrics.error_facts import ErrorFacts
 from reportgen.lessons.facts import F
-from reportgen.lessons.subject import refuse
+from reportgen.lessons.inference.significance import SignificanceChanges, significance_changes
 from reportgen.stats import Fit, LinearFit
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.precision import Precision, precision_of
@@ -18,20 +16,11 @@ from reportgen.stats.fitting.precision import Precision, precision_of
 MOST_DRAWN = 1000
 
 
-@contextmanager
-def as_refusal() -> Iterator[None]:
-    """Turns the engine's word that it cannot do something into the lesson's refusal."""
-    try:
-        yield
-    except ReportError as error:
-        refuse(error.message, error.fix)
-
-
 def errors_of(fit: Fit) -> Array:
     return fit.std_error_of(np.eye(fit.rank))
 
 
-class ComparingFits(ErrorFacts[F]):
+class TwoFitFacts(ErrorFacts[F]):
     @property
     def before(self) -> Fit:
         return self.fit
@@ -59,18 +48,11 @@ class ComparingFits(ErrorFacts[F]):
     def error_in(self, fit: Fit) -> float:
         return float(errors_of(fit)[self.focus])
 
-    def _slopes_where(self, before: bool, after: bool) -> list[str]:
-        first, second = (fit.p_value < self.alpha for fit in (self.before, self.after))
-        names = [name for name in self.fit.names[self.intercept :] if name not in self.of_single_clusters]
-        return [name for name in names if (first[name], second[name]) == (before, after)]
-
-    @property
-    def lose_significance(self) -> list[str]:
-        return self._slopes_where(True, False)
-
-    @property
-    def gain_significance(self) -> list[str]:
-        return self._slopes_where(False, True)
+    @cached_property
+    def significance(self) -> SignificanceChanges:
+        slopes = [name for name in self.fit.names[self.intercept :] if name not in self.of_single_clusters]
+        before, after = ({*fit.p_value.index[fit.p_value < self.alpha]} for fit in (self.before, self.after))
+        return significance_changes(slopes, before, after)
 
     @property
     def every(self) -> int:
@@ -85,7 +67,7 @@ class ComparingFits(ErrorFacts[F]):
         return f"[c(TRUE, logical({self.every - 1}))]" if self.language == "r" else f"[::{self.every}]"
 
 
-class Refitting(ComparingFits[LinearFit]):
+class RefitFacts(TwoFitFacts[LinearFit]):
     """The code fits further regressions with the function `least_squares` of _shared/refit.*.jinja."""
 
     @property

@@ -8,8 +8,8 @@ import numpy as np
 
 from reportgen.errors import ReportError
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
-from reportgen.lessons.econometrics.refitting import ComparingFits, as_refusal, errors_of
-from reportgen.lessons.subject import refuse
+from reportgen.lessons.econometrics.refitting import TwoFitFacts, errors_of
+from reportgen.lessons.subject import refuse, refusing
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Fit
@@ -18,11 +18,11 @@ from reportgen.stats.fitting.precision import ENOUGH_DIGITS
 from reportgen.stats.fitting.sandwich import HC_KINDS, Vcov
 
 
-class RobustErrors(ComparingFits[Fit]):
+class RobustErrors(TwoFitFacts[Fit]):
     def require(self) -> None:
         if self.fit.perfect or not self.fit.df_residual:
             refuse("this model fits every row exactly, so it has no errors to estimate", "Drop a term.")
-        with as_refusal():
+        with refusing():
             errorless = [name for name in self.fit.names if not self.after.std_error[name]]
         if errorless and not (self.of_single_clusters and self.sound_slopes):
             refuse(

@@ -8,8 +8,9 @@ import numpy as np
 
 from reportgen.codegen.rows import rows_used
 from reportgen.lessons.checking.checks import Checks, Close, PValue
-from reportgen.lessons.econometrics.refitting import Refitting, as_refusal, errors_of
+from reportgen.lessons.econometrics.refitting import RefitFacts, errors_of
 from reportgen.lessons.facts import Option
+from reportgen.lessons.subject import refusing
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats import Hypothesis, LinearFit, hypothesis
 from reportgen.stats.econometrics.weights import has_zero_residual, reweighted, spread_fit
@@ -19,11 +20,11 @@ from reportgen.stats.fitting.compensated import Array
 EXTREME_WEIGHTS = 1000
 
 
-class Weighted(Refitting):
+class Weighted(RefitFacts):
     by = Option[str]()
 
     def require(self) -> None:
-        with as_refusal():
+        with refusing():
             _ = self.after
 
     @property

@@ -9,8 +9,8 @@ import numpy as np
 from reportgen.codegen.literals import literal
 from reportgen.codegen.wrapping import wrapped
 from reportgen.lessons.checking.checks import Checks, Close, Prints
-from reportgen.lessons.effects.drawing import DrawingFacts
-from reportgen.lessons.effects.readings import Comparison
+from reportgen.lessons.effects.comparisons import Comparison
+from reportgen.lessons.effects.drawing_code import DrawingCodeFacts
 from reportgen.lessons.facts import F
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.filters import tex_factor, tex_number
@@ -42,7 +42,7 @@ def row_label(comparison: Comparison) -> str:
     return f"{comparison.name}{move}" + f" ({where})" * bool(where)
 
 
-class ComparingFacts(DrawingFacts[F]):
+class ComparisonFacts(DrawingCodeFacts[F]):
     @property
     def comparisons(self) -> list[Comparison]:
         raise NotImplementedError

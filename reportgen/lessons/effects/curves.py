@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.expressions import level_text
-from reportgen.lessons.effects.readings import Held, held
+from reportgen.lessons.effects.comparisons import VariableValue, variable_value
 from reportgen.stats.effects import Effect, Effects
 from reportgen.stats.fitting.compensated import Array
 
@@ -18,6 +18,12 @@ MOST_TICKS = 5
 MOST_IN_LEGEND = 8
 # Values that differ by more than this factor need a logarithmic axis.
 WIDE_RATIO = 30
+
+
+def panel_grid(panels: int) -> tuple[int, int]:
+    """The rows and columns of a figure with so many panels."""
+    across = 2 if panels == 4 else min(panels, 3 if panels <= 9 else 4)
+    return math.ceil(panels / across), across
 
 
 def log_ticks(low: float, high: float) -> list[float]:
@@ -74,7 +80,7 @@ class Curve:
     """Fitted values along an axis, with some other variables at `where` and the rest at `others`."""
 
     axis: VariableAxis
-    where: tuple[Held, ...]
+    where: tuple[VariableValue, ...]
     values: list[Any]
     fitted: Array
     limits: Array  # the lower ends, then the upper; NaN where there is no interval
@@ -93,7 +99,7 @@ def curve(
 ) -> Curve | None:
     """Over the values that the data have in this group, less any at which the model determines no mean."""
     fit, response, table = effects.fit, effects.response, effects.inputs.table
-    conditions = tuple(held(effects, name, value) for name, value in where.items())
+    conditions = tuple(variable_value(effects, name, value) for name, value in where.items())
 
     def along(values: Sequence[Any]) -> tuple[Array, Array, Any]:
         rows = effects.rows({**others, **where, axis.name: list(values)})

@@ -1,58 +1,36 @@
 """The lesson `effects`: what each variable does to the response."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from reportgen.codegen.literals import literal
+from reportgen.codegen.literals import antilog_code, literal
 from reportgen.codegen.wrapping import wrapped
 from reportgen.lessons.checking.checks import Checks, Close, Prints
-from reportgen.lessons.effects.comparison_facts import ComparingFacts, row_label
+from reportgen.lessons.effects.comparison_facts import ComparisonFacts, row_label
+from reportgen.lessons.effects.comparisons import Comparison, VariableValue, variable_value
 from reportgen.lessons.effects.curves import WIDE_RATIO, Curve, LinesFigure, log_ticks
-from reportgen.lessons.effects.readings import Comparison, Held, Reading, held
+from reportgen.lessons.effects.parabolas import Parabola, parabola
+from reportgen.lessons.effects.readings import Reading
 from reportgen.lessons.facts import Option
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.filters import tex_number
 from reportgen.stats import Fit
-from reportgen.stats.effects import Combination, Effects, TurningPoint
-from reportgen.stats.fitting.compensated import Array
+from reportgen.stats.effects import Combination, Effects
 from reportgen.stats.inference.intervals import confidence_level
 
 MOST_VARIABLES = 12
 MOST_WORKED = 4
 MOST_CURVES = 6
-ROOM = 1.5  # a normal predictor exceeds it at a variance inflation factor of about 5
+ROOM_TO_MOVE = 1.5  # a normal predictor exceeds it at a variance inflation factor of about 5
 
 
-@dataclass(frozen=True)
-class Parabola:
-    """A quadratic whose slope at x is slope + bend · x, where some other variables are at `where`."""
-
-    name: str
-    where: tuple[Held, ...]
-    point: TurningPoint
-    bend: Combination
-    symbols: str  # the turning point as −β₁ / (2β₂), if it is that simple
-    multiple: str  # what stands before `worked.bend` in a formula
-    worked: SimpleNamespace
-    code: str
-
-    @property
-    def label(self) -> str:
-        return ", ".join([self.name, *(f"{each.name} = {each.text}" for each in self.where)])
-
-    @property
-    def has_few_beyond(self) -> bool:
-        return not 0.05 <= self.point.share_above <= 0.95
-
-
-class EachVariable(ComparingFacts[Fit]):
+class EachVariable(ComparisonFacts[Fit]):
     variable = Option[list[str] | None]()
 
     @cached_property
@@ -116,7 +94,7 @@ class EachVariable(ComparingFacts[Fit]):
             quartiles = np.nanpercentile(self.places(self.axis_of(name)), [25, 75]).tolist()
             start, end = self.effects.rows({name: quartiles})[:, self.fit.kept]
             squared_distance = self.fit.n * np.sum(np.linalg.solve(R.T, (end - start) / 2) ** 2)
-            return bool(squared_distance > ROOM**2 * np.count_nonzero(end - start))
+            return bool(squared_distance > ROOM_TO_MOVE**2 * np.count_nonzero(end - start))
 
         numeric = (r for r in self.readings if r.highlights and r.fixed and not r.effect.compares_levels)
         return [r.name for r in numeric if not r.effect.interacts_with and leaves_the_data(r.name)]
@@ -142,7 +120,7 @@ class EachVariable(ComparingFacts[Fit]):
         return f"{base}^{{{tex_number(self.first_ratio.change)}}}"
 
     def power_code(self, exponent: str) -> str:
-        return self._unlogged(exponent, self._base)
+        return antilog_code(exponent, self._base, self.language)
 
     @cached_property
     def elasticities(self) -> list[tuple[Reading, Combination]]:
@@ -152,38 +130,10 @@ class EachVariable(ComparingFacts[Fit]):
         logged = (each for each in self.readings if each.effect.is_logged and not each.effect.interacts_with)
         return [(each, each.effect.elasticity()) for each in logged if each.comparisons]
 
-    def _sum_code(self, weights: Array) -> str:
-        entry = "beta_hat[[{}]]" if self.language == "r" else "beta_hat[{}]"
-        terms = [
-            ("" if x == 1 else f"{literal(float(x), self.language)} * ") + entry.format(self.at(j))
-            for j, x in enumerate(weights)
-            if x
-        ]
-        return terms[0] if len(terms) == 1 and "*" not in terms[0] else f"({' + '.join(terms) or 0})"
-
-    def _parabola(self, reading: Reading, setting: dict[str, Any], point: TurningPoint) -> Parabola:
-        slope, bend = reading.effect.slope(0.0, setting), reading.effect.bend(setting)
-        is_plain = np.count_nonzero(slope.weights) == np.count_nonzero(bend.weights) == 1
-        is_plain = is_plain and (slope.weights.sum(), bend.weights.sum()) == (1, 2)
-        top, bottom = (self.beta(int(each.weights.argmax()), hat=True) for each in (slope, bend))
-        multiple = 2 if is_plain else 1
-        return Parabola(
-            reading.name,
-            tuple(held(self.effects, name, value) for name, value in setting.items()),
-            point,
-            bend,
-            rf"-\frac{{{top}}}{{2{bottom}}}" if is_plain else "",
-            r"2 \times " if is_plain else "",
-            worked(
-                lambda slope, bend: -slope / (multiple * bend), slope=slope.value, bend=bend.value / multiple
-            ),
-            f"-{self._sum_code(slope.weights)} / {self._sum_code(bend.weights)}",
-        )
-
     @cached_property
     def parabolas(self) -> list[Parabola]:
         return [
-            self._parabola(reading, setting, point)
+            parabola(self, reading, setting, point)
             for reading in self.readings
             if reading.effect.is_quadratic and not reading.is_in_offset and self.fit.link != "inverse"
             for setting in reading.settings[:MOST_CURVES]
@@ -206,9 +156,9 @@ class EachVariable(ComparingFacts[Fit]):
         return found if len(found) == 1 else []
 
     @property
-    def usual_values(self) -> list[Held]:
+    def usual_values(self) -> list[VariableValue]:
         names = dict.fromkeys(name for each in self.readings for name in each.fixed)
-        return [held(self.effects, name, self.held_at[name]) for name in names]
+        return [variable_value(self.effects, name, self.held_at[name]) for name in names]
 
     def mean_settings(self, end: int) -> dict[str, list[Any]]:
         """What varies among the comparisons of means, at their starts (0) or their ends (1)."""

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from reportgen.lessons.effects.comparisons import variable_value
 from reportgen.lessons.effects.each_variable import EachVariable
 from reportgen.lessons.effects.moves import Move, first_move
-from reportgen.lessons.effects.readings import held
 from reportgen.lessons.effects.scatter import Scatter
 from reportgen.lessons.writing.arithmetic import Rounded
 from reportgen.lessons.writing.exercises import solved_within
@@ -47,7 +47,7 @@ class ScatterExercises(Scatter):
         )
         return SimpleNamespace(
             name=axis.name,
-            level=held(self.effects, axis.name, axis.effect.levels[0]) if axis.is_levels else None,
+            level=variable_value(self.effects, axis.name, axis.effect.levels[0]) if axis.is_levels else None,
             cut=cut,
             high=high,
             left=left,

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.lessons.effects.readings import Comparison, Reading
+from reportgen.lessons.effects.comparisons import Comparison
+from reportgen.lessons.effects.readings import Reading
 from reportgen.lessons.writing.exercises import solved_within
 
 MOST_COLUMNS = 6

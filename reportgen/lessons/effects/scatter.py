@@ -11,7 +11,7 @@ from reportgen.errors import ReportError
 from reportgen.expressions import level_text
 from reportgen.lessons.checking.checks import Checks, Close
 from reportgen.lessons.effects.curves import LinesFigure, VariableAxis
-from reportgen.lessons.effects.drawing import DrawingFacts
+from reportgen.lessons.effects.drawing_code import DrawingCodeFacts
 from reportgen.lessons.facts import Option
 from reportgen.lessons.subject import refuse
 from reportgen.stats import Fit
@@ -45,7 +45,7 @@ class ExtremeLevels:
     lowest: str
 
 
-class Scatter(DrawingFacts[Fit]):
+class Scatter(DrawingCodeFacts[Fit]):
     predictors = Option[list[str] | None]()
 
     def require(self) -> None:

@@ -153,7 +153,7 @@ class AnalysisOfVariance(GroupFacts):
     @cached_property
     def library_call(self) -> str | None:
         """The function that prints this table, if the page's library has one."""
-        if self.language == "python" and not self.statsmodels:
+        if self.uses_our_library:
             return "anova"
         if self.statsmodels:
             library = self.code_of(self.coded).statsmodels

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.codegen.r_matrices import defeats_r_poly
+from reportgen.lessons.basics.equation import tidy_estimates
 from reportgen.lessons.basics.linear_facts import LinearFacts
 from reportgen.lessons.checking.checks import Checks, Close
 from reportgen.lessons.factors.group_facts import GroupFacts
@@ -135,11 +136,10 @@ class DummyCoding(GroupFacts, LinearFacts):
 
     @property
     def coefficients(self) -> list[Coefficient]:
-        beta, scale = self.fit.beta, self.precision.beta_scale
+        beta = tidy_estimates(self)
         levels = self.levels[self.scheme == "treatment" :]
         return [
-            Coefficient(j, beta[j] * (abs(beta[j]) > 1e-10 * scale[j]), levels[i], i + 1)
-            for i, j in enumerate(self.found.columns[:MOST_READ])
+            Coefficient(j, beta[j], levels[i], i + 1) for i, j in enumerate(self.found.columns[:MOST_READ])
         ]
 
     @property

@@ -7,9 +7,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
-from reportgen.lessons.effects.comparison_facts import ComparingFacts
+from reportgen.lessons.effects.comparison_facts import ComparisonFacts
+from reportgen.lessons.effects.comparisons import Comparison
 from reportgen.lessons.effects.curves import LinesFigure
-from reportgen.lessons.effects.readings import Comparison, Reading
+from reportgen.lessons.effects.readings import Reading
 from reportgen.lessons.facts import Option
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
@@ -22,7 +23,7 @@ from reportgen.stats.inference.option_names import term_named
 MOST_LINES = 30
 
 
-class Interaction(ComparingFacts[LinearFit]):
+class Interaction(ComparisonFacts[LinearFit]):
     """An interaction is between variables, so a:x and a:I(x^2) are tested together."""
 
     term = Option[str | None]()

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.errors import ReportError
 from reportgen.expressions import deparse, r_name
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
-from reportgen.lessons.effects.drawing import DrawingFacts
+from reportgen.lessons.effects.drawing_code import DrawingCodeFacts
 from reportgen.lessons.facts import Facts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
@@ -162,7 +162,7 @@ class LackOfFit(Facts[LinearFit]):
     def across(self) -> str:
         """Code for its values."""
         assert self.plotted_column
-        return DrawingFacts(self.situation).numbers_code(self.plotted_column)
+        return DrawingCodeFacts(self.situation).numbers_code(self.plotted_column)
 
     @property
     def on_log_axis(self) -> bool:

@@ -10,8 +10,8 @@ import numpy as np
 
 from reportgen.codegen.samples import categories_code
 from reportgen.lessons.checking.checks import Checks, Close, Equal
-from reportgen.lessons.facts import Situation
 from reportgen.lessons.first_course.sample_facts import SampleFacts
+from reportgen.lessons.situation import Situation
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
 from reportgen.stats.samples.counts import wilson_limit

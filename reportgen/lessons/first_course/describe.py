@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from reportgen.codegen.literals import literal
-from reportgen.codegen.samples import categories_code, column_code
+from reportgen.codegen.literals import column_code, literal
+from reportgen.codegen.samples import categories_code
 from reportgen.expressions import Binary, Name, columns_in
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints
 from reportgen.lessons.facts import Facts, Option

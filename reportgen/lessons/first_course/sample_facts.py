@@ -6,12 +6,12 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
-from reportgen.codegen.literals import literal
 from reportgen.codegen.samples import level_code, our_call_code, sample_code
 from reportgen.expressions import Name, Node, deparse
 from reportgen.lessons.checking.checks import Checks, Close, Prints, PValue
-from reportgen.lessons.facts import Facts, Situation
+from reportgen.lessons.inference.direction_facts import DirectionFacts
 from reportgen.lessons.inference.null_plot import NullPlot
+from reportgen.lessons.situation import Situation
 from reportgen.lessons.writing.arithmetic import Rounded, worked
 from reportgen.stats import Fit
 from reportgen.stats.samples import SampleTest
@@ -26,8 +26,8 @@ def spelled(node: Node) -> str:
     return node.name if isinstance(node, Name) else deparse(node)
 
 
-class SampleFacts(Facts[Fit]):
-    h: SampleTest  # type: ignore[assignment]
+class SampleFacts(DirectionFacts[Fit]):
+    h: SampleTest
     variables: Sequence[str] = ("x", "y")  # the names in code of what is tested
     numeric: Sequence[str] = ()  # those of them that must hold numbers
 
@@ -54,22 +54,12 @@ class SampleFacts(Facts[Fit]):
         return self.sample.two_groups()
 
     @property
+    def null_value(self) -> float:
+        return self.h.value
+
+    @property
     def is_two_sided(self) -> bool:
         return self.h.alternative == "two-sided"
-
-    @property
-    def relation(self) -> str:
-        """The sign in H₁."""
-        return {"less": "<", "greater": ">"}.get(self.h.alternative, r"\ne")
-
-    @property
-    def estimate_is_below(self) -> bool:
-        return self.h.statistic < 0
-
-    @property
-    def points_the_other_way(self) -> bool:
-        """The test is one-sided, and the estimate is on the side of H₀."""
-        return {"less": self.h.statistic > 0, "greater": self.h.statistic < 0}.get(self.h.alternative, False)
 
     @property
     def interval_disagrees(self) -> bool:
@@ -120,13 +110,6 @@ class SampleFacts(Facts[Fit]):
         equals = " = " if self.language == "r" else "="
         side = f', alternative{equals}"{self.h.alternative}"' * (not self.is_two_sided)
         return side + f", conf.level = {self.level:.15g}" * (self.language == "r" and self.h.alpha != 0.05)
-
-    @property
-    def distance(self) -> str:
-        """Code for the estimate less the value in H₀."""
-        value = self.h.value
-        sign = "+" if value < 0 else "-"
-        return f"(estimate {sign} {literal(abs(value), self.language)})" if value else "estimate"
 
     @property
     def quantile_code(self) -> str:

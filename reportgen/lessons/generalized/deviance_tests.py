@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from reportgen.codegen.literals import literal
 from reportgen.lessons.checking.checks import Checks, Close, Prints, PValue
 from reportgen.lessons.generalized.both_tests import BothTests, TestStatistic, both_tests
 from reportgen.lessons.generalized.irls_route import deviance_scale
@@ -78,10 +77,6 @@ class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):
         return float(self.both.L[0] @ self.fit.beta)
 
     @property
-    def estimate_is_below(self) -> bool:
-        return self.h.statistic < 0
-
-    @property
     def equations(self) -> str:
         sides, values = [self.combination_tex(row) for row in self.both.L], self.both.c
         all_zero = not values.any()
@@ -91,12 +86,6 @@ class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):
         if len(parts) > MOST_EQUATIONS:
             parts = [*parts[:2], r"\cdots", parts[-1]]
         return " = ".join([*parts, "0"]) if all_zero else r",\ ".join(parts)
-
-    @property
-    def distance(self) -> str:
-        """Code for the estimate less the value in H₀."""
-        size, sign = literal(abs(self.null_value), self.language), "+" if self.null_value < 0 else "-"
-        return f"(estimate {sign} {size})" if self.null_value else "estimate"
 
     @cached_property
     def z(self) -> SimpleNamespace:

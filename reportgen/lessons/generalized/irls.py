@@ -5,18 +5,17 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from reportgen.lessons.basics.equation import linear_predictor_tex
 from reportgen.lessons.checking.checks import Checks, Close, Prints
 from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.exercises import solved
-from reportgen.lessons.writing.filters import tex_sum
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.inference.intervals import digits_apart
 
 MOST_STEPS = 5
 MOST_COLUMNS = 6
-MOST_TERMS = 20
 
 
 class Irls(GeneralizedFacts):
@@ -64,11 +63,7 @@ class Irls(GeneralizedFacts):
 
     @property
     def equation(self) -> str:
-        beta = np.where(np.abs(self.fit.beta) > 1e-10 * self.precision.beta_scale, self.fit.beta, 0)
-        symbols = map(self.column_tex, self.fit.names[:MOST_TERMS])
-        terms = tex_sum(beta[:MOST_TERMS], symbols, min(self.digits, 4))
-        more = [r"+ \cdots"] * (self.fit.rank > MOST_TERMS) + [r"+ \text{offset}"] * self.has_offset
-        return " ".join(terms + more)
+        return linear_predictor_tex(self)
 
     @property
     def means_differ(self) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from itertools import compress
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Prints, PValue
 from reportgen.lessons.generalized.irls_route import deviance_scale
 from reportgen.lessons.generalized.model_facts import GeneralizedFacts
+from reportgen.lessons.inference.significance import SignificanceChanges, significance_changes
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
@@ -124,17 +126,11 @@ class Overdispersion(GeneralizedFacts):
         """Some are too small for a computer's numbers, and print as 0."""
         return bool(np.min(self._log_p) < -700)
 
-    def _slopes_where(self, before: bool, after: bool) -> list[str]:
-        plain, corrected = (log_p < math.log(self.alpha) for log_p in self._log_p)
-        return [self.fit.names[j] for j in self.slopes if (plain[j], corrected[j]) == (before, after)]
-
-    @property
-    def lose_significance(self) -> list[str]:
-        return self._slopes_where(True, False)
-
-    @property
-    def gain_significance(self) -> list[str]:
-        return self._slopes_where(False, True)
+    @cached_property
+    def significance(self) -> SignificanceChanges:
+        names = self.fit.names
+        plain, corrected = (set(compress(names, log_p < math.log(self.alpha))) for log_p in self._log_p)
+        return significance_changes(names[self.intercept :], plain, corrected)
 
     @cached_property
     def joint_term(self) -> ModelTerm | None:

@@ -125,7 +125,7 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
         return len(self.slopes) > MOST_DRAWN
 
     def axis_of(self, j: int) -> str:
-        return self.naming.axis(self.fit.names[j]).removesuffix(f" ({self.naming.unit(self.fit.names[j])})")
+        return self.naming.without_unit(self.fit.names[j])
 
     @property
     def drawn_labels(self) -> list[str]:
@@ -159,7 +159,7 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
 
     @property
     def has_library(self) -> bool:
-        if self.language == "python" and not self.statsmodels:
+        if self.uses_our_library:
             return True
         # sandwich and statsmodels invert X'X, which loses digits on awkward columns.
         if self.precision.qr and (self.fit.vcov or self.statsmodels):

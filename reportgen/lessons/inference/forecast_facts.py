@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.codegen.literals import literal
+from reportgen.codegen.literals import antilog_code
 from reportgen.lessons.checking.checks import Checks, Close
 from reportgen.lessons.effects.curves import log_ticks
-from reportgen.lessons.effects.drawing import DrawingFacts
+from reportgen.lessons.effects.drawing_code import DrawingCodeFacts
 from reportgen.lessons.inference.forecasts import Band, Forecast, Predictions, forecast
 from reportgen.lessons.inference.interval_facts import IntervalFacts
 from reportgen.stats import Fit
@@ -76,7 +76,7 @@ class ForecastFacts(IntervalFacts[Fit]):
     def across(self) -> str:
         """Code for the data's values of the variable that the band runs along."""
         assert self.band
-        return DrawingFacts(self.situation).numbers_code(self.band.column)
+        return DrawingCodeFacts(self.situation).numbers_code(self.band.column)
 
     @property
     def observed(self) -> str:
@@ -105,12 +105,8 @@ class ForecastFacts(IntervalFacts[Fit]):
 
     def unlog(self, code: str) -> str:
         """Code for values of the response as the plot shows them."""
-        base, is_r = self.effects.response.log_base, self.language == "r"
-        if not self.on_log_axis:
-            return code
-        if base == math.e:
-            return f"{'exp' if is_r else 'np.exp'}({code})"
-        return f"{literal(base, 'r')}^{code}" if is_r else f"{base!r} ** {code}"
+        base = self.effects.response.log_base
+        return antilog_code(code, base, self.language) if base and self.on_log_axis else code
 
     @property
     def plotted_response(self) -> str:

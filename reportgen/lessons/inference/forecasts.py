@@ -1,6 +1,5 @@
 """Predictions at new rows, their intervals, and whether they reach beyond the data."""
 
-import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,13 +31,9 @@ class Predictions:
     limits: Array  # on the response's scale: the prediction, then the ends of each interval
 
 
-def possible_means(fit: Fit) -> tuple[float, float]:
-    return (0, 1) if fit.family.of_trials else (-math.inf if fit.family == "gaussian" else 0, math.inf)
-
-
 def _is_possible(fit: Fit, eta: Intervals) -> Any:
     """Where the fitted mean is one that the family allows, and its interval has two ends."""
-    low, high = possible_means(fit)
+    low, high = fit.family.means
     with np.errstate(all="ignore"):
         mean, ends = fit.link.mean(eta.estimate), fit.link.mean(np.array([eta.lower, eta.upper]))
     is_bounded = fit.link.increasing | (eta.lower * eta.upper > 0)

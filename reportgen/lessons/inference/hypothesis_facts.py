@@ -6,14 +6,16 @@ import numpy as np
 
 from reportgen.lessons.checking.checks import Checks
 from reportgen.lessons.econometrics.error_facts import ErrorFacts
-from reportgen.lessons.facts import F, Situation
+from reportgen.lessons.facts import F
+from reportgen.lessons.inference.direction_facts import DirectionFacts
 from reportgen.lessons.inference.null_plot import NullPlot
+from reportgen.lessons.situation import Situation
 from reportgen.lessons.writing.filters import tex_number, tex_sum
 from reportgen.stats import Hypothesis
 from reportgen.stats.fitting.compensated import Array
 
 
-class TestFacts(ErrorFacts[F]):
+class TestFacts(DirectionFacts[F], ErrorFacts[F]):
     h: Hypothesis
 
     def __init__(self, situation: Situation) -> None:
@@ -27,16 +29,6 @@ class TestFacts(ErrorFacts[F]):
     @property
     def can_be_tested(self) -> bool:
         return self.h.rejected is not None
-
-    @property
-    def relation(self) -> str:
-        """The sign in H₁."""
-        return {"less": "<", "greater": ">"}.get(self.h.alternative, r"\ne")
-
-    @property
-    def points_the_other_way(self) -> bool:
-        """The test is one-sided, and the estimate is on the side of H₀."""
-        return {"less": self.h.statistic > 0, "greater": self.h.statistic < 0}.get(self.h.alternative, False)
 
     @property
     def involved(self) -> list[int]:

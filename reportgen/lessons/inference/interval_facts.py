@@ -39,10 +39,6 @@ class IntervalFacts(Facts[F]):
         """The variable that holds it."""
         return f"{self.fit.letter}_star"
 
-    @property
-    def df_code(self) -> str:
-        return "G - 1" if self.fit.clusters else "df_residual"
-
     def quantile_code(self, p: str, df: str = "") -> str:
         if self.uses_t:
             return f"{'qt' if self.language == 'r' else 'stats.t.ppf'}({p}, {df or self.df_code})"

@@ -10,9 +10,9 @@ import numpy as np
 from reportgen.codegen.new_rows import NewRowCode
 from reportgen.expressions import r_name
 from reportgen.lessons.checking.checks import Checks, Close, Prints
-from reportgen.lessons.effects.readings import Held, successes_of
+from reportgen.lessons.effects.comparisons import VariableValue
+from reportgen.lessons.effects.readings import successes_of
 from reportgen.lessons.inference.forecast_facts import ForecastFacts
-from reportgen.lessons.inference.forecasts import possible_means
 from reportgen.lessons.inference.new_leverage import line_leverage_tex, matrix_leverage_tex
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.filters import tex_factor, tex_number
@@ -43,11 +43,13 @@ class Prediction(ForecastFacts):
     # The first point, in words.
 
     @property
-    def named_values(self) -> list[Held]:
+    def named_values(self) -> list[VariableValue]:
         """All the variables or, if they are many, those that `at` gives."""
         names, new = self._variables, self.points.new
         names = names if len(names) <= MOST_NAMED else [n for n in names if n not in self.found.filled]
-        return [Held(name, new[name].tolist()[0], name in self.found.inputs.categories) for name in names]
+        return [
+            VariableValue(name, new[name].tolist()[0], name in self.found.inputs.categories) for name in names
+        ]
 
     @property
     def has_unnamed_values(self) -> bool:
@@ -172,7 +174,7 @@ class Prediction(ForecastFacts):
 
     @property
     def leaves_the_possible_range(self) -> bool:
-        low, high = possible_means(self.fit)
+        low, high = self.fit.family.means
         return self.first.lower < low or self.first.upper > high
 
     @property
@@ -240,20 +242,20 @@ class Prediction(ForecastFacts):
         return self.statsmodels and not self.model_code.statsmodels.formula
 
     @property
-    def _is_ours(self) -> bool:
-        return self.language == "python" and not self.statsmodels
-
-    @property
     def library_gives_intervals(self) -> bool:
         """R's predict() knows nothing of `vcov`, and statsmodels has no t interval for a glm."""
         if self.fit.perfect or (self.statsmodels and not self.linear and self.uses_t):
             return False
-        return self._is_ours or not self.fit.vcov
+        return self.uses_our_library or not self.fit.vcov
 
     @property
     def library_gives_both(self) -> bool:
         """Our own predict() takes a new row's weight to be 1."""
-        return self.library_gives_intervals and self.is_classical and not (self.weighted and self._is_ours)
+        return (
+            self.library_gives_intervals
+            and self.is_classical
+            and not (self.weighted and self.uses_our_library)
+        )
 
     @property
     def r_newdata(self) -> str:

@@ -75,10 +75,6 @@ class TTest(TestFacts[LinearFit]):
         return len(self.design.terms) > 1 and self.null_value == 0
 
     @property
-    def estimate_is_below(self) -> bool:
-        return self.h.statistic < 0
-
-    @property
     def combination(self) -> str:
         return self.combination_tex(self.a)
 
@@ -132,16 +128,6 @@ class TTest(TestFacts[LinearFit]):
     @property
     def interval_holds_null(self) -> bool:
         return self.low <= self.null_value <= self.high
-
-    @property
-    def distance(self) -> str:
-        """Code for the estimate less the value in H₀."""
-        sign = "+" if self.null_value < 0 else "-"
-        return (
-            f"(estimate {sign} {literal(abs(self.null_value), self.language)})"
-            if self.null_value
-            else "estimate"
-        )
 
     @cached_property
     def multipliers_of_means(self) -> Array:

@@ -101,8 +101,7 @@ class ReplicateFacts(LinearFacts):
     @property
     def plain_name(self) -> str:
         """For an axis. A coefficient is not in its variable's unit."""
-        name = self.fit.names[self.j]
-        return self.naming.axis(name).removesuffix(f" ({self.naming.unit(name)})")
+        return self.naming.without_unit(self.fit.names[self.j])
 
     @property
     def library_column(self) -> int:

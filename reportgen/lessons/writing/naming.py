@@ -43,7 +43,7 @@ class Naming:
     def name(self, expression: str) -> str:
         """For a sentence or a caption: the label or, without one, the expression as code."""
         label = self._label(expression)
-        return markdown_text(label.text) if label else code_span(expression)
+        return markdown_text(label.text) if label else code_span(_unquoted(expression))
 
     def unit(self, expression: str) -> str:
         label = self._label(expression)
@@ -57,7 +57,7 @@ class Naming:
     def without_unit(self, expression: str) -> str:
         """The label as plain text, for a quantity such as a coefficient that does not have its unit."""
         label = self._label(expression)
-        return label.text if label else expression
+        return label.text if label else _unquoted(expression)
 
     def amount(self, x: Any, expression: str, digits: int = PROSE_DIGITS) -> str:
         """A value with its unit, for a sentence."""
@@ -69,6 +69,11 @@ class Naming:
         if unit.lower() in ("", "%", "percent", "per cent"):
             unit = ("percentage point" if unit else "unit") + "s" * (value != "1")
         return _with_unit(value, unit)
+
+
+def _unquoted(expression: str) -> str:
+    """R puts a name such as `Hours studied` in backticks to name its coefficient. A sentence needs none."""
+    return re.sub(r"^`([^`\\]+)`$", r"\1", expression)
 
 
 def _singular(unit: str) -> str:

@@ -21,7 +21,8 @@ from reportgen.document.parts import KINDS, Part, is_shown
 from reportgen.document.yaml_text import KeyLocations
 from reportgen.errors import Pinned, ReportError, suggest
 from reportgen.lessons.checking.agreement import Disagreement
-from reportgen.lessons.facts import Facts, Situation, facts_of
+from reportgen.lessons.facts import Facts, facts_of
+from reportgen.lessons.situation import Situation
 from reportgen.lessons.subject import Subject, suited_fit
 from reportgen.lessons.writing.notation import speller
 from reportgen.lessons.writing.symbols import Glossary, has_matrices, read_meanings

@@ -1,7 +1,7 @@
 """Errors of prediction for rows that a fit has not seen. Least squares needs no refitting for them."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -107,13 +107,8 @@ class HeldOutDeviance:
 
 
 def _without(fit: GeneralizedFit, out: Any) -> GeneralizedFit | None:
-    design = fit.design
-    by_row = {
-        key: getattr(design, key) for key in ("X", "y", "weights", "trials", "offset", "rows", "labels")
-    }
-    rest = replace(design, **{key: values[~out] for key, values in by_row.items() if values is not None})
     try:
-        refit = GeneralizedFit(rest, fit.family, fit.link)
+        refit = GeneralizedFit(fit.design.with_rows(~out), fit.family, fit.link)
     except ReportError:
         return None
     return refit if refit.kept == fit.kept else None

@@ -33,6 +33,8 @@ REFITTED_SUBSETS_TERMS, REFITTED_SUBSETS_ROWS = 8, 2000
 REFITTED_STEPWISE_TERMS, REFITTED_STEPWISE_ROWS = 40, 25_000
 # Scores that differ by less are ties, which the first wins.
 DECIMALS = 7
+# The usual rule of thumb: a model whose AIC is within this much of the best is about as well supported.
+NEARLY_AS_GOOD = 2
 
 
 @dataclass(frozen=True)

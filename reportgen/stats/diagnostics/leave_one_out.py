@@ -34,11 +34,9 @@ def without_row(fit: LinearFit, i: int) -> LinearFit:
 
 def refitted_without(fit: GeneralizedFit, i: int) -> GeneralizedFit | None:
     """None if the other rows give no fit, as when this one alone prevents separation."""
-    design, keep = fit.design, np.arange(fit.n) != i
-    vectors = {name: getattr(design, name) for name in ("y", "weights", "trials", "offset", "rows", "labels")}
-    rest = {name: vector[keep] for name, vector in vectors.items() if vector is not None}
+    rest = fit.design.with_rows(np.arange(fit.n) != i)
     try:
-        refit = fit.refit(replace(design, X=design.X[np.ix_(keep, fit.kept)], names=fit.names, **rest))
+        refit = fit.refit(replace(rest, X=rest.X[:, fit.kept], names=fit.names))
     except ReportError:
         return None
     return refit if refit.rank == fit.rank else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.expressions import Name, columns_in, deparse
+from reportgen.expressions import Name, deparse
 from reportgen.expressions.nodes import children
 from reportgen.stats.effects.estimates import Estimate
 from reportgen.stats.effects.shapes import bare, logarithm
@@ -20,7 +20,6 @@ class ResponseScale:
 
     fit: Fit
     name: str  # what sentences are about: wage, for a response log(wage) or a stored lwage
-    is_column: bool  # whether `name` is a column of the data, which may have a label and a unit
     log_base: float | None  # of a linear model's logged response
 
     @property
@@ -90,5 +89,4 @@ def response_scale(fit: Fit) -> ResponseScale:
     node = bare(fit.design.response_node)
     found = logarithm(response_in_full(fit.design)) if fit.linear else None
     node, base = (bare(found[0]), found[1]) if found else (node, None)
-    is_column = isinstance(node, Name) and bool(columns_in(node, fit.design.data.columns))
-    return ResponseScale(fit, node.name if isinstance(node, Name) else deparse(node), is_column, base)
+    return ResponseScale(fit, node.name if isinstance(node, Name) else deparse(node), base)

@@ -19,36 +19,15 @@ from reportgen.stats.fitting.families import Family
 from reportgen.stats.fitting.least_squares import (
     Factorisation,
     condition_number,
-    factorise,
     lengths,
-    triangulate,
 )
 from reportgen.stats.fitting.links import LinkFunction
 from reportgen.stats.formula.design import Design
 from reportgen.stats.inference.distributions import f_log_p, t_log_p, t_quantile
 from reportgen.stats.printing.r_tables import Printout
 
-# Beyond this, or its reciprocal, sums of squares leave the range of a double.
-LARGEST_COLUMN = 1e140
 
-
-def factorise_design(design: Design, y: Array) -> Factorisation:
-    triangle = triangulate([design.X, y], design.weights, design.intercept)
-    for name, size in zip([*design.names, design.response], lengths(triangle), strict=True):
-        if size and not 1 / LARGEST_COLUMN < size < LARGEST_COLUMN:
-            raise ReportError(
-                f"the values of {name} are too {'small' if size < 1 else 'large'} to square",
-                "Change its units, so that they lie between 1e-100 and 1e100.",
-            )
-    factor = factorise(triangle)
-    if design.terms and not factor.kept:
-        raise ReportError(
-            "every column of this model is 0, so it has no coefficient to estimate", "Keep the intercept."
-        )
-    return factor
-
-
-def defined(x: float) -> float | None:
+def finite_or_none(x: float) -> float | None:
     """A number for the results file, which has no NaN or infinity."""
     return float(x) if math.isfinite(x) else None
 
@@ -304,10 +283,10 @@ class Fit(ABC):
             "vcov": self.vcov and self.vcov.as_given(),
             "n": self.n,
             "df_residual": self.df_residual,
-            "aic": defined(self.aic),
-            "bic": defined(self.bic),
+            "aic": finite_or_none(self.aic),
+            "bic": finite_or_none(self.bic),
             "coefficients": {
-                name: dict(zip(keys, map(defined, row), strict=True))
+                name: dict(zip(keys, map(finite_or_none, row), strict=True))
                 for name, *row in zip(self.design.names, *columns, strict=True)
             },
             "aliased": self.aliased,

@@ -12,9 +12,9 @@ from reportgen.numbers import number
 from reportgen.stats.arguments import require_choice, require_probability
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.families import Family
-from reportgen.stats.fitting.fit import Fit, defined, factorise_design
+from reportgen.stats.fitting.fit import Fit, finite_or_none
 from reportgen.stats.fitting.irls import Likelihood
-from reportgen.stats.fitting.least_squares import columns_of, unscaled_errors
+from reportgen.stats.fitting.least_squares import columns_of, factorise_design, unscaled_errors
 from reportgen.stats.fitting.links import LinkFunction
 from reportgen.stats.fitting.separation import refuse_edge, refuse_separation
 from reportgen.stats.formula.design import Design
@@ -205,8 +205,8 @@ class GeneralizedFit(Fit):
     def results(self) -> dict[str, Any]:
         return super().results() | {
             "deviance": self.deviance,
-            "null_deviance": defined(self.null_deviance),
+            "null_deviance": finite_or_none(self.null_deviance),
             "df_null": self.df_null,
-            "dispersion": defined(self.dispersion),
+            "dispersion": finite_or_none(self.dispersion),
             "iterations": self.iterations,
         }

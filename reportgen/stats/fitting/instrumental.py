@@ -11,12 +11,12 @@ from scipy.linalg import solve_triangular
 
 from reportgen.errors import ReportError
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.fit import factorise_design
 from reportgen.stats.fitting.least_squares import (
     Factorisation,
     columns_of,
     dependencies,
     factorise,
+    factorise_design,
     solve,
     triangulate,
 )

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
+from reportgen.errors import ReportError
 from reportgen.stats.fitting.compensated import Array, cross_product, row_blocks, subtract_product, two_sum
+from reportgen.stats.formula.design import Design
 
 EPSILON = float(np.finfo(float).eps)
 # The most that saving a number with 15 significant digits, as R and Excel do, changes it by.
@@ -15,6 +17,8 @@ DATA_ROUNDING = 5e-15
 RANK_TOLERANCE = 1e-12
 # Refining a design of up to this many cells takes a few milliseconds, so it is never skipped.
 ALWAYS_REFINED = 50_000
+# Beyond this, or its reciprocal, sums of squares leave the range of a double.
+LARGEST_COLUMN = 1e140
 
 
 def triangulate(parts: Sequence[Array], weights: Array | None, intercept: bool) -> Array:
@@ -135,3 +139,19 @@ def solve(factor: Factorisation, X: Array, y: Array, weights: Array | None) -> t
     beta[np.abs(size * beta) < EPSILON**1.5 * np.hypot(size @ np.abs(beta), factor.residual_length)] = 0
     r[0][np.abs(r[0]) < EPSILON**1.5 * np.abs(y).max()] = 0
     return beta, r[0]
+
+
+def factorise_design(design: Design, y: Array) -> Factorisation:
+    triangle = triangulate([design.X, y], design.weights, design.intercept)
+    for name, size in zip([*design.names, design.response], lengths(triangle), strict=True):
+        if size and not 1 / LARGEST_COLUMN < size < LARGEST_COLUMN:
+            raise ReportError(
+                f"the values of {name} are too {'small' if size < 1 else 'large'} to square",
+                "Change its units, so that they lie between 1e-100 and 1e100.",
+            )
+    factor = factorise(triangle)
+    if design.terms and not factor.kept:
+        raise ReportError(
+            "every column of this model is 0, so it has no coefficient to estimate", "Keep the intercept."
+        )
+    return factor

@@ -11,8 +11,15 @@ from reportgen.numbers import number
 from reportgen.stats.arguments import require_choice, require_probability
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.families import family_and_link
-from reportgen.stats.fitting.fit import Fit, defined, factorise_design
-from reportgen.stats.fitting.least_squares import DATA_ROUNDING, Factorisation, columns_of, lengths, solve
+from reportgen.stats.fitting.fit import Fit, finite_or_none
+from reportgen.stats.fitting.least_squares import (
+    DATA_ROUNDING,
+    Factorisation,
+    columns_of,
+    factorise_design,
+    lengths,
+    solve,
+)
 from reportgen.stats.formula.design import Design
 from reportgen.stats.printing import summary
 from reportgen.stats.printing.r_tables import Printout
@@ -144,11 +151,16 @@ class LinearFit(Fit):
     def results(self) -> dict[str, Any]:
         terms = [] if self.instrumented else self.sequential().itertuples()
         return super().results() | {
-            "sigma": defined(self.sigma),
-            "r_squared": defined(self.r_squared),
-            "adj_r_squared": defined(self.adj_r_squared),
+            "sigma": finite_or_none(self.sigma),
+            "r_squared": finite_or_none(self.r_squared),
+            "adj_r_squared": finite_or_none(self.adj_r_squared),
             "anova": {
-                label: {"df": df, "sum_sq": sum_sq, "statistic": defined(F), "p_value": defined(p)}
+                label: {
+                    "df": df,
+                    "sum_sq": sum_sq,
+                    "statistic": finite_or_none(F),
+                    "p_value": finite_or_none(p),
+                }
                 for label, df, sum_sq, _, F, p in terms
             },
         }

@@ -81,6 +81,11 @@ class Design:
         return self.parsed.offsets
 
     @property
+    def offset_nodes(self) -> list[Node]:
+        """The expression inside each offset()."""
+        return [source_of(self.parsed.variables[label], self.scope).node for label in self.offset_labels]
+
+    @property
     def weights_text(self) -> str | None:
         return deparse(self.weights_node, exact=True) if self.weights_node else None
 
@@ -107,6 +112,12 @@ class Design:
             if isinstance(dtype, pd.CategoricalDtype) and new[name].dropna().isin(dtype.categories).all():
                 new[name] = pd.Categorical(np.asarray(new[name]), dtype=dtype)
         return new
+
+    def with_rows(self, keep: Mask) -> "Design":
+        """The design for a refit to only these of its rows. The columns are not coded again."""
+        names = "X", "y", "weights", "trials", "offset", "rows", "labels"
+        by_row = {name: getattr(self, name) for name in names}
+        return replace(self, **{name: each[keep] for name, each in by_row.items() if each is not None})
 
     def with_terms(self, labels: Sequence[str], contrasts: str | None = None) -> "Design":
         """The model of some of these terms, with the same rows, response, weights and offset."""

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from reportgen.numbers import number, p_value
-from reportgen.stats.fitting.fit import defined
+from reportgen.stats.fitting.fit import finite_or_none
 
 
 class Decision:
@@ -46,10 +46,10 @@ class Decision:
             "test": self.kind,
             "alternative": self.alternative,
             "alpha": self.alpha,
-            "statistic": defined(self.statistic),
+            "statistic": finite_or_none(self.statistic),
             "df": list(self.df),
-            "p_value": defined(self.p_value),
-            "log_p": defined(self.log_p),
+            "p_value": finite_or_none(self.p_value),
+            "log_p": finite_or_none(self.log_p),
             "rejected": self.rejected,
             "n": self.n,
         }

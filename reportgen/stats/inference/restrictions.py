@@ -9,7 +9,8 @@ import numpy as np
 from reportgen.errors import ReportError
 from reportgen.numbers import number
 from reportgen.stats.fitting.compensated import Array
-from reportgen.stats.fitting.fit import LARGEST_COLUMN, Fit
+from reportgen.stats.fitting.fit import Fit
+from reportgen.stats.fitting.least_squares import LARGEST_COLUMN
 from reportgen.stats.inference.coefficient_names import CoefficientNames, Columns
 from reportgen.stats.inference.statements import CONSTANT, Linear, combine, read_equations
 

@@ -8,9 +8,9 @@ import pandas as pd
 from reportgen.errors import ReportError
 from reportgen.numbers import number
 from reportgen.stats.fitting.fit import Fit
+from reportgen.stats.formula.model_matrix import INTERCEPT
 
 STARS = (0.05, 0.01, 0.001)
-INTERCEPT = "(Intercept)"
 # The rows at the foot, in order, with the attribute of a fit that fills each and its format.
 MEASURES = {
     "n": ("n", "d"),

@@ -11,7 +11,7 @@ import pandas as pd
 from reportgen.errors import ReportError
 from reportgen.numbers import number
 from reportgen.stats.arguments import require_choice, require_probability
-from reportgen.stats.fitting.fit import defined
+from reportgen.stats.fitting.fit import finite_or_none
 from reportgen.stats.inference.decision import Decision
 from reportgen.stats.inference.distributions import t_log_p, t_quantile
 from reportgen.stats.samples.sample import Sample
@@ -54,7 +54,7 @@ class SampleTest(Decision):
 
     def results(self) -> dict[str, Any]:
         numbers = {key: getattr(self, key) for key in ("estimate", "lower", "upper", "effect_size")}
-        finite = {key: None if math.isinf(x) else defined(x) for key, x in numbers.items()}
+        finite = {key: None if math.isinf(x) else finite_or_none(x) for key, x in numbers.items()}
         return super().results() | {"method": self.method} | finite
 
 

@@ -59,12 +59,10 @@ def clean_text(
     script: TableScript, spec: DataSpec, decimal: str | None, only: Sequence[str] | None = None
 ) -> None:
     """Give each column of text its proper type. A column of numbers with a stray word in it stays text."""
-    for name, column in list(text_columns(script.frame)):
+    for name, _ in list(text_columns(script.frame)):
         if only is not None and name not in only:
             continue
-        if column.dtype == object:
-            kind = "boolean" if pd.api.types.infer_dtype(column) == "boolean" else "str"
-            script.assign(name, f"{python_column(name)}.astype({python(kind)})")
+        settle_type(script, name)
         _respell(script, name)
         numbers = holds_numbers(script.frame[name], spec)
         absent = [*missing_words(spec), *(MISSING_NUMBERS if numbers else MISSING_BY_MACHINE)]
@@ -78,6 +76,13 @@ def clean_text(
             script.assign(name, value, f"as.logical({r_column(name)})")
         elif twins := _twins(cells):
             script.notes.append(f"{name} has both '{twins[0]}' and '{twins[1]}', kept as different labels")
+
+
+def settle_type(script: TableScript, name: str) -> None:
+    """Make a column of mixed Python objects one of truth values or of text."""
+    if script.frame[name].dtype == object:
+        kind = "boolean" if pd.api.types.infer_dtype(script.frame[name]) == "boolean" else "str"
+        script.assign(name, f"{python_column(name)}.astype({python(kind)})")
 
 
 def _respell(script: TableScript, name: str) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from reportgen.errors import ReportError, suggest
 from reportgen.expressions import r_name
-from reportgen.tables.cells.cleaning import blank_out, missing_words, text_columns, words
+from reportgen.tables.cells.cleaning import blank_out, missing_words, settle_type, text_columns, words
 from reportgen.tables.script import (
     DATA,
     FILE,
@@ -194,10 +194,8 @@ def read_bundled(script: TableScript, spec: DataSpec) -> tuple[str, str]:
     elif list(script.frame.columns) == ["dat"]:
         script.show(r_code=f"{DATA} <- data.frame(dat = c({DATA}))")
     script.show(r_code=f"{DATA} <- type.convert(as.data.frame({DATA}), as.is = TRUE)")
-    for column_name, column in list(text_columns(script.frame)):
-        if column.dtype == object:
-            kind = "boolean" if pd.api.types.infer_dtype(column) == "boolean" else "str"
-            script.assign(column_name, f"{python_column(column_name)}.astype({python(kind)})")
+    for column_name in list(script.frame.columns):
+        settle_type(script, column_name)
     if lost := _LOST_NONE.get(f"{package}/{name}"):
         script.assign(lost, f'{python_column(lost)}.fillna("None")')
     script.notes.append(f"from R's package {package}")
