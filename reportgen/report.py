@@ -156,8 +156,9 @@ class TableCredit:
 
 @dataclass(frozen=True)
 class Author:
-    name: str
-    affiliation: str = ""
+    name: str  # this and the affiliation are plain text, for templates
+    affiliation: str
+    words: Inline  # both, with their links, emphasis and footnotes
 
 
 @dataclass(frozen=True)

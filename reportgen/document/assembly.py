@@ -8,7 +8,7 @@ from reportgen.document.files import Files
 from reportgen.document.model import Document, Run
 from reportgen.errors import Faults
 from reportgen.markup.boxes import paired
-from reportgen.markup.nodes import Text
+from reportgen.markup.nodes import Footnote, Styled, Text
 from reportgen.markup.questions import RightMark
 from reportgen.markup.select import select
 from reportgen.markup.steps import Chunk, Live, Step, Verdict
@@ -17,19 +17,26 @@ from reportgen.report import (
     Author,
     Cell,
     Figure,
+    Inline,
     Report,
     Table,
-    walk,
 )
 
 
 def assemble(document: Document, run: Run) -> Report:
     """Join the document's prose to a run of the same program."""
     outcomes = iter(run.outcomes)
-    weaver, tree = Weaver(lambda _: next(outcomes)), document.tree(run.solutions)
-    blocks = paired(weaver.filled(tree[:-3]))
-    title, subtitle, date = (weaver.filled(paragraph.inside()) for paragraph in tree[-3:])
-    date = select(date, document.audience(run.solutions, "html"))
+    weaver = Weaver(lambda _: next(outcomes))
+    blocks = paired(weaver.filled(document.body(run.solutions)))
+    title, subtitle, date, *credits = (weaver.filled(each.inside()) for each in document.front(run.solutions))
+
+    def plain(words: Inline) -> str:
+        return _text_of(select(words, document.audience(run.solutions, "html")))
+
+    def author(name: Inline, affiliation: Inline) -> Author:
+        words = (*name, Text(", "), Styled(affiliation, "em")) if affiliation else name
+        return Author(plain(name), plain(affiliation), words)
+
     settings = document.settings
     chunk_languages = {step.language for step in document.steps(run.solutions) if isinstance(step, Chunk)}
     only_r = chunk_languages == {"r"} and not run.checks
@@ -38,8 +45,8 @@ def assemble(document: Document, run: Run) -> Report:
         title=title,
         subtitle=subtitle,
         blocks=blocks,
-        authors=tuple(Author(author.name, author.affiliation) for author in settings.author),
-        date="".join(node.text for node in walk(date) if isinstance(node, Text)),
+        authors=tuple(map(author, credits[::2], credits[1::2])),
+        date=plain(date),
         lang=settings.lang,
         appendix=settings.appendix and settings.appendix.upper(),
         toc=settings.toc,
@@ -72,6 +79,15 @@ def assemble(document: Document, run: Run) -> Report:
         sources=run.sources,
         versions=run.versions,
         results=run.results,
+    )
+
+
+def _text_of(words: Inline) -> str:
+    """Join the text of the nodes, without footnotes or the addresses of links."""
+    return "".join(
+        node.text if isinstance(node, Text) else _text_of(getattr(node, "children", ()))
+        for node in words
+        if not isinstance(node, Footnote)
     )
 
 

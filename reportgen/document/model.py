@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,7 @@ class Document:
     title: Inline
     subtitle: Inline
     date: Inline
+    authors: tuple[tuple[Inline, Inline], ...]  # the name and the affiliation of each
     blocks: tuple[Node, ...]
     css: str
     macros: str
@@ -84,18 +86,26 @@ class Document:
         return Audience(solutions, self.context.profiles, self.context.metadata, format)
 
     def tree(self, solutions: bool) -> tuple[Node, ...]:
-        """Return the nodes to run: the body, then a paragraph each for the title, the subtitle and the date.
+        """Return the nodes to run. The front is last, as its live values may use what the body made."""
+        return self.body(solutions) + self.front(solutions)
 
-        Those come last, as their live values may use what the body computed.
-        """
+    def body(self, solutions: bool) -> tuple[Node, ...]:
+        return self._selected(solutions)[0]
+
+    def front(self, solutions: bool) -> tuple[Node, ...]:
+        """Return a paragraph each for the title, the subtitle, the date, and each name and affiliation."""
+        return self._selected(solutions)[1]
+
+    def _selected(self, solutions: bool) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
         if solutions not in self._trees:
-            front = [Paragraph(words, self.where()) for words in (self.title, self.subtitle, self.date)]
+            texts = (self.title, self.subtitle, self.date, *chain(*self.authors))
+            front = [Paragraph(words, self.where()) for words in texts]
             audience = self.audience(solutions)
-            self._trees[solutions] = select(self.blocks, audience) + select(front, audience)
+            self._trees[solutions] = select(self.blocks, audience), select(front, audience)
         return self._trees[solutions]
 
     @cached_property
-    def _trees(self) -> dict[bool, tuple[Node, ...]]:
+    def _trees(self) -> dict[bool, tuple[tuple[Node, ...], tuple[Node, ...]]]:
         return {}
 
     def steps(self, solutions: bool = True) -> list[Step]:

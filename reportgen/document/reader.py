@@ -74,6 +74,13 @@ def read_collecting(faults: Faults, path: Path, request: ReadOptions, course: Co
     title = parser.inline(settings.title, places.of_text("title")) if settings.title else (Text(path.stem),)
     subtitle = parser.inline(settings.subtitle, places.of_text("subtitle"))
     date = parser.inline(_DATES.get(settings.date, settings.date), places.of("date"))
+    authors = tuple(
+        (
+            parser.inline(author.name, places.of("author")),
+            parser.inline(author.affiliation, places.of("author")),
+        )
+        for author in settings.author
+    )
     css = macros = ""
     with faults.at(places.of("css")):
         css = "\n".join(files.text(beside(path, name)) for name in settings.css)
@@ -102,6 +109,7 @@ def read_collecting(faults: Faults, path: Path, request: ReadOptions, course: Co
         title=title,
         subtitle=subtitle,
         date=date,
+        authors=authors,
         blocks=(*abstract, *arranged),
         css=css,
         macros=macros,

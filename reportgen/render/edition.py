@@ -50,6 +50,10 @@ class Edition:
         return resolved(self.plain(link.address), suffix, self.stem, self.numbering, self.site)
 
     @property
+    def authors(self) -> list[Inline]:
+        return list(filter(None, self.numbering.authors))
+
+    @property
     def plain_title(self) -> str:
         return self.plain(self.title)
 
@@ -159,6 +163,9 @@ def _find(
         )
     if key in numbering.solution_targets:
         fix = "It is inside a solution, which students do not see; only a solution can refer to it."
+    elif site and site.failed and site.unresolved is not None:
+        site.unresolved.add(label)
+        return "", Target(f"?@{label}", "??", "")
     elif site and site.failed:
         raise ReportError(
             f"the label '{label}' cannot be looked up, as {' and '.join(site.failed)} did not build",

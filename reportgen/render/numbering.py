@@ -64,14 +64,16 @@ class Numbering(Places):
         audience = Audience(
             report.solutions, report.profiles, report.metadata, format, f"{report.seed}/{report.variant}"
         )
-        front = [Paragraph(words, report.where) for words in (report.title, report.subtitle)]
+        texts = (report.title, report.subtitle, *(author.words for author in report.authors))
+        front = [Paragraph(words, report.where) for words in texts]
         selected = tabbed(select([*front, *report.blocks], audience))
         tree = linked(annotated(selected, report.solutions, self.say), self.say)
         refuse_shared_names(tree)
         self.cited: tuple[str, ...] = ()  # the keys of sources, but for those of solutions
         if report.bibliography:
             tree, self.cited = with_citations(tree, report, cited_in_course, faults)
-        self.title, self.subtitle, self.body = tuple(tree[0].inside()), tuple(tree[1].inside()), tree[2:]
+        self.title, self.subtitle, *self.authors = (tuple(each.inside()) for each in tree[: len(front)])
+        self.body = tree[len(front) :]
         macros = Macros()
         macros.read(report.macros)
         # Solutions come last, and with their own copy of the macros, so that they can change nothing outside.

@@ -55,6 +55,8 @@ class Site:
     subtitle: str = ""
     is_book: bool = True  # a website's front page keeps its own title, and lists no pages
     mirrors_sources: bool = False  # its folders are those of the documents, as in a Quarto project
+    # If given, it collects the labels that only a failed chapter could have, in place of an error for each.
+    unresolved: set[str] | None = None
     root: str = ""  # the way to the site's top folder: `../`
 
     def fingerprint(self) -> str:

@@ -96,10 +96,9 @@ def run_once(
                 workspace.reseeding = workspace.python.reseed(_seed(seed, "later"), forget=not solutions)
             workspace.analysis = analyse(document, tables)
         runner = StepRunner(document, workspace, solutions, progress)
-        tree = document.tree(solutions)
-        outcomes = [runner.perform(step) for step in steps_in(tree[:-3])]
+        outcomes = [runner.perform(step) for step in steps_in(document.body(solutions))]
         cut_short, runner.ended = runner.ended, False
-        outcomes += [runner.perform(step) for step in steps_in(tree[-3:])]
+        outcomes += [runner.perform(step) for step in steps_in(document.front(solutions))]
         seen = visible(document, solutions, outcomes)
         scripts = [code for code in runner.chunks.scripts if code.script in seen.scripts]
         if definitions := tuple(prologue(workspace, scripts, outcomes, solutions)):

@@ -34,12 +34,36 @@ def test_a_course_is_a_numbered_site_without_solutions(course):
     assert "xylophone" in course.read("build-solutions/one.html")
 
 
-def test_a_reference_into_a_chapter_that_failed_says_so(project):
+def test_a_reference_into_a_chapter_that_failed_is_marked_until_that_builds(project):
     project.write("course.yaml", "title: Regression\nchapters: [one.md, two.md]\n")
     project.write("one.md", "See @eq-two.\n")
     project.write("two.md", "---\ntitel: Planes\n---\n$$y = x$$ {#eq-two}\n")
     with pytest.raises(ReportError, match=r"one\.md:1: the label 'eq-two' .* as two\.md did not build"):
-        build("course.yaml")
+        build("one.md")
+    assert "one.md" not in project.build("course.yaml", status=1)
+    assert "?@eq-two" in project.read("build/one.html")
+    project.edit("two.md", "titel", "title")
+    project.build("course.yaml")
+    assert 'href="two.html#eq-two"' in project.read("build/one.html")
+
+    project.edit("two.md", "title", "titel")
+    project.edit("one.md", "eq-two", "eq-typo")
+    project.build("course.yaml", status=1)
+    project.edit("two.md", "titel", "title")
+    assert "nothing has the label 'eq-typo'" in project.build("course.yaml", status=1)
+
+
+def test_an_author_is_markdown(project):
+    name = "[Ann Lee](https://example.org/ann)^[Hill College] `{python} 6 * 7` [Secret]{.content-hidden}"
+    project.write("course.yaml", f"title: Regression\nauthor: ['*Bo*', '{name}']\nchapters: [one.md]\n")
+    project.write("one.md", "Words.\n")
+    project.build("course.yaml", "--to", "html,md,ipynb,slides")
+    page = project.read("build/one.html")
+    assert '<a href="https://example.org/ann">Ann Lee</a><sup>' in page
+    assert "</sup> 42" in page
+    assert "[Ann Lee](https://example.org/ann)[^1] 42" in project.read("build/one.md")
+    assert "<em>Bo</em>" in project.read("build/index.html")
+    assert not any(b"Secret" in content for content in project.files().values())
 
 
 def test_only_affected_pages_are_written_and_the_site_equals_a_fresh_one(course):

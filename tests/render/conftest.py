@@ -6,7 +6,7 @@ import pytest
 from reportgen.document.parser import Parser
 from reportgen.errors import Location
 from reportgen.markup.attributes import Attributes
-from reportgen.markup.nodes import Box, Heading, Item, ItemList
+from reportgen.markup.nodes import Box, Heading, Item, ItemList, Text
 from reportgen.render import render
 from reportgen.report import (
     Author,
@@ -147,7 +147,7 @@ $$d_i = \begin{cases} 1 & \text{if $x_i > 0$} \\ 0 & \text{otherwise} \end{cases
     return replace(
         report,
         subtitle=make.spans("Regression by hand"),
-        authors=(Author("A. Lecturer", "Statistics"),),
+        authors=(Author("A. Lecturer", "Statistics", (Text("A. Lecturer, Statistics"),)),),
         date="Spring term",
         appendix="C",
         solutions=True,

@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from reportgen.document import Course, Run, assemble
@@ -12,6 +13,7 @@ from reportgen.document.projects.pages import CoursePage
 from reportgen.errors import Faults, ReportError, located
 from reportgen.markup.linking import slug
 from reportgen.markup.nodes import Text
+from reportgen.markup.steps import steps_in
 from reportgen.publish.batch import Batch, succeeded
 from reportgen.publish.cache.digests import Inputs, merged
 from reportgen.publish.cache.history import PastBuild
@@ -134,13 +136,20 @@ class Chapters:
             return
         batch, job, (run, report) = self._batch, chapter.job, chapter.ran
         stem = chapter.stem if site else chapter.path.stem  # a page on its own needs no subfolder
+        unresolved: set[str] = set()
+        # The build fails in any case if a chapter that was asked for did, so this one need not fail too.
+        if site and all(each.asked_for for each in self.all if str(each.path) in site.failed):
+            site = replace(site, unresolved=unresolved)
         with self.attempting(chapter), bundled() as bundle:
             batch.render(bundle, report, stem, site)
             batch.keep_for_drafts(job, report, stem, site)
             notes = batch.write(batch.delivery(job.path, stem, kind, bundle, job.inputs(run)))
+            if site and unresolved:
+                labels, failed = ", ".join(sorted(unresolved)), " and ".join(site.failed)
+                notes.append(f"shows a question mark for {labels}, as {failed} did not build")
             chapter.built = replace(
                 batch.past_build(job, job.inputs(run), bundle),
-                site=site.fingerprint() if site else "",
+                site=site.fingerprint() if site and not unresolved else "",  # "" has it built again
                 page=pickle.dumps(chapter.page),
             )
             batch.history.keep(job.path, chapter.built, self.path)
@@ -183,7 +192,8 @@ class Chapters:
         Faults in these keys are reported by the chapters, which inherit them.
         """
         job = self._batch.read_collecting(Faults(), self.path, self.course)
-        bare = replace(job.document, title=(), subtitle=(), date=(), blocks=())
+        authors = tuple(each for each in job.document.authors if not steps_in(chain(*each)))  # nothing is run
+        bare = replace(job.document, title=(), subtitle=(), date=(), authors=authors, blocks=())
         title, subtitle = (
             (Text(text),) if text else () for text in (self.course.title, self.course.subtitle)
         )

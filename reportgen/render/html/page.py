@@ -75,6 +75,7 @@ def page_html(
         plain_title=edition.plain_title,
         title=Markup(_title(writer)),
         subtitle=Markup(writer.inline(edition.subtitle)),
+        authors=[Markup(writer.inline(words)) for words in edition.authors],
         labels=edition.labels,
         running_head=Markup(_css_string(" · ".join(edition.labels))),
         total=edition.total,

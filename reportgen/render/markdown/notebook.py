@@ -142,9 +142,10 @@ class _Notebook:
 def files(edition: Edition, data_beside: bool = False) -> dict[str, bytes]:
     report, notebook = edition.report, _Notebook(edition, data_beside)
     writer = notebook.writer
-    byline = [*edition.labels, *(author.name for author in report.authors), report.date, edition.total]
+    byline = [*map(escape_markdown, edition.labels), *map(writer.inline, edition.authors)]
+    byline += map(escape_markdown, [report.date, edition.total])
     head = [f"# {writer.inline(edition.title)}", writer.inline(edition.subtitle)]
-    notebook.markdown("\n\n".join(filter(None, [*head, escape_markdown(" · ".join(filter(None, byline)))])))
+    notebook.markdown("\n\n".join(filter(None, [*head, " · ".join(filter(None, byline))])))
     if preamble := report.preamble.get(report.language, "").strip():
         notebook.code(preamble, [])
     notebook.flow(edition.body)

@@ -21,6 +21,7 @@ def files(edition: Edition) -> dict[str, bytes]:
         text=escape_markdown,
         title=writer.inline(edition.title),
         subtitle=writer.inline(edition.subtitle),
+        authors=[writer.inline(words) for words in edition.authors],
         labels=edition.labels,
         total=edition.total,
         name_line=edition.has_name_line,

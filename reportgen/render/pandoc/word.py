@@ -25,19 +25,18 @@ def files(edition: Edition) -> dict[str, bytes]:
         # The sandbox keeps pandoc from fetching what an author's <iframe> names.
         html = WordWriter(edition, equations(program, edition.order)).whole()
         tree = json.loads(pandoc(program, ["--sandbox", "--from=html", "--to=json"], html))
-        (title, subtitle, notes), body = (block["c"][1] for block in tree["blocks"][:3]), tree["blocks"][3:]
+        title, subtitle, authors, notes = (block["c"][1] for block in tree["blocks"][:4])
         mender = _Mender([note["c"][1] for note in notes])
-        authors = [", ".join(filter(None, [each.name, each.affiliation])) for each in report.authors]
         meta = {
             "title": _words(mender.mended(title)),
             "subtitle": _words(mender.mended(subtitle)),
-            "author": {"t": "MetaList", "c": [_string(author) for author in authors]},
+            "author": {"t": "MetaList", "c": [_words([author]) for author in mender.mended(authors)]},
             "date": _string(report.date),
             "lang": _string(report.lang),
         }
         tree |= {
             "meta": {key: value for key, value in meta.items() if value["c"]},
-            "blocks": mender.mended(body),
+            "blocks": mender.mended(tree["blocks"][4:]),
         }
         style = {"style.docx": Path(report.reference_doc).read_bytes()} if report.reference_doc else {}
         arguments = ["--from=json", "--to=docx", "--output=-", *(f"--reference-doc={name}" for name in style)]

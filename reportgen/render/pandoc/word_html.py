@@ -34,10 +34,11 @@ class WordWriter(HtmlWriter):
         self.equations = equations
 
     def whole(self) -> str:
-        """Write three blocks that hold the title, the subtitle and the footnotes, and then the body."""
+        """Write a block each for the title, the subtitle, the authors and the footnotes, then the body."""
         edition = self.edition
         notes = "".join(f"<div>{self.blocks(note.node.inside())}</div>" for note in edition.footnotes)
-        front = [self._words(edition.title), self._words(edition.subtitle), notes]
+        authors = "".join(f"<p>{self._words(words)}</p>" for words in edition.authors)
+        front = [self._words(edition.title), self._words(edition.subtitle), authors, notes]
         cover = [" · ".join(filter(None, [*edition.labels, edition.total]))]
         cover += [f"{self.say('name')} {'_' * 45}"] * edition.has_name_line
         opening = "".join(_styled("Definition Term", escape(line)) for line in cover)
