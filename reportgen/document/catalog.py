@@ -122,6 +122,21 @@ def lesson_file(name: str, folder: Path | None) -> Path | None:
     return next((path for home in lesson_folders(folder) if (path := home / name).is_file()), None)
 
 
+def lesson_source(name: str, folder: Path | None) -> str:
+    """The text of such a file, or nothing if there is none. A user's may be edited during a preview."""
+    return _source(name, folder) if folder else _built_in_source(name)
+
+
+def _source(name: str, folder: Path | None) -> str:
+    path = lesson_file(name, folder)
+    return Files().text(path) if path else ""
+
+
+@cache
+def _built_in_source(name: str) -> str:
+    return _source(name, None)
+
+
 def _templates(folder: Path | None) -> dict[str, str]:
     """Each lesson's text, by the lesson's name. Names that start with an underscore are shared files."""
     templates: dict[str, str] = {}

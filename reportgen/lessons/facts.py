@@ -175,7 +175,7 @@ class Facts(Generic[F]):
     @cached_property
     def effects(self) -> Effects:
         """What each variable does to the response."""
-        return Effects(self.fit, round(1 - self.alpha, 15))
+        return self.situation.effects_of(self.fit, round(1 - self.alpha, 15))
 
     def reading(self, variable: str) -> Reading:
         """What `describe`, in _shared/effects.md.jinja, says about one of `effects.variables`."""

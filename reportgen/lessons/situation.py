@@ -8,6 +8,7 @@ from typing import Any
 from reportgen.document.settings import Settings
 from reportgen.lessons.subject import Subject
 from reportgen.stats import Fit, Hypothesis
+from reportgen.stats.effects import Effects
 from reportgen.stats.samples import SampleTest
 from reportgen.tables.dataset import Dataset
 
@@ -31,4 +32,5 @@ class Situation:
     template_folder: Path | None
     use_model: Callable[[str], Fit]  # another model, if the lesson suits it; the results file then lists it
     computed: Callable[[str, str], Any]  # a value from the code, by the name of its chunk and an expression
+    effects_of: Callable[[Fit, float], Effects]  # at a confidence level; the document's lessons share them
     r_has: Callable[[str], bool]

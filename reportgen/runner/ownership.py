@@ -37,7 +37,7 @@ def without_comments(code: str) -> str:
 
 
 def uses(code: str, name: str, followed_by: str = "") -> bool:
-    return bool(re.search(rf"(?<![\w.$]){name}\b{followed_by}", code))
+    return name in code and bool(re.search(rf"(?<![\w.$]){name}\b{followed_by}", code))
 
 
 def entries_used(code: str, mapping: str, names: Iterable[str]) -> list[str]:

@@ -35,7 +35,7 @@ class EachVariable(ComparisonFacts[Fit]):
 
     @cached_property
     def effects(self) -> Effects:
-        return Effects(self.fit, confidence_level(self.options["level"], self.alpha))
+        return self.situation.effects_of(self.fit, confidence_level(self.options["level"], self.alpha))
 
     def require(self) -> None:
         if not self.effects.variables:

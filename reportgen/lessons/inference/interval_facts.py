@@ -22,7 +22,7 @@ class IntervalFacts(Facts[F]):
 
     @cached_property
     def effects(self) -> Effects:
-        return Effects(self.fit, self.level)
+        return self.situation.effects_of(self.fit, self.level)
 
     @property
     def is_classical(self) -> bool:

@@ -1,4 +1,4 @@
-"""Hashes of the content that a build depends on. Time stamps decide nothing."""
+"""Hashes of the content that a build depends on. The time stamps of a user's files decide nothing."""
 
 import hashlib
 import os
@@ -89,8 +89,19 @@ def environment() -> str:
             installed.update(
                 name for name in os.listdir(folder) if name.endswith((".dist-info", ".egg-info"))
             )
-    ours = [folder_digest(resources.PACKAGE), folder_digest(resources.TEMPLATES)]
+    ours = sorted([*_stamps(resources.PACKAGE), *_stamps(resources.TEMPLATES)])
     return digest_of(sys.version, sorted(installed), ours, [*map(os.getenv, _R_VARIABLES)])
+
+
+def _stamps(folder: str | Path) -> Iterator[tuple[str, int, int, int]]:
+    """Our own files are known by size and time, as Python knows them. Reading all would slow each build."""
+    with os.scandir(folder) as listing:
+        for entry in listing:
+            if entry.is_file():
+                status = entry.stat()
+                yield entry.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            elif entry.is_dir() and entry.name != "__pycache__":
+                yield from _stamps(entry.path)
 
 
 class Digests:

@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Literal, TypeAlias
 
@@ -63,7 +63,7 @@ class Manifest:
         return None
 
     def content(self) -> bytes:
-        documents = {stem: asdict(entry) for stem, entry in self.entries.items()}
+        documents = {stem: vars(entry) for stem, entry in self.entries.items()}
         return json.dumps({"format": FORMAT, "documents": documents}, sort_keys=True).encode() + b"\n"
 
     def owner(self, name: str) -> ManifestEntry | None:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from reportgen.document import Document
+from reportgen.document.catalog import lesson_source
 from reportgen.markup.steps import Chunk, LessonCall, Mark
-from reportgen.resources import TEMPLATES
 
 _SIGNS = {
     "libraries": re.compile(r"(import|from) +(numpy|pandas|scipy|matplotlib|reportgen|seaborn|statsmodels)"),
@@ -27,12 +26,6 @@ def _code(document: Document) -> Iterator[str]:
         if isinstance(step, Chunk):
             yield step.code
         elif isinstance(step, LessonCall):
-            yield _built_in(step.name)
+            yield lesson_source(f"{step.name}/code.py.jinja", None)
         elif isinstance(step, Mark) and step.kind == "outline" and document.settings.models:
-            yield _built_in("t-test")
-
-
-@cache
-def _built_in(lesson: str) -> str:
-    path = TEMPLATES / "lessons" / lesson / "code.py.jinja"
-    return path.read_text(encoding="utf-8") if path.is_file() else ""
+            yield lesson_source("t-test/code.py.jinja", None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from jinja2 import Environment
@@ -22,6 +23,8 @@ from reportgen.runner.analysis import Analysis
 from reportgen.runner.lessons.r_packages import RPackages
 from reportgen.runner.tables import NamedTable
 from reportgen.runner.workspace import Workspace
+from reportgen.stats import Fit
+from reportgen.stats.effects import Effects
 
 
 @dataclass
@@ -36,6 +39,7 @@ class DocumentContext:
     state: PageState = field(default_factory=PageState)
     checks: list[Check] = field(default_factory=list)
     r_packages: RPackages = field(default_factory=RPackages)
+    effects_of: Callable[[Fit, float], Effects] = field(default_factory=lambda: cache(Effects))
 
 
 @dataclass

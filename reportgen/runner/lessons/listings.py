@@ -9,8 +9,7 @@ from typing import Any
 
 from jinja2 import Environment
 
-from reportgen.document.catalog import lesson_file, lesson_folders
-from reportgen.document.files import Files
+from reportgen.document.catalog import lesson_folders, lesson_source
 from reportgen.errors import ReportError, suggest
 from reportgen.lessons.facts import Facts
 from reportgen.lessons.writing.tags import DIVIDER, macro_name
@@ -78,8 +77,7 @@ class Listings:
 
 
 def _chunks_in(files: Iterable[str], folder: Path | None) -> dict[str, str]:
-    paths = {file: lesson_file(file, folder) for file in files}
-    return {name: file for file, path in paths.items() if path for name in _CHUNK.findall(Files().text(path))}
+    return {name: file for file in files for name in _CHUNK.findall(lesson_source(file, folder))}
 
 
 def _shared(folder: Path | None, language: Language) -> dict[str, str]:

@@ -8,18 +8,19 @@ import re
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from jinja2 import Environment, Template, TemplateSyntaxError
 
-from reportgen.document.catalog import Lesson, lesson_file
-from reportgen.document.files import Files, short_path
+from reportgen.document.catalog import Lesson, lesson_source
+from reportgen.document.files import short_path
 from reportgen.document.parser import Parser
 from reportgen.document.parts import KINDS, Part, is_shown
+from reportgen.document.settings import NotationSettings
 from reportgen.document.yaml_text import KeyLocations
-from reportgen.errors import Pinned, ReportError, suggest
+from reportgen.errors import Location, Pinned, ReportError, suggest
 from reportgen.lessons.checking.agreement import Disagreement
 from reportgen.lessons.facts import Facts, facts_of
 from reportgen.lessons.situation import Situation
@@ -30,7 +31,7 @@ from reportgen.lessons.writing.tags import DIVIDER
 from reportgen.lessons.writing.templating import FACTS, lesson_environment
 from reportgen.markup.nodes import PartEdge
 from reportgen.markup.steps import Chunk, LessonCall, Mark, Step
-from reportgen.report import Block
+from reportgen.report import Block, Node
 from reportgen.runner.lessons.code import LessonCode
 from reportgen.runner.lessons.context import DocumentContext, LessonContext
 from reportgen.runner.lessons.exercises import Exercises
@@ -85,12 +86,13 @@ class LessonText:
             self.folder,
             self._use_model,
             self._computed,
+            shared.effects_of,
             lambda package: shared.r_packages.has(package, shared.workspace.kernels["r"], self.where),
         )
         self.facts = facts_of(lesson, self.situation)
         self.env = lesson_environment(self.folder, self.settings.language)
-        respell = speller(self.settings.notation, subject.fit.design.intercept if subject.fit else True)
-        self.parser = Parser(document.path, self.folder, respell=respell)
+        self._spelling = self.settings.notation, subject.fit.design.intercept if subject.fit else True
+        self.parser = Parser(document.path, self.folder, respell=speller(*self._spelling))
         self.context = LessonContext(
             shared,
             lesson,
@@ -226,16 +228,17 @@ class LessonText:
             text = self._glossary().explained(text)
             if has_matrices(text):
                 self.context.require_matrices()
-        drafts = self.parser.blocks(text, self.where)
-        self.parser.faults.raise_any()
+        if self.folder:  # a user's lesson may include files, which may change
+            drafts = _parsed(self.parser, text, self.where)
+        else:
+            drafts = _parsed_before(text, self.where, self.parser.path, *self._spelling)
         for draft in self._exercises.named(drafts) if self.context.in_exercises else drafts:
             self.done += replace(self.shared.weaver, perform=self._perform).blocks([draft])
 
     def _glossary(self) -> Glossary:
-        names, path = {FACTS: self.facts}, lesson_file("_shared/symbols.md.jinja", self.folder)
-        assert path
+        names = {FACTS: self.facts}
         return Glossary(
-            _meanings(Files().text(path)),
+            _meanings(lesson_source("_shared/symbols.md.jinja", self.folder)),
             self.shared.state.symbols,
             lambda line: _compiled(self.env, line).render(names) if re.search("<[<%]", line) else line,
             lambda lines: self.env.get_template("_shared/definitions.md.jinja").render(meanings=lines),
@@ -282,6 +285,20 @@ class LessonText:
         return ReportError(
             f"the lesson '{self.call.name}' fails: {problem}", place and f"See {place}.", self.call.where
         )
+
+
+def _parsed(parser: Parser, text: str, where: Location) -> tuple[Node, ...]:
+    drafts = parser.blocks(text, where)
+    parser.faults.raise_any()
+    return drafts
+
+
+@lru_cache(2048)
+def _parsed_before(
+    text: str, where: Location, document: Path, notation: NotationSettings, intercept: bool
+) -> tuple[Node, ...]:
+    """When the data change, most of a lesson's words do not."""
+    return _parsed(Parser(document, respell=speller(notation, intercept)), text, where)
 
 
 _meanings = cache(read_meanings)
