@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from html import escape
 from xml.etree.ElementTree import Element, fromstring, tostring
 
@@ -35,6 +36,7 @@ _COMMON_COMMANDS = """
 """
 
 
+@lru_cache(4096)  # a rebuild has mostly the same formulas
 def to_mathml(tex: str, display: bool, where: Location) -> str:
     """Convert a formula.
 
