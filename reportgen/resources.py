@@ -1,4 +1,4 @@
-"""Where our files are. Templates and example data are inside the package in a wheel, beside it in a clone."""
+"""Where files are. Templates and example data are inside the package in a wheel, and beside it in a clone."""
 
 import os
 from pathlib import Path
@@ -7,6 +7,8 @@ PACKAGE = Path(__file__).parent
 _HOME = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 TEMPLATES = _HOME / "templates"
 EXAMPLE_DATA = _HOME / "data" / "mtcars.csv"
+# The files that R runs as it starts. Each variable can name another file to stand in.
+R_START_UP = {".Rprofile": "R_PROFILE_USER", ".Renviron": "R_ENVIRON_USER"}
 
 
 def cache_folder() -> Path:

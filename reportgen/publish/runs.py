@@ -41,7 +41,8 @@ def run_all(
             solutions, output = history.options.solutions, history.options.folder.absolute()
             call = partial(run_job, job, solutions, downloads, history.cache, history.environment, output)
             harmless = job.document.program(solutions) is not None
-            pending[pool.submit(call, Location(str(job.path)), job.document.settings.timeout, harmless)] = job
+            where, timeout = Location(str(job.path)), job.document.settings.timeout
+            pending[pool.submit(call, where, timeout, harmless, "r" in job.document.needs)] = job
             started(job)
             if len(pending) == 1:
                 _compile_lessons(job.document, history)

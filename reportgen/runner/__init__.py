@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen import __version__
 from reportgen.document import Document, Run
+from reportgen.document.parser import Parser
+from reportgen.document.settings import ChunkOptions
 from reportgen.errors import Location, located
 from reportgen.kernels import Kernel
 from reportgen.markup.steps import Mark, steps_in
@@ -40,6 +42,12 @@ def run(
     if solutions and has_solutions(document):
         return checked_key(document, lambda key: run_once(document, key, variant, downloads or {}, progress))
     return run_once(document, solutions, variant, downloads or {}, progress)
+
+
+def warm_up() -> None:
+    """Compile what any chunk needs, so that processes forked from this one need not."""
+    ChunkOptions().model_dump()
+    Parser(Path()).blocks("A *caption*.", Location(""))
 
 
 def has_solutions(document: Document) -> bool:

@@ -136,6 +136,10 @@ def test_plots(r):
     assert sorted(os.listdir()) == ["own.pdf"]
 
 
+def test_loading_grid_does_not_repeat_a_plot(r):
+    assert len(r.figures("plot(1:3)\nlibrary(grid)\n1")) == 1
+
+
 def test_grid_plots(r):
     r.run("library(ggplot2)\np <- ggplot(cars, aes(speed, dist)) + geom_point()")
     code = "p\nfor (i in 1:2) print(p + ggtitle(i))"

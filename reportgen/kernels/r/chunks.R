@@ -89,6 +89,8 @@ capture <- function(lines, id, first_lines, allow_error, size) {
     warning = function(warning) add(list(kind = "warning", text = condition_text("Warning", warning))),
     error = function(error) if (allow_error) add_error(error, list()),
     graphics = function(plot) {
+      # Loading grid, as ggplot2 does, changes the record of a plot although nothing is drawn.
+      if (last_plot && identical(plot[[1]], events[[last_plot]]$plot[[1]])) return()
       if (!isTRUE(state$every_plot) && last_plot && extends(plot, events[[last_plot]]$plot)) events[[last_plot]] <<- NULL
       add(list(kind = "plot", plot = plot))
       last_plot <<- length(events)

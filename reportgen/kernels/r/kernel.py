@@ -17,7 +17,7 @@ from reportgen.kernels.kernel import (
     describe_plot,
     nearest,
 )
-from reportgen.kernels.r.process import RProcess
+from reportgen.kernels.r.spare import r_process
 from reportgen.kernels.r.tables import table
 from reportgen.kernels.svg import compact
 from reportgen.kernels.transcript import Transcript, html_as_text, without_paths
@@ -43,7 +43,7 @@ class RKernel(Kernel):
         self._digits = min(digits, _MOST_DIGITS)
         self._page = _R_PAGE  # one on which each figure so far would fit
         self._chunks: list[tuple[Location, list[str]]] = []
-        self.process = RProcess(self._cleanup)
+        self.process = r_process(self._cleanup)
         self.process.tell("begin", seed=self._seed, digits=self._digits)
 
     def run(

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -74,7 +74,8 @@ def literal(value: object) -> str:
 
 
 class RProcess:
-    def __init__(self, cleanup: ExitStack) -> None:
+    def __init__(self, cleanup: ExitStack, ahead: Sequence[str] = ()) -> None:
+        """A spare process loads the packages in `ahead` while it waits."""
         rscript = find_rscript()
         self.folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         self.line = 1  # of the statement that R began last
@@ -83,7 +84,7 @@ class RProcess:
         self._queue: list[str] = []
         self._has_started = False
         self._process = subprocess.Popen(
-            [rscript, "--no-save", _HERE / "serve.R", _HERE, self.folder, self._mark],
+            [rscript, "--no-save", _HERE / "serve.R", _HERE, self.folder, self._mark, *ahead],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

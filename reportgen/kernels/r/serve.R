@@ -1,4 +1,4 @@
-# Answers requests until its input ends. Run as: Rscript serve.R SOURCES EXCHANGE MARK
+# Answers requests until its input ends. Run as: Rscript serve.R SOURCES EXCHANGE MARK [PACKAGE ...]
 #
 # All of our code lives below the base namespace, where the author's ls() and rm() do not reach, and
 # where a function of theirs called `c` or `paste` masks nothing.
@@ -18,9 +18,10 @@ local(envir = new.env(parent = .BaseNamespaceEnv), {
   for (locale in c("C.UTF-8", "en_US.UTF-8", ".UTF-8")) {
     if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
   }
-  for (part in c("values.R", "session.R", "plots.R", "widgets.R", "chunks.R", "knitr.R", "hiding.R", "recording.R")) {
-    eval(parse(file.path(arguments[1], part), keep.source = FALSE))
+  for (part in c("values", "session", "plots", "widgets", "chunks", "knitr", "hiding", "recording", "spare")) {
+    eval(parse(file.path(arguments[1], paste0(part, ".R")), keep.source = FALSE))
   }
+  if (length(arguments) > 3) get_ahead(arguments[-(1:3)])
 
   # Opened afresh each time, because the author may call closeAllConnections().
   request_is_ready <- function() {

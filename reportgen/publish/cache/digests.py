@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 Inputs: TypeAlias = Mapping[str, str | None]
 
 R_INSTALLATION = "R:"
-R_START_UP = {".Rprofile": "R_PROFILE_USER", ".Renviron": "R_ENVIRON_USER"}  # each variable names a stand-in
-_R_VARIABLES = (*R_START_UP.values(), "R_LIBS", "R_LIBS_USER", "R_LIBS_SITE")
+_R_VARIABLES = (*resources.R_START_UP.values(), "R_LIBS", "R_LIBS_USER", "R_LIBS_SITE")
 
 
 def digest(content: bytes) -> str:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from reportgen.document import Document
 from reportgen.document.catalog import lesson_folders
-from reportgen.publish.cache.digests import R_INSTALLATION, R_START_UP, files_under
+from reportgen.publish.cache.digests import R_INSTALLATION, files_under
+from reportgen.resources import R_START_UP
 
 _STATEMENT = re.compile(r"[{<]%[-+]?\s*(\w+)(.*?)%[}>]", re.DOTALL)  # of a page's template, or a lesson's
 _QUOTED = re.compile(r"""["']([^"'\n\0]{1,250})["']""")

@@ -35,7 +35,8 @@ def run_together(
         chapters = [known.get(path) or read(path) for path in (*last.context.earlier, last.path)]
         pool.prepare(set().union(*map(needs_of, chapters)), 1)
         timeout = max(chapter.settings.timeout for chapter in chapters)
-        future = pool.submit(partial(_run_book, chapters, solutions), Location(str(jobs[-1].path)), timeout)
+        call, where = partial(_run_book, chapters, solutions), Location(str(jobs[-1].path))
+        future = pool.submit(call, where, timeout, False, "r" in last.needs)
         for job in jobs:
             started(job)
         first_finished([future], meanwhile)

@@ -51,10 +51,18 @@ class Pool:
                 self._idle.insert(0, self._start())
 
     def submit(
-        self, function: Callable[..., T], where: Location, timeout: float, harmless: bool = False
+        self,
+        function: Callable[..., T],
+        where: Location,
+        timeout: float,
+        harmless: bool = False,
+        uses_r: bool = False,
     ) -> Future[T]:
-        """A `harmless` call changes nothing in its process, so it need not have a fresh one."""
-        return self._threads.submit(self._call, function, where, timeout, harmless)
+        """A `harmless` call changes nothing in its process, so it need not have a fresh one.
+
+        After a call that `uses_r`, a lasting pool starts R for the next.
+        """
+        return self._threads.submit(self._call, function, where, timeout, harmless, uses_r)
 
     def places(self) -> list[Location]:
         """Of the steps that are running now."""
@@ -80,7 +88,9 @@ class Pool:
         worker.preload(self._needs, self._many)
         return worker
 
-    def _call(self, function: Callable[..., T], where: Location, timeout: float, harmless: bool) -> T:
+    def _call(
+        self, function: Callable[..., T], where: Location, timeout: float, harmless: bool, uses_r: bool
+    ) -> T:
         with self._lock:
             if self._closed:
                 raise ReportError("the build was stopped", where=where)
@@ -100,3 +110,5 @@ class Pool:
                     worker.stop()
                     if self._lasting and not self._closed:
                         self._idle.append(self._start())
+                if uses_r and self._lasting and not self._closed:
+                    self._idle[-1].stand_by(harmless)

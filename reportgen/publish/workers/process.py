@@ -3,6 +3,8 @@
 It imports what it is told to. Then it forks a fresh copy of itself for each call or, where forking is
 unsafe, makes one call itself and ends. A call that runs none of the author's code can leave nothing behind,
 so the worker makes it itself and lives on. Whenever its input closes, it ends with all that it started.
+
+Told to stand by, it starts R for the next call, in the process that will make that call.
 """
 
 import ctypes
@@ -17,9 +19,10 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.util import LazyLoader, find_spec, module_from_spec
-from typing import BinaryIO, NoReturn
+from typing import BinaryIO, NoReturn, cast
 
 from reportgen.errors import Location
+from reportgen.kernels.r.spare import start_spare, stop_spare
 from reportgen.publish.failures import explained
 from reportgen.system import kill_tree
 
@@ -36,6 +39,7 @@ def main(forks: bool) -> NoReturn:
     if sys.platform == "win32":  # the console is our own, and programs that a chunk starts write to suit it
         ctypes.windll.kernel32.SetConsoleOutputCP(_UTF_8)
     variables: dict[str, str] = {}
+    waiting: _Fork | None = None
     try:
         while True:
             os.chdir(os.sep)  # an idle worker keeps no folder in use
@@ -44,12 +48,19 @@ def main(forks: bool) -> NoReturn:
             _move(folder, before, variables)
             if kind == "preload":
                 _preload(*request)
+            elif kind == "stand by":
+                harmless = request
+                if harmless or not forks:
+                    start_spare(knitr=not harmless)
+                else:
+                    waiting = waiting or _Fork(requests, replies, variables, starts_r=True)
             elif kind == "harmless call" and sys.platform != "win32":
                 _call_in_place(request, requests, replies)
                 _send(replies, "ended", 0)
                 _tidy()
             elif forks:
-                _send(replies, "ended", _call_in_fork(request, requests, replies))
+                fork, waiting = _if_alive(waiting) or _Fork(requests, replies, variables), None
+                _send(replies, "ended", fork.call(request, folder, variables))
             else:
                 threading.Thread(target=_end_with_parent, args=[requests], daemon=True).start()
                 _call(request, replies)
@@ -86,10 +97,12 @@ def _preload(needs: Set[str], many: bool) -> None:
     gc.disable()  # imports make much that lives for ever, and no garbage
     with suppress(Exception):  # the call meets the same fault, and has somewhere to report it
         _import("reportgen.runner", "reportgen.publish.workers.job")
+        if many:
+            import_module("reportgen.runner").warm_up()
         if "numerics" in needs:
             _put_off_unused_imports()
         if many and "libraries" in needs:
-            _warm_up()
+            _warm_up_libraries()
         elif "numerics" in needs:
             _import(*_NUMERICS)
         if many and "distributions" in needs:
@@ -110,7 +123,7 @@ def _put_off_unused_imports() -> None:
 
 
 @cache
-def _warm_up() -> None:
+def _warm_up_libraries() -> None:
     _import(*_NUMERICS, "jinja2.ext", "reportgen.kernels.python.frames")
     import_module("reportgen.kernels").warm_up()
 
@@ -154,25 +167,68 @@ def _tidy() -> None:
     gc.freeze()
 
 
-def _call_in_fork(request: bytes, requests: BinaryIO, replies: BinaryIO) -> int:
-    """The exit code of the process that made the call."""
-    ended, alive = os.pipe()
-    child = os.fork()
-    if child == 0:
-        try:
-            os.setpgid(0, 0)
-            os.register_at_fork(after_in_child=lambda: os.dup2(0, alive))  # its own forks may outlive it
-            _call(request, replies)
-        finally:
-            os._exit(0)
-    os.close(alive)
-    with suppress(OSError):
-        os.setpgid(child, child)  # whichever of us gets there first
-    # The parent sends nothing during a call, so readable requests mean that it has gone or given up.
-    select.select([ended, requests.fileno()], [], [])
-    os.close(ended)
-    kill_tree(child)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+class _Fork:
+    """A copy of this process, which waits for one call, makes it and ends."""
+
+    def __init__(
+        self, requests: BinaryIO, replies: BinaryIO, variables: Mapping[str, str], starts_r: bool = False
+    ) -> None:
+        stop_spare()  # only the process that started R can use it
+        self._requests = requests
+        self._ended, alive = os.pipe()
+        order, orders = os.pipe()
+        self._pid = os.fork()
+        if self._pid == 0:
+            try:
+                os.setpgid(0, 0)
+                os.register_at_fork(after_in_child=lambda: os.dup2(0, alive))  # its own forks may outlive it
+                os.close(orders)
+                os.chdir(os.sep)
+                if starts_r:
+                    start_spare(knitr=True)
+                _call(_awaited(order, variables), replies)
+            finally:
+                os._exit(0)
+        os.close(alive)
+        os.close(order)
+        self._orders = os.fdopen(orders, "wb")
+        with suppress(OSError):
+            os.setpgid(self._pid, self._pid)  # whichever of us gets there first
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(select.select([self._ended], [], [], 0)[0])
+
+    def call(self, request: bytes, folder: str, variables: Mapping[str, str]) -> int:
+        """The exit code of the process."""
+        with suppress(OSError), self._orders:
+            pickle.dump((request, folder, variables), self._orders)
+        # The parent sends nothing during a call, so readable requests mean that it has gone or given up.
+        select.select([self._ended, self._requests.fileno()], [], [])
+        return self.end()
+
+    def end(self) -> int:
+        self._orders.close()
+        os.close(self._ended)
+        kill_tree(self._pid)
+        return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+
+
+def _if_alive(fork: _Fork | None) -> _Fork | None:
+    if fork and fork.has_ended:
+        fork.end()
+        return None
+    return fork
+
+
+def _awaited(order: int, before: Mapping[str, str]) -> bytes:
+    """The request, once it has come. If the worker ends first, so does this fork with its R."""
+    with open(order, "rb") as pipe:
+        if not pipe.peek():
+            kill_tree(os.getpid())
+        request, folder, variables = pickle.load(pipe)
+    _move(folder, before, variables)
+    return cast(bytes, request)
 
 
 def _end_with_parent(requests: BinaryIO) -> None:

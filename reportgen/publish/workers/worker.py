@@ -76,6 +76,10 @@ class Worker:
     def preload(self, needs: Set[str], many: bool) -> None:
         self._send("preload", (needs, many))
 
+    def stand_by(self, harmless: bool) -> None:
+        """Start R for another call of this kind."""
+        self._send("stand by", harmless)
+
     def call(self, function: Callable[..., T], where: Location, timeout: float, harmless: bool) -> T:
         """`function(progress=…)`, out of this process. Each call of `progress` allows `timeout` seconds."""
         self._running = True
