@@ -24,17 +24,19 @@ class ModelCode:
 
     @property
     def matrices(self) -> str:
-        """Defines `rows`, `X` and `y`; `w` and `offset` if the model has them; and in Python `names`."""
+        """Code that defines `rows`, `X` and `y`; `w` and `offset` if the model has them; and in Python
+        `names`.
+        """
         return matrix_code(self.fit.design, self.fit.kept, self.language, self.source).strip()
 
     @property
     def instruments(self) -> str:
-        """Defines `Z`, after `matrices`."""
+        """Code that defines `Z`, after `matrices`."""
         return instruments_code(self.fit, self.language, self.source)
 
     @property
     def variables(self) -> str:
-        """Defines `rows`, `y`, `w` and `offset` and, for a lone predictor, `x` or `group`."""
+        """Code that defines `rows`, `y`, `w` and `offset` and, for a lone predictor, `x` or `group`."""
         return variables_code(self.fit.design, self.language, self.source)
 
     def variable(self, variable: Variable) -> str:
@@ -64,7 +66,10 @@ class ModelCode:
 
     @property
     def _r_suspects_separation(self) -> bool:
-        """glm() warns of a fitted mean at the end of its range. The engine has ruled separation out."""
+        """Whether glm() would warn of a fitted mean at the end of its range.
+
+        The engine has ruled separation out.
+        """
         family, mu = self.fit.family, self.fit.fitted
         return not family.estimates_dispersion and any(abs(mu - end).min() < 1e-13 for end in family.means)
 

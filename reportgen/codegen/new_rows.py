@@ -42,7 +42,10 @@ def poly_at(x_new, x, degree):
 
 
 class NewRowCode:
-    """`rows` holds every value that `new` will have. In the code, its factors are plain columns."""
+    """Writes the code that turns new values into rows of X. `rows` holds every value that `new` will have.
+
+    In the code, its factors are plain columns.
+    """
 
     def __init__(
         self, design: Design, kept: Sequence[int], language: str, source: str, rows: pd.DataFrame
@@ -131,7 +134,10 @@ class NewRowCode:
 
     @property
     def r_predict_is_safe(self) -> bool:
-        """R's predict() evaluates the terms on the new rows alone, and may find other centres or levels."""
+        """Whether R's predict() codes new rows as the data were coded.
+
+        R's predict() evaluates the terms on the new rows alone, and may find other centres or levels.
+        """
         design = self.design
         writer = RMatrices(design, self.source)
         for label, node in design.parsed.variables.items():
@@ -193,7 +199,7 @@ class NewRowCode:
         return [f"{matrix}[, {k + 1}]" if self.r else f"{matrix}[:, {k}]" for k in range(width)]
 
     def _basis(self, variable: Variable) -> str:
-        """With the centre, scale and knots that the data gave it."""
+        """Code for a basis on the new rows, with the centre, scale and knots that the data gave it."""
         assert isinstance(variable.node, Call)
         a, function = self.design.scope.arguments(variable.node), function_of(variable.node)
         x, degree, data = self._column(a["x"].node), degree_of(a), self.design.data
@@ -218,5 +224,5 @@ class NewRowCode:
 
 
 def _factor(code: str) -> str:
-    """Fit to be multiplied or added."""
+    """The code, in parentheses if it needs them in a product or a sum."""
     return f"({code})" if " " in code and not code.startswith(("with(", "basis", "trend")) else code

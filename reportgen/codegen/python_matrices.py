@@ -122,7 +122,7 @@ class PythonMatrices:
         return lines
 
     def column(self, node: Node) -> PythonCode:
-        """`node` on the rows used."""
+        """Code for `node` on the rows used."""
         if not needs_all_rows(self.design, node):
             return self.on_rows.column(node)
         self.needs_mask = True

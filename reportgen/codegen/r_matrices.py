@@ -86,7 +86,10 @@ class RMatrices:
         return deparse(for_r(node, self.design.data), exact=True)
 
     def for_each_row(self, node: Node) -> Node:
-        """R does not repeat a constant that is given as weights or as an offset."""
+        """Weights or an offset, with a value for each row.
+
+        R does not repeat a constant that is given as weights or as an offset.
+        """
         if self.design.scope.value(node).rows is None:
             return Call("rep", (node, Call("length", (Name(self.design.data.columns[0]),))))
         return for_r(node, self.design.data)
@@ -111,7 +114,10 @@ class RMatrices:
         return adjusted
 
     def right_side(self, in_our_order: bool) -> Node:
-        """With `in_our_order`, computed labels carry their levels, for lack of a later step to set them."""
+        """The right side of the formula, as R must have it.
+
+        With `in_our_order`, computed labels carry their levels, for lack of a later step to set them.
+        """
 
         def visit(node: Node, parts: list[Node]) -> Node:
             if parts:
@@ -196,7 +202,7 @@ class RMatrices:
         return lines
 
     def column(self, node: Node) -> str:
-        """`node` on the rows used."""
+        """Code for `node` on the rows used."""
         while isinstance(node, Call) and is_call(node, "I"):
             (node,) = children(node)
         if isinstance(node, Name) and node.name in self.design.data:
@@ -206,7 +212,9 @@ class RMatrices:
         return f"with(rows, {deparse(self.for_each_row(node), exact=True)})"
 
     def vector(self, node: Node) -> str:
-        """As plain doubles: integers overflow in sums and products, and scale() gives a matrix."""
+        """Code for `node` as plain doubles, since integers overflow in sums and products, and scale() gives a
+        matrix.
+        """
         data = self.design.scope.column(node).data[self.design.rows]
         plain = np.any(data % 1) and not any(is_call(each, "scale") for each in walk(node))
         return self.column(node) if plain else f"as.numeric({self.column(node)})"

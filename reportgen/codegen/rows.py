@@ -48,7 +48,7 @@ def rows_used(design: Design) -> RowsUsed:
     used[design.rows] = True
 
     def explains(absent: Mask) -> bool:
-        """Drop the `absent` rows, if that brings us closer to the rows used."""
+        """Drop the `absent` rows if that brings us closer to the rows used, and return whether it did."""
         if (absent & used).any() or not (absent & keep).any():
             return False
         keep[absent] = False

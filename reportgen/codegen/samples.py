@@ -41,7 +41,10 @@ def categories_code(values: str, levels: Sequence[Any], language: Language) -> s
 def sample_code(
     sample: Sample, names: Sequence[str], numeric: Sequence[str], language: Language, source: str
 ) -> str:
-    """Gives each variable one of the `names`, on the rows used. In `numeric` ones, TRUE becomes 1."""
+    """Code that gives each variable one of the `names`, on the rows used.
+
+    In `numeric` ones, TRUE becomes 1.
+    """
     lines = [(_in_r if language == "r" else _in_python)(sample, names, source)]
     for name, value in zip(names, sample.values, strict=True):
         if name in numeric and value.kind == "logical":

@@ -93,7 +93,7 @@ class StatsmodelsFit:
 
     @property
     def formula(self) -> str | None:
-        """None if the model is fitted to arrays."""
+        """The formula in statsmodels' syntax, or None if the model is fitted to arrays."""
         return self._by_formula[0] if self._by_formula else None
 
     @property
@@ -184,7 +184,10 @@ class StatsmodelsFit:
 
     @property
     def _start(self) -> list[str]:
-        """statsmodels never halves a step, so from its own start it can settle on impossible means."""
+        """The option for starting values, if they are needed.
+
+        statsmodels never halves a step, so from its own start it can settle on impossible means.
+        """
         fit = self._fit
         if not isinstance(fit, GeneralizedFit):
             return []

@@ -10,7 +10,7 @@ from reportgen.stats.formula.design import Design, Variable
 
 
 def variable_code(design: Design, variable: Variable, language: str, source: str) -> str:
-    """Its numbers; a basis's argument; or each row's position among the levels, as the language counts."""
+    """Code for a variable's numbers, a basis's argument, or each row's position among a factor's levels."""
     writer = (RMatrices if language == "r" else PythonMatrices)(design, source)
     if variable.kind != "factor":
         return writer.vector(variable.source.node)

@@ -6,7 +6,11 @@ WIDTH = 84
 
 
 def wrapped(opening: str, items: Sequence[str], closing: str, *, fill: bool = False) -> str:
-    """On one line if that fits. Otherwise an item a line or, with `fill`, as many as fit. R reads it too."""
+    """Items between brackets, on one line if they fit.
+
+    Otherwise each gets a line or, with `fill`, each line gets as many as fit. Both Python and R can read the
+    result.
+    """
     line = opening + ", ".join(items) + closing
     if len(line) <= WIDTH:
         return line

@@ -1,4 +1,4 @@
-"""A tree in R's own spelling, which is also how R names columns."""
+"""Write an expression in R's own spelling, which is also how R names columns."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,10 @@ _UNSPACED = {"/", "^", ":", "%%", "%/%"}
 
 
 def deparse(node: Node, *, exact: bool = False) -> str:
-    """R rounds numbers to 15 digits here. With `exact`, the text parses back to the same numbers."""
+    """An expression as R would print it.
+
+    R rounds numbers to 15 digits here. With `exact`, the text parses back to the same numbers.
+    """
     return fold(node, lambda each, parts: _spell(each, parts, _exact_number if exact else r_number))
 
 

@@ -71,7 +71,10 @@ def _package(name: str) -> str:
 
 
 def bind(call: Call, parts: Sequence[T]) -> dict[str, T]:
-    """Parameter → its argument, where `parts` stand for the call's children. `...` numbers them."""
+    """Each parameter's argument, where `parts` stand for the call's children.
+
+    The arguments of `...` are numbered.
+    """
     function = function_of(call)
     signature = _PARAMETERS[function]
     if signature == "...":

@@ -1,4 +1,4 @@
-"""Text to tokens, forgiving what word processors do to quotes, spaces and minus signs."""
+"""Split text into tokens, forgiving what word processors do to quotes, spaces and minus signs."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,10 @@ _ESCAPE = re.compile(r"""\\(u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[nrt\\"'`])""")
 
 
 class Token(NamedTuple):
-    """`kind` is number, word, backticked, string, sign, stray or end; `text` is without quotes."""
+    """One piece of an expression's text.
+
+    `kind` is number, word, backticked, string, sign, stray or end; `text` is without quotes.
+    """
 
     kind: str
     text: str

@@ -41,7 +41,10 @@ class Option(Generic[T]):
 
 
 class Facts(Generic[F]):
-    """Each attribute is a name in the lesson's text and code. A method `check_NAME` checks the chunk NAME."""
+    """What a lesson's templates can ask about the document and the model.
+
+    Each attribute is a name in the lesson's text and code. A method `check_NAME` checks the chunk NAME.
+    """
 
     def __init__(self, situation: Situation) -> None:
         settings, subject = situation.settings, situation.subject
@@ -69,12 +72,12 @@ class Facts(Generic[F]):
         return self.situation.computed(chunk, expression)
 
     def r_has(self, package: str) -> bool:
-        """The lesson is in R, and R has this package."""
+        """Whether the lesson is in R, and R has this package."""
         return self.language == "r" and self.situation.r_has(package)
 
     @property
     def quoted(self) -> list[str]:
-        """Words of the data's that the code's output quotes. A number among them is no result."""
+        """Text from the data that the code's output quotes. A number within it is not a result to check."""
         return []
 
     @property
@@ -121,7 +124,7 @@ class Facts(Generic[F]):
 
     @property
     def slopes(self) -> list[int]:
-        """Positions in `fit.names`."""
+        """The positions of the slopes in `fit.names`."""
         return list(range(self.intercept, self.fit.rank))
 
     def _has_one_variable(self, kind: str) -> bool:
@@ -130,12 +133,12 @@ class Facts(Generic[F]):
 
     @property
     def is_line(self) -> bool:
-        """A linear model with an intercept and one numeric predictor."""
+        """Whether this is a linear model with an intercept and one numeric predictor."""
         return self._has_one_variable("numeric")
 
     @property
     def is_one_way(self) -> bool:
-        """A linear model with an intercept and one factor."""
+        """Whether this is a linear model with an intercept and one factor."""
         return self._has_one_variable("factor")
 
     def in_group_means(self, multipliers: Array) -> Array:
@@ -147,14 +150,14 @@ class Facts(Generic[F]):
 
     @property
     def by_sums(self) -> bool:
-        """The course does without matrices, and this model allows it."""
+        """Whether the course does without matrices, and this model allows it."""
         plain = self.has_model and not (
             self.weighted or self.has_offset or self.fit.vcov or self.fit.instrumented
         )
         return not self.notation.matrices and plain and (self.is_line or self.is_one_way)
 
     def route(self, stage: str) -> str:
-        """`residuals`, `totals` or `variance`, or that stage's twin which uses sums and means."""
+        """The stage `residuals`, `totals` or `variance`, or its twin that uses sums and means."""
         return f"sums-{stage}" if self.by_sums else stage
 
     @property
@@ -195,12 +198,12 @@ class Facts(Generic[F]):
 
     @property
     def shortcuts(self) -> bool:
-        """Formulas that subtract from y'y keep the digits that are printed."""
+        """Whether formulas that subtract from y'y keep the digits that are printed."""
         return self.precision.shortcut_digits >= max(self.digits, ENOUGH_DIGITS)
 
     @property
     def apart(self) -> bool:
-        """The model has p + 1 coefficients, and not p."""
+        """Whether the model has p + 1 coefficients, and not p."""
         return counts_intercept_apart(self.notation, self.intercept)
 
     @property
@@ -242,7 +245,7 @@ class Facts(Generic[F]):
 
     @cached_property
     def family_tex(self) -> FamilyCode:
-        """The same for formulas."""
+        """The link, mean, variance and deviance of the model, as TeX."""
         return family_code(self.fit, "tex")
 
     @cached_property
@@ -259,11 +262,11 @@ class Facts(Generic[F]):
         return show_code(expressions, self.language, digits or self.digits)
 
     def show_p(self, p_value: float, *expressions: str | Mapping[str, str]) -> str:
-        """Prints these numbers and then the variable `p_value`, which is never shown as 0."""
+        """Code that prints these numbers and then the variable `p_value`, which is never shown as 0."""
         return show_p_code(p_value, expressions, self.language, self.digits)
 
     def at(self, positions: Sequence[int] | int) -> str:
-        """Positions counted from 0, as the language counts them."""
+        """Code for these positions, which count from 0, as the lesson's language counts them."""
         return literal(np.asarray(positions, dtype=int) + (self.language == "r"), self.language)
 
 

@@ -43,9 +43,9 @@ class PageState:
     tables: ExecutedCode = field(default_factory=ExecutedCode)
     offered: ExecutedCode = field(
         default_factory=ExecutedCode
-    )  # stages whose variables the author's code has been left
+    )  # stages whose variables the author's code can use
     taught: set[str] = field(default_factory=set)  # stages that a lesson has shown as its own
-    symbols: set[str] = field(default_factory=set)  # that the page has defined
+    symbols: set[str] = field(default_factory=set)  # the symbols that the page has defined
     answers: Counter[str] = field(default_factory=Counter)  # how often exercises have used each name
 
     def turn_to(self, model: object) -> None:
@@ -53,12 +53,12 @@ class PageState:
             self.model, self.stages, self.offered = model, ExecutedCode(), ExecutedCode()
 
     def disturb(self) -> None:
-        """Other code may have changed any variable."""
+        """Forget what has run, since other code may have changed any variable."""
         self.stages, self.imports, self.tables = ExecutedCode(), ExecutedCode(), ExecutedCode()
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """Around a solution: what follows must not depend on whether it was shown."""
+        """Undo afterwards what a solution did, so that the rest is the same with and without it."""
         before = self.model, deepcopy(self.offered), set(self.taught), set(self.symbols)
         yield
         self.model, self.offered, self.taught, self.symbols = before

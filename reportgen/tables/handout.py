@@ -70,7 +70,10 @@ def _text(frame: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def _read(script: TableScript, frame: pd.DataFrame, labelled: bool, only_missing: str | None) -> None:
-    """`only_missing` is the one mark of a missing value, if some label looks like one of the usual marks."""
+    """Add the calls that read the file.
+
+    `only_missing` is the one mark of a missing value, if some label looks like one of the usual marks.
+    """
     ours: dict[str, Any] = {"index_col": 0} if labelled else {}
     theirs: dict[str, Any] = {"row.names": 1} if labelled else {}
     columns: dict[Any, pd.Series | pd.Index] = {0: frame.index} if labelled else {}

@@ -11,7 +11,10 @@ LISTED_LEVELS = 20
 
 
 def factors_in_r(script: TableScript, names: Collection[str], *, others: bool = False) -> None:
-    """For the text among `names`. With `others`, sort the remaining text too, without naming any of it."""
+    """Add the R that makes factors of the text among `names`.
+
+    With `others`, it sorts the remaining text too, without naming any of it.
+    """
     rest = []
     for name, column in text_columns(script.frame):
         if name in names:

@@ -1,4 +1,4 @@
-"""A source and its data keys become a Dataset."""
+"""Turn a source and its data keys into a Dataset."""
 
 import os
 from collections.abc import Mapping
@@ -50,7 +50,7 @@ def load_dataset(
 
 
 def dataset_from_frame(frame: pd.DataFrame, spec: DataSpec, seed: int, name: str = "data") -> Dataset:
-    """The same for a table that code made. There is no reading code, and `frame` is left as it is."""
+    """The dataset for a table that code made. There is no reading code, and `frame` is left as it is."""
     check_keys(spec, "a table made by code")
     steps = TableScript(name, frame.copy(deep=False))
     if frame.index.equals(pd.RangeIndex(len(frame))):

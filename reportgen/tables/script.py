@@ -108,7 +108,7 @@ class _Line(NamedTuple):
 
 @dataclass
 class TableScript:
-    name: str  # of the table's variable
+    name: str  # what the code calls the table
     frame: Any = None
     source: SourceFile | None = None
     lines: list[_Line] = field(default_factory=list)

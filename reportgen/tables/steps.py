@@ -47,7 +47,7 @@ _PRIME = 67_108_859
 
 
 def apply_steps(script: TableScript, spec: DataSpec, seed: int) -> tuple[tuple[str, int], ...]:
-    """Returns how many rows `where` and `sample` dropped."""
+    """Apply `derive`, `where`, `factors` and `sample`, and return how many rows were dropped by which."""
     for name, text in spec.derive.items():
         with spec.at(f"derive.{name}"):
             _derive(script, str(name), str(text))
@@ -88,7 +88,10 @@ def _require_column(script: TableScript, key: str, name: str) -> None:
 
 
 def _parsed(script: TableScript, text: str) -> Node:
-    """Text becomes a factor in R only after the steps, unless this expression depends on its levels."""
+    """Parse an expression, and note the columns that it reads.
+
+    Text becomes a factor in R only after the steps, unless this expression depends on its levels.
+    """
     node = parse(text)
     script.columns_read.update(columns_in(node, script.frame.columns))
     for call in walk(node):

@@ -122,7 +122,10 @@ def _ifelse(a: Arguments) -> Value:
 
 
 def _as_numeric(a: Arguments) -> Value:
-    """Numerals give their values; a factor or other text gives the positions of its levels, from 1."""
+    """R's as.numeric().
+
+    Numerals give their values; a factor or other text gives the positions of its levels, from 1.
+    """
     x = a["x"]
     if x.is_numeric or x.kind == "date":
         return result(a.call, "number", x.numbers(), x)

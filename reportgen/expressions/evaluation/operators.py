@@ -130,7 +130,10 @@ def _is_iso_date(level: Any) -> bool:
 
 
 def _refuse_mistyped_level(column: Value, typed: Value, only_known: bool) -> None:
-    """R would match no row with "Setosa" for "setosa", and say nothing."""
+    """Refuse a typed level that seems to be a slip for one of the column's.
+
+    R would match no row with "Setosa" for "setosa", and say nothing.
+    """
     known = set(map(level_text, column.levels))
     folded = {label.casefold() for label in known}
     for label in map(level_text, typed.as_factor().levels if typed.rows is None else ()):

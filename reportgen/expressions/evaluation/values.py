@@ -33,10 +33,11 @@ _MOST_COUNTS = 12
 
 @dataclass(frozen=True, eq=False)
 class Value:
-    """Text, factors and dates hold positions in `levels`.
+    """The value of an expression.
 
-    A column has the table's `rows`; a constant or a list such as c(1, 2) has None. `undefined` marks the NaNs
-    that arithmetic made, as in log(-1): unlike missing values, they may not quietly drop a row.
+    Text, factors and dates hold positions in `levels`. A column has the table's `rows`; a constant or a list
+    such as c(1, 2) has None. `undefined` marks the NaNs that arithmetic made, as in log(-1): unlike missing
+    values, they may not quietly drop a row.
     """
 
     node: Node
@@ -87,7 +88,7 @@ class Value:
         )
 
     def refuse_stray_word(self) -> None:
-        """Text that is mostly numbers is a column of numbers with a slip in it."""
+        """Refuse text that is mostly numbers, since it is a column of numbers with a slip in it."""
         if self.kind != "text" or self.rows is None or _are_counts_and_bands(self.levels):
             return
         is_word = self.per_level([not is_number(level) for level in self.levels])
@@ -168,7 +169,7 @@ def levels_of(series: pd.Series) -> tuple[Any, ...]:
 
 
 def sorted_labels(labels: Sequence[str]) -> list[str]:
-    """Signs, then numbers by value, then letters, with case and accents only breaking ties."""
+    """Sort labels: signs, then numbers by value, then letters, with case and accents only breaking ties."""
     if all(map(is_number, labels)):
         return sorted(labels, key=lambda label: (float(label), label))
     return sorted(labels, key=_place)
@@ -189,7 +190,9 @@ def is_number(text: str) -> bool:
 
 
 def _are_counts_and_bands(labels: Sequence[str]) -> bool:
-    """Such as 0, 1, 2, 3+, unlike measurements among which <5 marks the limit of detection."""
+    """Whether the labels are like 0, 1, 2, 3+, and not measurements among which <5 marks the limit of
+    detection.
+    """
     counts = [int(label) for label in labels if label.isdecimal() and len(label) < 10]
     if len(labels) > 2 * _MOST_COUNTS or not counts or max(counts) - min(counts) > _MOST_COUNTS:
         return False
@@ -197,7 +200,7 @@ def _are_counts_and_bands(labels: Sequence[str]) -> bool:
 
 
 def name_rows(labels: pd.Index) -> str:
-    """Such as "row 3", or "rows 1, 2, 3, 5, 8 and 4 more"."""
+    """Name some rows for a message, as in "row 3" or "rows 1, 2, 3, 5, 8 and 4 more"."""
     more = f" and {len(labels) - 5:,} more" if len(labels) > 5 else ""
     return f"row{'s' * (len(labels) > 1)} {', '.join(map(str, labels[:5]))}{more}"
 
@@ -213,7 +216,10 @@ def result(node: Node, kind: ValueKind, data: NDArray[Any], *inputs: Value) -> V
 
 
 def require_same_length(node: Node, values: Sequence[Value]) -> None:
-    """R would recycle the shorter, which in a table is nearly always a slip."""
+    """Refuse values of different lengths.
+
+    R would recycle the shorter, which in a table is nearly always a slip.
+    """
     if len({(len(value.data), value.rows is None) for value in values if not value.is_scalar}) > 1:
         raise ReportError(
             f"{deparse(node)} pairs a list of values with something of another length",
@@ -232,11 +238,14 @@ def _plain(level: Any) -> Any:
 
 
 def _as_r_reads(levels: list[Any]) -> list[Any]:
-    """As integers if all are whole. R writes the integer 100000 in full, and the double as 1e+05."""
+    """The levels as integers if all are whole.
+
+    R writes the integer 100000 in full, and the double as 1e+05.
+    """
     plain = list(map(_plain, levels))
     return levels if any(isinstance(level, float) for level in plain) else plain
 
 
 def _identity(level: Any) -> str:
-    """R matches levels as text, so 4 and "4" are the same level."""
+    """The key by which levels are matched. R matches levels as text, so 4 and "4" are the same level."""
     return level_text(_plain(level))

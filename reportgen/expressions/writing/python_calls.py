@@ -30,7 +30,10 @@ def constant(value: Value) -> PythonCode:
 
 
 def is_finite_scalar(value: Value) -> bool:
-    """Other constants are written as their result: Python raises at 1/0, where R gives Inf."""
+    """Whether a constant is one finite number.
+
+    Others are written as their result, since Python raises at 1/0, where R gives Inf.
+    """
     return value.is_scalar and bool(np.isfinite(value.data[0]))
 
 

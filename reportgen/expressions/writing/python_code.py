@@ -1,4 +1,4 @@
-"""A tree as pandas code that gives the values of `evaluate`, no more guarded than the data need."""
+"""Write an expression as pandas code that agrees with `evaluate`, no more guarded than the data need."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -68,7 +68,10 @@ class PythonWriter:
         return PythonCode(f"pd.Series({code.text}, index={self.frame_name}.index, dtype={dtype})", value)
 
     def mask(self, node: Node) -> PythonCode:
-        """True where `node` is. Under & and | alone, a comparison may take NA as False, as pandas does."""
+        """Code for a mask that is true where `node` is.
+
+        Under & and | alone, a comparison may take NA as False, as pandas does.
+        """
 
         def joined(each: Node) -> list[Node]:
             if isinstance(each, Binary) and each.op in ("&", "|"):
@@ -183,5 +186,8 @@ def _comparison(op: str, left: PythonCode, right: PythonCode, value: Value, may_
 
 
 def _compares_itself(op: str, factor: Value, other: Value) -> bool:
-    """pandas compares a Categorical only with a constant or its own kind, and by size only if ordered."""
+    """Whether a factor can be compared without being turned into text.
+
+    pandas compares a Categorical only with a constant or its own kind, and by size only if ordered.
+    """
     return factor.ordered if op not in ("==", "!=") else other.rows is None or other.is_numeric

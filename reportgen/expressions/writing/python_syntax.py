@@ -32,7 +32,7 @@ class PythonCode:
         return self.text if self.strength >= strength else f"({self.text})"
 
     def then(self, suffix: str) -> "PythonCode":
-        """With a method called on it."""
+        """This code with a method called on it."""
         return PythonCode(f"{self.within(ATOM)}.{suffix}", self.value)
 
     def as_float(self) -> "PythonCode":
@@ -45,7 +45,7 @@ class PythonCode:
         return PythonCode(f"np.float64({self.text})", self.value)
 
     def as_operand(self) -> "PythonCode":
-        """Fit for arithmetic beside a float."""
+        """This code in a form that arithmetic with a float can take."""
         return self.as_float() if self.value.kind == "logical" else self
 
 

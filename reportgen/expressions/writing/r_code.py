@@ -1,4 +1,4 @@
-"""A tree as R code that gives our values."""
+"""Write an expression as R code that gives our values."""
 
 from collections.abc import Sequence
 
@@ -98,5 +98,8 @@ def _adjusted(node: Node, inputs: list[Value], value: Value) -> Node:
 
 
 def is_computed_text(value: Value) -> bool:
-    """The data's own text columns reach R as factors; text from ifelse() does not."""
+    """Whether the value is text that an expression made.
+
+    The data's own text columns reach R as factors; text from ifelse() does not.
+    """
     return value.kind == "text" and not isinstance(ungrouped(value.node), Name)

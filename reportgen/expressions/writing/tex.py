@@ -1,4 +1,4 @@
-"""A tree as mathematics."""
+"""Write an expression as TeX."""
 
 from reportgen.expressions.deparse import deparse
 from reportgen.expressions.nodes import Binary, Call, Group, Name, Node, Number, Unary, fold
@@ -16,7 +16,9 @@ _FUNCTIONS = {
 
 
 def to_tex(node: Node) -> str:
-    """`I()` becomes the parentheses, if any, that its contents need as a term of a model."""
+    """An expression as TeX. `I()` becomes the parentheses, if any, that its contents need as a term of a
+    model.
+    """
     return fold(node, _typeset)
 
 

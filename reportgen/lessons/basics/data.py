@@ -1,4 +1,4 @@
-"""A first look at the table."""
+"""The lesson `data`: the table's columns and first rows, and the rows that the model uses."""
 
 from functools import cached_property
 

@@ -22,7 +22,7 @@ MOST_TERMS = 6  # in a sum that a student works out
 
 
 def ordinary_observation(fit: LinearFit, place: float) -> int:
-    """One whose residual is at this place among them, from 0 for the largest to 1.
+    """The observation whose residual has this place by size, from 0 for the largest to 1 for the smallest.
 
     It is neither of those whose residuals the exercises on diagnostics and influence print.
     """

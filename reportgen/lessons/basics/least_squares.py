@@ -33,7 +33,7 @@ class LeastSquares(LinearFacts):
 
     @property
     def aliased_columns(self) -> list[tuple[str, str]]:
-        """Each with the equation that gives it from the others."""
+        """Each aliased column, with the equation that gives it from the other columns."""
         sums = {name: tex_sum(of.values(), map(self.column_tex, of)) for name, of in self.fit.aliased.items()}
         return [(name, f"{self.column_tex(name)} = {' '.join(terms)}") for name, terms in sums.items()]
 

@@ -15,7 +15,7 @@ class LinearFacts(Facts[LinearFit]):
 
     @property
     def df_model_tex(self) -> str:
-        """The same in a formula, ready to divide by."""
+        """The degrees of freedom of the regression for a formula, in brackets if they are a difference."""
         if self.by_sums:
             return str(self.fit.df_model)
         return r"(\dfm)" if self.intercept and not self.apart else r"\dfm"

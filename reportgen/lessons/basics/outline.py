@@ -49,7 +49,7 @@ class OutlinedModel:
 
     @property
     def brings_instruments(self) -> bool:
-        """It is the first model with instruments."""
+        """Whether this is the document's first model with instruments."""
         fit = self.facts.fit
         is_first = not any(each.instrumented for each in self.earlier)
         return (
@@ -61,7 +61,7 @@ class OutlinedModel:
 
     @property
     def brings_a_sandwich(self) -> bool:
-        """It is the first model with its kind of `vcov`."""
+        """Whether this is the document's first model with its kind of `vcov`."""
         kinds = [fit.vcov and fit.vcov.kind[:2] for fit in (*self.earlier, self.facts.fit)]
         return bool(kinds[-1]) and kinds[-1] not in kinds[:-1] and self._has_errors("robust-errors")
 
@@ -109,7 +109,7 @@ class OutlinedModel:
 
     @property
     def tests(self) -> list[OutlinedTest]:
-        """One picture of a null distribution is enough."""
+        """The model's hypotheses, each with its lesson. Only the first plots its null distribution."""
         situation = self.facts.situation
         own = {name: h for name, h in situation.hypotheses.items() if situation.tested.get(name) == self.name}
         return [
@@ -140,7 +140,7 @@ class Outline(Facts[Fit]):
 
     @property
     def describes_the_data(self) -> bool:
-        """Some test without a model is of the first table, or the document has nothing else."""
+        """Whether some test without a model is of the first table, or the document has nothing else."""
         samples = [test.sample for test in self.situation.sample_tests.values()]
         return any(each.data is self.dataset.frame for each in samples) or not (
             samples or self.situation.models
@@ -148,7 +148,7 @@ class Outline(Facts[Fit]):
 
     @property
     def sample_tests(self) -> list[OutlinedSampleTest]:
-        """One picture of a null distribution is enough."""
+        """The tests that need no model, each with its lesson. Only the first plots its null distribution."""
         settings, tests = self.situation.settings, list[OutlinedSampleTest]()
         described = {None, next(iter(settings.tables))}
         for name, h in self.situation.sample_tests.items():

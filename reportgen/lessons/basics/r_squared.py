@@ -52,7 +52,10 @@ class RSquared(LinearFacts):
 
     @property
     def library_agrees(self) -> bool:
-        """R before 4.3 counts an offset as explained, and statsmodels finds an intercept among dummies."""
+        """Whether the library's R² is ours.
+
+        R before 4.3 counts an offset as explained, and statsmodels finds an intercept among dummies.
+        """
         differs = self.has_offset if self.language == "r" else self.statsmodels and not self.intercept
         return self.has_adjusted and not differs
 

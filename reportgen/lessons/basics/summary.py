@@ -66,7 +66,7 @@ class Summary(ErrorFacts[Fit]):
 
     @property
     def shares_variables(self) -> bool:
-        """Some variable has more than one coefficient."""
+        """Whether some variable has more than one coefficient."""
         return any(len(effect.coefficients) > 1 for effect in self.effects)
 
     @cached_property
@@ -75,7 +75,10 @@ class Summary(ErrorFacts[Fit]):
 
     @property
     def sigma_is_typical(self) -> bool:
-        """With normal errors the median miss is two thirds of σ."""
+        """Whether σ̂ is near the size of a usual miss.
+
+        With normal errors the median miss is two thirds of σ.
+        """
         return self.median_miss > 0.45 * self._linear_fit.sigma
 
     @cached_property

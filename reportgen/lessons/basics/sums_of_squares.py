@@ -26,7 +26,10 @@ class SumsOfSquares(LinearFacts):
 
     @property
     def has_library_table(self) -> bool:
-        """statsmodels has a table only for a formula, and it is ours only if the terms are in our order."""
+        """Whether statsmodels can print this table.
+
+        statsmodels has a table only for a formula, and it is ours only if the terms are in our order.
+        """
         library = self.model_code.statsmodels
         return bool(library.formula) and library.order == sorted(library.order) and not self.weighted
 

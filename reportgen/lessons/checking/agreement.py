@@ -15,7 +15,7 @@ from reportgen.numbers import SMALLEST_P, number
 class Disagreement(Exception):
     """A lesson's code has failed a check."""
 
-    place = ""  # of the code, if it is a named chunk
+    place = ""  # where the code stands, if it is a named chunk
 
 
 def _differs(by_hand: str, engine: str, entry: str = "") -> Disagreement:
@@ -23,7 +23,9 @@ def _differs(by_hand: str, engine: str, entry: str = "") -> Disagreement:
 
 
 def to_digits(by_hand: NDArray[Any], expected: Any, digits: int, scale: Any = 0.0) -> str:
-    """Each value is within 10^−digits of the engine's, relative to that value or to `scale` if larger."""
+    """Require that each value is within 10^−digits of the engine's, relative to that value or to `scale` if
+    larger.
+    """
     wanted = np.asarray(expected, dtype=float)
     size = np.fmax(np.abs(np.where(np.isfinite(wanted), wanted, 0)), np.asarray(scale, dtype=float))
     _compare(by_hand, wanted, 10.0**-digits * size, digits + 3)
@@ -36,7 +38,10 @@ def exactly(by_hand: NDArray[Any], expected: Any) -> str:
 
 
 def on_log_scale(by_hand: NDArray[Any], log_p: Any, digits: int) -> str:
-    """For p-values. A relative error d in a statistic moves log p by up to about 2d·|log p|."""
+    """Require that p-values agree on a log scale.
+
+    A relative error d in a statistic moves log p by up to about 2d·|log p|.
+    """
     floor = math.log(SMALLEST_P)
     wanted = np.asarray(log_p, dtype=float).ravel()
     _same_size(by_hand, wanted)

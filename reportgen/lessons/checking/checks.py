@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 @dataclass(frozen=True)
 class Close:
-    """Each value agrees to the page's digits, relative to the larger of itself and `scale`."""
+    """A check that each value agrees to the page's digits, relative to the larger of itself and `scale`."""
 
     expression: str
     expected: Any

@@ -18,7 +18,7 @@ LEAST_DIGITS = 3
 @dataclass(frozen=True)
 class DisplayedNumber:
     text: str
-    unit: float  # of its last digit
+    unit: float  # the value of a 1 in its last digit
     statement: str  # the code that displayed it
 
 

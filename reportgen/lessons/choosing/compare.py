@@ -117,7 +117,7 @@ class Compare(Facts[Fit]):
 
     @property
     def ignores_overdispersion(self) -> bool:
-        """The lesson's own model fits most closely, and is still overdispersed."""
+        """Whether the lesson's own model fits most closely, and is still overdispersed."""
         if self.linear or any(fit.deviance < self.fit.deviance for fit in self.fits.values()):
             return False
         return GeneralizedFacts(self.situation).ignores_overdispersion
@@ -140,7 +140,7 @@ class Compare(Facts[Fit]):
 
     @property
     def has_adjusted(self) -> bool:
-        """Every model has an R², and each is a share of the same sum of squares about the mean."""
+        """Whether every model has an R², and each is a share of the same sum of squares about the mean."""
         designs = [fit.design for fit in self.fits.values()]
         return self.all_linear and all(design.intercept and design.offset is None for design in designs)
 
@@ -152,7 +152,10 @@ class Compare(Facts[Fit]):
         return [getattr(fit, attribute) for fit in self.fits.values()]
 
     def _ranking(self, criterion: str) -> Ranking:
-        """Models that differ only by rounding keep their order."""
+        """The models from best to worst by one criterion.
+
+        Models that differ only by rounding keep their order.
+        """
         values = self._column(criterion)
         behind = {name: round(value - min(values), 8) for name, value in zip(self.fits, values, strict=True)}
         return Ranking(sorted(behind, key=behind.__getitem__), behind)
@@ -219,7 +222,7 @@ class Compare(Facts[Fit]):
 
     @property
     def likelihood_needs_rows(self) -> bool:
-        """−2ℓ takes more than the deviance and the number of rows."""
+        """Whether −2ℓ depends on more than the deviance and the number of rows."""
         return self.weighted or not (self.fit.family == "gaussian" or self.fit.family.of_trials)
 
     @property

@@ -38,7 +38,7 @@ class CrossValidation(FoldFacts[Fit]):
 
     @property
     def excess(self) -> float:
-        """By what share the error on unseen rows exceeds that of the fit to them."""
+        """The share by which the error on unseen rows exceeds the error on the rows that were fitted."""
         return (self.loo.rmse if self.linear else self.held_out.mean) / self.in_sample - 1
 
     @property
@@ -47,7 +47,7 @@ class CrossValidation(FoldFacts[Fit]):
 
     @cached_property
     def in_sample(self) -> float:
-        """The same measure for the fit to all the rows, over the rows that can be predicted."""
+        """The error of the fit to all the rows, taken over the rows that cross-validation can predict."""
         if self.linear:
             return math.sqrt(np.mean(np.delete(self._linear.e, self.loo.unknown) ** 2))
         return float(np.mean(self._generalized.deviance_residuals[self.held_out.predicted] ** 2))
@@ -109,7 +109,7 @@ class CrossValidation(FoldFacts[Fit]):
 
     @cached_property
     def asked_error(self) -> SimpleNamespace:
-        """Of the third worst prediction: other lessons ask about the most extreme observation."""
+        """An exercise on the third worst leave-one-out error. Other lessons ask about the worst."""
         fit, sizes = self._linear, np.nan_to_num(np.abs(self.loo.errors), nan=-1)
         i = np.argsort(-sizes, kind="stable")[min(2, fit.n - len(self.loo.unknown) - 1)]
         given = {"e": fit.e[i], "h": np.asarray(fit.leverage)[i]}
@@ -190,7 +190,10 @@ class CrossValidation(FoldFacts[Fit]):
 
     @cached_property
     def asked_deviance(self) -> SimpleNamespace | None:
-        """From a split of the engine's own, so that a homework runs no code. None if every fold fails."""
+        """An exercise on the held-out deviance, or None if every fold fails.
+
+        The engine deals its own folds, so that a homework runs no code.
+        """
         fold = cross_validation.folds_of(self.fit.n, self.fold_count, self.seed)
         try:
             held_out = cross_validation.k_fold_deviance(self._generalized, fold)

@@ -11,7 +11,7 @@ from reportgen.stats.fitting.compensated import Array
 
 
 class FoldFacts(Facts[F]):
-    """For a lesson whose chunk `folds` deals the rows into folds."""
+    """The facts of a lesson whose chunk `folds` deals the rows into folds."""
 
     folds = Option[int | None]()
 

@@ -34,7 +34,7 @@ class LassoRegression(PenalizedFacts, FoldFacts[LinearFit]):
 
     @cached_property
     def result(self) -> Lasso:
-        """With the folds that the page's code deals."""
+        """The lasso, cross-validated with the folds that the page's code deals."""
         with refusing():
             result = lasso(self.fit, self.lambda_, folds=self.fold)
             _ = result.cv_error
@@ -53,12 +53,12 @@ class LassoRegression(PenalizedFacts, FoldFacts[LinearFit]):
 
     @property
     def is_plain(self) -> bool:
-        """Coordinate descent with no shortcut is quick enough."""
+        """Whether coordinate descent with no shortcut is quick enough."""
         return self._condition * len(self.slope_names) * self.fold_count / 10 < MOST_UPDATES
 
     @property
     def loses_a_column(self) -> bool:
-        """Some column is constant once a fold is left out."""
+        """Whether some column is constant once a fold is left out."""
         return any(np.isinf(each.scales).any() for each in self._training)
 
     @property
@@ -100,14 +100,17 @@ class LassoRegression(PenalizedFacts, FoldFacts[LinearFit]):
 
     @property
     def has_library(self) -> bool:
-        """glmnet needs two columns, and can stall. statsmodels never brings back a slope that was 0."""
+        """Whether the usual library can make this fit.
+
+        glmnet needs two columns, and can stall. statsmodels never brings back a slope that was 0.
+        """
         if self.language == "python":
             return not self.statsmodels
         return len(self.slope_names) > 1 and self.r_has("glmnet") and self._is_well_determined
 
     @property
     def _is_well_determined(self) -> bool:
-        """No other column could stand in for those in the fit."""
+        """Whether no other column could stand in for those in the fit."""
         result = self.result
         pulls = np.abs((result.data.y - result.data.Z @ result.slopes) @ result.data.Z) / self.fit.n
         Z = result.data.Z[:, pulls >= result.penalty * (1 - 1e-6)]
@@ -119,7 +122,10 @@ class LassoRegression(PenalizedFacts, FoldFacts[LinearFit]):
 
     @property
     def _glmnet_validates(self) -> bool:
-        """cv.glmnet wants three folds of three rows, a response that varies in each fit, and one solution."""
+        """Whether cv.glmnet can choose the penalty.
+
+        cv.glmnet wants three folds of three rows, a response that varies in each fit, and one solution.
+        """
         is_enough = self.fold_count >= 3 and self.fit.n >= 3 * self.fold_count
         is_unique = self._condition < GLMNET_CONDITION or (self.is_wide and self._is_continuous)
         return is_enough and is_unique and all(np.ptp(each.y) > 0 for each in self._training)
@@ -136,7 +142,10 @@ class LassoRegression(PenalizedFacts, FoldFacts[LinearFit]):
 
     @cached_property
     def asked_fit(self) -> Lasso:
-        """At a round penalty that keeps some slope. It needs no folds, so a homework runs no code."""
+        """The lasso for the exercises, at a round penalty that keeps some slope.
+
+        It needs no folds, so a homework runs no code.
+        """
         return lasso(self.fit, float(f"{self._unvalidated.largest / 3:.2g}"))
 
     @cached_property
@@ -159,7 +168,7 @@ class LassoRegression(PenalizedFacts, FoldFacts[LinearFit]):
 
     @property
     def asked_tolerance(self) -> float:
-        """The same for each slope, since one may be 0."""
+        """One absolute tolerance for all the slopes that are asked for, since one of them may be 0."""
         return float(np.abs(self.asked_fit.slopes).max()) / 100
 
     @cached_property

@@ -12,7 +12,7 @@ def library_digits(fit: Fit) -> int:
 
 
 def scoring_is_safe(fit: Fit) -> bool:
-    """Reweighted least squares with this link converges without halving its steps."""
+    """Whether reweighted least squares with this link converges without halving its steps."""
     return (fit.family.of_trials and fit.link in ("logit", "probit")) or (
         fit.family.of_counts and fit.link == "log"
     )
@@ -27,5 +27,5 @@ def library_fit(facts: Facts[F], fit: Fit, name: str, source: str = "") -> str:
 
 
 def statsmodels_has_aic(fit: Fit) -> bool:
-    """Its likelihood is R's, which it is not with prior weights or a dispersion."""
+    """Whether statsmodels' likelihood is R's. It is not with prior weights or an estimated dispersion."""
     return fit.linear or not (fit.family.estimates_dispersion or fit.design.weights is not None)

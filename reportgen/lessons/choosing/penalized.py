@@ -46,7 +46,7 @@ class PenalizedFacts(Facts[LinearFit]):
 
     @property
     def _sizes(self) -> Array:
-        """Ranks the slopes by their size at the chosen penalty, and then along the path."""
+        """A size for each slope: its size at the chosen penalty, with ties broken by the rest of its path."""
         return np.abs(self.result.slopes) + 1e-9 * np.abs(self.result.scaled_path).sum(axis=0)
 
     @property

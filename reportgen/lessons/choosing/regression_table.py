@@ -91,7 +91,10 @@ class RegressionTable(Facts[Fit]):
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """For the coefficients and responses that have better words than their names. None is used twice."""
+        """The labels of the coefficients and responses that have better words than their names.
+
+        No label is used twice.
+        """
         labels = {
             fit.design.names[j]: self._label(fit, term, fit.design.names[j])
             for fit in self.fits.values()
@@ -111,7 +114,7 @@ class RegressionTable(Facts[Fit]):
 
     @property
     def scales_differ(self) -> bool:
-        """The models' coefficients are in different units."""
+        """Whether the models' coefficients are in different units."""
         return self._differ([(fit.design.response, fit.link) for fit in self.fits.values()])
 
     @property
@@ -125,7 +128,7 @@ class RegressionTable(Facts[Fit]):
 
     @property
     def ignores_overdispersion(self) -> bool:
-        """The lesson's own model is in the table, and is overdispersed."""
+        """Whether the lesson's own model is in the table, and is overdispersed."""
         is_listed = not self.linear and self.model in self.fits
         return is_listed and GeneralizedFacts(self.situation).ignores_overdispersion
 
@@ -163,7 +166,7 @@ class RegressionTable(Facts[Fit]):
 
     @property
     def critical_values(self) -> list[float]:
-        """For one, two and three stars."""
+        """The critical values for one, two and three stars."""
         return sorted(-self.entry.fit.quantile(level / 2) for level in STARS)
 
     # Code
@@ -235,7 +238,7 @@ class RegressionTable(Facts[Fit]):
     # Checks
 
     def _digits(self, fit: Fit) -> int:
-        """Libraries stop iterating sooner than the engine."""
+        """The digits to check in a library's fit. Libraries stop iterating sooner than the engine."""
         return library_digits(fit) if fit.linear else 2
 
     def _check_numbers(self, name: str, fit: Fit) -> Checks:

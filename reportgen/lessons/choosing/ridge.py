@@ -29,7 +29,7 @@ class RidgeRegression(PenalizedFacts):
 
     @property
     def uses_decomposition(self) -> bool:
-        """Solving the normal equations would lose digits."""
+        """Whether solving the normal equations would lose digits."""
         return self.precision.qr or self.is_wide
 
     @property
@@ -83,7 +83,10 @@ class RidgeRegression(PenalizedFacts):
 
     @property
     def has_library(self) -> bool:
-        """lm.ridge takes no weights, needs two slopes, and would keep the columns that we leave out."""
+        """Whether the usual library can make this fit.
+
+        lm.ridge takes no weights, needs two slopes, and would keep the columns that we leave out.
+        """
         return self.language == "python" or not (self.weighted or self.left_out or len(self.slope_names) < 2)
 
     @property
@@ -108,7 +111,7 @@ class RidgeRegression(PenalizedFacts):
 
     @cached_property
     def asked_shares(self) -> list[SimpleNamespace]:
-        """Along the directions of the largest eigenvalue and, if there is another, the smallest."""
+        """An exercise on the shrinking along the directions of the largest and the smallest eigenvalue."""
         values, penalty = self.result.eigenvalues, self.asked_penalty
         ends = [values[0], values[-1]][: len(values)]
         return [solved(1 / (1 + penalty / xi), lambda xi: xi / (xi + penalty), xi=xi) for xi in ends]

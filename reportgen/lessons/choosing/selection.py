@@ -89,7 +89,7 @@ class Selection(Facts[Fit]):
 
     @property
     def keeps_a_power_alone(self) -> bool:
-        """The chosen model has a square of x, say, whether written or stored, and has lost x."""
+        """Whether the chosen model has a square of x, say, whether written or stored, and has lost x."""
         lost = set(self.search.labels) - set(self.last.labels)
         kept = (self.effects.of_term(term) for term in self.design.terms if term.label in self.last.labels)
         return any(len(each.variables) == 1 and lost.intersection(each.lower) for each in kept)
@@ -113,7 +113,10 @@ class Selection(Facts[Fit]):
 
     @property
     def library_searches(self) -> bool:
-        """R's step() only approximates a gamma model's AIC, and takes no starting values or tolerance."""
+        """Whether the library can repeat the search.
+
+        R's step() only approximates a gamma model's AIC, and takes no starting values or tolerance.
+        """
         if self.language == "python":
             return not self.statsmodels
         needs_help = isinstance(self.search, GeneralizedSearch) and self.search.is_beyond_r
@@ -159,7 +162,7 @@ class Selection(Facts[Fit]):
 
     @property
     def asked_best(self) -> list[str]:
-        """Those of the drops that lower the score most, if any lowers it."""
+        """The terms of `asked_drops` whose removal lowers the score most, if any lowers it."""
         least = min(drop.change.expected for drop in self.asked_drops)
         return [drop.label for drop in self.asked_drops if drop.change.expected < min(0, least + 1e-6)]
 

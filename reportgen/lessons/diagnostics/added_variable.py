@@ -46,7 +46,7 @@ class AddedVariable(Facts[LinearFit]):
 
     @property
     def is_a_whole_variable(self) -> bool:
-        """The column can move while the others stay fixed, and is the only one for its variable."""
+        """Whether the column can move while the others stay fixed, and is the only one for its variable."""
         meaning = self.meaning
         return bool(
             meaning and meaning.stands_alone and len(meaning.term.columns) == len(meaning.variables) == 1
@@ -54,7 +54,7 @@ class AddedVariable(Facts[LinearFit]):
 
     @property
     def moves_with_others(self) -> bool:
-        """Its variable is in other columns too, and they are not just a factor's other levels."""
+        """Whether the column's variable is in other columns too, besides a factor's other levels."""
         assert self.meaning
         variables = [self.design.variables[label] for label in self.meaning.term.variables]
         is_basis = len(self.meaning.term.columns) > 1 and any(each.kind == "basis" for each in variables)
@@ -66,7 +66,7 @@ class AddedVariable(Facts[LinearFit]):
 
     @property
     def nothing_is_left(self) -> bool:
-        """The other columns fit the response exactly."""
+        """Whether the other columns fit the response exactly."""
         return math.isnan(self.found.correlation)
 
     @property
@@ -109,7 +109,7 @@ class AddedVariable(Facts[LinearFit]):
 
     @cached_property
     def library_draws_the_plot(self) -> bool:
-        """car and statsmodels have a call for it, which serves for an ordinary model."""
+        """Whether car or statsmodels can draw the plot, as they can for an ordinary model."""
         fit, precision = self.fit, self.precision
         is_awkward = self.weighted or self.has_offset or fit.aliased or precision.qr or precision.centred
         is_ordinary = self.intercept and fit.rank > 2 and not (is_awkward or fit.perfect or self.is_dense)

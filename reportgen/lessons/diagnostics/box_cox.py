@@ -65,7 +65,10 @@ class BoxCox(Facts[LinearFit]):
 
     @property
     def library_agrees(self) -> bool:
-        """MASS leaves out the weights, and only our own function keeps the digits of a narrow response."""
+        """Whether the library finds the same power.
+
+        MASS leaves out the weights, and only our own function keeps the digits of a narrow response.
+        """
         if self.uses_our_library:
             return not self.power.flat
         is_hard = self.power.flat or self.profile.narrow or not library_agrees(self)

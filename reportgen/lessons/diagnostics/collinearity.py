@@ -58,7 +58,7 @@ class Collinearity(Facts[LinearFit]):
 
     @property
     def tied_for_worst(self) -> list[str]:
-        """Two terms, for instance, always have the same inflation."""
+        """The terms that share the largest inflation, as the only two terms of a model always do."""
         return [each.label for each in self.terms if each.per_column > self.worst.per_column * (1 - 1e-9)]
 
     @property
@@ -67,7 +67,7 @@ class Collinearity(Facts[LinearFit]):
 
     @property
     def is_generalized(self) -> bool:
-        """Some term has several columns."""
+        """Whether some term has several columns."""
         return any(len(term.columns) > 1 for term in self.terms)
 
     @property
@@ -105,7 +105,7 @@ class Collinearity(Facts[LinearFit]):
 
     @cached_property
     def depends_on_coding(self) -> bool:
-        """Other contrasts, or another origin for a variable, would change the values but not the fit."""
+        """Whether other contrasts, or a shifted variable, would change the values but not the fit."""
         terms = self.design.terms
         meanings = zip(terms, map(self.effects.of_term, terms), strict=True)
         return any(
@@ -126,7 +126,10 @@ class Collinearity(Facts[LinearFit]):
 
     @property
     def library_agrees(self) -> bool:
-        """R inverts a matrix of correlations, which must keep some digits."""
+        """Whether the library finds the same factors.
+
+        R inverts a matrix of correlations, which must keep some digits.
+        """
         return self.uses_our_library or (
             library_agrees(self) and inflation.vif_of_columns(self.fit).max() < 1e9
         )

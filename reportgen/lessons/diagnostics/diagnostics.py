@@ -1,20 +1,19 @@
-"""Standardized residuals, their plots, and what those show."""
+"""The lesson `diagnostics`: standardized residuals, their plots, and tests of fit for counts."""
 
 import math
 from functools import cached_property
 from types import SimpleNamespace
-from typing import cast
 
 import numpy as np
 
 from reportgen.lessons.checking.checks import Checks, Close, Equal, Holds, PValue
-from reportgen.lessons.diagnostics.observations import ObservationFacts, largest_first
+from reportgen.lessons.diagnostics.observations import largest_first
+from reportgen.lessons.diagnostics.pattern_facts import PatternFacts
 from reportgen.lessons.effects.curves import panel_grid
 from reportgen.lessons.writing.arithmetic import worked
-from reportgen.stats import Fit, GeneralizedFit
 from reportgen.stats.diagnostics import measures, patterns
 from reportgen.stats.diagnostics.binned_residuals import ResidualBins, binned, expected_counts
-from reportgen.stats.diagnostics.patterns import Pattern, ResidualAxis
+from reportgen.stats.diagnostics.patterns import ResidualAxis
 from reportgen.stats.inference.distributions import chisq_log_p, t_log_p
 
 MOST_PANELS = 16
@@ -22,19 +21,15 @@ MOST_NAMED_LEVELS = 20
 LEAST_DF = 5
 
 
-class Diagnostics(ObservationFacts[Fit]):
+class Diagnostics(PatternFacts):
     longest_label = 6
 
     def require(self) -> None:
         self.require_residuals()
 
-    @property
-    def _generalized(self) -> GeneralizedFit:
-        return cast(GeneralizedFit, self.fit)
-
     @cached_property
     def position(self) -> int:
-        """Of the largest standardized residual."""
+        """The position of the largest standardized residual."""
         return int(largest_first(np.abs(self.r))[0])
 
     @property
@@ -49,7 +44,10 @@ class Diagnostics(ObservationFacts[Fit]):
 
     @property
     def is_tiny(self) -> bool:
-        """In a linear model no standardized residual can exceed √df, which is then 2 at most."""
+        """Whether the sample is too small for the rule that a residual beyond 2 is large.
+
+        In a linear model no standardized residual can exceed √df, which is then 2 at most.
+        """
         return self.fit.df_residual < LEAST_DF
 
     @property
@@ -58,16 +56,15 @@ class Diagnostics(ObservationFacts[Fit]):
 
     @property
     def expected_beyond_two(self) -> float:
-        """With normal errors. A standardized residual of 2 is a studentized one of t."""
+        """How many standardized residuals would lie beyond ±2 if the errors were normal.
+
+        Here t is the studentized residual that goes with a standardized one of 2.
+        """
         df = self.fit.df_residual
         expected = self.free * math.exp(t_log_p(2 * math.sqrt((df - 1) / (df - 4)), df - 1))
         return round(expected) if expected > 2 else float(f"{expected:.1g}")
 
     # The plots
-
-    @cached_property
-    def _predictors(self) -> list[ResidualAxis]:
-        return patterns.predictor_axes(self.fit)
 
     @property
     def has_too_many_predictors(self) -> bool:
@@ -102,13 +99,13 @@ class Diagnostics(ObservationFacts[Fit]):
 
     @property
     def has_long_ticks(self) -> bool:
-        """Some factor's levels would overprint if written side by side."""
+        """Whether some factor's levels would overprint if written side by side."""
         widths = (len(ticks) * (1 + max(map(len, ticks))) for ticks in map(self.ticks, self.panels) if ticks)
         return max(widths, default=0) > min(50, 66 / self.grid[1])
 
     @property
     def shows_trend(self) -> bool:
-        """There are enough different fitted values for a local average."""
+        """Whether there are enough different fitted values for a local average."""
         fitted = patterns.fitted_axis(self.fit).values
         return len(np.unique((fitted / (np.ptp(fitted) or 1)).round(8))) >= 10
 
@@ -117,98 +114,24 @@ class Diagnostics(ObservationFacts[Fit]):
         return self.language == "r" and self.library_agrees
 
     def marked(self) -> list[int]:
-        """Each panel labels its own extremes, and R's panels use residuals of several kinds."""
+        """The positions that the panels label.
+
+        Each panel labels its own extremes, and R's panels use residuals of several kinds.
+        """
         sizes = [self.r] if self.leverages_are_equal else [self.r, self.cook]
         if self.language == "r":
             raw = self.fit.residuals.to_numpy() if self.linear else measures.pearson_residuals(self.fit)
             sizes += [raw, measures.standardized(self.fit, pearson=True)]
         return [int(i) for each in sizes for i in largest_first(np.abs(each))[: self.count]]
 
-    # What they show
-
-    @cached_property
-    def _axes(self) -> list[ResidualAxis]:
-        """With one factor or one straight line, the fitted values only repeat the predictor."""
-        own = self._predictors
-        is_repeat = len(own) == 1 and (own[0].is_factor or self.fit.df_model == 1) and not self.has_offset
-        return own if is_repeat else [patterns.fitted_axis(self.fit), *own]
-
-    @cached_property
-    def _curves(self) -> list[Pattern]:
-        return patterns.curves(self.fit, self._axes)
-
-    @property
-    def can_curve(self) -> bool:
-        return bool(self._curves)
-
-    @cached_property
-    def curve(self) -> Pattern | None:
-        return patterns.clearest_curve(self._curves, self.alpha)
-
-    @property
-    def hint_of_curve(self) -> Pattern | None:
-        """One that would be clear if it were the only one looked for."""
-        hints = (each for each in self._curves if patterns.clearest_curve([each], self.alpha))
-        return min(hints, key=lambda each: round(each.log_p, 6), default=None)
-
-    @cached_property
-    def curve_rests_on_influential(self) -> bool:
-        """There is a clear curve, but its test finds none without the influential points."""
-        if not self.curve or not self.influential:
-            return False
-        rest = patterns.curves(self.fit, [self.curve.axis], self.positions_of_influential)
-        is_wave = self.curve.direction == "uneven"
-        return any(
-            (each.direction == "uneven") == is_wave and each.log_p > math.log(self.alpha) for each in rest
-        )
-
-    @cached_property
-    def _spreads(self) -> list[Pattern]:
-        return [] if self.is_sparse else patterns.spreads(self.fit, self._axes)
-
-    @cached_property
-    def spread(self) -> Pattern | None:
-        return patterns.clearest_spread(self._spreads, self.alpha)
-
-    @property
-    def spread_is_even(self) -> bool:
-        """Along no axis is one stretch twice as spread as another."""
-        return bool(self._spreads) and max(each.size for each in self._spreads) < 2
-
-    @property
-    def spread_is_in_doubt(self) -> bool:
-        """One wild point widens its stretch of any axis, and is told of by itself."""
-        is_one_point = self.linear and self.shape == "one-point"
-        return bool(self._spreads) and not (self.spread_is_even or is_one_point)
-
-    @cached_property
-    def shape(self) -> str | None:
-        """As `patterns.shape`, or "one-point" if the largest residual alone makes the departure."""
-        if len(np.unique(self.design.y)) == 2:
-            return "two-valued"
-        r = self.r[largest_first(np.abs(self.r))[: self.free]]
-        shape = patterns.departure_from_normal(r)
-        if shape in (None, "normal", "light-tailed"):
-            return shape
-        rest = patterns.departure_from_normal(r[1:], least=0)
-        if rest == "normal" and abs(r[0]) > max(3, 1.3 * abs(r[1])):
-            return "one-point"
-        # If one point decides which way the residuals lean, then both tails are long.
-        return shape if rest in ("normal", "light-tailed", shape) else "heavy-tailed"
-
     # Counts
-
-    @cached_property
-    def is_sparse(self) -> bool:
-        """The response takes so few values that single residuals fall in bands."""
-        family = self.fit.family
-        if family.of_trials:
-            return not self.glm.is_fraction and bool(np.median(self._generalized.trials) < 5)
-        return family.of_counts and bool(np.median(self.fit.fitted) < 2) and not (self.design.y % 1).any()
 
     @property
     def can_be_binned(self) -> bool:
-        """If the model leaves no room for a curve, every bin would average 0."""
+        """Whether a plot of binned residuals can show anything.
+
+        If the model leaves no room for a curve, every bin would average 0.
+        """
         return self.is_sparse and self.fit.n >= 20 and self.can_curve
 
     @property
@@ -222,14 +145,14 @@ class Diagnostics(ObservationFacts[Fit]):
 
     @property
     def too_many_bins_miss(self) -> bool:
-        """By a binomial test, with 1 in 20 expected outside."""
+        """Whether more bins miss than the 1 in 20 expected, by a binomial test."""
         count, outside = len(self.bins.mean), self.bins.outside
         chance = sum(math.comb(count, i) * 0.05**i * 0.95 ** (count - i) for i in range(outside, count + 1))
         return chance < self.alpha
 
     @property
     def can_test_fit(self) -> bool:
-        """The family fixes the variance, and the counts are large enough for a chi-square test."""
+        """Whether the family fixes the variance, and the counts are large enough for a chi-square test."""
         if self.linear or self.fit.family.estimates_dispersion or self.fit.vcov:
             return False
         return self.glm.can_show_dispersion and not self.is_sparse
@@ -244,7 +167,7 @@ class Diagnostics(ObservationFacts[Fit]):
 
     @property
     def fit_p_values(self) -> list[float]:
-        """From the deviance, and from Pearson's statistic."""
+        """The p-values of the tests of fit by the deviance and by Pearson's statistic."""
         return [math.exp(log_p) for log_p in self._fit_log_p]
 
     @property

@@ -46,7 +46,7 @@ class InfluenceExercises(Influence):
 
     @property
     def asked_miss(self) -> SimpleNamespace:
-        """By how much the linear fit without the most influential observation misses it."""
+        """An exercise on how far the fit without the most influential observation misses that observation."""
         fit, i, given = self.fit, self.position, self.asked_distance
         shift = self.design.X[i, list(fit.kept)] @ (self.without - fit.beta)
         return solved(fit.residuals.iloc[i] - shift, lambda: given.e / (1 - given.h))
@@ -79,7 +79,9 @@ class AddedVariableExercises(AddedVariable):
 class CollinearityExercises(Collinearity):
     @cached_property
     def asked_term(self) -> Inflation:
-        """One with a single column, if there is one: by preference the lesson's own."""
+        """The term for the exercises: one with a single column if possible, and by preference the lesson's
+        own.
+        """
         terms = [self.own, *self.terms]
         return min(terms, key=lambda term: (term.vif > LARGEST_VIF, len(term.columns) > 1))
 
@@ -113,7 +115,7 @@ class BoxCoxExercises(BoxCox):
 
     @property
     def can_test_one(self) -> bool:
-        """The power 1 is in the range that was searched."""
+        """Whether the power 1 is in the range that was searched."""
         return self.power.covers_one is not None
 
     @cached_property

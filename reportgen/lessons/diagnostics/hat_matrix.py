@@ -65,7 +65,7 @@ class HatMatrix(ObservationFacts[LinearFit]):
 
     @property
     def can_be_high(self) -> bool:
-        """Twice the average is a possible leverage."""
+        """Whether twice the average is a possible leverage."""
         return self.average < 0.5
 
     def marked(self) -> list[int]:

@@ -50,7 +50,7 @@ class Influence(ObservationFacts[Fit]):
 
     @cached_property
     def position(self) -> int:
-        """Of the most influential."""
+        """The position of the observation with the largest Cook's distance."""
         return int(largest_first(self.cook)[0])
 
     @property
@@ -67,7 +67,7 @@ class Influence(ObservationFacts[Fit]):
 
     @property
     def stands_out(self) -> bool:
-        """The largest distance is more than three times the next."""
+        """Whether the largest distance is more than three times the next."""
         return bool(self.distance > 3 * self.cook[largest_first(self.cook)[1]])
 
     @property
@@ -86,7 +86,9 @@ class Influence(ObservationFacts[Fit]):
 
     @property
     def can_refit_by_hand(self) -> bool:
-        """For a generalized model: the iteration on the page needs no other safeguard without that row."""
+        """Whether the page's code can refit the model without the most influential row, with no new
+        safeguard.
+        """
         if self.linear or not self._refit:
             return self.linear and not self.by_sums
         needed, given = simplest_route(self._refit), self.irls_route
@@ -119,7 +121,7 @@ class Influence(ObservationFacts[Fit]):
 
     @property
     def estimate_digits(self) -> int:
-        """Enough to tell the estimate with that observation from the one without."""
+        """The digits that tell the estimate with the most influential observation from the one without it."""
         before, after = self.fit.beta[self.most_moved], self.without[self.most_moved]
         return min(max(4, 2 + self.precision.lost(abs(before) / (abs(before - after) or math.inf))), 15)
 
@@ -145,7 +147,7 @@ class Influence(ObservationFacts[Fit]):
 
     @cached_property
     def _left_out(self) -> leave_one_out.Deletions:
-        """For the rows that the code lists, each from a fit that really leaves it out."""
+        """The measures of the rows that the code lists, each from a fit that really leaves the row out."""
         top = np.atleast_1d(self.value("measures", "top")).astype(int) - (self.language == "r")
         return leave_one_out.deletions(self._linear_fit, top)
 

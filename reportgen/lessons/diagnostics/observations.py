@@ -22,12 +22,15 @@ MOST_MARKED = 3  # in a plot with a spike for each observation
 
 
 def largest_first(values: Array) -> Positions:
-    """Rounding keeps ties in the order of the rows. NaN comes last."""
+    """The positions of the values, from the largest down.
+
+    Rounding keeps ties in the order of the rows. NaN comes last.
+    """
     return np.argsort(-values.round(10), kind="stable")
 
 
 def library_agrees(facts: Facts[Any]) -> bool:
-    """The usual call finds this fit. statsmodels takes a pseudo-inverse of awkward columns."""
+    """Whether the usual call finds this fit. statsmodels takes a pseudo-inverse of awkward columns."""
     if not facts.linear:
         return GeneralizedFacts(facts.situation).library_agrees
     return not (facts.statsmodels and facts.precision.qr)
@@ -62,7 +65,7 @@ class ObservationFacts(Facts[F]):
 
     @property
     def is_overdispersed(self) -> bool:
-        """The counts vary more than the family allows, which inflates every measure."""
+        """Whether the counts vary more than the family allows, which inflates every measure."""
         return not self.fit.family.estimates_dispersion and self.glm.is_overdispersed
 
     @property
@@ -71,7 +74,7 @@ class ObservationFacts(Facts[F]):
 
     @cached_property
     def leverage_one(self) -> list[str]:
-        """Those that the fit passes through whatever their response."""
+        """The names of the observations that the fit passes through whatever their response."""
         return [self.name_of(int(i)) for i in np.flatnonzero(self.fit.leverage == 1)]
 
     @property
@@ -81,7 +84,7 @@ class ObservationFacts(Facts[F]):
 
     @property
     def count(self) -> int:
-        """How many a table lists."""
+        """How many observations a table lists."""
         return min(self.rows, self.free)
 
     @cached_property
@@ -90,7 +93,7 @@ class ObservationFacts(Facts[F]):
 
     @property
     def gap(self) -> float:
-        """In code, a leverage within this of 1 counts as 1."""
+        """How near to 1 a leverage must be for the page's code to count it as 1."""
         return min(1e-6, self._least_room / 2)
 
     @property
@@ -121,7 +124,7 @@ class ObservationFacts(Facts[F]):
 
     @property
     def coefficients(self) -> str:
-        """Code for their number."""
+        """Code for the number of coefficients."""
         if not self.by_sums:
             return self.k
         return "2" if self.is_line else "length(means)" if self.language == "r" else "len(means)"
@@ -140,7 +143,7 @@ class ObservationFacts(Facts[F]):
 
     @property
     def positions_of_influential(self) -> list[int]:
-        """Those with a large Cook's distance, the largest first."""
+        """The positions of the observations with a large Cook's distance, the largest first."""
         return [int(i) for i in largest_first(self.cook)[: np.sum(self.cook > LARGE_COOK)]]
 
     def check_leverage(self) -> Checks:

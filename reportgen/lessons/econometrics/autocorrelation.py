@@ -56,7 +56,7 @@ class Autocorrelation(RefitFacts):
 
     @property
     def is_negative(self) -> bool:
-        """Clearly so, by the other tail."""
+        """Whether the other tail of the test shows clear negative autocorrelation."""
         return 1 - self.test.p_value < self.alpha / 2
 
     @property
@@ -99,7 +99,10 @@ class Autocorrelation(RefitFacts):
 
     @property
     def has_library_fit(self) -> bool:
-        """The other libraries form the whole matrix of correlations, and gls() takes only a plain model."""
+        """Whether the library can make the corrected fit.
+
+        The other libraries form the whole matrix of correlations, and gls() takes only a plain model.
+        """
         plain = self.fit.n <= 1000 and not (self.has_offset or self.fit.aliased or self.refits_by_qr)
         return self.uses_our_library or (plain and (self.statsmodels or self.r_has("nlme")))
 
@@ -110,7 +113,9 @@ class Autocorrelation(RefitFacts):
 
     @cached_property
     def asked_correlation(self) -> SimpleNamespace:
-        """It differs from the lag correlation only through the first and the last residual."""
+        """An exercise on 1 − DW/2, which differs from the lag correlation only through the first and last
+        residuals.
+        """
         e = self.fit.e
         implied = (e[1:] @ e[:-1] + (e[0] ** 2 + e[-1] ** 2) / 2) / (e @ e)
         return solved(implied, lambda DW: 1 - DW / 2, DW=self.test.statistic)

@@ -21,7 +21,7 @@ STRONG = 10
 class ErrorFacts(Facts[F]):
     @property
     def by_wald(self) -> bool:
-        """Tests come from the covariance matrix of the estimates, and not from sums of squares."""
+        """Whether tests come from the covariance matrix of the estimates, and not from sums of squares."""
         return self.fit.tests_by_wald
 
     @property
@@ -46,7 +46,7 @@ class ErrorFacts(Facts[F]):
 
     @property
     def sound_slopes(self) -> list[str]:
-        """Those whose standard errors mean something."""
+        """The slopes whose standard errors can be trusted."""
         names = self.fit.names[self.intercept :]
         return [name for name in names if name not in self.of_single_clusters and self.fit.std_error[name]]
 
@@ -56,7 +56,7 @@ class ErrorFacts(Facts[F]):
         return [name for name in self.fit.names if self.fit.vcov and not self.fit.std_error[name]]
 
     def single_clusters_in(self, test: Hypothesis) -> list[str]:
-        """Those of them that the test is about."""
+        """The slopes in `of_single_clusters` that the test is about."""
         L, names = test.L, self.fit.names
         return [name for name in self.of_single_clusters if L is not None and L[:, names.index(name)].any()]
 
@@ -66,7 +66,10 @@ class ErrorFacts(Facts[F]):
 
     @cached_property
     def strengths(self) -> list[Hypothesis]:
-        """Under the model's `vcov`, unless that cannot test the instruments, as with too few clusters."""
+        """The first-stage test of each endogenous column.
+
+        It uses the model's `vcov` unless that cannot test the instruments, as with too few clusters.
+        """
         try:
             return [first_stage_test(self.fit, name) for name in self.endogenous_names]
         except ReportError:
@@ -94,7 +97,7 @@ class ErrorFacts(Facts[F]):
 
     @property
     def r_packages(self) -> list[str]:
-        """Those that the library part needs."""
+        """The R packages that the library part needs."""
         fit = self.library_subject
         return ["AER"] * fit.instrumented + ["sandwich", "lmtest"] * bool(fit.vcov)
 
@@ -130,7 +133,10 @@ class ErrorFacts(Facts[F]):
 
     @property
     def library_digits(self) -> int | None:
-        """Libraries multiply a sandwich out as written, which costs digits when X is ill-conditioned."""
+        """The digits to check in a library's robust errors.
+
+        Libraries multiply a sandwich out as written, which costs digits when X is ill-conditioned.
+        """
         return max(1, 16 - self.precision.lost(self.fit.condition**3)) if self.library_subject.vcov else None
 
     def lost_in_sandwich(self, L: Array, fit: Fit | None = None) -> int:

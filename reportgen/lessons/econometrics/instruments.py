@@ -113,7 +113,7 @@ class Instruments(RefitFacts):
 
     @cached_property
     def wrong_sigma(self) -> float:
-        """From the second stage's own residuals."""
+        """The estimate of σ that the second stage's own residuals would wrongly give."""
         fit = self.fit
         root = 1 if self.design.weights is None else np.sqrt(self.design.weights)
         gaps = fit.y - root * (fit.projected @ fit.beta)
@@ -126,7 +126,7 @@ class Instruments(RefitFacts):
 
     @property
     def loses_precision(self) -> bool:
-        """Judged only where both fits have the usual errors."""
+        """Whether the instruments make the standard error clearly larger. Robust errors are not compared."""
         return not self.fit.vcov and bool(self.error_ratios[self.focus] > 1.2)
 
     @cached_property
@@ -143,7 +143,10 @@ class Instruments(RefitFacts):
 
     @property
     def has_library_strength(self) -> bool:
-        """AER's diagnostics tell endogenous columns by their names, and here take no `vcov`."""
+        """Whether the library can show the first-stage test.
+
+        AER's diagnostics tell endogenous columns by their names, and here take no `vcov`.
+        """
         if self.language == "r":
             named_alike = {self.fit.names[j] for j in self.exogenous} <= set(self.fit.reduced_form.names)
             aliased = self.fit.aliased or self.fit.reduced_form.aliased

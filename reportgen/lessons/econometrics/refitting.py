@@ -56,12 +56,12 @@ class TwoFitFacts(ErrorFacts[F]):
 
     @property
     def every(self) -> int:
-        """A plot draws one observation in so many."""
+        """The step between the observations that a plot draws: 1 if it draws them all."""
         return -(-self.fit.n // MOST_DRAWN)
 
     @property
     def drawn(self) -> str:
-        """Code that picks those from a vector."""
+        """Code for an index that picks the observations to draw."""
         if self.every == 1:
             return ""
         return f"[c(TRUE, logical({self.every - 1}))]" if self.language == "r" else f"[::{self.every}]"

@@ -57,7 +57,7 @@ class RobustErrors(TwoFitFacts[Fit]):
 
     @property
     def is_independent(self) -> bool:
-        """The sandwich still takes the errors to be uncorrelated."""
+        """Whether the sandwich still takes the errors to be uncorrelated."""
         return self.vcov.kind in HC_KINDS
 
     @property
@@ -106,7 +106,9 @@ class RobustErrors(TwoFitFacts[Fit]):
 
     @cached_property
     def spread_test(self) -> BreuschPagan | None:
-        """Where it applies, and its residuals have enough digits to be squared and regressed."""
+        """The test for unequal variances, if it applies and the residuals have digits enough to be squared
+        and regressed.
+        """
         if not self.is_independent or self.precision.uncentred_digits < ENOUGH_DIGITS:
             return None
         try:

@@ -103,7 +103,7 @@ class Weighted(RefitFacts):
 
     @cached_property
     def asked_ratio(self) -> SimpleNamespace:
-        """Of the largest weight to the smallest, from the ends of the fitted spread."""
+        """An exercise on the largest weight over the smallest, from the ends of the fitted spread."""
         ends = {"low": self.spread.fitted.min(), "high": self.spread.fitted.max()}
         return solved(
             self.weight_ratio,

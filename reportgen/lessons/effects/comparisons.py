@@ -69,7 +69,7 @@ class Comparison:
 
     @property
     def is_told_as_ratio(self) -> bool:
-        """Odds, and changes so large that a percentage would be hard to read."""
+        """Whether a sentence gives the change as a ratio, as for odds and very large percentages."""
         response = self.effects.response
         return response.multiplies and (response.multiplies_odds or not 0.05 < self.ratio.value < 2)
 
@@ -104,7 +104,7 @@ class Comparison:
 
     @property
     def is_nil(self) -> bool:
-        """No change, to within rounding."""
+        """Whether the change is 0 to within rounding."""
         scale = (
             abs(self.change.weights) @ abs(self.effects.fit.beta) + abs(self.effects.fit.design.y).max() / 100
         )
@@ -116,19 +116,22 @@ class Comparison:
 
     @property
     def has_sensible_interval(self) -> bool:
-        """The delta method can suggest that a probability changes by more than 1."""
+        """Whether the change has an interval that can be printed.
+
+        The delta method can suggest that a probability changes by more than 1.
+        """
         response, told = self.effects.response, self.told
         is_bounded = response.only_means and response.is_probability
         return told.has_interval and not (is_bounded and max(-told.lower, told.upper) > 1)
 
     @property
     def ratio_digits(self) -> int:
-        """Enough to show on which side of 1 a ratio and the ends of its interval lie."""
+        """The digits that show on which side of 1 a ratio and the ends of its interval lie."""
         ratio = self.ratio
         values = [x for x in (ratio.value, ratio.lower, ratio.upper) if x != 1]
         return next((d for d in range(3, 12) if all(float(f"{x:.{d}g}") != 1 for x in values)), 3)
 
     @property
     def sizes(self) -> Estimate:
-        """`told` without its sign, where that is clear."""
+        """The change `told` without its sign, for a sentence that says "rises" or "falls"."""
         return self.told.through(abs)

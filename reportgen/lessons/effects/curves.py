@@ -54,7 +54,7 @@ class VariableAxis:
 
     @property
     def labels(self) -> list[str]:
-        """Blank where there are too many to read."""
+        """The names of the levels, or blanks if there are too many to read."""
         levels = self.effect.levels
         return [level_text(level) if len(levels) <= MOST_LABELS else "" for level in levels]
 
@@ -63,7 +63,7 @@ class VariableAxis:
         return self.is_levels and (max(map(len, self.labels)) + 1) * len(self.labels) > characters
 
     def ticks_within(self, characters: int) -> list[float]:
-        """As many as fit across a panel of this width."""
+        """As many of the ticks as fit across a panel of this width."""
         ticks = self.ticks
         while len(ticks) > 2 and (max(len(f"{tick:g}") for tick in ticks) + 1) * len(ticks) > characters:
             ticks = ticks[::2]
@@ -71,7 +71,7 @@ class VariableAxis:
 
     @property
     def ticks(self) -> list[float]:
-        """None unless the axis is logarithmic."""
+        """The ticks of a logarithmic axis. A plain axis has none of ours."""
         return log_ticks(*self.effect.range) if self.effect.suits_log_axis else []
 
 
@@ -97,7 +97,9 @@ class Curve:
 def curve(
     effects: Effects, axis: VariableAxis, where: Mapping[str, Any], others: Mapping[str, Any], as_rate: bool
 ) -> Curve | None:
-    """Over the values that the data have in this group, less any at which the model determines no mean."""
+    """The fitted curve over the values that the data have in this group, less any at which the model
+    determines no mean.
+    """
     fit, response, table = effects.fit, effects.response, effects.inputs.table
     conditions = tuple(variable_value(effects, name, value) for name, value in where.items())
 
@@ -156,7 +158,7 @@ class LinesFigure:
 
     @property
     def has_groups(self) -> bool:
-        """Each observation belongs to one of the curves."""
+        """Whether each observation belongs to one of the curves."""
         return bool(self.by) and all(each.is_level for each in self.curves[0].where)
 
     @property
@@ -165,12 +167,12 @@ class LinesFigure:
 
     @property
     def legend_width(self) -> int:
-        """In characters."""
+        """The width of the legend, in characters."""
         return max(len(text) for text in [", ".join(self.by), *(each.label for each in self.curves)])
 
     @property
     def legend_columns(self) -> int:
-        """For a legend above a small panel."""
+        """The number of columns in a legend above a small panel."""
         widest = max(len(each.label) for each in self.curves)
         return min(len(self.curves), 3 if widest <= 4 else 2 if widest <= 9 else 1)
 

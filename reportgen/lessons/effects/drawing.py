@@ -42,7 +42,7 @@ class DrawingFacts(Facts[F]):
 
     @cached_property
     def any_reading(self) -> Reading:
-        """One that the words for the response can be taken from."""
+        """The reading of any one variable, from which the words for the response can be taken."""
         readings = [self.reading(name) for name in self.effects.variables]
         return next((each for each in readings if not each.is_a_rate), readings[0])
 
@@ -99,7 +99,7 @@ class DrawingFacts(Facts[F]):
 
     @cached_property
     def is_crushed(self) -> bool:
-        """Under a log link, a plain axis would leave most of the data in its lowest tenth."""
+        """Whether, under a log link, a plain axis would leave most of the data in its lowest tenth."""
         y = self.observed
         if self.fit.link != "log" or self.draws_proportions or y.min() < 0 or not y.any():
             return False
@@ -111,7 +111,7 @@ class DrawingFacts(Facts[F]):
 
     @property
     def height_of_zeros(self) -> float:
-        """On a logarithmic axis: about half of the least other value."""
+        """Where a 0 is drawn on a logarithmic axis: at about half of the least other value."""
         return float(f"{self.observed[self.observed > 0].min() / 2:.1g}")
 
     @property
@@ -120,14 +120,14 @@ class DrawingFacts(Facts[F]):
         return np.maximum(self.observed, self.height_of_zeros) if self.lifts_zeros else self.observed
 
     def ticks_for(self, *values: Array) -> list[float]:
-        """For the response's axis, if it is logarithmic."""
+        """The ticks of the response's axis, if it is logarithmic."""
         low, high = min(each.min() for each in values), max(each.max() for each in values)
         is_logarithmic = self.effects.response.is_logged or (self.is_crushed and low > 0)
         return log_ticks(low, high) if is_logarithmic else []
 
     @property
     def thinning(self) -> int:
-        """One observation in this many is drawn."""
+        """The step between the observations that the plot draws: 1 if it draws them all."""
         return math.ceil(self.fit.n / MOST_POINTS_DRAWN)
 
     @property

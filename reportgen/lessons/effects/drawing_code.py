@@ -33,7 +33,7 @@ class DrawingCodeFacts(DrawingFacts[F]):
 
     @property
     def observed_code(self) -> str:
-        """After the stage `variables`."""
+        """Code for the responses on the data's own scale. It needs the stage `variables`."""
         if self.draws_rates:
             return f"y / {antilog_code('offset', math.e, self.language)}"
         y, base = "y + offset" if self.linear and self.has_offset else "y", self.effects.response.log_base
@@ -98,7 +98,10 @@ class DrawingCodeFacts(DrawingFacts[F]):
 
     @cached_property
     def library_can_fit(self) -> bool:
-        """If not, a generalized model's curves come from the estimates made by hand."""
+        """Whether the library can fit the model.
+
+        If not, a generalized model's curves come from the estimates made by hand.
+        """
         if self.linear:
             return not self.statsmodels or self.model_code.statsmodels.is_possible
         return GeneralizedFacts(self.situation).library_agrees
@@ -117,7 +120,10 @@ class DrawingCodeFacts(DrawingFacts[F]):
         return ["matrices"] * has_functions + ["variables", "fit"]
 
     def value_code(self, value: Any) -> str:
-        """One value, or a list. In Python a number is a float, so that it can be raised to any power."""
+        """Code for one value or a list.
+
+        In Python a number is a float, so that it can be raised to any power.
+        """
         if self.language == "r":
             return self.new_code.values(value if isinstance(value, list) else [value])
         if isinstance(value, list):
@@ -132,7 +138,7 @@ class DrawingCodeFacts(DrawingFacts[F]):
         return wrapped(f"{start}{{", [item[1:-1] for item in items], "}", fill=True)
 
     def along_code(self, line: Curve) -> str:
-        """Where a curve's points stand along its axis."""
+        """Code for the places of a curve's points along its axis."""
         if line.axis.is_levels:
             places = literal(line.places, self.language)
             return places if self.language == "r" else f"np.array({places})"
@@ -158,7 +164,7 @@ class DrawingCodeFacts(DrawingFacts[F]):
 
     @property
     def is_plain_line(self) -> bool:
-        """The fitted value is the intercept plus the slope times a column of the data, as it stands."""
+        """Whether the fitted value is just the intercept plus the slope times a column of the data."""
         if not self.is_line or self.has_offset or self.effects.inputs.computed:
             return False
         (variable,) = self.design.variables.values()
@@ -204,7 +210,7 @@ class DrawingCodeFacts(DrawingFacts[F]):
             yield from self.data_checks(figure.axis)
 
     def curves_checks(self, curves: Sequence[Curve], with_bands: bool = False) -> Checks:
-        """To the digits that a plot can show, and that a library's stopping rule keeps."""
+        """Check the curves to the digits that a plot can show, and that a library's stopping rule keeps."""
         if not curves:
             return
         parts = [

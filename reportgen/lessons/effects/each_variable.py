@@ -67,7 +67,7 @@ class EachVariable(ComparisonFacts[Fit]):
 
     @cached_property
     def worked_readings(self) -> list[Reading]:
-        """The first of each kind."""
+        """The variables whose comparisons are worked out in the text: the first of each kind."""
         kinds: dict[tuple[str, bool], Reading] = {}
         for each in self.readings:
             if each.highlights:
@@ -196,7 +196,10 @@ class EachVariable(ComparisonFacts[Fit]):
 
     @cached_property
     def draws_bands(self) -> bool:
-        """Not where an interval has no end, or where rounding error would spoil it."""
+        """Whether the intervals are drawn.
+
+        They are not if one has no end, or if rounding error would spoil it.
+        """
         is_finite = all(np.isfinite(each.limits).all() for each in self.all_curves)
         return self.has_intervals and is_finite and self.lost_in(self.design.X[:200, self.fit.kept]) < 11
 

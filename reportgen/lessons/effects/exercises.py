@@ -59,7 +59,7 @@ class ScatterExercises(Scatter):
 class EffectExercises(EachVariable):
     @cached_property
     def move(self) -> Move | None:
-        """Of a numeric variable, if there is one."""
+        """The move for the exercises, of a numeric variable if there is one."""
         readings = sorted(self.readings, key=lambda each: each.effect.compares_levels)
         return next(filter(None, (first_move(each, each.settings) for each in readings)), None)
 

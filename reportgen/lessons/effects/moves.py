@@ -23,12 +23,12 @@ class Move:
 
     @property
     def is_plain(self) -> bool:
-        """The one column that changes is the variable itself."""
+        """Whether the one column that changes is the variable itself."""
         return [each.name for each in self.columns] == [self.reading.name] and not self.change.offset
 
 
 def _ends(reading: Reading) -> tuple[Any, Any]:
-    """Chosen so that the change is not just one of the estimates."""
+    """Two values to move between, chosen so that the change is not just one of the estimates."""
     effect = reading.effect
     if effect.compares_levels:
         return effect.levels[-1], effect.levels[-2]
@@ -37,7 +37,7 @@ def _ends(reading: Reading) -> tuple[Any, Any]:
 
 
 def first_move(reading: Reading, settings: Iterable[Mapping[str, Any]]) -> Move | None:
-    """At the first of the settings where the data determine the change and few columns take part in it."""
+    """The move at the first setting where the data determine the change and few columns take part in it."""
     if reading.effect.compares_levels and len(reading.effect.levels) < 2:
         return None
     fit, ends = reading.effects.fit, _ends(reading)

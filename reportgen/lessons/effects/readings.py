@@ -27,7 +27,9 @@ class Reading:
 
     @property
     def step(self) -> float:
-        """One unit, unless the data span much less or a ratio for one unit would be too near 1 to read."""
+        """The step that sentences use: one unit, unless the data span much less or a ratio for one unit would
+        be too near 1 to read.
+        """
         return min(self.effect.step, 1.0) if self.response.adds else self.effect.step
 
     @property
@@ -97,7 +99,7 @@ class Reading:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        """Those that the data determine, up to a limit."""
+        """The comparisons that the data determine, up to a limit."""
         return self._determined(islice(self._all(), MOST_COMPARISONS))
 
     @property
@@ -159,7 +161,7 @@ class Reading:
 
     @property
     def is_a_rate(self) -> bool:
-        """The mean is per unit of an exposure, which this variable is no part of."""
+        """Whether the mean is per unit of an exposure, which this variable is no part of."""
         return self.response.exposure is not None and not self.is_in_offset
 
     @property
@@ -180,7 +182,7 @@ class Reading:
 
     @property
     def fixed_at(self) -> list[VariableValue]:
-        """The same, with the values that fitted means are taken at."""
+        """The variables in `fixed`, each with the value at which fitted means are taken."""
         values = self.effects.usual | {name: given[0] for name, given in self._at.items()}
         return [variable_value(self.effects, name, values[name]) for name in self.fixed]
 

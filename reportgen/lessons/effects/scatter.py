@@ -1,4 +1,4 @@
-"""A first look at the data."""
+"""The lesson `scatter`: the response plotted against each variable, and the trends that can be seen."""
 
 import math
 from dataclasses import dataclass
@@ -125,7 +125,10 @@ class Scatter(DrawingCodeFacts[Fit]):
 
     @cached_property
     def _rank_correlations(self) -> dict[str, float]:
-        """Ranking a large table is slow, so one that a sample shows to be far from the best gets 0."""
+        """Each numeric variable's rank correlation with the response, if it is clear.
+
+        Ranking a large table is slow, so one that a sample shows to be far from the best gets 0.
+        """
         axes = [axis for axis in self.axes if not axis.is_levels]
         contenders = axes
         if self.fit.n > 2 * SAMPLED_ROWS and len(axes) > 1:
@@ -159,7 +162,9 @@ class Scatter(DrawingCodeFacts[Fit]):
 
     @cached_property
     def turns(self) -> list[TurningPoint]:
-        """Those of a lone curve, if they can be seen and one has a tenth of the data on each side."""
+        """The turning points of a lone curve, if they can be seen and one has a tenth of the data on each
+        side.
+        """
         if not (self.lines and self._is_alone):
             return []
         steps = np.diff(self.lines.curves[0].fitted)
@@ -182,7 +187,7 @@ class Scatter(DrawingCodeFacts[Fit]):
 
     @property
     def has_no_clear_trend(self) -> bool:
-        """Neither the ranks, nor the values, nor the model's own test shows one."""
+        """Whether neither the ranks, nor the values, nor the model's own test shows a trend."""
         if not self._is_alone or self.trend or self._clear_correlation(self.axes[0], of_ranks=False):
             return False
         return not any(each.sign_is_clear for each in self.reading(self.axes[0].name).comparisons)

@@ -47,7 +47,7 @@ class AnalysisOfVariance(GroupFacts):
 
     @property
     def is_one_sum(self) -> bool:
-        """The one term's sum of squares is found from sums and means, and not by refitting."""
+        """Whether the one term's sum of squares is found from sums and means, and not by refitting."""
         return self.uses_means or self.by_sums
 
     @property
@@ -64,7 +64,7 @@ class AnalysisOfVariance(GroupFacts):
 
     @property
     def has_total(self) -> bool:
-        """The lines add up to the total sum of squares."""
+        """Whether the lines add up to the total sum of squares."""
         return self.kind == 1 or len(self.design.terms) == 1
 
     @property
@@ -73,7 +73,7 @@ class AnalysisOfVariance(GroupFacts):
 
     @property
     def restores_aliases(self) -> bool:
-        """An aliased column can count when others are left out."""
+        """Whether the code needs the aliased columns, which can count once other columns are left out."""
         return self.kind == 2 and bool(self.fit.aliased)
 
     @property
@@ -184,7 +184,9 @@ class AnalysisOfVariance(GroupFacts):
 
     @property
     def F_format(self) -> str:
-        """Two decimals for all, where the digits are sound and that hides no statistic."""
+        """The format of the F column: two decimals for all, where the digits are sound and that hides no
+        statistic.
+        """
         most = 10.0 ** (min(self.precision.digits - self._lost, self.digits) - 2)
         fits = all(0.01 <= line.statistic < most for line in self.lines)
         return ".2f" if fits else f".{self.shown_digits}g"

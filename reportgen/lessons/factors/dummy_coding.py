@@ -29,7 +29,7 @@ class Coding:
     names: list[str]  # of its columns
     counts: list[int]
     means: Array  # weighted, and less any offset; NaN for a level whose rows all have weight 0
-    partners: list[Variable]  # that it interacts with
+    partners: list[Variable]  # the variables that it interacts with
     columns: list[int]  # in fit.names; empty if aliasing leaves any coefficient without its meaning
     effects: Array | None  # the matrix times the coefficients
     adjusted: Array | None  # the mean fitted value if every row had that level; None with partners
@@ -73,10 +73,10 @@ def coding(fit: LinearFit, term: ModelTerm) -> Coding:
 
 @dataclass(frozen=True)
 class Coefficient:
-    position: int  # in fit.names
+    position: int  # its position in fit.names
     value: float  # exactly 0 if it is only rounding error
-    level: str  # that it is about, unless the coding is polynomial
-    degree: int  # if it is
+    level: str  # the level that it is about, unless the coding is polynomial
+    degree: int  # of its polynomial, if the coding is polynomial
 
 
 class DummyCoding(GroupFacts, LinearFacts):
@@ -104,7 +104,7 @@ class DummyCoding(GroupFacts, LinearFacts):
 
     @property
     def is_alone(self) -> bool:
-        """The factor is the model's only term."""
+        """Whether the factor is the model's only term."""
         return len(self.design.terms) == 1
 
     @cached_property
@@ -113,7 +113,7 @@ class DummyCoding(GroupFacts, LinearFacts):
 
     @property
     def compares_outside_the_data(self) -> bool:
-        """The coefficients apply where some variable is 0, and its values all have one sign."""
+        """Whether the coefficients apply where some variable is 0, and its values all have one sign."""
         at_zero = (
             self.design.variables.get(each.subject) for each in self.meaning.conditions if each.is_zero
         )
@@ -129,7 +129,7 @@ class DummyCoding(GroupFacts, LinearFacts):
 
     @property
     def can_be_read(self) -> bool:
-        """Each coefficient compares levels, everywhere or under conditions that can be stated."""
+        """Whether each coefficient compares levels, everywhere or under conditions that can be stated."""
         if self.scheme == "cells":
             return bool(self.found.columns)
         return bool(self.found.columns) and (self.meaning.stands_alone or self.meaning.is_conditional)
@@ -148,7 +148,10 @@ class DummyCoding(GroupFacts, LinearFacts):
 
     @property
     def fit_is_free_of_the_coding(self) -> bool:
-        """An interaction without the terms within it can make the fit depend on the coding."""
+        """Whether the fit is the same under any coding.
+
+        An interaction without the terms within it can make the fit depend on the coding.
+        """
         return not self.found.partners or same_model(sum_coded(self.fit), self.fit)
 
     @property

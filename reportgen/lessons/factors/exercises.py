@@ -33,7 +33,10 @@ def _solved_drop(drop: float, before: float, after: float) -> SimpleNamespace:
 class InteractionExercises(Interaction):
     @cached_property
     def move(self) -> Move | None:
-        """At the last setting, since at the first the interaction's columns are often 0."""
+        """The move for the exercises.
+
+        It is at the last setting, since at the first the interaction's columns are often 0.
+        """
         return first_move(self.compared, reversed(self.compared.settings))
 
     @cached_property
@@ -71,7 +74,9 @@ class AnovaExercises(AnalysisOfVariance):
 class DummyCodingExercises(DummyCoding):
     @cached_property
     def asked_effect(self) -> SimpleNamespace | None:
-        """With sum coding, the last level's effect. Otherwise the last but one's, less the last's."""
+        """An exercise on the last level's effect under sum coding, or else on the difference of the last two
+        levels.
+        """
         effects = self.found.effects
         if effects is None or self.scheme == "polynomial" or not self.can_be_read:
             return None
@@ -103,7 +108,7 @@ class PairwiseExercises(Pairwise):
 
     @cached_property
     def asked_interval(self) -> SimpleNamespace:
-        """For the first pair."""
+        """An exercise on the interval for the first pair."""
         ci = self.ci
         given = {"centre": ci.estimate[0], "q": self.q_star, "se": ci.std_error[0]}
         return solved_ends(ci.lower[0], ci.upper[0], lambda q, se: q / math.sqrt(2) * se, **given)

@@ -24,7 +24,9 @@ class GroupFacts(Facts[LinearFit]):
 
     @property
     def uses_means(self) -> bool:
-        """A plain one-way model, which is taught with its groups' means whatever the notation."""
+        """Whether this is a plain one-way model, which is taught with its groups' means whatever the
+        notation.
+        """
         is_plain = self.is_one_way and not (self.weighted or self.has_offset)
         return is_plain and (self.by_sums or not self.precision.centred)
 
@@ -73,7 +75,7 @@ class GroupFacts(Facts[LinearFit]):
 
     @property
     def spreads_differ(self) -> bool:
-        """In a one-way model, among the groups that are large enough to judge by."""
+        """Whether the spreads differ in a one-way model, among the groups large enough to judge by."""
         if not self.uses_means or not self.grouped:
             return False
         sizes, _, spreads = self.summary_of(self.grouped[0]).T

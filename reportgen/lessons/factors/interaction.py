@@ -59,7 +59,9 @@ class Interaction(ComparisonFacts[LinearFit]):
 
     @cached_property
     def tested(self) -> list[ModelTerm]:
-        """All the products of these variables, unless the author names the highest of them."""
+        """The terms to test: all the products of these variables, unless the author names the highest of
+        them.
+        """
         is_highest = self.effects.of_term(self._chosen_term).is_interaction
         return [self._chosen_term] if self.term and is_highest else self._whole
 
@@ -112,7 +114,7 @@ class Interaction(ComparisonFacts[LinearFit]):
 
     @cached_property
     def chosen(self) -> dict[str, list[Any]]:
-        """Its other interactions are held at typical values."""
+        """Typical values for any other variables that the one along the axis interacts with."""
         partners = self.effects[self.across].interacts_with
         return {name: [self.effects.usual[name]] for name in partners if name not in self.by}
 
@@ -126,7 +128,7 @@ class Interaction(ComparisonFacts[LinearFit]):
 
     @cached_property
     def figure(self) -> LinesFigure | None:
-        """None if one panel of lines cannot show the interaction."""
+        """The plot of the interaction, or None if one panel of lines cannot show it."""
         effects = [self.effects[name] for name in self.by]
         values = list(islice(product(*(each.shown_values for each in effects)), MOST_LINES + 1))
         if len(values) > MOST_LINES or (len(effects) > 1 and not all(e.compares_levels for e in effects)):

@@ -26,7 +26,7 @@ MOST_COLUMNS = 100
 
 @dataclass(frozen=True)
 class ResidualSplit:
-    columns: list[str]  # in which replicates agree
+    columns: list[str]  # the columns in which replicates agree
     groups: int
     replicated: int  # the groups of more than one row
     df_lack: int
@@ -48,7 +48,10 @@ class ResidualSplit:
 
 
 def split_residuals(fit: LinearFit) -> ResidualSplit:
-    """Replicates share a fitted value, so the split can be made from the residuals alone."""
+    """Split the residual sum of squares into pure error and lack of fit.
+
+    Replicates share a fitted value, so the split can be made from the residuals alone.
+    """
     design = fit.design
     columns = list(dict.fromkeys(name for each in design.variables.values() for name in each.columns))
     group = np.zeros(fit.n, dtype=np.intp)
@@ -160,7 +163,7 @@ class LackOfFit(Facts[LinearFit]):
 
     @property
     def across(self) -> str:
-        """Code for its values."""
+        """Code for the values of `plotted_column`."""
         assert self.plotted_column
         return DrawingCodeFacts(self.situation).numbers_code(self.plotted_column)
 

@@ -61,12 +61,12 @@ class Pairwise(GroupFacts, IntervalFacts[LinearFit]):
 
     @property
     def can_move_alone(self) -> bool:
-        """No other term depends on the factor's variable."""
+        """Whether no other term depends on the factor's variable."""
         return self.effects.of_term(self.term).stands_alone
 
     @cached_property
     def is_as_for_plain_means(self) -> bool:
-        """Each difference is that of two groups' means, as in a one-way or a balanced design."""
+        """Whether each difference is that of two groups' means, as in a one-way or a balanced design."""
         if self.weighted or self.has_offset:
             return False
         sizes = np.bincount(self.grouped[0].values)
@@ -129,7 +129,10 @@ class Pairwise(GroupFacts, IntervalFacts[LinearFit]):
 
     @property
     def has_library(self) -> bool:
-        """R's TukeyHSD() and statsmodels compare plain means; ours adjusts them."""
+        """Whether the library makes the same comparisons.
+
+        R's TukeyHSD() and statsmodels compare plain means; ours adjusts them.
+        """
         if self.statsmodels:
             return self.uses_means
         if self.language == "python":

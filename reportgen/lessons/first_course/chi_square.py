@@ -111,12 +111,12 @@ class ChiSquare(SampleFacts):
 
     @property
     def effect_is(self) -> str:
-        """Cohen's steps are for the statistic over n alone."""
+        """Cohen's word for the size of the effect. His steps are for the statistic divided by n alone."""
         return self.by_convention(self.effect.result * math.sqrt(self.divisor), (0.1, 0.3, 0.5))
 
     @property
     def is_turned(self) -> bool:
-        """The second variable has too many categories to tell apart in a bar, so it makes the bars."""
+        """Whether the second variable has too many categories to divide a bar, and so makes the bars."""
         return len(self.names[-1]) > max(MOST_SHADES, len(self.names[0]))
 
     @property
@@ -140,7 +140,7 @@ class ChiSquare(SampleFacts):
 
     @cached_property
     def asked_expected(self) -> SimpleNamespace:
-        """Of the first cell."""
+        """An exercise on the expected count of the first cell."""
         if self.has_one_variable:
             return solved(self.expected[0], lambda share: self.n * share, share=self.null_shares[0])
         totals = {"row": int(self.observed[0].sum()), "column": int(self.observed[:, 0].sum())}

@@ -31,7 +31,7 @@ class Correlation(SampleFacts):
 
     @property
     def r_digits(self) -> int:
-        """Enough not to round the correlation to 1."""
+        """The digits to print, which are enough not to round the correlation to 1."""
         return max(3, 1 - math.floor(math.log10(1 - abs(self.h.estimate))))
 
     def amount(self, x: float) -> str:
@@ -90,7 +90,7 @@ class Correlation(SampleFacts):
 
     @cached_property
     def bends(self) -> bool:
-        """A parabola explains clearly more of y than a line does."""
+        """Whether a parabola explains clearly more of y than a line does."""
         x, y = self._scores
         if self.is_too_small_to_judge or self.shapes[0].distinct < 3:
             return False
@@ -108,7 +108,7 @@ class Correlation(SampleFacts):
 
     @property
     def thinning(self) -> int:
-        """The plot draws one point in so many."""
+        """The step between the points that the plot draws: 1 if it draws them all."""
         return math.ceil(self.n / MOST_POINTS)
 
     @property
@@ -119,7 +119,7 @@ class Correlation(SampleFacts):
 
     @cached_property
     def asked_r(self) -> SimpleNamespace:
-        """With digits enough that the test statistic follows from them too."""
+        """An exercise on the correlation, with digits enough to give the test statistic too."""
         x, y = self.shapes
         given = {"xy": self.covariance, "x": x.sd, "y": y.sd}
         work = worked(lambda xy, x, y: xy / (x * y), self.r_digits + 1, **given)

@@ -174,7 +174,7 @@ class Describe(Facts[Fit]):
 
     @property
     def _shapes(self) -> list[SampleShape]:
-        """One for each row of the table of summaries."""
+        """The sample behind each row of the table of summaries."""
         return [shape for each in self.measurements for shape in each.by_group.values() or [each.shape]]
 
     @property
@@ -199,7 +199,10 @@ class Describe(Facts[Fit]):
         return variables[:MOST_PANELS]
 
     def remarked(self, variables: Variables) -> Variables:
-        """With many columns, a sentence on each would bury the tables."""
+        """The columns that get a sentence each.
+
+        None does if there are many, since the sentences would bury the tables.
+        """
         return variables if len(variables) <= MOST_REMARKS else []
 
     def _names_in(self, variables: Variables) -> list[list[str]]:
@@ -208,7 +211,7 @@ class Describe(Facts[Fit]):
         return [each.names for each in (*drawn, *([self.groups] if self.by else []))]
 
     def layout(self, variables: Variables) -> tuple[int, int]:
-        """Panels down and across. Names need room, and so does the legend of divided bars."""
+        """The rows and columns of panels. Names need room, and so does the legend of divided bars."""
         count, names = (
             len(self.drawn(variables)),
             [name for each in self._names_in(variables) for name in each],

@@ -85,7 +85,7 @@ class OneSample(MeanFacts):
 
     @property
     def null_is_in_view(self) -> bool:
-        """The value in H₀ is near enough to draw without squeezing the histogram."""
+        """Whether the value in H₀ is near enough to draw without squeezing the histogram."""
         reach = self.shape.greatest - self.shape.least
         return self.shape.least - reach <= self.h.value <= self.shape.greatest + reach
 
@@ -171,7 +171,7 @@ class TwoSample(MeanFacts):
 
     @property
     def spreads_differ(self) -> bool:
-        """One standard deviation is more than twice the other."""
+        """Whether one standard deviation is more than twice the other."""
         smaller, larger = sorted(each.sd for each in self.shapes)
         return larger > 2 * smaller
 

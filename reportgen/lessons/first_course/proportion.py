@@ -59,7 +59,7 @@ class Proportion(SampleFacts):
 
     @property
     def has_a_rough_interval(self) -> bool:
-        """A group has too few successes or failures for the interval of a difference."""
+        """Whether a group has too few successes or failures for the interval of a difference."""
         return (
             not self.has_one_variable and min(*self.successes, *np.subtract(self.sizes, self.successes)) < 5
         )
@@ -86,7 +86,7 @@ class Proportion(SampleFacts):
 
     @property
     def interval(self) -> SimpleNamespace:
-        """Of a difference."""
+        """The arithmetic of the interval for a difference of two proportions."""
         variance = sum(share * (1 - share) / n for share, n in zip(self.shares, self.sizes, strict=True))
         return self.ends(self.h.estimate, self.critical, math.sqrt(variance))
 
@@ -127,7 +127,10 @@ class Proportion(SampleFacts):
 
     @cached_property
     def asked_z(self) -> SimpleNamespace:
-        """Its operands are not shown: the student works from the counts."""
+        """An exercise on the z statistic.
+
+        Its operands are not shown, since the student works from the counts.
+        """
         other = self.h.value if self.has_one_variable else self.shares[1]
         given = {"share": self.shares[0], "other": other, "error": self._std_error(self.null_share)}
         return solved(self.h.statistic, lambda share, other, error: (share - other) / error, **given)

@@ -35,18 +35,20 @@ class SampleShape:
 
     @property
     def is_coarse(self) -> bool:
-        """A few values are repeated many times, so that no smooth curve describes them."""
+        """Whether a few values are repeated many times, so that no smooth curve describes them."""
         return self.distinct <= min(5, self.n / 2) or self.q1 == self.q3
 
     @property
     def has_a_bar_for_each_value(self) -> bool:
-        """It holds a few whole numbers, which the usual bars of a histogram would split unevenly."""
+        """Whether the sample holds a few whole numbers, which the usual bars of a histogram would split
+        unevenly.
+        """
         reach = self.greatest - self.least
         return reach <= min(15, self.n / 2) and bool(np.all(self.values % 1 == 0)) and abs(self.least) < 1e6
 
     @cached_property
     def far_values(self) -> list[float]:
-        """Those more than three interquartile ranges beyond a quartile, the farthest first."""
+        """The values more than three interquartile ranges beyond a quartile, the farthest first."""
         if self.is_coarse or self.n < 6:
             return []
         beyond = np.maximum(self.q1 - self.values, self.values - self.q3)
@@ -54,7 +56,7 @@ class SampleShape:
         return self.values[far[np.argsort(-beyond[far], kind="stable")]].tolist()
 
     def _leans(self, side: int, skewness: float) -> bool:
-        """A tail is longer on this side, and it is more than one stray value."""
+        """Whether a tail is longer on this side, and it is more than one stray value."""
         low, high = np.quantile(self.values, [0.1, 0.9]) - self.median
         lopsided = side * (high + low) > 0.1 * (high - low) and side * (self.mean - self.median) > 0
         return not self.is_too_small_to_judge and side * self.skewness > skewness and bool(lopsided)
@@ -73,7 +75,7 @@ class SampleShape:
 
     @property
     def has_a_stray_value(self) -> bool:
-        """Some value lies far out, and it is not just the end of a long tail."""
+        """Whether some value lies far out, and it is not just the end of a long tail."""
         if not self.far_values:
             return False
         rest = SampleShape(self.values[self.values != self.far_values[0]])
@@ -81,7 +83,9 @@ class SampleShape:
 
     @property
     def has_a_nearly_normal_mean(self) -> bool:
-        """The usual 30 observations, and Cochran's rule that a skewed population needs more."""
+        """Whether there are the usual 30 observations, and the further ones that Cochran's rule asks of a
+        skewed population.
+        """
         return not self.is_constant and self.n >= max(30, 25 * self.skewness**2)
 
     @property

@@ -35,9 +35,10 @@ class ReducedGeneralizedModel:
 
 @dataclass(frozen=True)
 class BothTests:
-    """H₀ is Lβ = c. It fixes the coefficients at `solved`, given those at `free`.
+    """The Wald test and the test by deviance of one hypothesis.
 
-    `reduced` and `ratio` are None under `vcov`, and if H₀ is so far from the data that no fit converges.
+    H₀ is Lβ = c. It fixes the coefficients at `solved`, given those at `free`. `reduced` and `ratio` are None
+    under `vcov`, and if H₀ is so far from the data that no fit converges.
     """
 
     L: Array
@@ -54,7 +55,7 @@ class BothTests:
 
     @property
     def fixes_values(self) -> bool:
-        """H₀ just gives a value to each of some coefficients."""
+        """Whether H₀ just gives a value to each of some coefficients."""
         return np.array_equal(self.L[:, self.solved], np.eye(self.q)) and not self.L[:, self.free].any()
 
 
@@ -65,12 +66,15 @@ def _equations(h: Hypothesis) -> Restrictions:
 
 
 def _joint(fit: GeneralizedFit, scaled: float, q: int) -> TestStatistic:
-    """F where the tests are t, and otherwise χ²."""
+    """The joint test of q restrictions: F where single tests are t, and otherwise χ²."""
     return TestStatistic(scaled / q if fit.letter == "t" else scaled, f_log_p(scaled / q, q, fit.df_test))
 
 
 def both_tests(h: Hypothesis) -> BothTests:
-    """Wald's statistic is z or t for one equation. A one-sided ratio test uses the signed root."""
+    """Test the hypothesis in both ways.
+
+    Wald's statistic is z or t for one equation. A one-sided ratio test uses the signed root.
+    """
     fit = h.fit
     assert isinstance(fit, GeneralizedFit)
     h0 = _equations(h)

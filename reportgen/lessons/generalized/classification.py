@@ -78,7 +78,7 @@ class Classification(GeneralizedFacts):
 
     @cached_property
     def needs_rounding(self) -> bool:
-        """Some probabilities are equal to each other or to a cut, which rounding error could undo."""
+        """Whether some probabilities are equal to each other or to a cut, which rounding error could undo."""
         values = np.sort([*self.fit.fitted, *{self.threshold, *self.edges}])
         return bool(np.diff(values).min() < 2 * 10.0**-DECIMALS)
 
@@ -92,7 +92,10 @@ class Classification(GeneralizedFacts):
 
     @cached_property
     def _table(self) -> Array:
-        """Rows: a success, a failure. Columns: called a success, called a failure."""
+        """The confusion table.
+
+        Its rows are the successes and the failures, and its columns are what they were called.
+        """
         called = self._p >= self.threshold
         return np.array([self._successes, self._failures]) @ np.column_stack([called, ~called])
 
@@ -141,12 +144,12 @@ class Classification(GeneralizedFacts):
 
     @property
     def has_ties(self) -> bool:
-        """Some success shares its probability with a failure."""
+        """Whether some success shares its probability with a failure."""
         return bool(np.intersect1d(self._p[self._successes > 0], self._p[self._failures > 0]).size)
 
     @property
     def area_digits(self) -> int:
-        """Enough not to round an imperfect area up to 1."""
+        """The digits to print, which are enough not to round an imperfect area up to 1."""
         return next((d for d in range(3, 10) if round(self.area, d) < 1), 3)
 
     @cached_property
@@ -186,29 +189,32 @@ class Classification(GeneralizedFacts):
 
     @property
     def is_calibrated_by_design(self) -> bool:
-        """The model reproduces the share in every bin, as one with a single factor must."""
+        """Whether the model reproduces the share in every bin, as one with a single factor must."""
         return all(abs(each.fitted - each.observed) < 1e-6 for each in self.calibration)
 
     @property
     def can_judge_calibration(self) -> bool:
-        """The counts in the bins are those of independent trials, as far as the model knows."""
+        """Whether the counts in the bins are those of independent trials, as far as the model knows."""
         return not (self.has_other_weights or self.fit.vcov or self.fit.family.estimates_dispersion)
 
     @property
     def is_miscalibrated(self) -> bool:
-        """Some bin is further from its fitted probability than chance allows, by Bonferroni's rule."""
+        """Whether some bin is significantly far from its fitted probability, by Bonferroni's rule."""
         return 2 * self.worst_bin.tail * len(self.calibration) < self.alpha
 
     @property
     def misses_add_up(self) -> bool:
-        """Hosmer and Lemeshow's test rejects, over the bins that expect one or more of each outcome."""
+        """Whether Hosmer and Lemeshow's test rejects, over the bins that expect each outcome once."""
         bins = [each for each in self.calibration if each.trials * min(each.fitted, 1 - each.fitted) >= 1]
         statistic = sum(b.trials * (b.observed - b.fitted) ** 2 / (b.fitted * (1 - b.fitted)) for b in bins)
         return len(bins) > 2 and statistic > chisq_quantile(1 - self.alpha, len(self.calibration) - 2)
 
     @property
     def has_library(self) -> bool:
-        """The usual calls take one outcome at a time, so the counts must be whole and not vast."""
+        """Whether the library can find the area.
+
+        The usual calls take one outcome at a time, so the counts must be whole and not vast.
+        """
         counts = np.array([self._successes, self._failures])
         return self.library_agrees and np.allclose(counts, counts.round()) and counts.sum() <= MOST_LISTED
 

@@ -34,7 +34,7 @@ class Deviance(DevianceTestFacts, RatioFacts):
 
     @property
     def has_zero_terms(self) -> bool:
-        """Some response is at an end of its range."""
+        """Whether some response is at an end of its range."""
         return bool(np.isin(self.design.y, self.fit.family.means).any())
 
     @cached_property
@@ -46,7 +46,7 @@ class Deviance(DevianceTestFacts, RatioFacts):
 
     @property
     def has_null_model(self) -> bool:
-        """It differs from the fitted model, and its means are possible."""
+        """Whether the null model differs from the fitted model, and has possible means."""
         return self._null_stage is not None
 
     @property
@@ -59,7 +59,10 @@ class Deviance(DevianceTestFacts, RatioFacts):
 
     @property
     def predictors_lower_deviance(self) -> bool:
-        """Without an intercept, the null model is no fair yardstick."""
+        """Whether the predictors lower the deviance by more than rounding.
+
+        Without an intercept, the null model is no fair yardstick.
+        """
         noise = 1e-8 * max(self.fit.null_deviance, deviance_scale(self.fit))
         return self.intercept and self.has_null_model and self.fit.null_deviance - self.deviance > noise
 
@@ -95,7 +98,10 @@ class Deviance(DevianceTestFacts, RatioFacts):
 
     @cached_property
     def asked_rise(self) -> SimpleNamespace:
-        """Pearson's statistic is given in place of the dispersion, which another lesson asks for."""
+        """An exercise on the test by deviance.
+
+        Pearson's statistic is given in place of the dispersion, which another lesson asks for.
+        """
         assert self.both.ratio
         rise, q, df = self.rise, self.both.q, self.fit.df_residual
         return solved(
@@ -108,7 +114,7 @@ class Deviance(DevianceTestFacts, RatioFacts):
 
     @property
     def asked_positions(self) -> list[int]:
-        """Of the coefficients in H₀."""
+        """The positions of the coefficients in H₀."""
         return np.flatnonzero(self.both.L.any(axis=0)).tolist()
 
     def check_deviances(self) -> Checks:

@@ -20,7 +20,10 @@ MOST_EQUATIONS = 6
 
 
 def default_test(fit: GeneralizedFit, alpha: float) -> Hypothesis:
-    """That the first term which the data determine is 0; failing one, all slopes, or else the intercept."""
+    """The test that the first estimable term is 0.
+
+    Failing such a term, it tests all slopes, or else the intercept.
+    """
     determined = fit.estimable(np.eye(len(fit.design.names))[list(fit.kept)])
     slopes = {fit.kept[j] for j in range(fit.rank - fit.df_model, fit.rank) if determined[j]}
     for term in fit.design.terms:
@@ -104,7 +107,7 @@ class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):
 
     @property
     def by_root(self) -> bool:
-        """The variance of a combination must come from the QR factorisation."""
+        """Whether the variance of a combination must come from the QR factorisation."""
         return self.precision.qr and not self.fit.vcov
 
     @cached_property
@@ -114,7 +117,7 @@ class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):
 
     @property
     def can_refit(self) -> bool:
-        """The model can be fitted by hand with H₀ imposed."""
+        """Whether the model can be fitted by hand with H₀ imposed."""
         return self.reduced_stage is not None
 
     @property
@@ -172,7 +175,7 @@ class DevianceTestFacts(TestFacts[GeneralizedFit], GeneralizedFacts):
 
     @property
     def library_compares(self) -> bool:
-        """The library part shows the test by deviance, and not Wald's."""
+        """Whether the library part shows the test by deviance, and not Wald's."""
         if self.decides_by_wald or self.uses_our_library:
             return not self.decides_by_wald
         return self.reduced_fit is not None and not self.reduced_fit.where_r_stops.beyond_r

@@ -79,7 +79,7 @@ class Irls(GeneralizedFacts):
 
     @property
     def range_digits(self) -> int:
-        """Enough to tell the lowest fitted mean from the highest."""
+        """The digits that tell the lowest fitted mean from the highest."""
         return max(3, digits_apart(self.lowest, self.highest) - 1)
 
     @property
@@ -92,7 +92,7 @@ class Irls(GeneralizedFacts):
 
     @property
     def has_one_predictor(self) -> bool:
-        """η is a straight line in the last column of X, which is a number from the data."""
+        """Whether η is a straight line in the last column of X, which is a number from the data."""
         kinds = [variable.kind for variable in self.design.variables.values()]
         return kinds == ["numeric"] and self.fit.df_model == 1 and not self.has_offset
 

@@ -20,7 +20,7 @@ class IrlsRoute:
     """One form of the stage `irls`. `follow` does in numpy what that form's code does."""
 
     fit: GeneralizedFit
-    tolerance: float  # of the last change in η
+    tolerance: float  # it stops once η changes by less than this
     clips: bool = False  # it keeps η within `limits`
     halves: bool = False  # it starts from a flat fit, and halves any step that raises the deviance
     damping: int = 1  # what it divides every step by, where full steps would swing for ever
@@ -53,7 +53,7 @@ class IrlsRoute:
 
     @property
     def keeps_tails(self) -> bool:
-        """It works with the logarithms of probabilities, some of which round to 0 or 1."""
+        """Whether the code works with the logarithms of probabilities, since some round to 0 or 1."""
         return self.clips and self.fit.link.means == (0, 1)
 
     @property

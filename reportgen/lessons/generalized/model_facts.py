@@ -17,27 +17,27 @@ MOST_POINTS = 2000
 class GeneralizedFacts(Facts[GeneralizedFit]):
     @property
     def is_binary(self) -> bool:
-        """Each row is a single success or failure."""
+        """Whether each row is a single success or failure."""
         return self.fit.family.of_trials and not self.fit.grouped and not (self.design.y % 1).any()
 
     @property
     def is_fraction(self) -> bool:
-        """The response is a share, but of no stated number of trials."""
+        """Whether the response is a share, but of no stated number of trials."""
         return self.fit.family.of_trials and not self.fit.grouped and not self.is_binary
 
     @property
     def counts_trials(self) -> bool:
-        """The response is cbind(successes, failures), or a proportion of the weights."""
+        """Whether the response is cbind(successes, failures), or a proportion of the weights."""
         return self.fit.grouped or self.design.trials is not None
 
     @property
     def has_other_weights(self) -> bool:
-        """Weights were given that are not just the numbers of trials."""
+        """Whether weights were given that are not just the numbers of trials."""
         return bool(self.design.weights_node) and not (self.fit.grouped and self.design.trials is None)
 
     @property
     def has_levels(self) -> bool:
-        """The response names its two outcomes, and is not a condition or a number."""
+        """Whether the response names its two outcomes, and is not a condition or a number."""
         return self.design.response_levels not in ((), ("FALSE", "TRUE"))
 
     @property
@@ -51,7 +51,9 @@ class GeneralizedFacts(Facts[GeneralizedFit]):
 
     @property
     def can_show_dispersion(self) -> bool:
-        """Pearson's statistic can be held against the variance that a binomial or Poisson response has."""
+        """Whether Pearson's statistic can be held against the variance that a binomial or Poisson response
+        has.
+        """
         fit = self.fit
         weights_are_known = not self.has_other_weights or not fit.family.has_likelihood
         return (fit.grouped or fit.family.of_counts) and fit.df_residual > 0 and weights_are_known
@@ -66,13 +68,13 @@ class GeneralizedFacts(Facts[GeneralizedFit]):
 
     @property
     def is_overdispersed(self) -> bool:
-        """Clearly, and by enough to matter."""
+        """Whether the dispersion is above 1 significantly, and by enough to matter."""
         significant = self.can_show_dispersion and self.dispersion_log_p < math.log(self.alpha)
         return significant and self.dispersion > NOTABLE_DISPERSION
 
     @property
     def ignores_overdispersion(self) -> bool:
-        """The data are overdispersed, and the model's standard errors make no allowance."""
+        """Whether the data are overdispersed, and the model's standard errors make no allowance."""
         return not self.fit.family.estimates_dispersion and not self.fit.vcov and self.is_overdispersed
 
     def stage_that_reaches(self, deviance: float, X: Array, offset: Array | float) -> str | None:
@@ -82,7 +84,9 @@ class GeneralizedFacts(Facts[GeneralizedFit]):
 
     @property
     def library_agrees(self) -> bool:
-        """The usual call finds this fit and its standard errors, with no starting values or other help."""
+        """Whether the usual call finds this fit and its standard errors, with no starting values or other
+        help.
+        """
         # statsmodels takes a pseudo-inverse of awkward columns, and rounds extreme probabilities.
         is_awkward = self.precision.qr or not self.fit.df_residual or self.irls_route.clips
         if self.statsmodels and (is_awkward or not self.model_code.statsmodels.is_possible):
@@ -95,7 +99,7 @@ class GeneralizedFacts(Facts[GeneralizedFit]):
 
     @property
     def every(self) -> int:
-        """A plot draws one row in so many."""
+        """The step between the rows that a plot draws: 1 if it draws them all."""
         return math.ceil(self.fit.n / MOST_POINTS)
 
     @property

@@ -70,7 +70,7 @@ class Overdispersion(GeneralizedFacts):
 
     @property
     def is_too_low_for_chance(self) -> bool:
-        """By the other tail of the chi-square distribution."""
+        """Whether the dispersion is significantly below 1, by the lower tail of χ²."""
         return 1 - self.dispersion_p_value < self.alpha
 
     @property
@@ -90,7 +90,7 @@ class Overdispersion(GeneralizedFacts):
 
     @property
     def largest_share(self) -> float:
-        """Of Pearson's statistic, in one row."""
+        """The largest share of Pearson's statistic that comes from one row."""
         return float(np.max(self.fit.pearson_residuals**2)) / self.fit.pearson
 
     @property
@@ -112,7 +112,7 @@ class Overdispersion(GeneralizedFacts):
 
     @cached_property
     def _errors(self) -> tuple[Array, Array]:
-        """With a dispersion of 1, and with the estimate."""
+        """The standard errors with a dispersion of 1, and with the estimated dispersion."""
         corrected = self.corrected.std_error_of(np.eye(self.fit.rank))
         return corrected / math.sqrt(self.dispersion), corrected
 
@@ -123,7 +123,7 @@ class Overdispersion(GeneralizedFacts):
 
     @property
     def has_tiny_p_values(self) -> bool:
-        """Some are too small for a computer's numbers, and print as 0."""
+        """Whether some p-values are too small for a computer's numbers, and print as 0."""
         return bool(np.min(self._log_p) < -700)
 
     @cached_property
@@ -146,7 +146,9 @@ class Overdispersion(GeneralizedFacts):
 
     @cached_property
     def joint_stage(self) -> str | None:
-        """None if there is no such term, or the fit without it cannot be found by hand."""
+        """The stage that can refit the model without `joint_term`, or None if there is no such term or no
+        such stage.
+        """
         if self.joint_term is None:
             return None
         route = self.irls_route
@@ -171,7 +173,7 @@ class Overdispersion(GeneralizedFacts):
 
     @property
     def asked_position(self) -> int:
-        """Of the first slope, or else of the intercept."""
+        """The position of the first slope, or else of the intercept."""
         return min(self.slopes, default=0)
 
     @cached_property

@@ -27,7 +27,7 @@ MOST_PROFILED = 10_000  # cells of X
 
 @dataclass(frozen=True)
 class Ratio:
-    """For one of: a `level` against the `reference`, a rise of `step`, or multiplying by `factor`."""
+    """The ratio for a `level` against the `reference`, a rise of `step`, or multiplying by `factor`."""
 
     variable: str
     change: Combination  # in the linear predictor
@@ -46,7 +46,7 @@ class Ratio:
 
     @property
     def digits(self) -> int:
-        """Enough to tell the ends of the interval apart."""
+        """The digits that tell the ends of the interval apart."""
         return int(np.clip(2 - np.floor(np.log10(self.change.upper - self.change.lower)), 3, 7))
 
     def label(self, naming: Naming) -> str:
@@ -65,7 +65,7 @@ def comparable_step(values: Any) -> float:
 
 
 def has_one_ratio(effect: Effect) -> bool:
-    """The same step, doubling or change of level has the same effect in every row."""
+    """Whether the same step, doubling or change of level has the same effect in every row."""
     return not effect.interacts_with and (effect.compares_levels or effect.is_straight or effect.is_logged)
 
 
@@ -82,7 +82,10 @@ def _ratios_of(effect: Effect, values: Any) -> Iterator[Ratio]:
 
 
 def ratios(effects: Effects) -> list[Ratio]:
-    """Those that the data determine, and one more than `MOST_RATIOS` if there are more."""
+    """The ratios that the data determine.
+
+    It stops at one more than `MOST_RATIOS`, which shows that there are more.
+    """
     table = effects.inputs.table
     found = (
         each for effect in effects if has_one_ratio(effect) for each in _ratios_of(effect, table[effect.name])
@@ -119,7 +122,7 @@ class RatioFacts(GeneralizedFacts):
 
     @property
     def is_rate(self) -> bool:
-        """The mean is per unit of an exposure that none of the changes moves."""
+        """Whether the mean is per unit of an exposure that none of the changes moves."""
         return self.effects.response.exposure is not None and not self.ratio_constants.any()
 
     @property
@@ -186,7 +189,7 @@ class RatioFacts(GeneralizedFacts):
 
     @property
     def odds_ratio_overstates(self) -> bool:
-        """The outcome is common enough for a reader to be misled by taking odds for probabilities."""
+        """Whether the outcome is common enough for a reader to be misled by taking odds for probabilities."""
         is_common = np.average(self.design.y, weights=self.fit.prior_weights) > 0.1
         return self.fit.link.gives_odds_ratios and not self.is_fraction and bool(is_common)
 
@@ -237,7 +240,7 @@ class RatioFacts(GeneralizedFacts):
 
     @property
     def coefficients_are_ratios(self) -> bool:
-        """exp(β) is a ratio for every slope, in a table of modest size."""
+        """Whether exp(β) is a ratio for every slope, in a table of modest size."""
         fit = self.fit
         widest = np.abs(fit.wald_interval(self.level).to_numpy()[1:]).max(initial=0)
         is_plain = (
@@ -249,7 +252,7 @@ class RatioFacts(GeneralizedFacts):
 
     @property
     def library_profiles(self) -> bool:
-        """The library part profiles the deviance, which takes dozens of fits for each coefficient."""
+        """Whether the library part profiles the deviance, which takes dozens of fits for each coefficient."""
         fit = self.fit
         is_quick = fit.n * fit.rank <= MOST_PROFILED and not fit.likelihood.can_leave_range
         return is_quick and not (fit.vcov or self.statsmodels or self.irls_route.clips or self.precision.qr)

@@ -52,7 +52,7 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
 
     @property
     def has_plain_reading(self) -> bool:
-        """The interval, rescaled, is one for what a single variable does."""
+        """Whether the interval, rescaled, is one for what a single variable does."""
         meaning = self.meaning
         if not meaning or self.effects.response.only_means:
             return False
@@ -65,7 +65,7 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
 
     @property
     def gives_ratios(self) -> bool:
-        """The exponentials of the slopes and of their intervals' ends are ratios of odds or of means."""
+        """Whether the exponentials of the slopes and their limits are ratios of odds or of means."""
         link, ends = self.fit.link, np.abs([self.single.lower, self.single.upper])
         return (
             (link.gives_odds_ratios or link.gives_ratios)
@@ -103,7 +103,7 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
 
     @property
     def clear(self) -> list[str]:
-        """Those of the family whose separate intervals exclude 0."""
+        """The coefficients in `family` whose separate intervals exclude 0."""
         return [self.fit.names[j] for j in self.single.exclude_zero if j in self.family]
 
     @property
@@ -117,7 +117,7 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
 
     @property
     def share_units(self) -> bool:
-        """The coefficients drawn can go on one scale."""
+        """Whether the coefficients drawn can go on one scale."""
         return len(self.drawn) == 1 or all(each.kind == "factor" for each in self.design.variables.values())
 
     @property
@@ -141,7 +141,7 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
 
     @cached_property
     def ellipse(self) -> Ellipse | None:
-        """None also where there are too few clusters for a joint region."""
+        """The joint region for two coefficients, or None if there are too few of them or of clusters."""
         region = joint_region(self.fit, self.level, self.pair)
         if region is None or math.isnan(self.fit.wald(np.eye(self.fit.rank)[region.pair])):
             return None
@@ -170,7 +170,7 @@ class ConfidenceIntervals(IntervalFacts[Fit]):
 
     @property
     def library_prefers_profile(self) -> bool:
-        """confint() would give profile-likelihood intervals."""
+        """Whether confint() would give profile-likelihood intervals."""
         return not (self.linear or self.fit.vcov or self.statsmodels)
 
     def _scale(self, intervals: Intervals) -> Array:

@@ -24,7 +24,7 @@ class DirectionFacts(Facts[F]):
 
     @property
     def points_the_other_way(self) -> bool:
-        """The test is one-sided, and the estimate is on the side of H₀."""
+        """Whether the test is one-sided, and the estimate is on the side of H₀."""
         return {"less": self.h.statistic > 0, "greater": self.h.statistic < 0}.get(self.h.alternative, False)
 
     @property

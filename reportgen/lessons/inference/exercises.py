@@ -37,7 +37,7 @@ class ConfidenceIntervalExercises(ConfidenceIntervals):
 
     @property
     def asked_level(self) -> SimpleNamespace:
-        """In percent, the level of each interval of the family."""
+        """An exercise on the level, in percent, of each of Bonferroni's intervals."""
         count, miss = len(self.family), 100 * self.miss_rate
         each = -self.together.critical
         expected = 100 * (1 - math.exp(self.fit.log_p(each)))

@@ -37,7 +37,7 @@ class FTest(TestFacts[LinearFit], LinearFacts):
 
     @property
     def by_restrictions(self) -> bool:
-        """The statistic comes from Lβ = c: sums of squares would mislead, or no usual model obeys H₀."""
+        """Whether the statistic comes from Lβ = c: sums of squares would mislead, or no model obeys H₀."""
         drops_intercept = self.intercept and self.fit.names[0] in self.h.dropped
         leaves_nothing = self.h.form == "subset" and self.q == self.fit.rank
         return self.by_wald or self.h.form == "general" or drops_intercept or leaves_nothing

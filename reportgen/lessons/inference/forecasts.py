@@ -128,7 +128,7 @@ class Forecast:
 
 
 def _band(fit: Fit, inputs: Inputs, new: pd.DataFrame, order: list[str], level: float) -> Band | None:
-    """Along the first column that can vary alone, preferring a continuous one."""
+    """The band along the first column that can vary alone, preferring a continuous one."""
     table, effects = inputs.table, Effects(fit)
     first = {name: new[name].tolist()[0] for name in table.columns}
     seen = {name: pd.concat([table[name], new[name]]) for name in order if name not in inputs.categories}
@@ -156,7 +156,10 @@ def _band(fit: Fit, inputs: Inputs, new: pd.DataFrame, order: list[str], level: 
 
 
 def forecast(fit: Fit, at: Mapping[str, Any] | None, level: float) -> Forecast:
-    """Columns that `at` leaves out take typical values or, if those will not do, the most central row's."""
+    """Predict at the values in `at`, and judge how far they lie from the data.
+
+    Columns that `at` leaves out take typical values or, if those will not do, the most central row's.
+    """
     design = fit.design
     inputs = Inputs(design, at or ())
     table, categories, given = inputs.table, inputs.categories, inputs.given(at or {})

@@ -26,7 +26,9 @@ class IntervalFacts(Facts[F]):
 
     @property
     def is_classical(self) -> bool:
-        """Least squares with the usual standard errors, whose intervals are exact if errors are normal."""
+        """Whether the fit is least squares with the usual standard errors, whose intervals are exact if
+        errors are normal.
+        """
         return self.linear and not self.fit.vcov
 
     @property
@@ -36,7 +38,7 @@ class IntervalFacts(Facts[F]):
 
     @property
     def critical(self) -> str:
-        """The variable that holds it."""
+        """The name of the variable that holds the critical value in the page's code."""
         return f"{self.fit.letter}_star"
 
     def quantile_code(self, p: str, df: str = "") -> str:

@@ -65,7 +65,7 @@ class Prediction(ForecastFacts):
 
     @property
     def is_all_but_certain(self) -> bool:
-        """The fitted probability is printed as 1."""
+        """Whether the fitted probability is printed as 1."""
         return self.fit.family.of_trials and round(self.first.estimate, self.estimate_digits) == 1
 
     @property
@@ -183,7 +183,10 @@ class Prediction(ForecastFacts):
 
     @property
     def can_extrapolate(self) -> bool:
-        """Not with one factor, whose every level has been observed."""
+        """Whether a new point can lie outside the data.
+
+        It cannot with one factor, whose every level has been observed.
+        """
         kinds = [variable.kind for variable in self.design.variables.values()]
         return not self.fit.perfect and self.fit.df_model > 0 and kinds != ["factor"]
 
@@ -193,7 +196,7 @@ class Prediction(ForecastFacts):
 
     @property
     def outside(self) -> list[int]:
-        """Points, counted from 1."""
+        """The points that lie outside the range of a predictor, counted from 1."""
         return [i + 1 for i in self.found.outside]
 
     @property
@@ -206,7 +209,7 @@ class Prediction(ForecastFacts):
 
     @property
     def has_little_support(self) -> bool:
-        """Hardly any observation is as far out: 1 in 100 or, in a small sample, a single distant one."""
+        """Whether hardly any observation is as far out: 1 in 100, or in a small sample one distant row."""
         found = self.found
         is_distant = self.points.h.max() > HIGH_LEVERAGE * found.h_mean
         return not self.outside and 0 < found.farther <= max(self.fit.n / 100, 1 if is_distant else 0)
@@ -238,19 +241,25 @@ class Prediction(ForecastFacts):
 
     @property
     def library_needs_rows(self) -> bool:
-        """statsmodels was given arrays, so it cannot code new values."""
+        """Whether statsmodels was given arrays, so it cannot code new values."""
         return self.statsmodels and not self.model_code.statsmodels.formula
 
     @property
     def library_gives_intervals(self) -> bool:
-        """R's predict() knows nothing of `vcov`, and statsmodels has no t interval for a glm."""
+        """Whether the library's prediction comes with an interval.
+
+        R's predict() knows nothing of `vcov`, and statsmodels has no t interval for a glm.
+        """
         if self.fit.perfect or (self.statsmodels and not self.linear and self.uses_t):
             return False
         return self.uses_our_library or not self.fit.vcov
 
     @property
     def library_gives_both(self) -> bool:
-        """Our own predict() takes a new row's weight to be 1."""
+        """Whether the library also gives the interval for one observation.
+
+        Our own predict() takes a new row's weight to be 1.
+        """
         return (
             self.library_gives_intervals
             and self.is_classical

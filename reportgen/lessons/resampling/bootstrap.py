@@ -26,7 +26,10 @@ class Bootstrap(ReplicateFacts):
 
     @property
     def refits_by_means(self) -> bool:
-        """The groups' means serve for one factor in any notation, and are far quicker with many levels."""
+        """Whether each resample is refitted from its groups' means.
+
+        The groups' means serve for one factor in any notation, and are far quicker with many levels.
+        """
         plain = not (self.weighted or self.has_offset or self.precision.centred)
         return self.by_sums or (self.is_one_way and plain)
 
@@ -78,7 +81,9 @@ class Bootstrap(ReplicateFacts):
 
     @cached_property
     def loses_rank(self) -> bool:
-        """Some resample of the Python code lacks a group or has dependent columns, so it needs a test."""
+        """Whether some resample of the Python code lacks a group or has dependent columns, so it needs a
+        test.
+        """
         draws = chain(RESAMPLE.in_python(self.seed, self.fit.n, self.count), self._scipy_draws)
         if self.refits_by_means and self.is_one_way:
             (factor,) = self.design.variables.values()
@@ -90,7 +95,7 @@ class Bootstrap(ReplicateFacts):
 
     @property
     def library_gives_interval(self) -> bool:
-        """The resamples differ, and are enough for one to lie beyond each end."""
+        """Whether the resamples differ, and are enough for one to lie beyond each end."""
         pulls = (self.fit.X @ self.fit.V[self.j]) * self.fit.e
         # R's boot.ci takes estimates for equal if they are this close.
         least = min(1e-8, self.estimate / 1e6) if self.language == "r" else 0
@@ -119,7 +124,7 @@ class Bootstrap(ReplicateFacts):
 
     @property
     def end_digits(self) -> int:
-        """Enough to tell the ends of an interval apart."""
+        """The digits that tell the ends of an interval apart."""
         return min(15, 3 + self.precision.lost(abs(self.estimate) / self.usual.std_error / 10))
 
     @property
@@ -140,7 +145,9 @@ class Bootstrap(ReplicateFacts):
 
     @property
     def cases_differ_from_formula(self) -> bool:
-        """By more than a tenth, and by more than the luck of the draws would explain."""
+        """Whether the two standard errors differ by more than a tenth, and by more than the luck of the draws
+        would explain.
+        """
         is_wide = abs(self.cases_ratio - 1) > max(0.105, 3 / math.sqrt(2 * self._usable))
         return is_wide and not self.often_loses_the_coefficient
 
@@ -158,7 +165,7 @@ class Bootstrap(ReplicateFacts):
 
     @property
     def few_resamples_dominate(self) -> bool:
-        """They supply much of the variance, and lie well beyond the ends of the interval."""
+        """Whether a few resamples supply much of the variance, and lie well outside the interval."""
         lie_beyond = self.extremes.count < self._usable * self.tails[0]
         return self.cases_ratio > 0 and self.extremes.share > 0.2 and lie_beyond
 
@@ -181,7 +188,7 @@ class Bootstrap(ReplicateFacts):
 
     @property
     def plot_is_trimmed(self) -> bool:
-        """A few wild estimates would squeeze all the others into a few bars."""
+        """Whether a few wild estimates would squeeze all the others into a few bars."""
         return bool(np.ptp(self._range) > 3 * np.ptp(self._ends) and self.level >= 0.9)
 
     @cached_property
@@ -193,7 +200,7 @@ class Bootstrap(ReplicateFacts):
 
     @cached_property
     def asked_spread(self) -> SimpleNamespace | None:
-        """None if the resamples are too few, or all alike."""
+        """An exercise on the spread of a few resamples, or None if they are too few or all alike."""
         found = self.asked_estimates
         if len(found) < ASKED_RESAMPLES or np.ptp(found) < 1e-6 * self.usual.std_error:
             return None

@@ -46,7 +46,7 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
 
     @property
     def default_count(self) -> int:
-        """One short of a round number, which the observed order makes up."""
+        """The default number of shuffles. With the observed order it makes a round number."""
         return affordable(self.cost, self.usual_count + 1) - 1
 
     @property
@@ -89,7 +89,7 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
 
     @property
     def fixes_a_part(self) -> bool:
-        """H₀ gives some coefficient a value other than 0."""
+        """Whether H₀ gives some coefficient a value other than 0."""
         return self.h0 is not None and bool(self.h0.origin.any())
 
     @cached_property
@@ -122,13 +122,13 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
 
     @property
     def may_fit_exactly(self) -> bool:
-        """With few or much repeated residuals, a shuffle may leave nothing unexplained."""
+        """Whether a shuffle may leave nothing unexplained, as it may with few or much repeated residuals."""
         e = self.reduced.e
         return self.fit.df_residual < 15 or len(np.unique((e / np.abs(e).max()).round(6))) <= self.fit.n / 2
 
     @cached_property
     def _digits(self) -> int:
-        """Those that the statistic keeps."""
+        """The digits that the statistic keeps."""
         lost = self.precision.lost(float(np.linalg.norm(self.reduced.e)) / math.sqrt(self.fit.rss))
         subtraction = 0 if self.is_t else self.precision.lost(self.fit.df_residual / self.h.df[0])
         return max(1, self.kept_digits - lost - subtraction - 1)
@@ -139,7 +139,7 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
 
     @property
     def decimals(self) -> int:
-        """Statistics that agree to this many decimals tie."""
+        """The number of decimals to which two statistics must agree to count as a tie."""
         return min(9, self._digits) - self.precision.lost(abs(self.h.statistic))
 
     @property
@@ -168,7 +168,7 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
 
     @property
     def is_on_the_left(self) -> bool:
-        """The observed statistic is in the plot's left half."""
+        """Whether the observed statistic is in the plot's left half."""
         return self.h.statistic < sum(self.span) / 2
 
     @property
@@ -197,7 +197,9 @@ class Permutation(TestFacts[LinearFit], ReplicateFacts):
 
     @cached_property
     def asked_p(self) -> SimpleNamespace:
-        """From a short run of the engine's own, so that a homework runs no code."""
+        """An exercise on the p-value of a short run that the engine makes itself, so that a homework runs no
+        code.
+        """
         count = min(ASKED_SHUFFLES, self.default_count)
         shuffled = np.array([*map(self._statistic, SHUFFLE.in_python(self.seed, self.fit.n, count))])
         found = shuffles.permutation_result(self.h, self.h.statistic, shuffled, self.tolerance)

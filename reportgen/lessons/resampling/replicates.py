@@ -48,7 +48,7 @@ class ReplicateFacts(LinearFacts):
 
     @property
     def cost(self) -> float:
-        """Of one replicate that keeps the predictors as they are."""
+        """The cost, in rows drawn, of one replicate that keeps the predictors as they are."""
         return self.fit.n * max(1, self.fit.rank / 8)
 
     @property
@@ -65,7 +65,7 @@ class ReplicateFacts(LinearFacts):
 
     @property
     def library_count(self) -> int:
-        """At most a quarter of ours, so that the library's part adds little time."""
+        """The replicates of the library part: at most a quarter of ours, so that it adds little time."""
         return min(999, max(19, (min(self.count, self.default_count) + 1) // 4 - 1))
 
     @property
@@ -83,7 +83,7 @@ class ReplicateFacts(LinearFacts):
 
     @property
     def followed(self) -> Array:
-        """The same as a combination of all the coefficients."""
+        """The coefficient that is followed, as a combination of all the coefficients."""
         return np.eye(1, self.fit.rank, self.j)[0]
 
     @property
@@ -100,7 +100,10 @@ class ReplicateFacts(LinearFacts):
 
     @property
     def plain_name(self) -> str:
-        """For an axis. A coefficient is not in its variable's unit."""
+        """The coefficient's label for an axis.
+
+        It has no unit, since a coefficient is not in its variable's unit.
+        """
         return self.naming.without_unit(self.fit.names[self.j])
 
     @property
@@ -133,7 +136,7 @@ class ReplicateFacts(LinearFacts):
 
     @property
     def kept_digits(self) -> int:
-        """Sums and means do not take out a large mean first."""
+        """The digits that a replicate keeps. Sums and means do not take out a large mean first."""
         return min(self.precision.digits, self.precision.uncentred_digits if self.by_sums else 15)
 
     @property

@@ -57,7 +57,7 @@ class SamplingDistribution(ReplicateFacts):
 
     @cached_property
     def asked_sd(self) -> SimpleNamespace:
-        """With four times the data."""
+        """An exercise on the standard deviation that four times the data would give."""
         return solved(self._sd / 2, lambda sd: sd / math.sqrt(4), sd=self.asked_reach.sd)
 
     @cached_property

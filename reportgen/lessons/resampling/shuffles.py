@@ -81,7 +81,10 @@ class PermutationResult:
 def permutation_result(
     test: Hypothesis, observed: float, shuffled: Array, tolerance: float
 ) -> PermutationResult:
-    """p = (1 + extreme) / (1 + shuffles). Statistics within `tolerance` of the observed one tie with it."""
+    """Count the shuffles that are as extreme as the data, and find p = (1 + extreme) / (1 + shuffles).
+
+    Statistics within `tolerance` of the observed one tie with it.
+    """
     if test.kind == "t" and test.alternative == "two-sided":
         excess = np.abs(shuffled) - abs(observed)
     else:

@@ -20,7 +20,7 @@ def solved(expected: float, formula: Callable[..., float], /, **given: float) ->
 
 
 def in_hundredths(x: float) -> Rounded:
-    """To two decimal places, however large it is."""
+    """Round to two decimal places, however large the number is."""
     return Rounded(round(x, 2), 15)
 
 
@@ -34,7 +34,7 @@ def solved_in_hundredths(
 def solved_within(
     expected: float, tolerance: float, formula: Callable[..., float], /, **given: float
 ) -> SimpleNamespace:
-    """For an answer that may lie near 0 or far from it, so that a share of it is no fair tolerance."""
+    """As `solved`, with an absolute tolerance, for an answer that may lie near 0 or far from it."""
     tolerance = max(tolerance, 1e-12 * abs(expected))
     digits = 2 + math.ceil(math.log10(max(abs(expected) / tolerance, 1)))
     is_zero = abs(expected) < 1e-6 * tolerance  # but for rounding error
@@ -44,7 +44,7 @@ def solved_within(
 
 
 def solved_statistic(expected: float, formula: Callable[..., float], /, **given: float) -> SimpleNamespace:
-    """For a number without units, such as a test statistic, whose third decimal never matters."""
+    """As `solved`, for a number such as a test statistic, whose third decimal never matters."""
     return solved_within(expected, max(_SHARE * abs(expected), 0.005), formula, **given)
 
 

@@ -16,7 +16,7 @@ MOST_LISTED = 8
 
 
 def markdown_text(text: object) -> str:
-    """Text that Markdown, and our own syntax, leave as it is."""
+    """Escape text so that Markdown, and our own syntax, leave it as it is."""
     line = " ".join(str(text).split())
     special = (
         r"""[\\`*\[\]{}<>&$@#|~^"'!]|(?<![^\W_])_|_(?![^\W_])|^[-+=:]|(?<=[-.:])[-./:]|(?<=\d)[.)](?= )"""
@@ -48,7 +48,7 @@ def tex_factor(x: Any, digits: int = PROSE_DIGITS) -> str:
 
 
 def tex_p_value(p: float, alpha: float = 0.05) -> str:
-    """With its relation, and with digits enough to show on which side of `alpha` it lies."""
+    """A p-value with its = or <, and with digits enough to show on which side of `alpha` it lies."""
     digits = next((d for d in range(3, 15) if number(float(p), d) != number(alpha, d)), 3)
     return p_value(float(p), digits, tex=True)
 
@@ -79,7 +79,7 @@ def tex_matrix(rows: Iterable[Iterable[float]], digits: int = PROSE_DIGITS) -> s
 
 
 def in_words(items: Iterable[object], last: str = "and", most: int = MOST_LISTED) -> str:
-    """ "a, b and c", or the first few of a long list."""
+    """Join items as "a, b and c". A long list is cut to its first few."""
     words = list(map(str, items))
     if len(words) > most:
         words = [*words[: most - 2], f"{len(words) - most + 2} more"]
@@ -87,7 +87,7 @@ def in_words(items: Iterable[object], last: str = "and", most: int = MOST_LISTED
 
 
 def percent(share: float, digits: int = 3) -> str:
-    """With as many more digits as it takes not to round a part up to the whole."""
+    """A share as a percentage, with as many more digits as it takes not to round a part up to 100%."""
     while share < 1 and number(100 * float(share), digits) == "100" and digits < 10:
         digits += 1
     return f"{number(100 * float(share), digits)}%"

@@ -17,7 +17,10 @@ _CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros", "¥": "¥"}
 
 
 class Naming:
-    """Each method takes a column's name, or an expression such as `factor(cyl)` or `log(wt)`."""
+    """The labels and units of a table's columns, for sentences and plots.
+
+    Each method takes a column's name, or an expression such as `factor(cyl)` or `log(wt)`.
+    """
 
     def __init__(self, labels: Mapping[str, Label]) -> None:
         self._labels = labels
@@ -72,12 +75,15 @@ class Naming:
 
 
 def _unquoted(expression: str) -> str:
-    """R puts a name such as `Hours studied` in backticks to name its coefficient. A sentence needs none."""
+    """A lone name without its backticks.
+
+    R puts a name such as `Hours studied` in backticks to name its coefficient. A sentence needs none.
+    """
     return re.sub(r"^`([^`\\]+)`$", r"\1", expression)
 
 
 def _singular(unit: str) -> str:
-    """Of a unit whose first word is a regular plural, such as "years" or "miles per gallon"."""
+    """The singular of a unit whose first word is a regular plural, such as "years" or "miles per gallon"."""
     return re.sub(r"^([a-z]{2,}[cs]h)es\b|^([a-z]{2,}[a-hj-rtv-z])s\b", r"\1\2", unit)
 
 

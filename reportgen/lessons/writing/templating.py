@@ -41,7 +41,10 @@ class _FactsContext(Context):
 
 
 class _LookUpWhereUsed(NodeTransformer):
-    """Jinja looks up all names before it starts, but a fact must wait until a sentence needs it."""
+    """Makes a template look up each name where it is used.
+
+    Jinja looks up all names before it starts, but a fact must wait until a sentence needs it.
+    """
 
     def __init__(self, tree: nodes.Template) -> None:
         self._own = set(_JINJA_NAMES)

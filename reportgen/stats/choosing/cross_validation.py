@@ -43,7 +43,7 @@ class HeldOut:
 
 
 def leave_one_out(fit: LinearFit) -> HeldOut:
-    """eᵢ / (1 − hᵢ)."""
+    """Each row's error when it is predicted from the others, which is eᵢ / (1 − hᵢ)."""
     rest = np.where(fit.leverage < 1, 1 - fit.leverage, np.nan)
     return HeldOut(fit.e / rest, 1 / float(np.nanmin(rest)))
 
@@ -68,7 +68,10 @@ def folds_of(n: int, folds: ArrayLike | None, seed: int) -> Array:
 
 
 def k_fold(fit: LinearFit, fold: Array) -> HeldOut:
-    """With X = QR, the errors of the rows S, left out together, are e_S + Q_S (I − Q_S'Q_S)⁺ Q_S'e_S."""
+    """Each row's error when it is predicted from the other folds.
+
+    With X = QR, the errors of the rows S, left out together, are e_S + Q_S (I − Q_S'Q_S)⁺ Q_S'e_S.
+    """
     Q = np.linalg.qr(fit.X)[0]
     errors, smallest = np.empty(fit.n), 1.0
     for label in np.unique(fold):
@@ -89,7 +92,10 @@ def k_fold(fit: LinearFit, fold: Array) -> HeldOut:
 
 @dataclass(frozen=True, eq=False)
 class HeldOutDeviance:
-    """Only the folds that could be predicted count: the others may be separated, or lack a level."""
+    """The deviance of rows that were held out.
+
+    Only the folds that could be predicted count: the others may be separated, or lack a level.
+    """
 
     fold: Array
     deviances: dict[Any, float]  # by fold

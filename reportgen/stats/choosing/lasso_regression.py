@@ -109,7 +109,7 @@ class Lasso(Penalized):
 
     @property
     def simplest(self) -> int:
-        """That of the largest penalty whose error is within one standard error of the least."""
+        """The position of the largest penalty whose error is within one standard error of the least."""
         return int(np.argmax(self.cv_error <= (self.cv_error + self.cv_std_error)[self.best]))
 
     @property

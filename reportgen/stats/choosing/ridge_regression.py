@@ -35,7 +35,9 @@ class Ridge(Penalized):
         self.slopes, self.df = self.slopes_at(self.penalty), self.df_at(self.penalty)
 
     def _ends(self) -> tuple[int, int]:
-        """Powers of ten: from nearly no penalty, and below GCV's first turn, until slopes are nearly 0."""
+        """The powers of ten at the ends of the grid: from nearly no penalty, and below GCV's first turn,
+        until the slopes are nearly 0.
+        """
         d = self._d
         # Near 0, GCV falls until λ is about σ̂² Σ(1/d²) / Σ(u'y / d²)².
         pull = float(np.sum((self._along / d**2) ** 2))
@@ -45,7 +47,7 @@ class Ridge(Penalized):
 
     @property
     def eigenvalues(self) -> Array:
-        """Of Z'Z, from the largest."""
+        """The eigenvalues of Z'Z, from the largest."""
         return self._d**2
 
     def slopes_at(self, penalty: float) -> Array:

@@ -107,7 +107,10 @@ class Search(ABC):
 
     @cached_property
     def best_of_each_size(self) -> list[ScoredSubset]:
-        """By number of terms, from none. Of tied subsets, the first in dictionary order."""
+        """The best subset with each number of terms, from none.
+
+        Of tied subsets, the first in dictionary order wins.
+        """
         has, scores = self._all_subsets
         sizes, best = has.sum(axis=1), []
         for size in range(len(self.terms) + 1):
@@ -143,7 +146,9 @@ class Search(ABC):
 
     @cached_property
     def steps(self) -> list[ScoredSubset]:
-        """From the full model, each time dropping or adding the term that lowers the score most."""
+        """The stepwise path from the full model, each time dropping or adding the term that lowers the score
+        most.
+        """
         everything = range(len(self.terms))
         path = [self._choice(tuple(everything))]
         while True:
@@ -161,12 +166,15 @@ class Search(ABC):
 
     @property
     def chance_of_keeping(self) -> float:
-        """That a useless column stays, in a large sample, where it lowers −2ℓ by a χ²(1)."""
+        """The chance that a useless column stays in a large sample, where it lowers −2ℓ by a χ²(1)."""
         return math.exp(chisq_log_p(self.penalty, 1))
 
 
 class LinearSearch(Search):
-    """Works on the triangular factor of [X y], and never returns to the rows."""
+    """The search for a linear model.
+
+    It works on the triangular factor of [X y], and never returns to the rows.
+    """
 
     def __init__(self, fit: LinearFit, criterion: str) -> None:
         super().__init__(fit, criterion)
@@ -187,7 +195,7 @@ class LinearSearch(Search):
         return float(self._score(reduced[-1, -1] ** 2, len(columns)))
 
     def _score_all(self) -> tuple[Array, Array]:
-        """All the subsets at once.
+        """Score all the subsets at once.
 
         Each subset carries what its own columns leave of the later columns and of y. A term doubles the list:
         without it, and with it taken out by modified Gram-Schmidt.
@@ -253,7 +261,7 @@ def require_aic(fit: Fit) -> None:
 
 
 def search_of(fit: Fit, criterion: str) -> Search:
-    """Raises if the terms of this model cannot be searched."""
+    """The search that suits this fit. It raises an error if the model's terms cannot be searched."""
     require_choice("criterion", criterion, ("aic", "bic"))
     formula = fit.design.formula
     if not fit.df_model:

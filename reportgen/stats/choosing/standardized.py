@@ -16,12 +16,14 @@ from reportgen.stats.fitting.least_squares import lengths
 
 
 def is_wide(fit: Fit) -> bool:
-    """Least squares has a coefficient for every row, and perhaps columns to spare."""
+    """Whether least squares has a coefficient for every row, and perhaps columns to spare."""
     return not fit.df_residual or (fit.perfect and len(fit.design.names) >= fit.n)
 
 
 def penalized_columns(fit: Fit) -> list[int]:
-    """Positions in the design: the slopes that least squares keeps or, if it is wide, all that vary."""
+    """The design's positions of the slopes that least squares keeps or, if it is wide, of all columns that
+    vary.
+    """
     design = fit.design
     if not is_wide(fit):
         return list(fit.kept[design.intercept :])
@@ -45,7 +47,10 @@ def require_penalizable(fit: Fit, penalty: float | None) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Standardized:
-    """Rows are multiplied by the root of weights that average 1. Each column then has mean square 1."""
+    """The centred and scaled data.
+
+    Rows are multiplied by the root of weights that average 1. Each column then has mean square 1.
+    """
 
     Z: Array
     y: Array

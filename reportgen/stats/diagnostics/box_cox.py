@@ -35,7 +35,9 @@ class BoxCoxPower:
 
 
 class BoxCoxProfile:
-    """ℓ(λ) = −(n/2) log RSS(λ), for the positive response over its geometric mean, as MASS::boxcox has it."""
+    """The profile likelihood ℓ(λ) = −(n/2) log RSS(λ), for the positive response over its geometric mean, as
+    MASS::boxcox has it.
+    """
 
     def __init__(self, fit: LinearFit, lower: float, upper: float) -> None:
         y, weights = fit.design.y, fit.design.weights

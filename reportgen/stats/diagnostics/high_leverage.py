@@ -1,4 +1,4 @@
-"""The one observation that lies so far from the others that it deserves a look before anything else."""
+"""Find an observation whose predictors lie so far from the others that it should be checked first."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from reportgen.stats.fitting.fit import Fit
 
 @dataclass(frozen=True)
 class HighLeveragePoint:
-    row: str  # its label
+    row: str  # the row's label
     leverage: float
     variable: str = ""  # the numeric predictor on which it is furthest from the mean, if there is one
     value: float = np.nan
@@ -18,7 +18,7 @@ class HighLeveragePoint:
 
     @property
     def is_extreme(self) -> bool:
-        """Its value lies beyond those of all the others."""
+        """Whether its value lies beyond those of all the others."""
         return self.value < self.lowest_other or self.value > self.highest_other
 
 

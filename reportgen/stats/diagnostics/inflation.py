@@ -46,9 +46,10 @@ class TermInflations:
 
 
 def collinearity(fit: LinearFit) -> TermInflations:
-    """GVIF = det C₁₁ · det C₂₂ / det C, for the correlations C of the term's columns (1) and the rest (2).
+    """The variance inflation of each term.
 
-    Past the intercept's row, R is the triangular factor of the centred columns. With no intercept nothing is
+    GVIF = det C₁₁ · det C₂₂ / det C, for the correlations C of the term's columns (1) and the rest (2). Past
+    the intercept's row, R is the triangular factor of the centred columns. With no intercept nothing is
     centred, as in car::vif.
     """
     design, first = fit.design, int(fit.design.intercept)
@@ -64,7 +65,7 @@ def collinearity(fit: LinearFit) -> TermInflations:
 
 
 def vif_of_columns(fit: LinearFit) -> Array:
-    """For each column but the intercept's, even where a term has several."""
+    """The VIF of each column but the intercept's, even where a term has several."""
     first = int(fit.design.intercept)
     return np.diag(fit.V)[first:] * lengths(fit.R[first:, first:]) ** 2
 

@@ -33,7 +33,7 @@ def without_row(fit: LinearFit, i: int) -> LinearFit:
 
 
 def refitted_without(fit: GeneralizedFit, i: int) -> GeneralizedFit | None:
-    """None if the other rows give no fit, as when this one alone prevents separation."""
+    """The fit without row i, or None if the other rows give none, as when it alone prevents separation."""
     rest = fit.design.with_rows(np.arange(fit.n) != i)
     try:
         refit = fit.refit(replace(rest, X=rest.X[:, fit.kept], names=fit.names))
@@ -60,7 +60,10 @@ class Deletions:
 
 
 def deletions(fit: LinearFit, positions: Positions) -> Deletions:
-    """Each measure from its definition. No row may have leverage 1."""
+    """The influence of the rows at these positions, each measure from its definition.
+
+    No row may have leverage 1.
+    """
     sigmas, changes, studentized = [], [], []
     for i in positions:
         refit, x = without_row(fit, i), fit.X[[i]]

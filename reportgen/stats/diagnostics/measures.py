@@ -28,12 +28,12 @@ def pearson_residuals(fit: Fit) -> Array:
 
 
 def deviance_residuals(fit: Fit) -> Array:
-    """In a linear model they are Pearson's too."""
+    """The deviance residuals, which in a linear model are also Pearson's."""
     return fit.deviance_residuals.to_numpy() if isinstance(fit, GeneralizedFit) else pearson_residuals(fit)
 
 
 def free_leverage(fit: Fit) -> Array:
-    """NaN in place of a leverage of 1, where every measure is 0 / 0."""
+    """The leverages, with NaN in place of a leverage of 1, where every measure is 0 / 0."""
     return np.where(fit.leverage < 1, fit.leverage, np.nan)
 
 

@@ -17,14 +17,14 @@ from reportgen.stats.inference.option_names import coefficient_named
 
 @dataclass(frozen=True)
 class PartialRegression:
-    column: int  # in fit.names
+    column: int  # its position in fit.names
     e_x: Array
     e_y: Array
     slope: float
     correlation: float  # the partial one; NaN if the other columns fit the response exactly
     slope_alone: float  # with no other column but the intercept, if there is one
     heaviest: int  # the row with the largest e_x²
-    share: float  # its part of their sum
+    share: float  # that row's share of the sum of e_x²
 
     def __repr__(self) -> str:
         return f"slope = {number(self.slope, 4)}, partial correlation = {number(self.correlation, 4)}"
@@ -43,7 +43,10 @@ def _default_column(fit: LinearFit) -> int:
 
 
 def added_variable(fit: LinearFit, name: str | None = None) -> PartialRegression:
-    """From the full fit alone: e_x is column j of XV over Vⱼⱼ, and e_y is e + β̂ⱼ·e_x."""
+    """One column and the response, each adjusted for the other columns.
+
+    Both come from the full fit alone: e_x is column j of XV over Vⱼⱼ, and e_y is e + β̂ⱼ·e_x.
+    """
     require_least_squares(fit, "added_variable")
     if fit.rank < 2:
         raise ReportError(

@@ -59,7 +59,7 @@ class ResidualAxis:
 
 
 def predictor_axes(fit: Fit) -> list[ResidualAxis]:
-    """One for each predictor. A square, or another function of the same columns, adds none."""
+    """An axis for each predictor. A square, or another function of the same columns, adds none."""
     axes: dict[tuple[str, ...], ResidualAxis] = {}
     for variable in fit.design.variables.values():
         values = take(variable.source.data, variable.rows) if variable.kind == "basis" else variable.values
@@ -68,7 +68,10 @@ def predictor_axes(fit: Fit) -> list[ResidualAxis]:
 
 
 def fitted_axis(fit: Fit) -> ResidualAxis:
-    """Built without the intercept, so that a large mean costs no digits. Not centred if there is none."""
+    """The axis of the linear predictor, centred if the model has an intercept.
+
+    It is built without the intercept, so that a large mean costs no digits.
+    """
     design, first = fit.design, int(fit.design.intercept)
     fitted = design.X[:, list(fit.kept[first:])] @ fit.beta[first:]
     fitted += 0 if design.offset is None else design.offset
@@ -141,7 +144,9 @@ class CurvatureTests:
 
 
 def _clearest(patterns: list[Pattern], alpha: float, least_size: float) -> Pattern | None:
-    """Among those that are large enough to see, and significant after Bonferroni's correction."""
+    """The clearest of the patterns that are large enough to see, and significant after Bonferroni's
+    correction.
+    """
     clear = (p for p in patterns if p.log_p < math.log(alpha / len(patterns)) and p.size > least_size)
     return min(clear, key=lambda p: (p.direction == "uneven", round(p.log_p, 6)), default=None)
 

@@ -20,7 +20,10 @@ EXACT_BELOW = 100  # rows, as in R's lmtest::dwtest()
 
 @dataclass(frozen=True, repr=False)
 class DurbinWatson:
-    """`mean` and `variance` are those of the statistic when the errors are independent and normal."""
+    """The result of the Durbin–Watson test.
+
+    `mean` and `variance` are those of the statistic when the errors are independent and normal.
+    """
 
     statistic: float
     log_p: float
@@ -86,13 +89,16 @@ def durbin_watson(fit: Fit, alternative: str = "greater") -> DurbinWatson:
 
 
 def lag_slope(fit: LinearFit) -> float:
-    """Of the line through the origin that predicts each residual from the one before."""
+    """The slope of the line through the origin that predicts each residual from the one before."""
     return float(fit.e[1:] @ fit.e[:-1] / (fit.e[:-1] @ fit.e[:-1]))
 
 
 @dataclass(frozen=True, repr=False)
 class Ar1:
-    """`fit` is that of the transformed rows. Its coefficients are the model's; its R² is not."""
+    """A fit with AR(1) errors.
+
+    `fit` is that of the transformed rows. Its coefficients are the model's; its R² is not.
+    """
 
     rho: float
     fit: LinearFit

@@ -13,7 +13,7 @@ from reportgen.stats.inference.hypotheses import Hypothesis, hypothesis
 
 
 def exogenous_columns(fit: InstrumentalFit) -> list[int]:
-    """Positions in `fit.names`."""
+    """The positions in `fit.names` of the columns that are their own instruments."""
     return [j for j, name in enumerate(fit.names) if name not in fit.endogenous]
 
 

@@ -12,7 +12,7 @@ from reportgen.stats.fitting.linear import LinearFit
 
 
 def has_zero_residual(fit: LinearFit) -> bool:
-    """One is so small that its logarithm would be that of rounding error."""
+    """Whether some residual is so small that its logarithm would be that of rounding error."""
     return bool(np.abs(fit.e).min() < 1e-7 * fit.sigma)
 
 

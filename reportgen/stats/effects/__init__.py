@@ -56,7 +56,7 @@ class Effects(Surface):
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
-        """Those that the terms depend on, and not only an offset or a weight."""
+        """The variables that the terms depend on. One that is only in an offset or a weight is left out."""
         return tuple(dict.fromkeys(name for label in self.fit.design.variables for name in self.reads[label]))
 
     @cached_property
@@ -67,7 +67,9 @@ class Effects(Surface):
         return iter(self._effects.values())
 
     def __getitem__(self, name: str) -> Effect:
-        """Also takes a name as a user typed it: in backticks, or as a term or column with one source."""
+        """The effect of a variable, named as a user may type it: in backticks, or by a term or column with
+        one source.
+        """
         for key in (name, name.strip("`")):
             computed = self.inputs.variables_in(Name(key)) if key in self.inputs.computed else ()
             sources = (key,) if key in self._effects else computed or self.reads.get(key, ())
@@ -98,5 +100,9 @@ class Effects(Surface):
         return tuple(name for name in lost if name not in in_offsets)
 
     def are_parallel(self, along: str, by: str) -> bool:
-        """On the scale of the linear predictor. A variable that is not in the model is parallel to all."""
+        """Whether the curves along one variable are parallel at all values of another, on the scale of the
+        linear predictor.
+
+        A variable that is not in the model is parallel to all.
+        """
         return along not in self.variables or by not in self[along].interacts_with

@@ -23,9 +23,10 @@ class Condition:
 
 @dataclass(frozen=True)
 class TermMeaning:
-    """At most one of `stands_alone`, `is_conditional`, `is_curvature` and `is_interaction` holds.
+    """What a term's coefficients measure.
 
-    If none does, say nothing about the term on its own, and describe its `variables` instead.
+    At most one of `stands_alone`, `is_conditional`, `is_curvature` and `is_interaction` holds. If none does,
+    say nothing about the term on its own, and describe its `variables` instead.
     """
 
     term: ModelTerm

@@ -12,7 +12,10 @@ from reportgen.stats.fitting.fit import Fit
 
 @dataclass(frozen=True)
 class Estimate:
-    """`value` is NaN if the data do not determine it, and the ends are NaN too if the fit is perfect."""
+    """An estimate with its interval.
+
+    `value` is NaN if the data do not determine it, and the ends are NaN too if the fit is perfect.
+    """
 
     value: float
     lower: float
@@ -38,7 +41,10 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class Combination(Estimate):
-    """weights · β̂ + constant, with a weight for each kept column. The constant comes from an offset."""
+    """The estimate of weights · β̂ + constant, with a weight for each kept column.
+
+    The constant comes from an offset.
+    """
 
     weights: Array
     constant: float
@@ -48,7 +54,7 @@ class Combination(Estimate):
 
 
 def combination(fit: Fit, row: Array, constant: float, level: float) -> Combination:
-    """From a weight for every column of the design, the aliased ones included."""
+    """Estimate a combination, given a weight for every column of the design, the aliased ones included."""
     weights = row[list(fit.kept)]
     if not (np.isfinite(row).all() and math.isfinite(constant) and fit.estimable(row[None])[0]):
         return Combination(math.nan, math.nan, math.nan, weights, constant, math.nan, math.nan, math.nan)

@@ -16,7 +16,10 @@ from reportgen.stats.formula.definitions import definitions, expanded, response_
 
 @dataclass(frozen=True)
 class ResponseScale:
-    """Exactly one of `adds`, `multiplies` and `only_means` holds."""
+    """How the linear predictor acts on the response.
+
+    Exactly one of `adds`, `multiplies` and `only_means` holds.
+    """
 
     fit: Fit
     name: str  # what sentences are about: wage, for a response log(wage) or a stored lwage
@@ -24,22 +27,29 @@ class ResponseScale:
 
     @property
     def is_logged(self) -> bool:
-        """A linear model of log y: ratios are of y's geometric mean (its median, given symmetry)."""
+        """Whether this is a linear model of log y.
+
+        Its ratios are of y's geometric mean (its median, given symmetry).
+        """
         return self.log_base is not None
 
     @property
     def adds(self) -> bool:
-        """A change in the linear predictor is that same change in the mean of `name`."""
+        """Whether a change in the linear predictor is that same change in the mean of `name`."""
         return self.link == "identity" and not self.is_logged
 
     @property
     def multiplies(self) -> bool:
-        """It multiplies the odds, the mean, the rate or the geometric mean, by `ratio`."""
+        """Whether a change in the linear predictor multiplies the odds, the mean, the rate or the geometric
+        mean, by `ratio`.
+        """
         return self.is_logged or self.link in ("log", "logit")
 
     @property
     def only_means(self) -> bool:
-        """It has no plain meaning, as under a probit link: compare fitted means instead."""
+        """Whether a change in the linear predictor has no plain meaning, as under a probit link, so that only
+        fitted means can be compared.
+        """
         return not self.adds and not self.multiplies
 
     @property
@@ -81,7 +91,7 @@ class ResponseScale:
         return change.through(lambda eta: (self.log_base or math.e) ** eta)
 
     def percent(self, change: Estimate) -> Estimate:
-        """The same as a percentage: 100 (ratio − 1), exactly."""
+        """The `ratio` as a change in percent, which is 100 (ratio − 1)."""
         return change.through(lambda eta: 100 * np.expm1(math.log(self.log_base or math.e) * eta))
 
 

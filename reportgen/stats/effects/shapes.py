@@ -116,7 +116,7 @@ def _shape_of_call(call: Call, parts: list[CurveShape]) -> CurveShape:
 
 
 def bare(node: Node) -> Node:
-    """Without the parentheses and I() round it."""
+    """An expression without the parentheses and I() around it."""
     while isinstance(node, Group) or is_call(node, "I"):
         (node,) = children(node)
     return node

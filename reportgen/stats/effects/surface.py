@@ -35,7 +35,7 @@ class Surface:
 
     @cached_property
     def reads(self) -> dict[str, tuple[str, ...]]:
-        """The variables that each of those depends on."""
+        """The variables that each predictor and offset depends on, by its label."""
         return {label: self.inputs.variables_in(node) for label, node in self.nodes.items()}
 
     @cached_property

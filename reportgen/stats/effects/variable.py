@@ -32,10 +32,11 @@ class TurningPoint(Estimate):
 
 
 class Effect:
-    """Changes and slopes are on the scale of the linear predictor; `Effects.response` says what that means.
+    """What one variable does to the fit.
 
-    Exactly one of `compares_levels`, `is_straight`, `is_logged`, `bends` and `has_corners` holds.
-    `at` fixes other variables. It matters to a change or slope only for those in `interacts_with`.
+    Changes and slopes are on the scale of the linear predictor; `Effects.response` says what that means.
+    Exactly one of `compares_levels`, `is_straight`, `is_logged`, `bends` and `has_corners` holds. `at` fixes
+    other variables. It matters to a change or slope only for those in `interacts_with`.
     """
 
     def __init__(self, name: str, surface: Surface) -> None:
@@ -94,32 +95,32 @@ class Effect:
 
     @cached_property
     def compares_levels(self) -> bool:
-        """It is a factor, or holds only 0 and 1."""
+        """Whether the variable is a factor, or holds only 0 and 1."""
         return self.name in self._surface.inputs.categories or bool(self._column.isin((0, 1)).all())
 
     @property
     def is_straight(self) -> bool:
-        """Equal steps have equal effects."""
+        """Whether equal steps have equal effects."""
         return not self.compares_levels and (self._shape.scale, self._shape.degree) == ("plain", 1)
 
     @property
     def is_logged(self) -> bool:
-        """Equal ratios, such as doublings, have equal effects."""
+        """Whether equal ratios, such as doublings, have equal effects."""
         return not self.compares_levels and (self._shape.scale, self._shape.degree) == ("log", 1)
 
     @property
     def has_corners(self) -> bool:
-        """The curve may jump or kink, as with cut() or pmax(): speak of changes, not slopes."""
+        """Whether the curve may jump or kink, as with cut() or pmax(): speak of changes, not slopes."""
         return not self.compares_levels and self._shape.scale == "broken"
 
     @property
     def bends(self) -> bool:
-        """The slope depends on where it is taken, as with a polynomial, a spline or a root."""
+        """Whether the slope depends on where it is taken, as with a polynomial, a spline or a root."""
         return not (self.compares_levels or self.is_straight or self.is_logged or self.has_corners)
 
     @property
     def has_one_slope(self) -> bool:
-        """One slope holds everywhere, with everything else fixed."""
+        """Whether one slope holds everywhere, with everything else fixed."""
         return self.is_straight and not self.interacts_with
 
     @property
@@ -135,7 +136,7 @@ class Effect:
 
     @property
     def suits_log_axis(self) -> bool:
-        """It enters the model through its logarithm alone, straight or not."""
+        """Whether the variable enters the model through its logarithm alone, straight or not."""
         return not self.compares_levels and self._shape.scale == "log" and self.range[0] > 0
 
     @cached_property
@@ -179,7 +180,9 @@ class Effect:
 
     @property
     def factor(self) -> float:
-        """The same for a logged variable: a doubling if the data span one, or else a rise of 10% or 1%."""
+        """The multiple that suits a logged variable: a doubling if the data span one, or else a rise of 10%
+        or 1%.
+        """
         low, high = self.range
         return next((factor for factor in (2.0, 1.1) if high / low >= factor**1.5), 1.01)
 
@@ -193,16 +196,16 @@ class Effect:
         return self._surface.rows({**(at or {}), self.name: list(values)})
 
     def change(self, start: Any, end: Any, at: Setting | None = None) -> Combination:
-        """As it goes from one value or level to another."""
+        """The change as the variable goes from one value or level to another."""
         before, after = self._rows([start, end], at)
         return self._surface.combine(after - before)
 
     def per_step(self, step: float = 1.0, at: Setting | None = None) -> Combination:
-        """For a rise of `step`, where it `is_straight`."""
+        """The change for a rise of `step`, where the effect `is_straight`."""
         return self._surface.combine(step * self._slopes([self.range[0]], at)[0])
 
     def per_factor(self, factor: float = 2.0, at: Setting | None = None) -> Combination:
-        """For being multiplied by `factor`, where it `is_logged`."""
+        """The change when the variable is multiplied by `factor`, where the effect `is_logged`."""
         return self.change(self.range[0], self.range[0] * factor, at)
 
     def elasticity(self, at: Setting | None = None) -> Combination:
@@ -252,7 +255,7 @@ class Effect:
         return [self._turning_point(grid[i : i + 2], s[i : i + 2], at) for i in crossings]
 
     def _turning_point(self, ends: Array, slopes: Array, at: Setting | None) -> TurningPoint:
-        """By the secant method, from two nearby values and the slopes there."""
+        """Find a turning point by the secant method, from two nearby values and the slopes there."""
         curvature = float(np.diff(slopes)[0] / np.diff(ends)[0])
         x = float(ends[0] - slopes[0] / curvature)
         for _ in range(0 if self.is_quadratic else 3):
@@ -270,5 +273,5 @@ class Effect:
 
 
 def _tidied(weights: Array) -> Array:
-    """Without the last digits, which are rounding error, so that a weight of 1 is exactly 1."""
+    """The weights without their last digits, which are rounding error, so that a weight of 1 is exactly 1."""
     return np.array([float(f"{weight:.13g}") for weight in weights.ravel()]).reshape(weights.shape)

@@ -1,1 +1,1 @@
-"""A design → a linear or generalized fit."""
+"""Fit a linear or generalized model to a design."""

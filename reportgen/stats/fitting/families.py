@@ -40,11 +40,11 @@ class Family(str, ABC):
 
     @abstractmethod
     def unit_deviance(self, y: Array, eta: Array, link: LinkFunction) -> Array:
-        """NaN where the mean is outside the family's range."""
+        """Each row's deviance before its weight, or NaN where the mean is outside the family's range."""
 
     @abstractmethod
     def log_likelihood(self, y: Array, weights: Array, trials: Array, deviance: float) -> float:
-        """As R's logLik() gives it for a fit with that deviance."""
+        """The log-likelihood that R's logLik() gives for a fit with that deviance."""
 
     @abstractmethod
     def impossible(self, y: Array, trials: Array) -> Mask:
@@ -83,7 +83,7 @@ class Gaussian(Family):
         return np.zeros(len(y), dtype=bool)
 
     def start(self, y: Array, trials: Array, link: LinkFunction) -> Array:
-        """R gives up where the link of a response is undefined."""
+        """The responses, but their mean size for any whose link is undefined, where R would give up."""
         return np.where((y > link.means[0]) & (y != 0), y, np.abs(y).mean())
 
 
@@ -201,7 +201,10 @@ FAMILIES: dict[str, Family] = {
 
 
 def family_and_link(family: str, link: str | None = None) -> tuple[Family, LinkFunction]:
-    """Those of these names, in any case; without a link, the family's usual one."""
+    """The family and link of these names, in upper or lower case.
+
+    Without a link, it gives the family's usual one.
+    """
     name = str(family).lower()
     require_choice("family", name, tuple(FAMILIES))
     found = FAMILIES[name]

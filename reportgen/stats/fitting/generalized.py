@@ -103,7 +103,9 @@ class GeneralizedFit(Fit):
 
     @cached_property
     def null_deviance(self) -> float:
-        """NaN where a model without an intercept has no possible means at β = 0."""
+        """The deviance with no predictor, or NaN if a model without an intercept has no possible means at β =
+        0.
+        """
         if self.design.intercept:
             return self.leading_deviance(1)
         return float(self.likelihood.deviances(self._offset).sum())

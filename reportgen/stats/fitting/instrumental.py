@@ -25,9 +25,10 @@ from reportgen.stats.formula.design import Design
 
 
 class InstrumentalFit(LinearFit):
-    """`R` and `V` are those of `projected`, the first stage's fitted X. The residuals use X itself.
+    """A fit by two-stage least squares.
 
-    `endogenous` names the kept columns that the instruments cannot reproduce. There is no likelihood.
+    `R` and `V` are those of `projected`, the first stage's fitted X. The residuals use X itself. `endogenous`
+    names the kept columns that the instruments cannot reproduce. There is no likelihood.
     """
 
     instrumented = True

@@ -99,7 +99,7 @@ class LinearFit(Fit):
 
     @property
     def f_statistic(self) -> float:
-        """For the hypothesis that every slope is 0."""
+        """The F statistic for the hypothesis that every slope is 0."""
         return self._f_of_effects(list(range(self.rank - self.df_model, self.rank)))
 
     def sequential(self) -> pd.DataFrame:

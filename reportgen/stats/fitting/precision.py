@@ -24,9 +24,9 @@ WIDEST_SCALES = 1e7
 class Precision:
     qr: bool  # the normal equations would lose digits
     centred: bool  # the response's mean has to be taken out first
-    shortcut_digits: int  # that y'y − β̂'X'y and y'y − nȳ² keep
-    digits: int  # that the chosen route keeps
-    uncentred_digits: int  # that QR keeps without taking out the mean, as in lm()
+    shortcut_digits: int  # the digits that y'y − β̂'X'y and y'y − nȳ² keep
+    digits: int  # the digits that the chosen route keeps
+    uncentred_digits: int  # the digits that QR keeps without taking out the mean, as in lm()
     beta_scale: Array  # the size against which each coefficient's digits are counted
 
     @staticmethod

@@ -20,14 +20,14 @@ HC_KINDS = ("HC0", "HC1", "HC2", "HC3")
 
 @dataclass(frozen=True)
 class Vcov:
-    """`kind` is HC0 to HC3, "cluster" or "lags"."""
+    """A choice of robust covariance. `kind` is HC0 to HC3, "cluster" or "lags"."""
 
     kind: str
     cluster: str = ""  # an expression in the data's columns
     lags: int = 0
 
     def as_given(self) -> str | dict[str, Any]:
-        """As a spec or a call gives it."""
+        """The choice as a spec or a call would write it."""
         return self.kind if self.kind in HC_KINDS else {self.kind: self.cluster or self.lags}
 
     def node(self, design: Design) -> Node:
@@ -83,7 +83,10 @@ def clustered_meat(scores: Array, clusters: Positions) -> Array:
 
 
 def lagged_meat(scores: Array, lags: int) -> Array:
-    """Newey and West's, for rows in time order, without prewhitening and with the factor n / (n − rank)."""
+    """Newey and West's variance of the total of `scores`, for rows in time order.
+
+    It has no prewhitening, and has the factor n / (n − rank).
+    """
     n, rank = scores.shape
     if lags >= n:
         raise ReportError(
@@ -98,7 +101,10 @@ def lagged_meat(scores: Array, lags: int) -> Array:
 
 
 def independent_meat(scores: Array, kind: str, leverage: Array, labels: pd.Index) -> Array:
-    """HC0 to HC3, which differ in how they make up for residuals being smaller than errors."""
+    """The variance of the total of independent `scores`.
+
+    HC0 to HC3 differ in how they make up for residuals being smaller than errors.
+    """
     n, rank = scores.shape
     power = {"HC2": 1, "HC3": 2}.get(kind, 0)
     if power and (alone := leverage >= 1).any():

@@ -1,1 +1,1 @@
-"""A formula and a table → a design matrix, by R's rules."""
+"""Turn a formula and a table into a design matrix, by R's rules."""

@@ -12,7 +12,10 @@ MAX_DF = 200
 
 
 def basis(a: Arguments) -> Floats:
-    """One row for each value of `x`, of NaN where it is missing."""
+    """The columns of a poly() or a spline, with a row for each value of `x`.
+
+    A missing value gives a row of NaN.
+    """
     x, function = a["x"].numbers(), function_of(a.call)
     with np.errstate(all="ignore"):
         if function == "poly":

@@ -25,10 +25,10 @@ _KNOWN: WeakKeyDictionary[Design, Definitions] = WeakKeyDictionary()
 
 
 def definitions(design: Design) -> Definitions:
-    """Column → the expression that gives it, each after those that it reads.
+    """The expression that gives each computed column, in an order in which each follows those that it reads.
 
-    They come from `derive`, or are noticed on the data. A column counts when it is tied to another column
-    of the model, or is a logarithm. One such as a body mass index, whose sources are not in the model, is a
+    They come from `derive`, or are noticed on the data. A column counts when it is tied to another column of
+    the model, or is a logarithm. One such as a body mass index, whose sources are not in the model, is a
     variable in its own right.
     """
     if design not in _KNOWN:
@@ -63,7 +63,7 @@ def predictor_columns(design: Design) -> list[str]:
 
 
 def model_columns(design: Design) -> list[str]:
-    """The same, and those that the weights read."""
+    """The columns that the terms, the offsets and the weights read."""
     weights = _columns(design, [design.weights_node] if design.weights_node else [])
     return list(dict.fromkeys([*predictor_columns(design), *weights]))
 

@@ -1,4 +1,4 @@
-"""A formula and a table to the numbers that a fit needs."""
+"""Turn a formula and a table into the numbers that a fit needs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -25,9 +25,10 @@ CONTRASTS = ("treatment", "sum")
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`X`, `y`, `weights`, `trials` and `offset` cover the rows used, which are at `rows` in `data`.
+    """A model's matrices, and the formula and table that they came from.
 
-    With a response cbind(successes, failures), `y` is a proportion and `weights` include the `trials`.
+    `X`, `y`, `weights`, `trials` and `offset` cover the rows used, which are at `rows` in `data`. With a
+    response cbind(successes, failures), `y` is a proportion and `weights` include the `trials`.
     """
 
     parsed: Formula
@@ -152,10 +153,11 @@ def build_design(
     derived: Mapping[str, Node] | None = None,
     blame: Callable[[str], AbstractContextManager[object]] = nullcontext,
 ) -> Design:
-    """As in R, every expression sees whole columns, and rows are dropped afterwards.
+    """Turn a formula and a table into a design.
 
-    Rows outside the positions `rows` count as missing. `binomial` allows a response of two categories, or
-    cbind(successes, failures). Faults of "weights" and "subset" are raised inside `blame` of that word.
+    As in R, every expression sees whole columns, and rows are dropped afterwards. Rows outside the positions
+    `rows` count as missing. `binomial` allows a response of two categories, or cbind(successes, failures).
+    Faults of "weights" and "subset" are raised inside `blame` of that word.
     """
     _check_arguments(formula, data, subset, contrasts)
     scope, parsed = Scope(data), parse_formula(formula, list(data.columns))

@@ -1,4 +1,4 @@
-"""Terms and variables to named columns."""
+"""Turn terms and variables into the named columns of a matrix."""
 
 import math
 from collections import Counter
@@ -21,7 +21,9 @@ MAX_CELLS = 250_000_000
 
 @dataclass(frozen=True)
 class ModelTerm:
-    """`contrasted` marks the factors that are coded by contrasts here, rather than by all their levels."""
+    """A term of a formula, with its columns of X. `contrasted` marks the factors that are coded by contrasts
+    here, rather than by all their levels.
+    """
 
     label: str
     variables: tuple[str, ...]

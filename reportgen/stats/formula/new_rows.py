@@ -62,7 +62,7 @@ class Inputs:
         return [name for name in table if table[name].dtype.kind not in "iuf" or Name(name) in factored]
 
     def is_counted(self, name: str) -> bool:
-        """A category or a 0/1 column, whose typical value is its commonest."""
+        """Whether the variable is a category or a 0/1 column, whose typical value is its commonest."""
         return name in self.categories or bool(self.table[name].isin((0, 1)).all())
 
     @cached_property
@@ -107,9 +107,10 @@ class Inputs:
         return name
 
     def given(self, at: Mapping[str, Any]) -> dict[str, list[Any]]:
-        """Lists of one length, read side by side. A single value serves for every row.
+        """The values in `at`, as lists of one length that are read side by side.
 
-        A computed column may be given too, if it agrees with what it is computed from.
+        A single value serves for every row. A computed column may be given too, if it agrees with what it is
+        computed from.
         """
         spare = {key: at[key] for key in at if _column_name(key, self.computed) in self.computed}
         names = {key: self.variable_named(key) for key in at if key not in spare}

@@ -18,7 +18,10 @@ from reportgen.stats.formula.variables import Positions, levels_among
 
 @dataclass(frozen=True, eq=False)
 class Response:
-    """Over the whole table. With cbind(successes, failures), `y` is a proportion of `trials`."""
+    """The response on every row of the table.
+
+    With cbind(successes, failures), `y` is a proportion of `trials`.
+    """
 
     y: Floats
     levels: tuple[str, ...] = ()

@@ -127,7 +127,7 @@ def formulas_among(
 
 
 def _varied(column: StoredColumn, sources: Sequence[StoredColumn]) -> list[StoredColumn]:
-    """Any function fits a column of two values."""
+    """The sources that may give `column`. Both need three values or more, since any function fits two."""
     if column.distinct < 3:
         return []
     return [source for source in sources if source.node != column.node and source.distinct > 2]

@@ -33,7 +33,10 @@ _Terms: TypeAlias = list[frozenset[str]]
 
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """`variables` include instruments and those that `-` removes, since R drops rows that lack any."""
+    """A formula, expanded into its terms.
+
+    `variables` include instruments and those that `-` removes, since R drops rows that lack any.
+    """
 
     tree: Binary
     variables: dict[str, Node]
@@ -64,7 +67,7 @@ class Formula:
         )
 
     def without_dot(self, columns: Sequence[str]) -> str:
-        """As R prints it: a dot is the sum of its columns, in parentheses unless it opens a sum."""
+        """The formula as R prints it: a dot is a sum of columns, in parentheses unless it opens a sum."""
         names: list[Node] = [Name(name) for name in _others(self.tree, columns)]
         total = reduce(partial(Binary, "+"), names) if names else _DOT
 
@@ -81,7 +84,7 @@ class Formula:
 
 
 def _others(tree: Binary, columns: Sequence[str]) -> list[str]:
-    """What a dot stands for."""
+    """The columns that a dot stands for."""
     taken = columns_in(tree.left, columns)
     return [str(column) for column in columns if column not in taken]
 

@@ -29,7 +29,10 @@ _AMOUNT = re.compile(r"[-+$€£\s]*[0-9.][0-9.,\s]*([eE][-+]?[0-9]+)?[%€]?")
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """`source` covers the whole table, so a column of floats is not copied; `rows` are the positions used."""
+    """One predictor of a formula, such as x, factor(g) or poly(x, 2).
+
+    `source` covers the whole table, so a column of floats is not copied; `rows` are the positions used.
+    """
 
     label: str
     node: Node
@@ -50,7 +53,7 @@ class Variable:
 
     @property
     def values(self) -> NDArray[Any]:
-        """On the rows used: a vector of floats, of level codes, or a basis's matrix."""
+        """The values on the rows used: a vector of floats or of level codes, or a basis's matrix."""
         if self.kind == "basis":
             return self._basis
         values = take(self.source.data, self.rows)
@@ -135,7 +138,10 @@ def source_of(node: Node, scope: Scope) -> Value:
 def predictor(
     node: Node, source: Value, scope: Scope, present: Positions, rows: Positions, contrasts: str
 ) -> Variable:
-    """As in R, a factor has the levels of the `present` rows, which include those of weight zero."""
+    """The variable that a node of the formula stands for.
+
+    As in R, a factor has the levels of the `present` rows, which include those of weight zero.
+    """
     kind: Literal["numeric", "factor", "basis"] = "basis" if is_call(node, *BASES) else "numeric"
     columns = columns_in(node, scope.frame.columns)
     if not columns:

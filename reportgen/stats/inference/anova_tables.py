@@ -19,7 +19,10 @@ from reportgen.stats.printing.summary import vcov_lines
 
 
 class Anova(Printout):
-    """Prints as in R; `table` holds the numbers under R's column names."""
+    """An analysis of variance or deviance.
+
+    It prints as in R, and `table` holds the numbers under R's column names.
+    """
 
     def __init__(self, heading: Sequence[str], table: pd.DataFrame) -> None:
         super().__init__([*heading, *anova_lines(table)])
@@ -68,7 +71,7 @@ def _sequential_deviance(fit: GeneralizedFit) -> Anova:
 
 
 def _response(fit: Fit) -> str:
-    """R puts no backticks around a name that stands alone."""
+    """The line that names the response. R puts no backticks around a name that stands alone."""
     node = fit.design.response_node
     return f"Response: {node.name if isinstance(node, Name) else fit.design.response}"
 

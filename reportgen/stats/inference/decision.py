@@ -26,7 +26,7 @@ class Decision:
 
     @property
     def rejected(self) -> bool | None:
-        """None when a perfect fit leaves nothing to test against."""
+        """Whether H₀ is rejected, or None when a perfect fit leaves nothing to test against."""
         return None if math.isnan(self.log_p) else self.p_value < self.alpha
 
     def __repr__(self) -> str:

@@ -65,7 +65,7 @@ class Hypothesis(Decision):
 
 
 def _single(fit: Fit, statement: str, h0: Restrictions, alternative: str, alpha: float) -> Hypothesis:
-    """(Lβ̂ − c) / its standard error."""
+    """The test of one restriction, whose statistic is (Lβ̂ − c) over its standard error."""
     std_error = float(fit.std_error_of(h0.L)[0])
     statistic = float(h0.L[0] @ fit.beta - h0.c[0]) / std_error if std_error else math.nan
     lower = fit.quantile(alpha / 2 if alternative == "two-sided" else alpha)

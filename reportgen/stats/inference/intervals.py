@@ -28,7 +28,7 @@ def digits_apart(lower: float, upper: float) -> int:
 
 @dataclass(frozen=True)
 class Intervals:
-    """estimate ± critical · std_error."""
+    """Intervals of the form estimate ± critical · std_error."""
 
     estimate: Array
     std_error: Array
@@ -52,7 +52,10 @@ class Intervals:
 
 
 def coefficient_intervals(fit: Fit, level: float, family: int = 1) -> Intervals:
-    """For the kept coefficients. By Bonferroni, any `family` of them hold together at `level`."""
+    """The intervals for the kept coefficients.
+
+    By Bonferroni, any `family` of them hold together at `level`.
+    """
     return Intervals(
         fit.beta, fit.std_error.to_numpy()[list(fit.kept)], -fit.quantile((1 - level) / 2 / family)
     )
@@ -69,7 +72,10 @@ class Ellipse:
 
 
 def joint_region(fit: Fit, level: float, names: Sequence[str] | None) -> Ellipse | None:
-    """For the coefficients named; by default the first two slopes, or the intercept and a lone slope."""
+    """The confidence ellipse for the coefficients named.
+
+    By default they are the first two slopes, or the intercept and a lone slope.
+    """
     if names is not None:
         pair = [coefficient_named(fit, name) for name in names]
         if len(pair) != 2 or pair[0] == pair[1]:

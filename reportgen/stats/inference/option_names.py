@@ -55,7 +55,7 @@ def factor_term(design: Design, text: str | None) -> ModelTerm:
 
 
 def coefficient_named(fit: Fit, text: str) -> int:
-    """Its position in `fit.names`."""
+    """The position in `fit.names` of the coefficient that `text` names."""
     columns = _columns_named(fit.design, text)
     if columns is None:
         fix = suggest(text, fit.names, "coefficients")

@@ -121,7 +121,7 @@ def _restrictions(fit: Fit, equations: Sequence[Linear]) -> Restrictions:
 
 
 def all_slopes(fit: Fit) -> Restrictions:
-    """Every kept coefficient but the intercept is 0."""
+    """The restrictions that every kept coefficient but the intercept is 0."""
     if not fit.df_model:
         raise ReportError(f"the model {fit.design.formula} has no slopes to test", "Add a predictor.")
     first, unit = fit.rank - fit.df_model, np.eye(fit.rank)

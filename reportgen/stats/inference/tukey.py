@@ -46,7 +46,7 @@ def range_quantile(p: float, groups: int, df: int) -> float:
 
 
 def trusted_digits(df: int, level: float) -> int:
-    """Those that R's studentized range keeps, at most 4.
+    """The digits that R's studentized range keeps, at most 4.
 
     Its quadrature is coarse on few degrees of freedom, and it takes more than 25,000 as infinite. The bound
     on its tail probability's error is fitted to comparisons with `range_tail`.
@@ -90,7 +90,7 @@ def require_comparable(fit: LinearFit, term: ModelTerm) -> None:
 
 
 def comparisons(fit: LinearFit, term: ModelTerm, level: float) -> TukeyComparisons:
-    """With the other terms held fixed."""
+    """Compare every pair of the factor's levels, with the other terms held fixed."""
     variable = fit.design.variables[term.variables[0]]
     levels, groups, df = variable.levels, len(variable.levels), fit.df_residual
     rows = np.zeros((groups, len(fit.design.names)))
@@ -118,7 +118,10 @@ def comparisons(fit: LinearFit, term: ModelTerm, level: float) -> TukeyCompariso
 
 
 class TukeyTable(Printout):
-    """`table` holds the numbers under the column names of R's TukeyHSD()."""
+    """Tukey's comparisons, ready to print.
+
+    `table` holds the numbers under the column names of R's TukeyHSD().
+    """
 
     def __init__(self, heading: str, table: pd.DataFrame) -> None:
         formats: dict[str, Callable[[float], str]] = dict.fromkeys(table.columns, "{:.7g}".format)

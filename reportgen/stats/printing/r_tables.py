@@ -50,7 +50,10 @@ def _table_lines(
 
 
 def coefficient_lines(table: pd.DataFrame, digits: int) -> list[str]:
-    """Columns: estimate, standard error, statistic, p-value. A row without an estimate is aliased."""
+    """R's table of coefficients, from the columns estimate, standard error, statistic and p-value.
+
+    A row without an estimate is aliased.
+    """
     estimates, errors, statistics, p_values = table.to_numpy().T.tolist()
     both = _estimates(estimates + errors, digits)
     cells = [

@@ -23,7 +23,10 @@ MEASURES = {
 
 
 def measures_of(fit: Fit) -> list[str]:
-    """R² is given only where it is a share of the variation about the mean."""
+    """The rows at the foot of the table that apply to this fit.
+
+    R² is given only where it is a share of the variation about the mean.
+    """
     if not fit.linear:
         return ["n", "Deviance", *["AIC"] * fit.family.has_likelihood]
     has_share = fit.design.intercept and fit.design.offset is None and not fit.instrumented and fit.df_model

@@ -30,7 +30,10 @@ def wilson_limit(share: Any, n: Any, z: float) -> Any:
 
 
 def _as_condition(sample: Sample) -> Node:
-    """As in a binomial model, a success is TRUE, 1 or the second of two levels."""
+    """The condition that marks a success.
+
+    As in a binomial model, a success is TRUE, 1 or the second of two levels.
+    """
     node, value = sample.nodes[0], sample.values[0]
     if value.kind == "logical":
         return node
@@ -108,7 +111,7 @@ def _two_proportions(sample: Sample, alternative: str, alpha: float) -> SampleTe
 
 
 def _counts(sample: Sample) -> NDArray[np.intp]:
-    """Of the first variable's categories or, with two, of every pair of categories."""
+    """The counts of the first variable's categories or, with two variables, of every pair of categories."""
     variables = [sample.categories(position) for position in range(len(sample.nodes))]
     for label, each in zip(sample.labels, variables, strict=True):
         if len(each.levels) > MOST_CATEGORIES:

@@ -36,7 +36,10 @@ class Categories:
 
 
 class Sample:
-    """`rows` are the positions used, and `values` holds each of the `nodes` on them."""
+    """The variables of a test, on the rows that have them all.
+
+    `rows` are the positions used, and `values` holds each of the `nodes` on them.
+    """
 
     def __init__(self, data: pd.DataFrame, nodes: Sequence[Node], subset: Node | None = None) -> None:
         self.data, self.nodes, self.subset = data, tuple(nodes), subset
@@ -94,7 +97,10 @@ class Sample:
 
 
 def read_sample(of: Of, data: Any, subset: str | None, forms: Sequence[str], example: str) -> Sample:
-    """`forms` are the ways of writing `of` that the test takes, and `example` shows one."""
+    """The sample that `of` names.
+
+    `forms` are the ways of writing `of` that the test takes, and `example` shows one.
+    """
     frame = as_frame(data)
     texts = [of] if isinstance(of, str) else list(of)
     if not all(isinstance(text, str) for text in texts):

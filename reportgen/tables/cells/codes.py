@@ -34,7 +34,10 @@ _FEWEST = 4  # other values, from which to tell what is far outside
 
 
 def refuse_codes(dataset: Dataset, columns: Collection[str], rows: NDArray[np.intp]) -> None:
-    """Look at these positions in the file's columns behind `columns`. Giving `missing` settles the matter."""
+    """Refuse a likely code for a missing value in these rows of the file's columns behind `columns`.
+
+    Giving `missing` settles the matter.
+    """
     spec, table = dataset.spec, dataset.before_steps
     if spec.missing is not None or not spec.path:
         return

@@ -74,7 +74,10 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def refuse_lone_points(cells: Collection[str]) -> None:
-    """Where decimal commas are likely, 12.351 with nothing to prove either mark is as ambiguous as 12,351."""
+    """Refuse a point that could be either mark.
+
+    Where decimal commas are likely, 12.351 with nothing to prove either mark is as ambiguous as 12,351.
+    """
     example = next((cell for cell in cells if "." in cell and looks_numeric(cell)), None)
     if example and not decimal_marks(cells):
         raise ReportError(

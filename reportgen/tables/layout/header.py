@@ -17,7 +17,7 @@ _UNIT = re.compile(r"\(.*\)|\[.*\]|-*|=+|<\w+>")
 
 
 def find_layout(rows: Iterable[FileRow], file: str, spec: DataSpec) -> TableLayout:
-    """All of a layout that the first rows decide."""
+    """Decide as much of a table's layout as its first rows show."""
     head = list(islice((row for row in rows if row.lines[0] > (spec.skip or 0) and row.filled), HEAD))
     if not head:
         raise ReportError(f"{file} is empty" + f" after the {spec.skip} lines of `skip`" * bool(spec.skip))
@@ -134,12 +134,14 @@ def _is_data(layout: TableLayout, row: FileRow) -> bool:
 
 
 def _is_units(row: FileRow) -> bool:
-    """A row of units in brackets, or a rule of dashes."""
+    """Whether this is a row of units in brackets, or a rule of dashes."""
     return all(_UNIT.fullmatch(cell) and not looks_numeric(cell.strip("()")) for cell in row.cells)
 
 
 def _best_header(layout: TableLayout, above: Sequence[FileRow]) -> FileRow | None:
-    """Of the rows of names above the data: one that is no comment if possible, and the fullest."""
+    """The likeliest header among the rows above the data: the fullest, and if possible one that is not a
+    comment.
+    """
 
     def has_names(row: FileRow) -> bool:
         return any(map(is_word, row.cells)) if len(row.cells) < layout.width else layout.words_in(row) > 0

@@ -15,7 +15,7 @@ class TableLayout:
     file: str
     width: int
     numeric: list[int]
-    first: FileRow  # of data
+    first: FileRow  # the first row of data
     header: FileRow | None = None
     names: list[str] = field(default_factory=list)  # as typed, one for each position; none if no header
     decimal: str | None = None  # if the numbers prove it
@@ -60,7 +60,10 @@ class TableLayout:
         return len(row.cells) >= self.width and not any(row.cells[self.width :])
 
     def is_comment(self, row: FileRow) -> bool:
-        """`#` starts a comment, except in a label such as #1 or in a missing number."""
+        """Whether the row is a comment.
+
+        `#` starts a comment, except in a label such as #1 or in a missing number.
+        """
         if not row.cells or not row.cells[0].startswith("#") or re.fullmatch(r"#[A-Z/0]+[!?]?", row.cells[0]):
             return False
         spaced = row.cells[0].startswith("# ") or (row.cells[0] == "#" and not self.numbers_in(row))

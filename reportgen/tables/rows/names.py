@@ -52,7 +52,7 @@ def _private(frame: pd.DataFrame, spec: DataSpec) -> bool:
 
 
 def identifying_columns(frame: pd.DataFrame, spec: DataSpec) -> list[str]:
-    """Those of e-mail addresses and, in a table of people, of their names and IDs."""
+    """The columns of e-mail addresses and, in a table of people, those of their names and IDs."""
     if not _may_be_real(spec) or spec.select is not None:
         return []
     people = _about_people(frame, spec)

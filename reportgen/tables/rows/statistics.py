@@ -117,7 +117,10 @@ class NumericColumns:
         return [(float(column[row]), column) for column in self.columns if np.isfinite(column[row])]
 
     def _repeats_neighbour(self, row: int) -> bool:
-        """A sorted table may end in two equal rows, each of which holds the other rows' extremes."""
+        """Whether the row equals one next to it.
+
+        A sorted table may end in two equal rows, each of which holds the other rows' extremes.
+        """
         neighbours = [other for other in (row - 1, row + 1) if 0 <= other < self.size]
         return any(all(column[other] == value for value, column in self._cells(row)) for other in neighbours)
 

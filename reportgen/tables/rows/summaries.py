@@ -58,7 +58,7 @@ def _some(names: Sequence[str]) -> str:
 
 
 class _Table:
-    """Rows are positions, counted from 0."""
+    """A table in which to look for summaries. Rows are positions, counted from 0."""
 
     def __init__(self, frame: pd.DataFrame, spec: DataSpec) -> None:
         self.frame, self.size = frame, len(frame)
@@ -190,7 +190,10 @@ class _Table:
         )
 
     def _listing(self, rows: list[int]) -> str:
-        """By first cell where that names no other row, since it survives changes to the file."""
+        """The rows as a list for a data key.
+
+        They go by their first cells where those are unique, which survives changes to the file.
+        """
         cells = self.first.iloc[rows]
         plain = all(isinstance(cell, str) and re.fullmatch(r"[^\W\d][\w .-]*", cell) for cell in cells)
         if plain and self.first.isin(cells).sum() == len(rows):

@@ -23,7 +23,7 @@ def merged_cells(source: SourceFile, name: str, sheet: Any) -> list[tuple[int, r
 
 
 def _merged_in_ods(source: SourceFile, name: str) -> Iterator[tuple[int, range]]:
-    """calamine does not report these."""
+    """The merged cells of an OpenDocument sheet, which calamine does not report."""
     with zipfile.ZipFile(source.file) as archive:
         content = archive.read("content.xml")
     if b"number-rows-spanned" not in content:

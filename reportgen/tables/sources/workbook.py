@@ -91,7 +91,7 @@ def _points_only_in_text(cells: Sequence[Any]) -> bool:
 
 
 def _quietly() -> AbstractContextManager[None]:
-    """calamine warns on every sheet of a coming change to merged cells."""
+    """Silence calamine, which warns on every sheet of a coming change to merged cells."""
     return warnings.catch_warnings(action="ignore", category=DeprecationWarning)
 
 
@@ -152,7 +152,7 @@ def _read_in_r(
     as_text: Sequence[int],
     arguments: dict[str, Any],
 ) -> bool:
-    """Returns whether the code gives the columns their names."""
+    """Add the R that reads the sheet, and return whether it gives the columns their names."""
     assert script.source and layout.last
     script.download("r")
     named = (
@@ -182,7 +182,10 @@ def _read_in_r(
 
 
 def _convert_in_r(script: TableScript, name: str, cells: Sequence[Any]) -> None:
-    """One cell of text makes a column text to R, with its numbers spelt to 17 digits."""
+    """Add the R that gives a column the type that it has in Python.
+
+    One cell of text makes a column text to R, with its numbers spelt to 17 digits.
+    """
     has_text = any(isinstance(cell, str) and cell not in MISSING for cell in cells)
     if not (has_text or _mixes_truths_and_numbers(cells)):
         return
