@@ -136,3 +136,9 @@ def test_a_number_with_few_digits_can_be_the_value_that_a_library_prints(printed
 )
 def test_a_unit_that_begins_with_a_number_reads_as_english(unit, value, words):
     assert Naming({"x": Label("size", unit)}).amount(value, "x") == words
+
+
+def test_a_column_with_a_space_is_named_without_its_backticks(make):
+    pd.DataFrame({"Hours studied": [1, 2, 4, 7], "score": [50, 61, 64, 90]}).to_csv("exam.csv", index=False)
+    spec = {"data": "exam.csv", "models": {"m": "score ~ `Hours studied`"}}
+    assert "Write $x$ for `Hours studied` and" in make(spec | {"sections": ["simple-regression"]}).prose
