@@ -16,6 +16,7 @@ from reportgen.lessons.facts import Option
 from reportgen.lessons.subject import refuse
 from reportgen.stats import Fit
 from reportgen.stats.effects import TurningPoint
+from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.inference.distributions import t_log_p
 
 MOST_PANELS = 12
@@ -107,21 +108,23 @@ class Scatter(DrawingCodeFacts[Fit]):
 
     def _clear_correlation(self, axis: VariableAxis, of_ranks: bool) -> float:
         """The correlation with the response as it is drawn, or 0 if that is weak or could be chance."""
-        x, y = pd.Series(self.places(axis)), pd.Series(self.observed)
+        x, y = self.places(axis), self.observed
         if of_ranks:
-            x, y = x.rank(), self._observed_ranks
+            x, y = _ranks(x), self._observed_ranks
         else:
             x, y = np.log(x) if axis.ticks else x, np.log(y) if self.effects.response.is_logged else y
-        known, df = x.notna(), int(x.count()) - 2
-        if df < 2 or not (x.min() < x.max() and y[known].min() < y[known].max()):
+        if not (known := ~np.isnan(x)).all():
+            x, y = x[known], y[known]
+        df = len(x) - 2
+        if df < 2 or not (x.min() < x.max() and y.min() < y.max()):
             return 0.0
-        r = float(np.corrcoef(x[known] - x.median(), y[known] - y.median())[0, 1])
+        r = float(np.corrcoef(x - x[0], y - y[0])[0, 1])  # a large mean would cost digits
         statistic = r * math.sqrt(df / max(1 - r * r, 1e-300))
         return r if abs(r) >= LEAST_CORRELATION and t_log_p(statistic, df) < math.log(0.05) else 0.0
 
     @cached_property
-    def _observed_ranks(self) -> pd.Series:
-        return pd.Series(self.observed).rank()
+    def _observed_ranks(self) -> Array:
+        return _ranks(self.observed)
 
     @cached_property
     def _rank_correlations(self) -> dict[str, float]:
@@ -239,3 +242,9 @@ class Scatter(DrawingCodeFacts[Fit]):
         yield from self.data_checks(self.axes[-1])
         if self.draws_proportions:
             yield Close("probability", self.fit.fitted.to_numpy(), 1, digits=3)
+
+
+def _ranks(values: Array) -> Array:
+    """Tied values share their mean rank, and a missing one has none. pandas takes twice as long."""
+    _, positions, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.where(np.isnan(values), np.nan, (counts.cumsum() - (counts - 1) / 2)[positions])

@@ -18,6 +18,7 @@ from reportgen.stats.formula.stored_columns import (
     logarithm_of,
 )
 from reportgen.stats.formula.terms import is_call
+from reportgen.stats.formula.variables import take
 
 Definitions = Mapping[str, Node]
 
@@ -132,7 +133,7 @@ def _holds(design: Design, name: str, node: Node) -> bool:
 def _numbers(design: Design, name: str) -> StoredColumn | None:
     if design.data[name].dtype.kind not in "iufb":
         return None
-    values = design.data[name].to_numpy(float, na_value=np.nan)[design.rows]
+    values = take(design.data[name].to_numpy(float, na_value=np.nan), design.rows)
     return StoredColumn(Name(name), values) if np.isfinite(values).all() else None
 
 

@@ -16,6 +16,7 @@ from reportgen.expressions.nodes import walk
 from reportgen.expressions.signatures import FACTOR_MAKERS
 from reportgen.stats.formula.definitions import definitions, expanded, model_columns
 from reportgen.stats.formula.design import Design
+from reportgen.stats.formula.stored_columns import FIRST_ROWS
 from reportgen.stats.formula.terms import is_call
 
 MOST_POINTS = 100
@@ -39,7 +40,8 @@ class Inputs:
             if name not in named or any(s in named or reads.count(s) > 1 for s in self._read_by(node))
         }
         names = dict.fromkeys(source for name in self._used for source in self.variables_in(Name(name)))
-        self.table = design.data[list(names)].iloc[design.rows]
+        table = design.data[list(names)]
+        self.table = table if len(design.rows) == len(table) else table.iloc[design.rows]
 
     def _read_by(self, node: Node) -> tuple[str, ...]:
         return columns_in(node, self.design.data.columns)
@@ -63,7 +65,10 @@ class Inputs:
 
     def is_counted(self, name: str) -> bool:
         """Whether the variable is a category or a 0/1 column, whose typical value is its commonest."""
-        return name in self.categories or bool(self.table[name].isin((0, 1)).all())
+        column = self.table[name]
+        return name in self.categories or all(
+            rows.isin((0, 1)).all() for rows in (column.head(FIRST_ROWS), column)
+        )
 
     @cached_property
     def typical(self) -> dict[str, Any]:

@@ -52,6 +52,16 @@ class StoredColumn:
         return 5 if len(np.unique(self.values[:FIRST_ROWS])) >= 5 else min(len(np.unique(self.values)), 5)
 
     @cached_property
+    def top(self) -> int:
+        """The row that is furthest from 0."""
+        return int(np.abs(self.values).argmax())
+
+    @cached_property
+    def bottom(self) -> int:
+        """The row with the least value."""
+        return int(self.values.argmin())
+
+    @cached_property
     def spread(self) -> float:
         return float(np.ptp(self.values))
 
@@ -72,14 +82,13 @@ def logarithm_of(column: StoredColumn, sources: Sequence[StoredColumn]) -> Itera
 def power_of(column: StoredColumn, sources: Sequence[StoredColumn]) -> Iterator[Node]:
     """Each way in which it is a power, perhaps over a power of ten, or a square about some centre."""
     for source in _varied(column, sources):
-        x, y = source.values, column.values
-        top = int(np.abs(y).argmax())
+        x, y, top = source.values, column.values, column.top
         for power in POWERS:
             unit = 10.0 ** np.round(np.log10(x[top] ** power / y[top]))
             if 0 < unit < np.inf and _follows(column, source, lambda x, p=power, u=unit: x**p / u):
                 yield _over(_raised(source.node, power), float(unit))
-        if y.min() >= 0 and source.distinct > 4:
-            centre = float(f"{x[top] - np.sign(x[top] - x[y.argmin()]) * np.sqrt(y[top]):.7g}")
+        if y[column.bottom] >= 0 and source.distinct > 4:
+            centre = float(f"{x[top] - np.sign(x[top] - x[column.bottom]) * np.sqrt(y[top]):.7g}")
             if centre > 0 and _follows(column, source, lambda x, c=centre: (x - c) ** 2):
                 yield _raised(Group(Binary("-", source.node, Number(centre))), 2.0)
 
@@ -89,7 +98,7 @@ def product_of(column: StoredColumn, sources: Sequence[StoredColumn]) -> Iterato
     others = [source for source in sources if source.node != column.node]
     if len(others) < 2 or column.distinct < 2:
         return
-    top = int(np.abs(column.values).argmax())
+    top = column.top
     at_top = np.array([source.values[top] for source in others])
     close = np.abs(np.outer(at_top, at_top) - column.values[top]) <= LOOSEST * column.spread
     for i, j in np.argwhere(np.triu(close, 1)):
