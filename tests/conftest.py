@@ -59,10 +59,11 @@ class Built:
         return " ".join(re.sub(r"data:image\S+", "", self.text()).split())
 
     def outputs(self, kind):
-        from reportgen.report import Cell, walk
+        from reportgen import report
 
-        cells = [block for block in walk(self.report.blocks) if isinstance(block, Cell)]
-        return [output for cell in cells for output in cell.outputs if type(output).__name__ == kind]
+        wanted = getattr(report, kind)
+        cells = [block for block in report.walk(self.report.blocks) if isinstance(block, report.Cell)]
+        return [output for cell in cells for output in cell.outputs if type(output) is wanted]
 
     @property
     def printed(self):

@@ -76,7 +76,7 @@ def test_dummy_coding(teach, language, formula, sentence):
 def test_interaction(teach, language, formula, options, sentence):
     built = teach("interaction", formula, language, **options)
     assert sentence in built.prose
-    assert not built.outputs("Condition")
+    assert not built.outputs("Message")
 
 
 @pytest.mark.parametrize(

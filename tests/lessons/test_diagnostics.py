@@ -65,7 +65,7 @@ def test_large_data_need_no_square_matrix(make, simulate, language):
         {"data": model["data"], "models": {"m": model["formula"]}, "sections": LESSONS, "language": language}
     )
     assert "we never form it" in built.prose
-    assert not built.outputs("Condition")
+    assert not built.outputs("Message")
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_a_design_is_plotted_against_its_factors(teach, language):
     assert "Points at one level of a factor" in built.prose
     assert "against leverage." not in built.prose.replace("leave out the plot against leverage.", "")
     assert ("plot(fit, which = 1:3)" in built.prose) == (language == "r")
-    assert not built.outputs("Condition")
+    assert not built.outputs("Message")
 
 
 def balanced():

@@ -43,7 +43,7 @@ def test_the_outline_shows_every_hypothesis(make, cars, request, case, calls):
         "lessons": {"hide": ["plot"]},
     }
     built = make(spec | {"language" if calls == "r" else "library": calls})
-    assert not built.outputs("Condition")
+    assert not built.outputs("Message")
     checks = built.report.checks
     assert {check.subject for check in checks if check.label == "p_value"} == set(HYPOTHESES)
     assert {"summary", "instruments" if "|" in str(MODELS[case]) else "robust-errors"} <= {

@@ -12,7 +12,7 @@ def teach(make):
     def build(lesson, model, data="mtcars.csv", language="python", **options):
         sections = [{"lesson": lesson, **options}]
         built = make({"data": data, "models": {"m": model}, "sections": sections, "language": language})
-        assert not built.outputs("Condition")
+        assert not built.outputs("Message")
         return " ".join(built.text().split())
 
     return build

@@ -83,7 +83,7 @@ CASES = [
 
 
 def assert_clean(built):
-    assert not built.outputs("Condition")
+    assert not built.outputs("Message")
     page = built.text("html")
     assert "<blink>" not in page
     assert page.count("<script") == 1

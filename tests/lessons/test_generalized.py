@@ -44,7 +44,7 @@ def build(make):
             name: {"formula": text, "family": family, **(more or {})} for name, text in formulas.items()
         }
         result = make({"data": "cars.csv", "models": models, **keys})
-        assert not result.outputs("Condition")
+        assert not result.outputs("Message")
         return result
 
     return built

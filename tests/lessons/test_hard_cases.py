@@ -47,7 +47,7 @@ def test_residuals_that_are_only_the_rounding_of_the_data(make, language):
 
 def test_a_branch_that_is_not_taken_puts_no_warning_on_the_page(make):
     data = {"path": "mtcars.csv", "derive": {"root": "ifelse(wt > 3, sqrt(wt - 3), 0)"}}
-    assert not make(spec("mpg ~ root + ifelse(am > 0, log(am * hp), 0)", data=data)).outputs("Condition")
+    assert not make(spec("mpg ~ root + ifelse(am > 0, log(am * hp), 0)", data=data)).outputs("Message")
 
 
 def test_a_joint_hypothesis_far_from_counts(make, language):

@@ -100,7 +100,7 @@ def test_sentences_follow_the_numbers(teach, lesson, model, options, sentences):
 def test_adjusted_tables_pass_their_checks(teach, language, model, kind):
     built = teach("anova", model, language, type=kind)
     assert "p_values" in {check.label for check in built.report.checks}
-    assert not built.outputs("Condition")
+    assert not built.outputs("Message")
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_the_lessons_share_a_document_in_either_order(make, language):
     spec = {"data": "mtcars.csv", "models": {"m": "mpg ~ carb + factor(cyl)"}, "language": language}
     built = make(spec | {"sections": sections})
     assert {check.lesson for check in built.report.checks} == {*LESSONS, "t-test"}
-    assert not built.outputs("Condition")
+    assert not built.outputs("Message")
 
 
 def test_one_way_table_is_r_s(teach):

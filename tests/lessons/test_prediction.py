@@ -43,7 +43,7 @@ def predict(make, root):
 def test_new_rows_are_coded_as_the_data_were(predict, language, model, at):
     built = predict(model, language, at=at)
     assert {"X_new", "limits", "band"} <= {check.label for check in built.report.checks}
-    assert not built.outputs("Condition")
+    assert not built.outputs("Message")
 
 
 def test_intervals_are_r_s(predict):

@@ -114,7 +114,7 @@ def test_rows_of_weight_zero_are_never_drawn(make, language):
     models = {"m": {"formula": "mpg ~ wt", "weights": "carb - 1"}}
     built = make({"data": "mtcars.csv", "models": models, "sections": sections, "language": language})
     assert "from the 25 that we have" in built.prose  # 7 of the 32 cars have one carburettor
-    assert not built.outputs("Condition")
+    assert not built.outputs("Message")
 
 
 def test_a_shuffle_that_cannot_move_the_mean_says_so(teach):

@@ -108,7 +108,7 @@ def test_formulas_in_a_styled_table_are_set_and_prices_are_not(make):
 
 def test_a_label_that_matplotlib_has_no_font_for_is_left_to_the_browser(make):
     built = make("```{python}\nimport matplotlib.pyplot as plt\nplt.xlabel('体重');\n```", "a.qmd")
-    assert not built.outputs("Condition")
+    assert not built.outputs("Message")
     assert ">体重</text>" in built.outputs("Figure")[0].data.decode()
 
 

@@ -84,7 +84,7 @@ def test_a_handout_gives_what_knitr_gives(make, rscript):
     assert [line.translate(quotes) for line in ours if line] == [
         line.translate(quotes) for line in theirs if line
     ]
-    assert [condition.kind for condition in built.outputs("Condition")] == ["error"]
+    assert [condition.kind for condition in built.outputs("Message")] == ["error"]
     page = built.text("html")
     assert all(
         words in page for words in ("All 50 cars", "Part 2", "<strong>bold</strong>", "Two cars", "<table")
