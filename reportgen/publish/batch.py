@@ -17,6 +17,8 @@ from reportgen.errors import Faults, Location, ReportError, ReportErrors
 from reportgen.publish.cache.digests import Inputs, digest_of
 from reportgen.publish.cache.history import History, PastBuild
 from reportgen.publish.cache.implicit_inputs import implicit_inputs_of
+from reportgen.publish.cache.named_files import NamedFiles
+from reportgen.publish.cache.own_code import code_of
 from reportgen.publish.changes import Results, changes
 from reportgen.publish.drafts import Drafts, PageFiles
 from reportgen.publish.failures import explained
@@ -107,8 +109,16 @@ class Batch:
         ):
             if self._drafts and job.variant is None:
                 self._drafts.finished(job.document, run)
+            if self.tally.console.watching and isinstance(run, ReportError):
+                self._watch_likely_faults(job.document)
             yield job, run
             self.tally.console.advance()
+
+    def _watch_likely_faults(self, document: Document) -> None:
+        """Guess which files to watch, since a run that failed does not say which it read."""
+        named = NamedFiles("\n".join(code_of(document)), str(document.folder)).likely_faults()
+        output = self.options.folder.absolute()
+        self.tally.result.inputs.update(path for path in named if not Path(path).is_relative_to(output))
 
     def _started(self, job: Job) -> None:
         def read_again() -> Document:

@@ -48,7 +48,7 @@ class Drafts:
     def started(self, document: Document, read_again: Callable[[], Document]) -> None:
         self._running[document.path] = _Running(time.monotonic(), document.inputs, read_again)
         page = self._pages.get(document.path)
-        if page and page.seconds > _SLOW and page.sources != document.inputs:
+        if page and page.seconds > _SLOW:
             self._draft(document)
 
     def follow_edits(self) -> None:

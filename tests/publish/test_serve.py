@@ -222,3 +222,23 @@ def test_new_prose_is_shown_with_the_last_results_while_the_code_runs(project, s
     project.until(is_final)
     assert all("Third words" in page for page in seen)
     assert "Third words" in project.read("build/a.html")
+
+
+def test_old_results_are_marked_while_new_data_are_run(project, serve):
+    project.write("a.qmd", f"---\ndata: cars.csv\n---\n{GATED.rpartition('---')[2]}")
+    project.write("open", "old result")
+    server = serve("a.qmd")
+    os.unlink("open")
+    project.edit("cars.csv", "21", "22")
+    assert shows(project, server, "/a.html", "reportgen-running")
+
+
+def test_code_that_failed_runs_again_when_its_helper_is_mended_or_its_file_arrives(project, serve):
+    project.write("a.md", "```{python}\nimport helper\nprint(open('late.txt').read())\n```\n")
+    project.write("helper.py", "1 / 0")
+    server = serve("a.md")
+    assert "ZeroDivisionError" in get(server, "/a.html")[1]
+    project.save("helper.py", "")
+    assert shows(project, server, "/a.html", "FileNotFoundError")
+    project.save("late.txt", "arrived")
+    assert shows(project, server, "/a.html", "arrived")

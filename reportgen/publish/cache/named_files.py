@@ -8,6 +8,7 @@ from contextlib import suppress
 
 CODE_SUFFIXES = (".py", ".r", ".rmd", ".qmd")
 _STRING = re.compile(r"""(?=(["'])((?:(?!\1).){1,250})\1)""")  # overlapping, so a stray quote hides none
+_IMPORTED = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
 _ADDRESS = re.compile(r"(https?|ftps?|s3|gs|az|hf)://\S+")
 _FILE_NAME = re.compile(r"[^*?<>|]*\.[A-Za-z]\w{0,7}")
 _BEFORE_THE_ENDING = re.compile(r".*(?:[}/\\]|%[\d.]*[a-z])")  # a folder, or a place for a value
@@ -18,6 +19,7 @@ class NamedFiles:
 
     def __init__(self, code: str, home: str) -> None:
         self._strings = strings_in(code)
+        self._modules = set(_IMPORTED.findall(code))
         self._home = home
         self.folders = {home, *filter(os.path.isdir, _paths([home], self._strings))}
 
@@ -35,6 +37,11 @@ class NamedFiles:
         """The files that a string names, including absent ones if the string looks like a file's name."""
         present = filter(os.path.isfile, _paths(self.folders, self._strings))
         return {*present, *_paths([self._home], filter(_FILE_NAME.fullmatch, self._strings))}
+
+    def likely_faults(self) -> set[str]:
+        """The files whose arrival or mending could make failed code run: absent ones, and helpers."""
+        named = {p for p in self.in_full() if not os.path.exists(p) or p.lower().endswith((".py", ".r"))}
+        return named.union(_paths([self._home], (f"{name}.py" for name in self._modules)))
 
     def in_part(self, seen: Collection[str] = ()) -> set[str]:
         """The files that a name built from pieces could be, such as every .dta file for f"{year}.dta".
