@@ -57,6 +57,11 @@ class Jobs:
         faster("`build`, data changed", ours, "litedown", lambda: self.litedown)
         ours = self.bench.reportgen("handout.yaml", before=self.edit_data)
         faster("The same, with no resident process", ours, "litedown", lambda: self.litedown)
+        ours = self.bench.from_python("handout.yaml", self.edit_data)
+        faster("The same, from a notebook", ours, "litedown", lambda: self.litedown)
+        in_r = self.write("in-r.yaml", f"{handouts.SPEC}language: r\n")
+        ours = self.bench.reportgen(in_r, before=self.edit_data, resident=True)
+        faster("The same, with the lessons in R", ours, "litedown", lambda: self.litedown)
 
     def job_many(self) -> None:
         for n in range(COPIES):
@@ -106,10 +111,14 @@ class Jobs:
         faster("First build", ours, "litedown", lambda: self.litedown)
 
     def job_rmd(self) -> None:
-        ours, job = self.bench.reportgen("rmarkdown.Rmd"), "An .Rmd with no lessons"
-        render = 'rmarkdown::render("rmarkdown.Rmd")'
-        faster(job, ours, "R Markdown", lambda: self.bench.r("rmarkdown", render))
+        theirs = cache(lambda: self.bench.r("rmarkdown", 'rmarkdown::render("rmarkdown.Rmd")'))
+        job = "An .Rmd with no lessons, data changed"
+        ours = self.bench.reportgen("rmarkdown.Rmd", before=self.edit_data, resident=True)
+        faster(job, ours, "litedown", lambda: self.litedown)
+        faster(job, ours, "R Markdown", theirs)
         faster(job, ours, "Quarto, R", lambda: self.quarto_r)
+        ours = self.bench.reportgen("rmarkdown.Rmd", before=self.edit_data)
+        faster("The same, with no resident process", ours, "R Markdown", theirs)
 
     def job_variants(self) -> None:
         def build(count: int) -> Cost:

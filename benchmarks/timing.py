@@ -15,6 +15,7 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 REPORTGEN = [sys.executable, "-m", "reportgen"]
+PAUSE = 0.5  # seconds between builds, which is less than any edit takes
 
 
 class Missing(Exception):
@@ -49,6 +50,27 @@ class Bench:
         finally:
             subprocess.run([*REPORTGEN, "stop"], env=env, capture_output=True, check=True)
 
+    def from_python(self, file: str, before: Callable[[], None], **options: object) -> Cost:
+        """`reportgen.build`, called again and again in one process, as in a notebook."""
+        code = f"""
+import sys, time, reportgen
+for _ in sys.stdin:
+    start = time.perf_counter()
+    reportgen.build({file!r}, **{options!r})
+    print("took", time.perf_counter() - start, flush=True)
+"""
+        env, pipe, seconds = self._env | {"REPORTGEN_RESIDENT": "1"}, subprocess.PIPE, []
+        with subprocess.Popen(
+            [sys.executable, "-c", code], cwd=self.folder, env=env, stdin=pipe, stdout=pipe, text=True
+        ) as python:
+            assert python.stdin and python.stdout
+            for _ in range(self.repeats + 1):
+                time.sleep(PAUSE)
+                before()
+                print(file=python.stdin, flush=True)
+                seconds.append(float(next(line for line in python.stdout if line.startswith("took "))[5:]))
+        return Cost(statistics.median(seconds[1:]))
+
     def r(
         self, package: str, code: str, *, before: Callable[[], None] | None = None, once: bool = False
     ) -> Cost:
@@ -69,9 +91,9 @@ class Bench:
         shutil.rmtree(self.folder / "cache", ignore_errors=True)
 
     @contextmanager
-    def serving(self, file: str) -> Iterator[Callable[[Callable[[], None]], Cost]]:
+    def serving(self, file: str, *options: str) -> Iterator[Callable[[Callable[[], None]], Cost]]:
         """A function that times an edit, from the save until the server gives another page."""
-        command = [*REPORTGEN, "serve", file, "--port", "0"]
+        command = [*REPORTGEN, "serve", file, *options, "--port", "0"]
         fetch = build_opener(ProxyHandler({})).open
         with subprocess.Popen(
             command, cwd=self.folder, env=self._env, stdout=subprocess.PIPE, text=True
@@ -81,12 +103,12 @@ class Bench:
             news = url.rpartition("/")[0] + "/.reportgen/next-build?after="
 
             def once(edit: Callable[[], None]) -> float:
-                time.sleep(0.5)
+                time.sleep(PAUSE)
                 while b"reportgen-running" in fetch(url).read():
-                    time.sleep(0.5)
+                    time.sleep(PAUSE)
                 build = fetch(news).read().decode()
-                start = time.perf_counter()
                 edit()
+                start = time.perf_counter()
                 fetch(news + build).read()
                 if b"reportgen-error" in fetch(url).read():
                     raise RuntimeError(f"{file} failed to build")
@@ -108,6 +130,7 @@ class Bench:
         """Of the runs after one that warms the system's caches; a long job runs `once`."""
         costs = []
         for _ in range(1 if once else self.repeats + 1):
+            time.sleep(PAUSE)
             if before:
                 before()
             costs.append(self._run(command, env))

@@ -18,10 +18,9 @@ from typing import Any, NoReturn, TextIO
 
 from reportgen.cli import handover
 from reportgen.cli.commands import run
-from reportgen.publish.builder import Standby
+from reportgen.publish.builder import IDLE_SECONDS, Standby
 from reportgen.publish.cache.digests import environment
 
-IDLE_SECONDS = 600
 _GLANCE = 1  # seconds between looks at the clock and at our address
 
 

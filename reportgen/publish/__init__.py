@@ -23,6 +23,7 @@ def build(
     """
     from reportgen.publish.builder import Builder
     from reportgen.publish.console import Console
+    from reportgen.publish.interactive import kept_standby
     from reportgen.publish.options import Options, formats_in, output_folder, profiles_in
 
     typed = {name: _as_typed(value) for name, value in (params or {}).items()}
@@ -30,7 +31,7 @@ def build(
     profiles = profiles_in([profile] if isinstance(profile, str) else profile)
     folder = output_folder(output, solutions, profiles)
     options = Options(folder, formats, typed, solutions, force, profiles, formats_asked=to is not None)
-    with Builder(options, Console(show_errors=False)) as builder:
+    with kept_standby() as standby, Builder(options, Console(show_errors=False), standby) as builder:
         result = builder.build([Path(file) for file in files])
     faults = Faults()
     for error in result.errors.values():

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from reportgen.publish.drafts import Drafts
     from reportgen.publish.workers.pool import Pool
 
+IDLE_SECONDS = 600  # after which workers that were kept for another build end
+
 
 class Standby:
     """The workers, started when first needed. If `lasting`, they are kept ready for many builds."""
@@ -31,6 +33,9 @@ class Standby:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         if self._pool:
             self._pool.close()
 
