@@ -40,17 +40,43 @@ def test_every_key_and_option_is_described(root):
     ]
 
 
+def prose_of(page):
+    return re.sub(r"(?ms)^(`{3,}).*?^\1$", "", page.read_text(encoding="utf-8"))
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose_of(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere(root):
-    for page in [root / "README.md", *(root / "docs").glob("*.md")]:
-        text = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    for page in [root / "README.md", root / "CHANGELOG.md", *(root / "docs").rglob("*.md")]:
+        text = re.sub(r"`[^`\n]*`", "", prose_of(page))
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            assert not anchor or anchor in anchors_of(target), f"{page.name}: {file}#{anchor}"
+
+
+def test_the_readme_lists_every_page_of_the_manual(root):
+    text = (root / "README.md").read_text(encoding="utf-8")
+    assert not [page.name for page in (root / "docs").glob("*.md") if f"(docs/{page.name})" not in text]
+
+
+def test_the_readme_s_ten_lines_give_a_handout_and_homework(make, root):
+    handout, homework = (text for _, text in fenced(root / "README.md", "yaml"))
+    assert len((handout + homework).splitlines()) == 10
+    assert "t_stat" in make(handout).text("slides")
+    assert "Solution" not in make(homework, variant="1").prose
+    assert "Solution" in make(homework, variant="1", solutions=True).prose
 
 
 def test_the_tutorial_builds(make, root):
-    spec = "".join(text for _, text in fenced(root / "docs/tutorial.md", "yaml"))
-    assert "F_stat" not in make(spec).text()
-    assert "F_stat" in make(spec, solutions=True).text()
+    spec, sections, homework, _course = (text for _, text in fenced(root / "docs/tutorial.md", "yaml"))
+    assert "F_stat" not in make(spec + sections).text()
+    assert "F_stat" in make(spec + sections, solutions=True).text()
+    assert "Total: " in make(homework, variant="1").text()
 
 
 def test_the_example_document_builds(make, root):
