@@ -64,6 +64,15 @@ def test_the_readme_lists_every_page_of_the_manual(root):
     assert not [page.name for page in (root / "docs").glob("*.md") if f"(docs/{page.name})" not in text]
 
 
+def test_the_architecture_names_every_package_and_only_files_that_exist(root):
+    text, package = (root / "docs/architecture.md").read_text(encoding="utf-8"), root / "reportgen"
+    folders = {path.parent for path in package.rglob("*/__init__.py")}
+    subjects = {folder for folder in folders if folder.parent == package / "lessons"}
+    assert not [folder for folder in folders - subjects if f"`{folder.name}/`" not in text]
+    assert not [path for path in package.glob("[!_]*.py") if f"`{path.stem}`" not in text]
+    assert not [name for name in re.findall(r"`([\w/]+\.py)`", text) if not (package / name).exists()]
+
+
 def test_the_readme_s_ten_lines_give_a_handout_and_homework(make, root):
     handout, homework = (text for _, text in fenced(root / "README.md", "yaml"))
     assert len((handout + homework).splitlines()) == 10
