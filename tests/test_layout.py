@@ -1,5 +1,7 @@
 """The package stays easy to find one's way in."""
 
+import re
+from collections import defaultdict
 from graphlib import TopologicalSorter
 
 import grimp
@@ -15,3 +17,12 @@ def test_no_modules_import_each_other_in_a_circle():
 def test_no_folder_has_more_than_sixteen_modules(root):
     for package in (root / "reportgen").rglob("__init__.py"):
         assert len(list(package.parent.glob("[!_]*.py"))) <= 16, package.parent
+
+
+def test_no_two_classes_have_the_same_name(root):
+    homes = defaultdict(list)
+    for path in (root / "reportgen").rglob("*.py"):
+        for name in re.findall(r"^ *class (\w+)[(:]", path.read_text("utf-8"), re.MULTILINE):
+            homes[name].append(path.relative_to(root).as_posix())
+    assert "Document" in homes
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}

@@ -21,7 +21,7 @@ INTERRUPTED = 130
 _IS_POSSIBLE = hasattr(socket, "send_fds")
 _PATIENCE = 5  # seconds to wait for an answer, before building without the resident
 # Shells and terminals change these all the time, and no library reads them as it loads.
-_PASSING = ("_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES", "WINDOWID", "TERM_SESSION_ID", "TMUX_PANE")
+_VOLATILE = ("_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES", "WINDOWID", "TERM_SESSION_ID", "TMUX_PANE")
 _START = """
 import sys
 sys.path[:] = sys.argv[3:]
@@ -42,12 +42,15 @@ def is_wanted(arguments: Sequence[str]) -> bool:
 
 
 def address() -> Path:
-    """Computers may share a home folder, but cannot share a socket."""
+    """Return the socket's path.
+
+    It names the computer, as computers may share a home folder but not a socket.
+    """
     return cache_folder() / "resident" / f"{socket.gethostname()[:60]}.socket"
 
 
 def build(arguments: Sequence[str]) -> int | None:
-    """The exit status of the build, or None if it is left to the caller."""
+    """Have the resident process build, and return the exit status, or None if the caller must build."""
     try:
         identity = _identity()
         with suppress(FileNotFoundError, ConnectionRefusedError, _Stale):
@@ -75,7 +78,7 @@ def stop() -> bool:
 
 
 class _Stale(Exception):
-    """The resident would not build as a new process would. It has given up its address."""
+    """The resident process is out of date, and has given up its socket so that a new one can start."""
 
 
 def _identity() -> str:
@@ -83,7 +86,7 @@ def _identity() -> str:
     import hashlib
     import resource
 
-    variables = sorted(pair for pair in os.environ.items() if pair[0] not in _PASSING)
+    variables = sorted(pair for pair in os.environ.items() if pair[0] not in _VOLATILE)
     limits = [resource.getrlimit(getattr(resource, f"RLIMIT_{name}")) for name in ("AS", "FSIZE", "NOFILE")]
     os.umask(mask := os.umask(0))
     python = sys.executable, sys.version, _search_path()
@@ -137,7 +140,7 @@ def _connected() -> Iterator[socket.socket]:
 
 @contextmanager
 def _beside_socket() -> Iterator[str]:
-    """The socket's name in its own folder, since its whole path may have only about 100 letters."""
+    """Enter the socket's folder and yield its name, since a socket's path may have only about 100 letters."""
     path = address()
     with chdir(path.parent):
         folder = os.stat(".")
@@ -147,7 +150,7 @@ def _beside_socket() -> Iterator[str]:
 
 
 def _start(identity: str) -> None:
-    """We listen on its behalf, so that there is no need to wait until it does."""
+    """Start a resident process. We open its socket for it, so that we need not wait until it is ready."""
     import subprocess
 
     for folder in cache_folder(), address().parent:

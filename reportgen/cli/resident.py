@@ -19,7 +19,7 @@ from typing import Any, NoReturn, TextIO
 from reportgen.cli import handover
 from reportgen.cli.commands import run
 from reportgen.publish.builder import IDLE_SECONDS, Standby
-from reportgen.publish.cache.digests import environment
+from reportgen.publish.cache.digests import installation_digest
 
 _GLANCE = 1  # seconds between looks at the clock and at our address
 
@@ -49,7 +49,7 @@ class _Resident:
         self._callers: queue.SimpleQueue[tuple[socket.socket, list[int]]] = queue.SimpleQueue()
         self._busy = threading.Lock()
         self._ending = threading.Lock()
-        self._waiting: list[socket.socket] = []  # for our end
+        self._waiting: list[socket.socket] = []  # the callers who wait for this process to end
         self._has_built = False
 
     def serve(self) -> None:
@@ -66,7 +66,10 @@ class _Resident:
             self._address.unlink(missing_ok=True)
 
     def _has_address(self) -> bool:
-        """Not once the cache has been deleted, or another resident has taken our place."""
+        """Whether the socket is still ours.
+
+        It is not once the cache is deleted or another resident has started.
+        """
         try:
             return self._address.stat().st_ino == self._inode
         except OSError:
@@ -94,7 +97,7 @@ class _Resident:
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
     def _attend(self, connection: socket.socket, streams: list[int]) -> bool:
-        """Returns whether we are fit for another caller."""
+        """Serve one caller, and return whether this process can go on to serve another."""
         status = None
         with suppress(OSError, ValueError), connection.makefile("rb") as lines:  # the caller may have gone
             request = json.loads(lines.readline())
@@ -117,7 +120,9 @@ class _Resident:
         return True
 
     def _is_stale(self, identity: str) -> bool:
-        return identity != self._identity or (self._has_built and environment() != self._standby.environment)
+        return identity != self._identity or (
+            self._has_built and installation_digest() != self._standby.installation
+        )
 
     def _build(self, request: dict[str, Any], connection: socket.socket, streams: list[int]) -> int:
         finished = threading.Event()

@@ -161,7 +161,7 @@ class Document:
         sources = [data.path for data in self.settings.tables.values() if data.path]
         return tuple(source if is_remote(source) else str(path_in(self.folder, source)) for source in sources)
 
-    def program(self, solutions: bool) -> str | None:
+    def program_digest(self, solutions: bool) -> str | None:
         """Hash everything but the data that decides the results.
 
         It is None if the author's code could read anything.

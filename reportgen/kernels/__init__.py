@@ -14,7 +14,7 @@ def start(language: Language, *, seed: int, digits: int) -> Kernel:
 
 
 def warm_up() -> None:
-    """Pay matplotlib's one-time costs now, so that no process forked from this one pays them again."""
+    """Load matplotlib and draw once, so that no process forked from this one has to."""
     from reportgen.kernels.python.pyplot import draw_sample
 
     draw_sample()

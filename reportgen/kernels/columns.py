@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reportgen.numbers import number
 
-FEWEST_DIGITS = 3  # that evening a column may leave a number
+FEWEST_DIGITS = 3  # no number is rounded to fewer digits than this to match its column
 
 
 def significant(x: float, digits: int) -> str:
@@ -14,7 +14,7 @@ def significant(x: float, digits: int) -> str:
 
 
 def aligned(column: Sequence[float], digits: int) -> list[str]:
-    """The numbers with the same decimals where zeros can pad them within `digits`; else each as it is."""
+    """Pad the numbers with zeros to the same decimals, if that keeps them all within `digits`."""
     cells = [significant(x, digits) for x in column]
     finite = [cell for cell, x in zip(cells, column, strict=True) if math.isfinite(x)]
     decimals = max((len(cell.partition(".")[2]) for cell in finite), default=0)
@@ -28,7 +28,7 @@ def aligned(column: Sequence[float], digits: int) -> list[str]:
 
 
 def evened(column: Sequence[float], digits: int) -> list[str]:
-    """All with the decimals that the largest has room for, unless the smallest would keep too few digits."""
+    """Give all the numbers the decimals that the largest has room for, unless the smallest would suffer."""
     cells = aligned(column, digits)
     finite = [(x, cell) for x, cell in zip(column, cells, strict=True) if math.isfinite(x)]
     decimals = {len(cell.partition(".")[2]) for _, cell in finite}

@@ -54,7 +54,7 @@ class Kernel(ABC):
         """Run a chunk whose first line is at `where`.
 
         The Code records cover the source, split after each statement that gave output. An exception
-        is a located ReportError or, with `allow_error`, a Condition after which the chunk goes on.
+        is a located ReportError or, with `allow_error`, a Message after which the chunk goes on.
         With `asis`, printed text is Markdown. With `tables`, R gives a data frame or a matrix as a Table,
         as Python always does a DataFrame.
         """
@@ -109,6 +109,6 @@ def describe_plot(titles: list[str], axes: list[tuple[str, str]]) -> str:
 
 
 def nearest(name: str, known: Iterable[object]) -> str:
-    """The fix for a mistyped name, or nothing if no name is near: there are too many to list."""
+    """Suggest the nearest known name, or nothing if none is near, since there are too many to list."""
     fix = suggest(name, map(str, known))
     return fix if fix.startswith("Did you mean") else ""

@@ -26,7 +26,7 @@ def compact(svg: str) -> bytes:
 
 
 def _shortened(numbers: re.Match[str]) -> str:
-    """To a tenth of a point, and without the spaces that a path can do without."""
+    """Round coordinates to a tenth of a point, and drop the spaces that a path does not need."""
     rounded = re.sub(r"\d+\.\d+", lambda x: f"{float(x[0]):.1f}".removesuffix(".0"), numbers[0])
     return re.sub(r"\s*([MLQCZz]|(?<=[\d\s])-)\s*", r"\1", rounded)
 
@@ -43,14 +43,14 @@ def _unnamed(group: str, svg: str) -> str:
 
 
 def _renumbered(svg: str) -> str:
-    """Short names, in order of use. Cairo numbers its images from the start of the process."""
+    """Rename IDs in order of use, since Cairo numbers its images from the start of the process."""
     numbers: dict[str, int] = {}
     pattern = r'(?:(?<=id=")|(?<=#))(?:(?:surface|image|source-|compositing-group-)\d+|m[\da-f]{10})(?=[")])'
     return re.sub(pattern, lambda name: f"i{numbers.setdefault(name[0], len(numbers))}", svg)
 
 
 def _with_classes(svg: str) -> str:
-    """A style that many marks share is written once."""
+    """Write a style that many marks share only once, as a class."""
     counts = Counter(re.findall(r' style="([^"]*)"', svg))
     classes = {style: f"s{i}" for i, (style, count) in enumerate(counts.items()) if count > 2}
     sheet = "".join(f".{name}{{{style}}}" for style, name in classes.items())

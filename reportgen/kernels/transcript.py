@@ -46,7 +46,7 @@ class _Text:
 
 
 def _as_on_a_terminal(text: str) -> str:
-    """Colours and memory addresses are dropped, and a progress bar leaves only its last state."""
+    """Drop colours and memory addresses, and keep only the last state of a progress bar."""
     lines = _ADDRESS.sub("", _TERMINAL_CODES.sub("", text)).split("\n")
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
 
@@ -147,7 +147,7 @@ class Transcript:
 
 
 def _joined(records: Sequence[Output]) -> list[Output]:
-    """Blank output is dropped, code with nothing between is one record, and no text ends in a newline."""
+    """Drop blank output, join code that has nothing between it, and strip newlines from the ends."""
     joined: list[Output] = []
     for record in records:
         if isinstance(record, Code) and joined and isinstance(before := joined[-1], Code):

@@ -174,8 +174,8 @@ class Batch:
         return self.output.write(delivery)
 
     def past_build(self, job: Job, inputs: Inputs, bundle: Bundle) -> PastBuild:
-        complete = job.document.program(self.options.solutions) is not None
-        return PastBuild({**job.sought, **inputs}, bundle.digests, complete)
+        complete = job.document.program_digest(self.options.solutions) is not None
+        return PastBuild({**job.course_candidates, **inputs}, bundle.digests, complete)
 
     def notes(self, job: Job, run: Run) -> list[str]:
         """What the author should hear about a document that has been written."""

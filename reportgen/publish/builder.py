@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from reportgen.publish.cache.digests import environment
+from reportgen.publish.cache.digests import installation_digest
 from reportgen.publish.cache.history import History
 from reportgen.publish.cache.store import Cache
 from reportgen.publish.console import Console
@@ -25,7 +25,7 @@ class Standby:
     """The workers, started when first needed. If `lasting`, they are kept ready for many builds."""
 
     def __init__(self, *, lasting: bool = True) -> None:
-        self.environment = environment()  # the hash of the installation that they run
+        self.installation = installation_digest()  # the one that they were started from
         self._lasting = lasting
         self._pool: Pool | None = None
 
@@ -74,7 +74,7 @@ class Builder:
     ) -> BuildResult:
         # A watcher's first build skips nothing, so that it leaves everything loaded for the first edit.
         first_watch = self._console.watching and edited is None
-        history = History(self._options, self._cache, self._standby.environment, edited, first_watch)
+        history = History(self._options, self._cache, self._standby.installation, edited, first_watch)
         paths = list({os.path.abspath(path): path for path in paths}.values())
         refused = clashes(paths)
         fresh = {path: built for path in paths if path not in refused and (built := history.fresh(path))}

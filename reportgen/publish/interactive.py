@@ -8,22 +8,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from reportgen.publish.builder import IDLE_SECONDS, Standby
-from reportgen.publish.cache.digests import environment
+from reportgen.publish.cache.digests import installation_digest
 
 
 class _Keeper:
     def __init__(self) -> None:
         self.in_use = threading.Lock()
         self._standby: Standby | None = None
-        self._surroundings: object = None
+        self._conditions: object = None
         self._timer: threading.Timer | None = None
 
     def standby(self) -> Standby:
-        """The one that is kept, unless new workers would differ from its own."""
-        surroundings = environment(), dict(os.environ), list(map(os.path.abspath, sys.path))
-        if surroundings != self._surroundings:
+        """Return the kept workers, or new ones if the installation, variables or path have changed."""
+        conditions = installation_digest(), dict(os.environ), list(map(os.path.abspath, sys.path))
+        if conditions != self._conditions:
             self.close()
-        self._standby, self._surroundings = self._standby or Standby(), surroundings
+        self._standby, self._conditions = self._standby or Standby(), conditions
         return self._standby
 
     def close_when_idle(self) -> None:
@@ -48,7 +48,7 @@ _keepers: dict[int, _Keeper] = {}  # by process, since a fork cannot use its par
 
 @contextmanager
 def kept_standby() -> Iterator[Standby | None]:
-    """None in a script, or while another thread is building. Such a build has workers of its own."""
+    """Yield the kept workers, or None in a script or while another thread is using them."""
     keeper = _keepers.setdefault(os.getpid(), _Keeper())
     if not (_is_wanted() and keeper.in_use.acquire(blocking=False)):
         yield None

@@ -39,8 +39,8 @@ def run_all(
                 pool.prepare(set().union(*map(needs_of, documents)), len(jobs) - done)
             downloads = history.digests.download(job.document.data_origins)
             solutions, output = history.options.solutions, history.options.folder.absolute()
-            call = partial(run_job, job, solutions, downloads, history.cache, history.environment, output)
-            harmless = job.document.program(solutions) is not None
+            call = partial(run_job, job, solutions, downloads, history.cache, history.installation, output)
+            harmless = job.document.program_digest(solutions) is not None
             where, timeout = Location(str(job.path)), job.document.settings.timeout
             pending[pool.submit(call, where, timeout, harmless, "r" in job.document.needs)] = job
             started(job)
@@ -58,11 +58,11 @@ def run_all(
 def _compile_lessons(document: Document, history: History) -> None:
     """Compile the document's lessons while the worker is still importing its libraries."""
     names = sorted({step.name for step in document.steps() if isinstance(step, LessonCall)})
-    key = "compiled", history.environment, document.settings.language, names
+    key = "compiled", history.installation, document.settings.language, names
     if names and not document.template_folder and not history.cache.load(key):
         from reportgen.publish.cache.compiled_lessons import compile_ahead
 
-        compile_ahead(document, names, history.cache, history.environment)
+        compile_ahead(document, names, history.cache, history.installation)
         history.cache.store(key, True)
 
 
@@ -84,7 +84,7 @@ def _next_finished(
     except ReportError as error:
         return job, error
     if program := _program(job, history):
-        is_complete = run.is_recorded or job.document.program(history.options.solutions)
+        is_complete = run.is_recorded or job.document.program_digest(history.options.solutions)
         stored = program, surroundings_digest(run.surroundings), run
         history.cache.store(_key(job, history), stored if is_complete else None)
     return job, run
@@ -101,11 +101,11 @@ def _cached(job: Job, history: History) -> Run | None:
 
 
 def _program(job: Job, history: History) -> str | None:
-    program = job.document.program(history.options.solutions)
+    program = job.document.program_digest(history.options.solutions)
     if not program and may_reuse(job.document):
         program = own_program(job.document, history.options.solutions)
-    return program and digest_of(program, job.tools, job.document.data_origins)
+    return program and digest_of(program, job.implicit_inputs, job.document.data_origins)
 
 
 def _key(job: Job, history: History) -> object:
-    return "run", history.environment, str(job.document.path), history.options.solutions, job.variant
+    return "run", history.installation, str(job.document.path), history.options.solutions, job.variant

@@ -29,11 +29,11 @@ def build_stale(paths: Sequence[Path], named: Sequence[Path], batch: Batch) -> N
 
                 courses.append((path, WholeCourse(path, batch).build))
                 continue
-            sought = batch.inputs(map(str, membership.candidates(path)))
+            course_candidates = batch.inputs(map(str, membership.candidates(path)))
             if not (course := membership.course_of(path)):
-                jobs.append(replace(batch.read(path), sought=sought))
+                jobs.append(replace(batch.read(path), course_candidates=course_candidates))
             elif not any(is_same_path(course.path, other) for other in named):
-                chapters.setdefault(course.path, (course, {}))[1][path] = sought
+                chapters.setdefault(course.path, (course, {}))[1][path] = course_candidates
     for course, listed in chapters.values():
         from reportgen.publish.courses.alone import ChaptersAlone
 

@@ -150,9 +150,9 @@ def test_schema_accepts_our_specs_and_refuses_a_misspelt_key(root):
 
 def test_only_a_prose_edit_keeps_the_program(read):
     def program(text, alpha="0.05"):
-        return read(f"{SPEC}alpha: {alpha}\nsections:\n  - text: |\n      {text}\n  - summary\n").program(
-            False
-        )
+        return read(
+            f"{SPEC}alpha: {alpha}\nsections:\n  - text: |\n      {text}\n  - summary\n"
+        ).program_digest(False)
 
     assert program("One.") == program("Two\n      lines, $x$.") != program("One.", alpha="0.1")
     assert program("`{python} round(data['wt'].mean(), 2)`") not in (None, program("One."))

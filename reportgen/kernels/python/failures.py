@@ -30,14 +30,17 @@ _DISTRIBUTIONS = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml", 
 
 
 class InputWanted(BaseException):
-    """Not an Exception, so that a loop which asks again after any error still ends."""
+    """Raised by input().
+
+    It is not an Exception, so that a loop which asks again after any error still ends.
+    """
 
 
 def refuse_input(*arguments: object, **keywords: object) -> str:
     raise InputWanted
 
 
-class Sources:
+class ChunkSources:
     """Knows where each piece of compiled code was typed."""
 
     def __init__(self, folder: Path, cleanup: ExitStack) -> None:
@@ -46,7 +49,7 @@ class Sources:
         self._places: dict[str, Location | None] = {}
 
     def register(self, code: str, where: Location | None) -> str:
-        """The file name to compile `code` under. `inspect.getsource` finds the code by it too."""
+        """Return a file name to compile `code` under, by which `inspect.getsource` can find it too."""
         name = f"<chunk {len(self._places) + 1}>"
         self._places[name] = where
         linecache.cache[name] = (len(code), None, [f"{line}\n" for line in code.split("\n")], name)

@@ -14,7 +14,7 @@ MOST_COLUMNS = 26  # shown whole; the limit for rows is the one in pandas, 60 by
 END_ROWS, END_COLUMNS = 5, 10  # of a larger table, this many at each end
 
 
-def table(data: Any, printer: Printer) -> Table:
+def frame_as_table(data: Any, printer: Printer) -> Table:
     frame = data.to_frame("value" if data.name is None else data.name) if data.ndim == 1 else data
     n_rows, n_columns = frame.shape
     most_rows = pd.get_option("display.max_rows") or 10_000  # an author may ask for them all
@@ -62,7 +62,7 @@ def _ends(count: int, most: int, end: int) -> Sequence[int]:
 
 
 def _is_numeric(column: Any) -> bool:
-    """Numbers, even in a column of objects with some cells left blank."""
+    """Whether the column holds numbers, even if it is a column of objects with some blank cells."""
     if column.dtype != object:
         return column.dtype.kind in "iufc"
     filled = [item for item in column.dropna() if not (isinstance(item, str) and not item)]

@@ -86,7 +86,7 @@ def _is_source_in(folders: set[str], name: str) -> bool:
 
 
 def library_version(name: str) -> object:
-    """The same whether or not an import was reached, since another document may have made it before."""
+    """Return a library's version, the same whether or not this process has imported it."""
     if name in sys.modules:
         return getattr(sys.modules[name], "__version__", None)
     from importlib import metadata

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import Location, ReportError
 from reportgen.kernels.kernel import Kernel
-from reportgen.kernels.python.failures import InputWanted, Sources, refuse_input
+from reportgen.kernels.python.failures import ChunkSources, InputWanted, refuse_input
 from reportgen.kernels.python.imports import (
     forgetting_own_modules,
     ignoring_own_bytecode,
@@ -27,7 +27,7 @@ from reportgen.kernels.python.imports import (
 )
 from reportgen.kernels.python.printing import Printer
 from reportgen.kernels.python.seeding import Seeds
-from reportgen.kernels.python.statements import Step, future_features, operands, split
+from reportgen.kernels.python.statements import StatementGroup, future_features, operands, split_statements
 from reportgen.kernels.python.streams import Streams
 from reportgen.kernels.python.values import plain, rich_record
 from reportgen.kernels.transcript import Transcript
@@ -50,7 +50,7 @@ class PythonKernel(Kernel):
         self._main = ModuleType("__main__")
         self._namespace = vars(self._main)
         self._namespace["__builtins__"] = builtins
-        self._sources = Sources(self._folder, self._cleanup)
+        self._sources = ChunkSources(self._folder, self._cleanup)
         self._streams = Streams(Transcript("python", self._folder), self._cleanup)
         self._seeds = Seeds(seed, self._cleanup)
         self._printer = Printer(digits, self._cleanup)
@@ -93,9 +93,9 @@ class PythonKernel(Kernel):
             self._size = (fig_width, fig_height)
             self._after_chunk.callback(setattr, self, "_size", (None, None))
             self._resize()
-            steps: list[Step] = []
+            steps: list[StatementGroup] = []
             with self._tolerating(allow_error, where) as errors:
-                steps = split(code, ast.parse(code, file))
+                steps = split_statements(code, ast.parse(code, file))
             if errors:
                 transcript.close_statement(code, "")
             for step in steps:
@@ -176,7 +176,7 @@ class PythonKernel(Kernel):
 
     @contextmanager
     def _running(self, where: Location | None, asis: bool = False) -> Iterator[Transcript]:
-        """Lend the process to the author's code, and turn whatever that raises into a ReportError."""
+        """Set the process up for the author's code, and turn whatever that raises into a ReportError."""
         self._streams.transcript = Transcript("python", self._folder, asis)
         with ExitStack() as undo:
             undo.enter_context(chdir(self.working_folder))
@@ -220,8 +220,10 @@ class PythonKernel(Kernel):
         tree = ast.parse(f"({expression.strip()}\n)", file, "eval")
         return eval(self._compile(tree, file), self._namespace)
 
-    def _run_step(self, step: Step, file: str, start: Location, allow_error: bool, is_last: bool) -> str:
-        """Returns the step as a script would have it."""
+    def _run_step(
+        self, step: StatementGroup, file: str, start: Location, allow_error: bool, is_last: bool
+    ) -> str:
+        """Run a group of statements, and return it as a script would have it."""
         where = start.below(step.statements[0].lineno - 1) if step.statements else start
         displayed: list[ast.Expr] = []
         with self._tolerating(allow_error, where) as errors:
@@ -315,5 +317,5 @@ def _imported(statement: ast.stmt) -> set[str]:
 
 
 def _is_uncompilable(error: Exception, file: str) -> bool:
-    """Such as `return` outside a function, which no `try` in a script could catch."""
+    """Whether the error is one that no `try` in a script could catch, such as `return` outside a function."""
     return isinstance(error, SyntaxError) and error.filename == file

@@ -24,7 +24,7 @@ _MEASURE: Any = RendererSVG.get_text_width_height_descent
 
 @contextmanager
 def lettering() -> Iterator[None]:
-    """Inside, words in our font stay text, which is smaller than outlines and can take the page's type."""
+    """Keep words in our font as SVG text, which is smaller than outlines and can take the page's type."""
     with (
         replaced(RendererSVG, "draw_text", _draw_text),
         replaced(RendererSVG, "get_text_width_height_descent", _measure),
@@ -65,7 +65,7 @@ def _draw_text(
     ismath: Any = False,
     mtext: Any = None,
 ) -> None:
-    """Words with a sign that their font lacks stay text too, so that the browser finds a font for it."""
+    """Draw words as text if they are in our font, or have a sign that the browser must find a font for."""
     usual = mpl.rcParams["svg.fonttype"]
     if _is_in_our_font(prop, ismath) or _lacks_glyphs(s, prop):
         mpl.rcParams["svg.fonttype"] = "none"
@@ -86,5 +86,5 @@ def _measure(renderer: RendererSVG, s: str, prop: FontProperties, ismath: Any) -
 
 @lru_cache(4096)
 def _size_in_our_font(words: str, properties: FontProperties) -> tuple[float, float, float]:
-    """Matplotlib would measure each tick's label afresh for each figure."""
+    """Measure words once, where matplotlib would measure each tick's label again for each figure."""
     return text_to_path.get_text_width_height_descent(words, properties, False)

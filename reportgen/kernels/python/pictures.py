@@ -56,7 +56,7 @@ def picture(figure: Figure) -> report.Figure:
 
 
 def _whole(figure: Figure) -> str:
-    """Measuring a figure's axes takes as long as drawing them, so we draw first and then move the edges."""
+    """Draw the figure, then move the SVG's edges out to fit it. Measuring first would take twice as long."""
     measurer = RendererSVG(1, 1, io.StringIO())  # type: ignore[no-untyped-call]
     usual = figure.patch.get_bbox().bounds
     figure.patch.set_bounds(-_BLEED, -_BLEED, 1 + 2 * _BLEED, 1 + 2 * _BLEED)

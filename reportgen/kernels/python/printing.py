@@ -53,7 +53,7 @@ class Printer:
 
     @contextmanager
     def using(self, digits: int | None) -> Iterator[None]:
-        """Inside, `digits` holds whatever options the author has set. None changes nothing."""
+        """Print with `digits` inside the block, whatever options the author has set. None changes nothing."""
         with ExitStack() as undo:
             if digits is not None:
                 undo.enter_context(replaced(self, "digits", digits))
@@ -152,7 +152,10 @@ def in_order(items: set[Any] | frozenset[Any]) -> list[Any]:
 
 
 def _laid_out(opening: str, items: list[str], closing: str, depth: int) -> str:
-    """On one line if that fits; else a list's short items fill lines, and others get a line each."""
+    """Join items on one line if they fit.
+
+    If not, a list's short items fill lines, and others get one each.
+    """
     line = f"{opening}{', '.join(items)}{closing}"
     if len(line) + depth <= WIDTH and "\n" not in line:
         return line

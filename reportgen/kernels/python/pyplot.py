@@ -1,4 +1,4 @@
-"""pyplot as a chunk meets it: our style, no windows, and figures that go to the page."""
+"""Sets pyplot up for chunks: it uses our style, opens no windows, and sends figures to the page."""
 
 import ast
 import logging
@@ -65,7 +65,7 @@ STYLE: Any = {
 
 
 @contextmanager
-def styled() -> Iterator[None]:
+def our_style() -> Iterator[None]:
     """Our style over matplotlib's defaults, so that a user's own matplotlibrc changes no page."""
     with mpl.rc_context():
         mpl.rcdefaults()
@@ -77,7 +77,7 @@ def draw_sample() -> None:
     import matplotlib.pyplot  # noqa: F401
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-    with styled():
+    with our_style():
         figure = Figure()
         FigureCanvasAgg(figure)
         for ax in figure.subplots(1, 2):
@@ -92,7 +92,7 @@ class Plots:
         self._streams = streams
         self._cleanup = cleanup
         self._shown: dict[Figure, report.Figure] = {}  # on the page, but still open
-        cleanup.enter_context(styled())
+        cleanup.enter_context(our_style())
         cleanup.enter_context(replaced(Gcf, "figs", type(Gcf.figs)()))  # a caller's figures are not ours
         cleanup.enter_context(replaced(Figure, "show", lambda figure, warn=True: self.show(figure)))
         # Its notes on building a font cache would come in one build and not in the next.
@@ -129,7 +129,7 @@ class Plots:
         self._shown.clear()
 
     def open_figures(self) -> list[Figure]:
-        """Those that hold something which the page does not show yet."""
+        """List the open figures that hold something which the page does not show yet."""
         figures = [Gcf.figs[number].canvas.figure for number in sorted(Gcf.figs)]
         return [f for f in figures if len(f.get_children()) > 1 and (f.stale or f not in self._shown)]
 

@@ -102,7 +102,10 @@ class Seeds:
 
 
 def _scipy_is_loading() -> bool:
-    """It draws numbers for its help texts, which would shift the author's only in a process that is new."""
+    """Whether scipy.stats is being imported.
+
+    It draws random numbers then, which must not shift the author's.
+    """
     return any(frame.f_globals.get("__name__") == "scipy.stats" for frame, _ in traceback.walk_stack(None))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Step:
+class StatementGroup:
     """Top-level statements that share a line, with the comments above them. Most hold one statement."""
 
     statements: tuple[ast.stmt, ...]
@@ -47,7 +47,7 @@ class Step:
         )
 
 
-def split(code: str, tree: ast.Module) -> list[Step]:
+def split_statements(code: str, tree: ast.Module) -> list[StatementGroup]:
     """Steps that cover every line of `code`; comments at the end go with the last."""
     groups: list[list[ast.stmt]] = []
     for statement in tree.body:
@@ -58,7 +58,7 @@ def split(code: str, tree: ast.Module) -> list[Step]:
     lines = code.split("\n")
     ends = [group[-1].end_lineno or 0 for group in groups[:-1]]
     return [
-        Step(tuple(group), tuple(lines[start:end]), start + 1)
+        StatementGroup(tuple(group), tuple(lines[start:end]), start + 1)
         for group, start, end in zip(groups or [[]], [0, *ends], [*ends, len(lines)], strict=True)
     ]
 

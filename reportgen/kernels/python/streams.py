@@ -36,11 +36,14 @@ class _Writer(io.RawIOBase):
         return len(data)
 
     def close(self) -> None:
-        """Stay open: later chunks print too."""
+        """Do nothing, since later chunks print to this stream too."""
 
 
 class Streams:
-    """The same stream objects serve every chunk, because a logging handler keeps the one it first saw."""
+    """Captures output.
+
+    The same stream objects serve every chunk, because a logging handler keeps the first it saw.
+    """
 
     def __init__(self, transcript: Transcript, cleanup: ExitStack) -> None:
         self.transcript = transcript
@@ -65,7 +68,7 @@ class Streams:
         self.transcript.add(record)
 
     def drain(self) -> None:
-        """Take in what was written past `sys.stdout` and `sys.stderr`."""
+        """Take in what C code or a subprocess wrote, which bypasses `sys.stdout` and `sys.stderr`."""
         _C_LIBRARY.fflush(None)
         for stream, file in self._files.items():
             if file.tell():

@@ -29,9 +29,9 @@ _METHODS = {
 def rich_record(value: Any, printer: Printer) -> Output | None:
     """The table or notebook representation of `value`, if it has one."""
     if is_a(value, "pandas", "DataFrame", "Series"):
-        from reportgen.kernels.python.frames import table
+        from reportgen.kernels.python.frames import frame_as_table
 
-        return table(value, printer)
+        return frame_as_table(value, printer)
     if is_a(value, "pandas.io.formats.style", "Styler"):  # its own id for the table is random
         name = zlib.crc32(value.to_html(table_uuid="").encode())
         return Html(value.to_html(table_uuid=f"{name:x}"), value.to_string())

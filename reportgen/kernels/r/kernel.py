@@ -18,7 +18,7 @@ from reportgen.kernels.kernel import (
     nearest,
 )
 from reportgen.kernels.r.spare import r_process
-from reportgen.kernels.r.tables import table
+from reportgen.kernels.r.tables import event_as_table
 from reportgen.kernels.svg import compact
 from reportgen.kernels.transcript import Transcript, html_as_text, without_paths
 from reportgen.numbers import Value
@@ -147,7 +147,7 @@ class RKernel(Kernel):
             case "markdown":
                 transcript.add(Verbatim(event["text"]))
             case "table":
-                transcript.add(table(event))
+                transcript.add(event_as_table(event))
             case "html":
                 transcript.add(Html(event["text"], html_as_text(event["text"])))
             case "widget":
@@ -158,7 +158,7 @@ class RKernel(Kernel):
                 transcript.add(_plot(event))
 
     def _error(self, event: dict[str, Any], where: Location | None, notes: Sequence[str] = ()) -> ReportError:
-        """Placed at the innermost line of the document that led to it."""
+        """Make an error of R's event, placed at the innermost line of the document that led to it."""
         trail = {}
         for chunk, line in event["frames"]:
             start, lines = self._chunks[chunk]

@@ -10,7 +10,7 @@ from typing import Any
 
 from reportgen.errors import Location, Pinned
 from reportgen.kernels.r.kernel import RKernel
-from reportgen.kernels.r.knitted import Results, filled_lines
+from reportgen.kernels.r.knitted import ChunkRecords, filled_lines
 from reportgen.numbers import Value
 from reportgen.report import Code, Figure, Html, Language, Message, Output, Printed, Verbatim
 
@@ -19,7 +19,7 @@ RSource = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Request:
+class CodeRequest:
     """Code that knitr wants run."""
 
     language: Language
@@ -34,21 +34,21 @@ class Knitted:
     ran: tuple[Code, ...]
     options: Mapping[str, Any]  # those that differ from knitr's defaults
     conditional: bool  # something is hidden, and by no constant that the author typed
-    hooks: tuple[str, ...]  # the names of the author's
+    hooks: tuple[str, ...]  # the names of the author's hooks
     folder: Path  # in which the chunk's paths start
 
 
 class Knitr:
-    def __init__(self, kernel: RKernel, run: Callable[[Request], tuple[Output, ...]]) -> None:
+    def __init__(self, kernel: RKernel, run: Callable[[CodeRequest], tuple[Output, ...]]) -> None:
         self.ended = False  # by knitr::knit_exit()
         self._kernel = kernel
         self._run = run
-        self._results = Results("r")
+        self._results = ChunkRecords("r")
         self._numbers = count(1)
         kernel.process.answer = self._answer
 
     def start(self, document: str, defaults: RSource, settings: RSource, where: Location) -> bool:
-        """False if knitr is not installed."""
+        """Set knitr up for the document, and return False if it is not installed."""
         return bool(self._ask(where, "start_knitr", document=document, defaults=defaults, settings=settings))
 
     def give_metadata(self, metadata: Mapping[str, Any]) -> None:
@@ -62,8 +62,8 @@ class Knitr:
         self._kernel.process.tell("forget_chunks", labels=list(labels))
 
     def knit(self, label: str, language: Language, options: RSource, where: Location) -> Knitted:
-        """The chunk that is known by `label`."""
-        self._results = results = Results(language)
+        """Knit the chunk that is known by `label`."""
+        self._results = results = ChunkRecords(language)
         reply = self._ask(where, "knit_chunk", label=label, options=options)
         self.ended = reply["ended"]
         return Knitted(
@@ -76,14 +76,14 @@ class Knitr:
         )
 
     def value(self, expression: str, where: Location) -> Value | Verbatim:
-        """Markdown if the code or the author's hook says that it is."""
+        """Evaluate inline R code. The value is Markdown if the code or the author's hook says that it is."""
         reply = self._ask(where, "knit_value", code=expression)
         self.ended = reply["ended"]
         value: Value = reply["value"]
         return Verbatim(value) if reply["markdown"] and isinstance(value, str) else value
 
     def read_by_author(self, options: Iterable[str], where: Location) -> list[str]:
-        """Those of the options that the author's hooks and engines look at."""
+        """List those of the options that the author's hooks and engines look at."""
         return list(self._ask(where, "read_by_author", names=list(options)))
 
     def enter_child(self, folder: Path, options: RSource, where: Location) -> None:
@@ -98,13 +98,13 @@ class Knitr:
     def _answer(self, question: Mapping[str, Any]) -> list[dict[str, Any]]:
         language = question["engine"]
         outputs = self._run(
-            Request(language, question["code"], dict(question["options"]), Path(question["folder"]))
+            CodeRequest(language, question["code"], dict(question["options"]), Path(question["folder"]))
         )
         # What the author's own code knits comes back to that code as plain Markdown.
-        results = self._results if question["marked"] else Results(language)
+        results = self._results if question["marked"] else ChunkRecords(language)
         return [self._for_r(output, results) for output in outputs]
 
-    def _for_r(self, output: Output, results: Results) -> dict[str, Any]:
+    def _for_r(self, output: Output, results: ChunkRecords) -> dict[str, Any]:
         match output:
             case Printed():
                 return {"kind": "output", "text": f"{output.text}\n"}

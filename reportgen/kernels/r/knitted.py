@@ -28,7 +28,7 @@ def filled_lines(code: str) -> list[str]:
 
 
 @dataclass
-class Results:
+class ChunkRecords:
     """What one chunk's code gave, before knitr saw it."""
 
     language: Language
@@ -40,7 +40,10 @@ class Results:
         return [record for record in self.records if isinstance(record, Code)]
 
     def outputs(self, knitted: str) -> tuple[Output, ...]:
-        """Code that a hook has edited has no script, and code that one has dropped is not there at all."""
+        """Recover the outputs from knitr's Markdown.
+
+        Code that a hook has edited has no script, and code that it dropped is left out.
+        """
         found: list[Output] = []
         waiting = self.code
         done = 0
@@ -57,7 +60,7 @@ class Results:
         return tuple(_with_hiding_blocks([*found, *_markdown(knitted[done:])]))
 
     def _read(self, piece: re.Match[str], waiting: list[Code]) -> list[Output] | None:
-        """None for what is to stay Markdown."""
+        """Return the outputs that one match stands for, or None if it is to stay Markdown."""
         if piece["record"]:
             record = self.records[int(piece["record"])]
             return [replace(record, shown=False) if isinstance(record, Code) else record]
@@ -80,7 +83,7 @@ def _markdown(text: str) -> list[Output]:
 
 
 def _with_hiding_blocks(outputs: list[Output]) -> Iterator[Output]:
-    """A `<div>` that hides becomes a `:::` block, which unlike a tag may close in later Markdown."""
+    """Turn a `<div>` that hides into a `:::` block, which unlike a tag may close in later Markdown."""
     hides: list[bool] = []  # for each div that is open
 
     def convert(tag: re.Match[str]) -> str:

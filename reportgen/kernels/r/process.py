@@ -52,7 +52,7 @@ def _r_homes() -> Iterator[str]:
                 yield winreg.QueryValueEx(key, "InstallPath")[0]
 
 
-def literal(value: object) -> str:
+def r_literal(value: object) -> str:
     """R source for a plain value. A list of one type becomes a vector; any other, and a dict, a list."""
     match value:
         case None:
@@ -64,18 +64,18 @@ def literal(value: object) -> str:
         case float():  # R reads hexadecimal exactly, but may misround a long decimal
             return {"nan": "NA_real_", "inf": "Inf", "-inf": "-Inf"}.get(value.hex(), value.hex())
         case Mapping():
-            names, items = literal([str(key) for key in value]), ", ".join(map(literal, value.values()))
+            names, items = r_literal([str(key) for key in value]), ", ".join(map(r_literal, value.values()))
             return f"structure(list({items}), names = as.character({names}))"
         case list() | tuple():
             kinds = set(map(type, value))
             is_vector = bool(kinds) and (kinds <= {int, float} or kinds in ({str}, {bool}))
-            return f"{'c' if is_vector else 'list'}({', '.join(map(literal, value))})"
+            return f"{'c' if is_vector else 'list'}({', '.join(map(r_literal, value))})"
     return json.dumps(str(value), ensure_ascii=False)
 
 
 class RProcess:
     def __init__(self, cleanup: ExitStack, ahead: Sequence[str] = ()) -> None:
-        """A spare process loads the packages in `ahead` while it waits."""
+        """Start R. A spare process loads the packages in `ahead` while it waits."""
         rscript = find_rscript()
         self.folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         self.line = 1  # of the statement that R began last
@@ -100,7 +100,7 @@ class RProcess:
 
     def tell(self, function: str, **arguments: object) -> None:
         """Queue a call for the next `ask`, so that nobody waits for R before they must."""
-        listed = ", ".join(f"{name} = {literal(value)}" for name, value in arguments.items())
+        listed = ", ".join(f"{name} = {r_literal(value)}" for name, value in arguments.items())
         self._queue.append(f"{function}({listed})\n")
 
     def ask(self, function: str, **arguments: object) -> Any:
@@ -150,14 +150,14 @@ class RProcess:
         )
 
     def _dismiss_watchdog(self) -> None:
-        """Before R is waited for, after which another process may be given its id."""
+        """End the watchdog. This must precede waiting for R, whose process ID may then be reused."""
         self._watchdog.kill()
         self._watchdog.wait()
         assert self._watchdog.stdin
         self._watchdog.stdin.close()
 
     def _stop(self) -> None:
-        """An idle R ends at the end of its input, after closing the author's files. A busy one is killed."""
+        """End R. An idle R closes the author's files and ends with its input; a busy one is killed."""
         self._dismiss_watchdog()
         with suppress(subprocess.TimeoutExpired, ValueError):
             self._process.communicate(timeout=1)

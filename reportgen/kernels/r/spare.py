@@ -18,19 +18,19 @@ from reportgen.resources import R_START_UP
 class _Spare:
     process: RProcess
     cleanup: ExitStack
-    surroundings: object
+    start_conditions: object
 
 
 _waiting: list[_Spare] = []  # one at most
 
 
 def start_spare(*, knitr: bool) -> None:
-    """With `knitr`, it is ready for an author's chunks as well as for lessons."""
+    """Start the spare. With `knitr`, it is ready for an author's chunks as well as for lessons."""
     stop_spare()
     with suppress(ReportError, OSError), ExitStack() as cleanup, chdir(tempfile.gettempdir()):
         if not _has_start_up_files():
             process = RProcess(cleanup, ahead=["evaluate", "knitr"] if knitr else ["evaluate"])
-            _waiting.append(_Spare(process, cleanup.pop_all(), _surroundings()))
+            _waiting.append(_Spare(process, cleanup.pop_all(), _start_conditions()))
 
 
 def stop_spare() -> None:
@@ -50,17 +50,17 @@ def r_process(cleanup: ExitStack) -> RProcess:
 
 def _will_do(spare: _Spare) -> bool:
     with suppress(ReportError):  # it may have died
-        if spare.surroundings == _surroundings() and not _has_start_up_files():
+        if spare.start_conditions == _start_conditions() and not _has_start_up_files():
             return spare.process.ask("move_in", folder=Path.cwd().as_posix()).get("value") is True
     return False
 
 
-def _surroundings() -> object:
+def _start_conditions() -> object:
     return os.path.realpath(find_rscript()), dict(os.environ)
 
 
 def _has_start_up_files() -> bool:
-    """R would run them as it starts, and there is no telling what they read."""
+    """Whether an .Rprofile or .Renviron applies. R would run it as it starts, and it may read anything."""
     return any(
         os.getenv(variable) or Path(name).exists() or (Path.home() / name).exists()
         for name, variable in R_START_UP.items()

@@ -7,8 +7,8 @@ from reportgen.kernels.columns import aligned, evened
 from reportgen.report import Table
 
 
-def table(event: dict[str, Any]) -> Table:
-    """From what `table_event` in values.R gives."""
+def event_as_table(event: dict[str, Any]) -> Table:
+    """Make a Table of what `table_event` in values.R gives."""
     stub = [list(map(str, event["row_names"]))] if event["row_names"] else []
     columns = [(column, not isinstance(column[0], str)) for column in event["columns"]]
 

@@ -27,18 +27,18 @@ class _CompiledLessons(BytecodeCache):
         self._cache.store((self._scope, bucket.key), bucket.bytecode_to_string())
 
 
-def reuse_compiled_lessons(document: Document, cache: Cache, environment: str) -> Environment:
+def reuse_compiled_lessons(document: Document, cache: Cache, installation: str) -> Environment:
     # Jinja applies filters to constants as it compiles, and our filters differ by language.
     language = document.settings.language
-    compiled = _CompiledLessons(cache, ("lesson", environment, language))
+    compiled = _CompiledLessons(cache, ("lesson", installation, language))
     lessons = templating.lesson_environment(document.template_folder, language)
     lessons.bytecode_cache = compiled
     return lessons
 
 
-def compile_ahead(document: Document, names: list[str], cache: Cache, environment: str) -> None:
+def compile_ahead(document: Document, names: list[str], cache: Cache, installation: str) -> None:
     """Fill the cache with these built-in lessons and what they import, while a worker is still loading."""
-    lessons = reuse_compiled_lessons(document, cache, environment)
+    lessons = reuse_compiled_lessons(document, cache, installation)
     code = "R" if document.settings.language == "r" else "py"
     files = [f"{name}/{file}.jinja" for name in names for file in ("text.md", f"code.{code}")]
     files.append(f"_shared/stages.{code}.jinja")

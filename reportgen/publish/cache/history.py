@@ -29,11 +29,11 @@ class History:
     """
 
     def __init__(
-        self, options: Options, cache: Cache, environment: str, edited: Set[str] | None, distrust: bool
+        self, options: Options, cache: Cache, installation: str, edited: Set[str] | None, distrust: bool
     ) -> None:
         self.options = options
         self.cache = cache
-        self.environment = environment
+        self.installation = installation
         self.digests = Digests(options.folder)
         self._edited = edited
         self._distrust = distrust or options.force
@@ -64,7 +64,7 @@ class History:
     def _latest_key(self, path: Path, course: Path, written: bool) -> object:
         places = [os.path.abspath(place) for place in (path, self.options.folder, course)]
         params = None if written else sorted(self.options.params.items())
-        return "latest", self.environment, places, self.options.solutions, self.options.profiles, params
+        return "latest", self.installation, places, self.options.solutions, self.options.profiles, params
 
     def _intact(self, built: PastBuild) -> bool:
         return all(file_digest(self.options.folder / name) == seen for name, seen in built.outputs.items())
@@ -76,4 +76,4 @@ class History:
         if os.path.exists(data := options.params.get("data", "")):
             places.append(os.path.abspath(data))
         asked = options.formats, sorted(options.params.items()), options.solutions, options.profiles
-        return "build", self.environment, places, asked, options.formats_asked
+        return "build", self.installation, places, asked, options.formats_asked

@@ -17,10 +17,10 @@ _SOURCED = re.compile(r"\bsource\(\s*(?:file\s*=\s*)?" + _QUOTED.pattern)
 
 def implicit_inputs_of(document: Document) -> list[str]:
     """List the implicit inputs. Absent files are included, since it is a change when one appears."""
-    tools = _templates(document.template_folder) if document.template_folder else []
+    inputs = _templates(document.template_folder) if document.template_folder else []
     if "r" in document.needs:
-        tools += [R_INSTALLATION, *_r_start_up(document.folder)]
-    return tools
+        inputs += [R_INSTALLATION, *_r_start_up(document.folder)]
+    return inputs
 
 
 def _templates(folder: Path) -> list[str]:

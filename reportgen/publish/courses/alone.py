@@ -122,9 +122,9 @@ class ChaptersAlone:
     def _remember(self, index: PastBuild | None) -> None:
         """Record the build under each named path, so that the same command is skipped early next time."""
         shared = self._chapters.inputs()
-        for path, sought in self._named.items():
+        for path, course_candidates in self._named.items():
             for chapter in self._ours:
                 if (built := chapter.built) and is_same_path(chapter.path, path):
                     outputs = {**built.outputs, **(index.outputs if index else {})}
-                    inputs = merged([shared, sought, index.inputs if index else {}])
+                    inputs = merged([shared, course_candidates, index.inputs if index else {}])
                     self._batch.history.keep(path, PastBuild(inputs, outputs, built.complete, alone=True))

@@ -29,7 +29,7 @@ def run_together(
     started: Callable[[Job], None],
     meanwhile: Callable[[], None],
 ) -> Iterator[tuple[Job, Run | ReportError]]:
-    """`read` gives an earlier chapter that is not among the jobs."""
+    """Run a book's chapters in one worker. `read` reads an earlier chapter that is not among the jobs."""
     known, last = {job.document.path: job.document for job in jobs}, jobs[-1].document
     try:
         chapters = [known.get(path) or read(path) for path in (*last.context.earlier, last.path)]

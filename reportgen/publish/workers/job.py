@@ -17,12 +17,12 @@ from reportgen.tables.fetch import Downloads
 class Job:
     path: Path  # as the user named it
     document: Document
-    tools: Inputs = field(default_factory=dict)  # the user's templates and R, which shape what runs
+    implicit_inputs: Inputs = field(default_factory=dict)  # the user's templates and R, which shape what runs
     variant: str | None = None
-    sought: Inputs = field(default_factory=dict)  # where a course that listed it would be
+    course_candidates: Inputs = field(default_factory=dict)  # where a course that lists it was looked for
 
     def inputs(self, run: Run) -> Inputs:
-        return {**self.document.inputs, **self.tools, **run.inputs}
+        return {**self.document.inputs, **self.implicit_inputs, **run.inputs}
 
 
 def run_job(
@@ -30,7 +30,7 @@ def run_job(
     solutions: bool,
     downloads: Downloads,
     store: Cache,
-    environment: str,
+    installation: str,
     output: Path,
     progress: Callable[[Location], None],
 ) -> Run:
@@ -39,8 +39,8 @@ def run_job(
     if "numerics" in job.document.needs:
         from reportgen.publish.cache.compiled_lessons import reuse_compiled_lessons
 
-        reuse_compiled_lessons(job.document, store, environment)
-    is_recorded = job.document.program(solutions) is None and may_reuse(job.document)
+        reuse_compiled_lessons(job.document, store, installation)
+    is_recorded = job.document.program_digest(solutions) is None and may_reuse(job.document)
     recording = Recording(job.document, output) if is_recorded else None
     done = run(job.document, solutions=solutions, variant=job.variant, downloads=downloads, progress=progress)
     return recording.finish(done) if recording else done

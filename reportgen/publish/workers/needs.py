@@ -15,7 +15,7 @@ _SIGNS = {
 
 def needs_of(document: Document) -> frozenset[str]:
     """The document's own needs, and those of `_SIGNS` that its code shows."""
-    if document.program(solutions=True):
+    if document.program_digest(solutions=True):
         return document.needs  # it shares a worker, which keeps whatever the first such document imports
     code = "\n".join(_code(document))
     return document.needs | {need for need, sign in _SIGNS.items() if sign.search(code)}

@@ -58,14 +58,16 @@ class Pool:
         harmless: bool = False,
         uses_r: bool = False,
     ) -> Future[T]:
-        """A `harmless` call changes nothing in its process, so it need not have a fresh one.
+        """Call the function in a worker.
+
+        A `harmless` call changes nothing in its process, so it needs no fresh one.
 
         After a call that `uses_r`, a lasting pool starts R for the next.
         """
         return self._threads.submit(self._call, function, where, timeout, harmless, uses_r)
 
     def places(self) -> list[Location]:
-        """Of the steps that are running now."""
+        """Return the locations of the steps that are running now."""
         with self._lock:
             return [worker.where for worker in self._busy if worker.where]
 

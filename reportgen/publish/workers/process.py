@@ -79,7 +79,7 @@ def _take_streams() -> tuple[BinaryIO, BinaryIO]:
 
 
 def _move(folder: str, before: Mapping[str, str], variables: Mapping[str, str]) -> None:
-    """Follow the parent, but keep the variables that libraries have set as they loaded."""
+    """Take the parent's folder and variables, but keep the variables that libraries set as they loaded."""
     with suppress(OSError):
         os.chdir(folder)
     for name in before.keys() - variables.keys():
@@ -112,7 +112,7 @@ def _preload(needs: Set[str], many: bool) -> None:
 
 
 def _put_off_unused_imports() -> None:
-    """scipy takes every name that numpy has, which would load these. They now load on first use."""
+    """Make two unused parts of numpy load on first use, since importing scipy would otherwise load them."""
     numpy = import_module("numpy")
     for name in "f2py", "testing":
         if f"numpy.{name}" not in sys.modules and (spec := find_spec(f"numpy.{name}")) and spec.loader:
@@ -162,7 +162,7 @@ def _call_in_place(request: bytes, requests: BinaryIO, replies: BinaryIO) -> Non
 
 
 def _tidy() -> None:
-    """While nobody waits. What is left is mostly modules, which later collections then need not search."""
+    """Collect garbage while nobody waits, and exempt what is left, mostly modules, from later collections."""
     gc.collect()
     gc.freeze()
 

@@ -62,7 +62,7 @@ class Recording:
         self._hooks = PythonHooks(self._note, self._libraries)
 
     def finish(self, run: Run) -> Run:
-        """The run with the files that it depends on, and whether those are all that it depends on."""
+        """Return the run with everything that it depends on, and with whether it may be reused."""
         self._hooks.is_on = False
         for line in Path(self._log).read_text("utf-8", "replace").splitlines():
             self._note(*line.split("\t", 1))
@@ -148,7 +148,7 @@ class Recording:
         return {folder: self._files_in(folder) for folder in named.folders if self._is_unexplained(folder)}
 
     def _is_unexplained(self, folder: str) -> bool:
-        """Whether we know of no file in the folder that the code wanted."""
+        """Whether the code names this folder without being seen to use any file in it."""
         prefix = _as_prefix(folder)
         known = [
             str(self._document.path),

@@ -81,7 +81,10 @@ class Worker:
         self._send("stand by", harmless)
 
     def call(self, function: Callable[..., T], where: Location, timeout: float, harmless: bool) -> T:
-        """`function(progress=…)`, out of this process. Each call of `progress` allows `timeout` seconds."""
+        """Call `function(progress=…)` in the worker.
+
+        Each call of `progress` allows `timeout` more seconds.
+        """
         self._running = True
         self._send("harmless call" if harmless else "call", pickle.dumps(function))
         results: list[T | ReportError] = []
@@ -130,7 +133,7 @@ class Worker:
         return _REPEATABLE | dict(os.environ) | dict.fromkeys(_TEMPORARY, self._temporary.name)
 
     def _send(self, kind: str, request: object) -> None:
-        """Our folder and variables go with it: in the resident process they are each caller's in turn."""
+        """Send a request with our folder and variables, which each caller of the resident process changes."""
         message = pickle.dumps((kind, request, os.getcwd(), self._variables()))
         with suppress(OSError, ValueError):  # a worker that has ended says so through `_listen`
             self._requests.write(message)

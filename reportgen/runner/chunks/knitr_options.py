@@ -10,7 +10,7 @@ from reportgen.document.settings import ChunkOptions
 from reportgen.document.yaml_text import TRUTH, Bare, RCode, typed
 from reportgen.errors import Location, Pinned
 from reportgen.kernels.r.knitr import Knitr
-from reportgen.kernels.r.process import literal
+from reportgen.kernels.r.process import r_literal
 from reportgen.markup.steps import Chunk
 
 CHILD = "reportgen.child"
@@ -28,7 +28,7 @@ def for_knitr(options: Mapping[str, Any]) -> dict[str, str]:
 def _r_code(value: Any) -> str:
     if isinstance(value, RCode):
         return str(value)
-    return literal(TRUTH.get(value.lower(), typed(value)) if isinstance(value, Bare) else typed(value))
+    return r_literal(TRUTH.get(value.lower(), typed(value)) if isinstance(value, Bare) else typed(value))
 
 
 def as_r_markdown_reads(value: Any) -> Any:

@@ -25,7 +25,7 @@ from reportgen.document.yaml_text import KeyLocations, RCode
 from reportgen.errors import Location, ReportError
 from reportgen.kernels import Kernel, RKernel
 from reportgen.kernels.r.kernel import WIDTH
-from reportgen.kernels.r.knitr import Knitr, Request
+from reportgen.kernels.r.knitr import CodeRequest, Knitr
 from reportgen.markup.select import select
 from reportgen.markup.steps import Chunk, Live, steps_in
 from reportgen.numbers import Value
@@ -193,7 +193,7 @@ class ChunkRunner:
         self._parents |= dict.fromkeys(paths, chunk)
         return replace(result, options=options.model_copy(update=_ALREADY_APPLIED), children=paths)
 
-    def _run_for_knitr(self, request: Request) -> tuple[Output, ...]:
+    def _run_for_knitr(self, request: CodeRequest) -> tuple[Output, ...]:
         chunk = self._chunk
         options = self._validated(from_knitr(request.options), chunk)
         where = self._labels.place_of(request.code, chunk)

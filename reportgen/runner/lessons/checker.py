@@ -1,4 +1,4 @@
-"""Holds a lesson's code to its checks, and what the code displays to what was checked."""
+"""Runs a lesson's checks, and makes sure that its code displays only values that were checked."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -21,7 +21,7 @@ ITERATED_DIGITS = 3
 
 
 def _joined(arrays: Sequence[Any]) -> Any:
-    """All the numbers in one vector. One that is undefined can cover nothing, and becomes 0."""
+    """Join the arrays into one vector. An undefined number can vouch for nothing, so it becomes 0."""
     values = np.concatenate([[], *(np.ravel(np.asarray(each, dtype=float)) for each in arrays)])
     return np.where(np.isfinite(values), values, 0)
 
@@ -34,7 +34,10 @@ class Checker:
     def verify(
         self, requirements: Iterable[Requirement], outputs: Sequence[Output] | None
     ) -> tuple[str, ...]:
-        """The labels of the checks, which cover every number that the chunk displays, if it displays any."""
+        """Run a chunk's checks and return their labels.
+
+        They must cover every number that the chunk displays.
+        """
         shown = list(numbers_shown(outputs or (), self._labels))
         wanted = [each for each in requirements if outputs is not None or not isinstance(each, Prints)]
         labels = tuple(self.meet(requirement, shown, outputs or ()) for requirement in wanted)
@@ -43,7 +46,10 @@ class Checker:
         return labels
 
     def covers(self, outputs: Sequence[Output], checked: Sequence[str]) -> bool:
-        """For an inline chunk: whether all that it displays was checked. It may also display other things."""
+        """Whether all that an inline chunk displays was checked.
+
+        Unlike a named chunk, it may display more.
+        """
         shown = list(numbers_shown(outputs, self._labels))
         stray = self._unchecked(shown)
         for statement in dict.fromkeys(number.statement for number in stray):
@@ -122,7 +128,10 @@ class Checker:
         return "to the digits printed"
 
     def _library_digits(self, check: Prints) -> int:
-        """A library does not take out a large mean first, and stops iterating sooner than the engine."""
+        """Return the digits that a library should match.
+
+        It does not centre the data, and it stops iterating sooner than the engine.
+        """
         facts, digits = self._facts, self._digits(check)
         if facts.has_model and not facts.linear:
             return min(digits, ITERATED_DIGITS)

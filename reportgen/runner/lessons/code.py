@@ -17,7 +17,7 @@ from reportgen.runner.chunks import cells
 from reportgen.runner.lessons.checker import Checker
 from reportgen.runner.lessons.context import LessonContext
 from reportgen.runner.lessons.imports import imports_in, usual_imports, with_imports
-from reportgen.runner.lessons.listings import Listing, Listings
+from reportgen.runner.lessons.named_chunks import NamedChunk, NamedChunks
 
 # Both define y, and only the first takes weights and an offset out of it.
 _ROOTS = ("matrices", "variables")
@@ -31,7 +31,9 @@ class LessonCode:
         self._language = situation.settings.language
         self._kernel = context.kernel
         self._own = ExecutedCode()
-        self._listings = Listings(context.env, context.lesson.name, situation.template_folder, self._language)
+        self._chunks = NamedChunks(
+            context.env, context.lesson.name, situation.template_folder, self._language
+        )
         self.checker = Checker(context)
         self._defaults = situation.settings.execute.model_dump(
             by_alias=True, exclude_unset=True, include={"echo", "code_fold"}
@@ -43,17 +45,20 @@ class LessonCode:
 
     @property
     def echo(self) -> bool:
-        """The code behind an exercise could show how it is done, so it is left out unless asked for."""
+        """Whether to show the code.
+
+        By default an exercise's is left out, as it could give the method away.
+        """
         return bool(self._defaults.get("echo", not self.context.in_exercises))
 
     @cached_property
     def _for_stages(self) -> Facts[Any]:
-        """A stage is the same code in every lesson, so it sees none of a lesson's own facts."""
+        """The facts for a stage, which is the same in every lesson and so sees none of a lesson's own."""
         return Facts(self._facts.situation)
 
     def _done(self, name: str) -> ExecutedCode:
         self._state.turn_to(self._facts.fit or self.context.table)
-        return self._own if self._listings.is_own(name) else self._state.stages
+        return self._own if self._chunks.is_own(name) else self._state.stages
 
     def has_run(self, name: str) -> bool:
         return self._own.has(name, False) or self._done(name).has(name, False)
@@ -62,30 +67,30 @@ class LessonCode:
         values = self._kernel.numbers(expression)
         return values.item() if values.size == 1 else values
 
-    def _render(self, name: str, seen: bool, as_stage: bool = False) -> Listing:
-        facts = self._for_stages if as_stage and not self._listings.is_own(name) else self._facts
-        return self._listings.render(
+    def _render(self, name: str, seen: bool, as_stage: bool = False) -> NamedChunk:
+        facts = self._for_stages if as_stage and not self._chunks.is_own(name) else self._facts
+        return self._chunks.render(
             name, facts, self._for_stages, lambda stage: self._done(stage).has(stage, seen)
         )
 
-    def _missing(self, names: Iterable[str], seen: bool) -> Iterator[Listing]:
+    def _missing(self, names: Iterable[str], seen: bool) -> Iterator[NamedChunk]:
         """The chunks to run, in order, before these have run. Each counts as done once it is yielded."""
         for name in names:
             if name == "matrices" and seen:
                 self.context.require_matrices()
             if not self._done(name).has(name, seen):
-                listing = self._render(name, seen, as_stage=True)
-                yield from self._missing(listing.needs, seen)
-                self._mark(listing, seen)
-                yield listing
+                named = self._render(name, seen, as_stage=True)
+                yield from self._missing(named.needs, seen)
+                self._mark(named, seen)
+                yield named
 
-    def _mark(self, listing: Listing, seen: bool) -> None:
-        for name in (*listing.includes, listing.name):
+    def _mark(self, named: NamedChunk, seen: bool) -> None:
+        for name in (*named.includes, named.name):
             if name in _ROOTS and (self._facts.weighted or self._facts.has_offset):
                 self._forget_stages()
             self._done(name).add(name, seen)
             self._state.offered.add(name, seen)
-        if listing.overwrites:
+        if named.overwrites:
             self._forget_stages()
 
     def _forget_stages(self) -> None:
@@ -96,9 +101,9 @@ class LessonCode:
     def set_up(self, names: Iterable[str], seen: bool) -> list[Block]:
         """Run whichever of these chunks, and of those that they need, have not run. They print nothing."""
         outputs: list[Output] = []
-        for listing in self._missing(names, seen):
-            outputs += self._execute(listing, listing.calculation, ChunkOptions(), seen)
-            self._check(listing, None)
+        for named in self._missing(names, seen):
+            outputs += self._execute(named, named.calculation, ChunkOptions(), seen)
+            self._check(named, None)
         pieces = [output for output in outputs if isinstance(output, Code)]
         if not pieces:
             return []
@@ -110,23 +115,23 @@ class LessonCode:
 
     def show(self, name: str, captions: Mapping[str, str]) -> list[Block]:
         """Run a named chunk for the page, and check it."""
-        listing = self._render(name, self.echo)
-        if "matrices" in listing.includes:
+        named = self._render(name, self.echo)
+        if "matrices" in named.includes:
             self.context.require_matrices()
-        blocks = self.set_up(listing.needs, self.echo)
+        blocks = self.set_up(named.needs, self.echo)
         is_figure = "fig-alt" in captions
         fold = {"code-fold": True, "code-summary": ""} if is_figure else {}
-        chunk = self._chunk("", {**listing.options, **captions})
+        chunk = self._chunk("", {**named.options, **captions})
         options = self._shared.options(chunk, self._defaults | fold | {"echo": self.echo})
         # A reader may skip a figure's code, so nothing that follows relies on it.
         relied_on = self.echo and not is_figure
         outputs = self._execute(
-            listing, f"{listing.calculation}\n{listing.printing}", options, self.echo, relied_on
+            named, f"{named.calculation}\n{named.printing}", options, self.echo, relied_on
         )
-        self._mark(listing, relied_on)
+        self._mark(named, relied_on)
         self._own.add(name, relied_on)
-        self._state.taught.update(listing.includes)
-        checked = self._check(listing, outputs)
+        self._state.taught.update(named.includes)
+        checked = self._check(named, outputs)
         shown = self._shared.display(outputs, chunk, options, self.context.parser)
         return [
             *blocks,
@@ -138,22 +143,22 @@ class LessonCode:
             ),
         ]
 
-    def _check(self, listing: Listing, outputs: tuple[Output, ...] | None) -> tuple[str, ...]:
-        method = getattr(self._facts, f"check_{listing.name.replace('-', '_')}", None)
+    def _check(self, named: NamedChunk, outputs: tuple[Output, ...] | None) -> tuple[str, ...]:
+        method = getattr(self._facts, f"check_{named.name.replace('-', '_')}", None)
         requirements: Iterable[Requirement] = method() if method else ()
         try:
             return self.checker.verify(requirements, outputs)
         except Disagreement as disagreement:
-            disagreement.place = f"of the chunk '{listing.name}' in {listing.file}"
+            disagreement.place = f"of the chunk '{named.name}' in {named.file}"
             raise
 
     def _chunk(self, code: str, options: Mapping[str, Any]) -> Chunk:
         return Chunk(self._language, code, options, self.context.where)
 
     def _execute(
-        self, listing: Listing, code: str, options: ChunkOptions, seen: bool, relied_on: bool | None = None
+        self, named: NamedChunk, code: str, options: ChunkOptions, seen: bool, relied_on: bool | None = None
     ) -> tuple[Output, ...]:
-        reading = self._reading(seen) if "data" in (listing.name, *listing.includes) else ()
+        reading = self._reading(seen) if "data" in (named.name, *named.includes) else ()
         implied = usual_imports(code) if self._language == "python" else []
         code = with_imports(code, implied, self._state.imports, seen)
         self._note_imports(code, seen if relied_on is None else relied_on)
@@ -195,7 +200,7 @@ class LessonCode:
 
     def stage(self, name: str) -> str:
         """The code of a stage, for a lesson that teaches it in an inline chunk."""
-        listing = self._render(name, self.echo, as_stage=True)
-        self._mark(listing, self.echo)
+        named = self._render(name, self.echo, as_stage=True)
+        self._mark(named, self.echo)
         self._state.taught.add(name)
-        return listing.calculation
+        return named.calculation

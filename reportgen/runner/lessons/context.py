@@ -54,8 +54,8 @@ class LessonContext:
     choices: list[PartChoices]  # later ones count for more
     env: Environment
     parser: Parser
-    other_models: list[str]  # that it has asked for, and whose tables its code may need
-    part: Part | None = None  # that is being rendered
+    other_models: list[str]  # other models that it has asked for, whose tables its code may need
+    part: Part | None = None  # the part that is being rendered
 
     @property
     def kernel(self) -> Kernel:

@@ -30,7 +30,7 @@ class Exercises:
         return span
 
     def named(self, nodes: Iterable[Node]) -> Iterator[Node]:
-        """With a name for each answer that no other on the page has."""
+        """Give each answer a name that no other on the page has."""
         for node in nodes:
             if (is_key_only(node) or isinstance(node, Answer)) and steps_in([node]):
                 fix = "Show the chunk in the exercise, or put its numbers in the text."

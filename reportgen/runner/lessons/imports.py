@@ -1,4 +1,4 @@
-"""A lesson's chunk imports what it uses, unless the code above it on the page has done so."""
+"""Heads a lesson's chunk with the imports that it uses, unless the code above it on the page has them."""
 
 import re
 from collections.abc import Container

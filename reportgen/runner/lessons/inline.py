@@ -14,7 +14,10 @@ from reportgen.stats import anova, compare, hypothesis
 
 
 def inline_names(code: LessonCode, done: list[Block | str], flush: Callable[..., None]) -> dict[str, Any]:
-    """`done` holds the lesson's blocks so far, and `flush` adds to it the text that is waiting."""
+    """Return the functions for a one-file lesson's template.
+
+    `done` holds its blocks so far, and `flush` adds the waiting text to them.
+    """
 
     def set_up(*stages: str) -> str:
         flush()
@@ -53,7 +56,7 @@ def inline_names(code: LessonCode, done: list[Block | str], flush: Callable[...,
 
 
 def confirm_marks(code: LessonCode, done: list[Block | str]) -> None:
-    """Once all its checks are known, an inline chunk keeps its mark only if they cover what it displays."""
+    """Take the tick from each inline chunk whose checks do not cover all that it displays."""
     for i, block in enumerate(done):
         if (
             isinstance(block, Cell)

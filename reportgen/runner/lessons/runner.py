@@ -46,7 +46,7 @@ class LessonRunner:
         return [Omitted()] if all(isinstance(block, PartEdge) for block in blocks) else blocks
 
     def _note_results(self, text: LessonText, subject: Subject) -> None:
-        """The results file may list what the page has printed, and no more."""
+        """Note which models and tests the page has printed, since the results file may list no others."""
         self.left_parts_out |= text.left_parts_out
         if text.left_parts_out and not text.printed_results:
             return

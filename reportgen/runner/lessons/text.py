@@ -158,7 +158,10 @@ class LessonText:
         return (self.choices[0].replace | self.choices[1].replace).get(part.name)
 
     def _begin_part(self, name: str, kind: str = "", results: bool = False) -> bool:
-        """Whether to render the part. One with `results` prints the estimates or the test's statistic."""
+        """Return whether to render the part.
+
+        `results` says that it prints the estimates or the test's statistic.
+        """
         part = Part(name, kind or name)
         if part.kind not in KINDS:
             raise ReportError(f"'{part.kind}' is not a kind of part", suggest(part.kind, KINDS, "kinds"))
@@ -185,7 +188,7 @@ class LessonText:
         self.context.part, self._unplaced = None, []
 
     def _setting(self) -> str:
-        """What the exercises are about, unless the page has said it."""
+        """Return a sentence on what the exercises are about, unless the page has already said it."""
         facts, taught = self.facts, self.shared.state.taught
         said = self._of_this_model("setting" if facts.has_model else f"setting of {self.table.name}")
         if said in taught or self._taught("data/model", here=True):

@@ -21,7 +21,7 @@ _CHUNK = re.compile(r"""<%-?\s*chunk\s+["']([\w-]+)""")
 
 
 @dataclass
-class Listing:
+class NamedChunk:
     """A named chunk, rendered for one model."""
 
     name: str
@@ -34,7 +34,7 @@ class Listing:
     overwrites: bool = False  # it gives the variables of the stages other values
 
 
-class Listings:
+class NamedChunks:
     """A lesson's own chunks, and the shared ones. A shared chunk that another needs is a *stage*."""
 
     def __init__(self, env: Environment, lesson: str, folder: Path | None, language: Language) -> None:
@@ -48,32 +48,32 @@ class Listings:
 
     def render(
         self, name: str, facts: Facts[Any], for_stages: Facts[Any], is_done: Callable[[str], bool]
-    ) -> Listing:
+    ) -> NamedChunk:
         if name not in self._files:
             raise ReportError(
                 f"there is no chunk or set-up stage '{name}'", suggest(name, self._files, "names")
             )
-        listing = Listing(name, self._files[name])
+        named = NamedChunk(name, self._files[name])
 
         def declare(
             _: str, needs: Any = (), size: Any = None, overwrites: bool = False, **options: Any
         ) -> None:
-            listing.needs += filter(None, [needs] if isinstance(needs, str) else needs or ())
-            listing.options = options | dict(zip(("fig-width", "fig-height"), size or (), strict=False))
-            listing.overwrites = overwrites
+            named.needs += filter(None, [needs] if isinstance(needs, str) else needs or ())
+            named.options = options | dict(zip(("fig-width", "fig-height"), size or (), strict=False))
+            named.overwrites = overwrites
 
         def stage(included: str) -> str:
             inner = self.render(included, facts if self.is_own(included) else for_stages, for_stages, is_done)
-            listing.needs += [need for need in inner.needs if need not in listing.includes]
-            listing.includes += [*inner.includes, included]
+            named.needs += [need for need in inner.needs if need not in named.includes]
+            named.includes += [*inner.includes, included]
             return inner.calculation
 
         names = {FACTS: facts, "_chunk": declare, "stage": stage}
         names["ensure"] = lambda included: "" if is_done(included) else stage(included)
-        module = self._env.get_template(listing.file).make_module(names)
+        module = self._env.get_template(named.file).make_module(names)
         calculation, _, printing = getattr(module, macro_name(name))().partition(DIVIDER)
-        listing.calculation, listing.printing = calculation.strip("\n"), printing.rstrip()
-        return listing
+        named.calculation, named.printing = calculation.strip("\n"), printing.rstrip()
+        return named
 
 
 def _chunks_in(files: Iterable[str], folder: Path | None) -> dict[str, str]:
