@@ -265,3 +265,9 @@ def test_long_row_names_go_in_the_caption_and_not_on_the_plot(teach, language, l
     built = teach(lesson, spec={"language": language}, show=["plot"])
     assert "31 is `Maserati Bora`" in built.prose
     assert b"Maserati" not in built.outputs("Figure")[0].data
+
+
+def test_r_s_own_plots_allow_for_rows_of_weight_zero(teach, rscript):
+    model = {"formula": "mpg ~ wt + hp", "weights": "carb - 1"}
+    built = teach("diagnostics", model, spec={"language": "r"}, show=["library"])
+    assert "24 is `Maserati Bora`" in built.prose

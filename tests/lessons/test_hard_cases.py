@@ -109,3 +109,19 @@ def test_r_is_not_held_to_a_fit_that_it_leaves_unfinished(make, rscript):
 def test_a_model_of_zeros_is_refused(make):
     with pytest.raises(ReportError, match="every column of this model is 0"):
         make(spec("mpg ~ 0 + I(0 * wt)"))
+
+
+@pytest.mark.parametrize(
+    ("model", "lessons"),
+    [
+        ({"formula": "mpg ~ wt * factor(am) + hp", "weights": "carb - 1"}, ["robust-errors", "selection"]),
+        (
+            {"formula": "cbind(carb - 1, 2 * (carb > 1)) ~ wt + hp", "family": "binomial"},
+            ["summary", "compare", "robust-errors"],
+        ),
+    ],
+)
+def test_rows_of_weight_zero_raise_no_false_alarm_in_r(make, rscript, model, lessons):
+    """Some of R's functions count such rows as observations, and others do not."""
+    built = make({"language": "r", "data": "mtcars.csv", "models": {"m": model}, "sections": lessons})
+    assert {check.lesson for check in built.report.checks} == set(lessons)

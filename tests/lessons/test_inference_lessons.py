@@ -143,7 +143,7 @@ def test_one_way_table_is_r_s(teach):
     built = teach("anova", "mpg ~ factor(cyl)", show=["by-hand", "conclusion"])
     groups, _, table = built.outputs("Table")
     assert list(groups.rows[1]) == ["6", "7", "19.74286", "1.453567"]
-    assert list(table.rows[0][1:]) == ["2", "824.7846", "412.3923", "39.7", "4.98e-09"]
+    assert list(table.rows[0][1:]) == ["2", "824.7846", "412.3923", "39.70", "4.98e-09"]
     assert "more than twice another" in built.prose
 
 

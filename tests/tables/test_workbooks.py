@@ -40,6 +40,20 @@ OTHER_TABLES = {
         [["x", "y"], [1, 0], [True, False], [9.62, 5], [None, 6]],
         {"x": ["1", "TRUE", "9.62", None], "y": ["0", "FALSE", "5", "6"]},
     ),
+    "the same, away from the corner and with row names": (
+        [
+            [],
+            [None, None, "x", None, "y"],
+            [None, "a", 1, None, 2],
+            [None, "b", 3, None, True],
+            [None, "c", 4, None, 5],
+        ],
+        {"x": [1, 3, 4], "y": ["2", "TRUE", "5"]},
+    ),
+    "the same, with no header": (
+        [[1, 2], [3, 4], [5, True], [6, 7]],
+        {"V1": [1, 3, 5, 6], "V2": ["2", "4", "TRUE", "7"]},
+    ),
     "no header": ([[1, 2], [3, 4]], {"V1": [1, 3], "V2": [2, 4]}),
     "mixed labels": ([["g", "x"], ["a", 1], [9.62, 2], ["c", 3]], {"g": ["a", "9.62", "c"], "x": [1, 2, 3]}),
 }

@@ -114,6 +114,9 @@ class Summary(ErrorFacts[Fit]):
         elif isinstance(fit, GeneralizedFit):
             residuals = fit.deviance_residuals
             pairs += [(np.quantile(residuals, np.arange(5) / 4), 1), (residuals[:100], 1)]
+            # R counts a row of weight 0 among the residuals, as a 0.
+            with_zeros = np.append(residuals, np.zeros(self.design.zero_weight_rows))
+            pairs += [(np.quantile(with_zeros, np.arange(5) / 4), 1)]
             pairs += [([fit.null_deviance, fit.deviance, fit.aic], 1), (fit.dispersion, 0)]
         values, scales = map(list, zip(*pairs, strict=True))
         yield Prints("the library's summary", values, p_values, scales, self.library_digits, self._lost)

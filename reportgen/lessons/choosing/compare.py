@@ -210,6 +210,8 @@ class Compare(Facts[Fit]):
 
     @property
     def has_library(self) -> bool:
+        if self.language == "r":  # its BIC() counts a generalized model's rows of weight 0
+            return all(fit.linear or not fit.design.zero_weight_rows for fit in self.fits.values())
         return not self.statsmodels or all(map(statsmodels_has_aic, self.fits.values()))
 
     @property

@@ -119,6 +119,8 @@ class Selection(Facts[Fit]):
         """
         if self.language == "python":
             return not self.statsmodels
+        if self.design.zero_weight_rows:
+            return False  # it would count those rows as observations
         needs_help = isinstance(self.search, GeneralizedSearch) and self.search.is_beyond_r
         return not (self.fit.family == "gamma" or needs_help or self.fit.condition > 1e6)
 

@@ -196,7 +196,8 @@ class Diagnostics(PatternFacts):
         yield from self._check_r()
 
     def check_plot_of_fit(self) -> Checks:
-        yield Close("fitted(fit)", self.fit.fitted, np.abs(self.design.y).max(), digits=3)
+        fitted = "fitted(fit)[weights(fit) > 0]" if self.design.zero_weight_rows else "fitted(fit)"
+        yield Close(fitted, self.fit.fitted, np.abs(self.design.y).max(), digits=3)
         yield Close("hatvalues(fit)", self.fit.leverage, 1, digits=2)
 
     def check_predictor_plots(self) -> Checks:
