@@ -1,8 +1,8 @@
-"""Time a rebuild of each feature, small and large, through the command, `serve` and Python. Needs Linux or macOS.
+"""Time a rebuild of each feature, small and large, through the command, `serve` and Python.
 
     python benchmarks/features.py [FEATURE ...]
 
-Each time is given with its ratio to that of the small handout through the command.
+Each time is given with its ratio to that of the small handout through the command. Needs Linux or macOS.
 """
 
 import sys
@@ -20,7 +20,8 @@ HOMEWORK = "lessons: {show: [exercises]}\n"
 PROSE = """
 ## Part {i} {{#sec-{i}}}
 
-As @sec-{i} says, *this* is **a paragraph** with $\\hat\\beta_{{{i}}}$, a [link](#sec-{i}) and a note.^[The note.]
+As @sec-{i} says, *this* is **a paragraph** with $\\hat\\beta_{{{i}}}$, a [link](#sec-{i}) and
+a note.^[The note.]
 
 > 1. A list in a quotation.
 > 2. Its second item, with $$y = {i} x$$
