@@ -32,8 +32,7 @@ def number_private_rows(script: TableScript, spec: DataSpec) -> None:
         return
     script.run(numbering_code(DATA, "python"), numbering_code(DATA, "r"))
     if spec.row_names is None:
-        script.notes[:] = [note for note in script.notes if note != "row names"]  # the next one says so too
-        script.notes.append("row names kept off the page (`row-names: true` shows them)")
+        script.notes.append("rows numbered on the page (`row-names: true` shows their names)")
 
 
 def numbering_code(table: str, language: Language) -> str:
