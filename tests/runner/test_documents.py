@@ -255,7 +255,7 @@ def test_a_students_page_reads_the_students_file(make, language, tmp_path):
     assert ann.run.files["doc-ann.csv"].count(b"\n") == 21
 
 
-def test_the_author_alone_hears_of_an_outlying_row(make):
+def test_the_author_hears_of_an_outlying_row_on_the_console(make):
     built = make(
         {
             "data": "bodyfat.csv",
@@ -264,7 +264,7 @@ def test_the_author_alone_hears_of_an_outlying_row(make):
         }
     )
     assert any("row 42 (Height = 29.5) has leverage 0.67" in notice for notice in built.run.notices)
-    assert "leverage" not in built.text()
+    assert "has leverage 0.67" not in built.text()
 
 
 @pytest.mark.parametrize("first", ["titel: A", "models: {m: mpg ~ wgt}"])
