@@ -14,7 +14,8 @@ from reportgen.publish.options import Options
 LAB = """\
 ```{r}
 writeLines(as.character(Sys.getpid()), "pid")
-c(exists("left"), basename(getwd()), basename(Sys.getenv("PWD")), getOption("course", "none"), Sys.getenv("TERM_NAME"))
+c(exists("left"), basename(getwd()), basename(Sys.getenv("PWD")))
+c(getOption("course", "none"), Sys.getenv("TERM_NAME"))
 left <- rnorm(3)
 plot(left)
 left
