@@ -1,6 +1,9 @@
+import gc
 import json
+import os
 import re
 import shutil
+import tempfile
 import textwrap
 from pathlib import Path
 
@@ -8,11 +11,25 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 
+# As in a build's workers. The idle threads of a matrix library would otherwise spin on every other core.
+os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
+gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    """Later searches for garbage pass over the modules and the tests, which live to the end."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def caches(tmp_path_factory):
+    return tmp_path_factory.mktemp("caches")
+
 
 @pytest.fixture(autouse=True)
-def own_cache(tmp_path_factory, monkeypatch):
+def own_cache(caches, monkeypatch):
     """No test reads or fills the user's cache."""
-    monkeypatch.setenv("REPORTGEN_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("REPORTGEN_CACHE", tempfile.mkdtemp(dir=caches))
 
 
 @pytest.fixture(scope="session")
