@@ -52,7 +52,40 @@ def browser(chromium):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium)
+        new_page = browser.new_page
+
+        def patient_page(**options):
+            page = new_page(**options)
+            page.set_default_timeout(300_000)  # a busy machine can take longer than the usual 30 s
+            return page
+
+        browser.new_page = patient_page
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def bundled(tmp_path_factory):
+    """The course as `site/` and `key/`, and the other documents' keys in `alone/`. Keys have slides too.
+
+    The first process of the test run that asks builds them for all the others.
+    """
+    from filelock import FileLock
+
+    from reportgen import build
+
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    folder, course = shared / "bundled", ROOT / "specs/course/course.yaml"
+    with FileLock(shared / "bundled.lock"), pytest.MonkeyPatch.context() as patch:
+        if not (folder / "whole").exists():
+            patch.setenv("REPORTGEN_CACHE", str(folder / "cache"))
+            alone = [ROOT / "specs" / name for name in ("bodyfat.yaml", "matrix-identities.yaml", "lab.qmd")]
+            build(course, output=folder / "site")
+            build(course, output=folder / "key", to="html,slides", solutions=True)
+            build(*alone, output=folder / "alone", to="html,slides", solutions=True)
+            (folder / "whole").touch()
+    return folder
 
 
 class Built:

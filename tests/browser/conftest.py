@@ -23,6 +23,8 @@ import pytest
 from PIL import Image, ImageGrab
 
 WIDTH, HEIGHT = 1400, 900
+PATIENCE = 300  # seconds, for a busy machine
+_TIMEOUTS = {"script": 1000 * PATIENCE}
 _SHOW = """async (html, width) => {
     document.body.innerHTML = `<iframe style="position: fixed; inset: 0; border: 0; height: 100%">`;
     const frame = document.querySelector("iframe");
@@ -64,17 +66,30 @@ class Window:
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox", "webkit"])
-def window(request, tmp_path_factory):
-    home = tmp_path_factory.mktemp(request.param)
+def window(request):
     if request.param == "chromium":
-        opened = _chromium(request.getfixturevalue("browser"))
-    elif request.param == "firefox":
-        program = shutil.which("firefox-esr") or shutil.which("firefox")
-        opened = _firefox(program or pytest.skip("Firefox is not installed"), home)
+        with _chromium(request.getfixturevalue("browser")) as window:
+            yield window
     else:
-        driver = shutil.which("Xvfb") and shutil.which("WebKitWebDriver")
-        opened = _webkit(driver or pytest.skip("WebKitWebDriver or Xvfb is not installed"), home)
-    with opened as window:
+        window = request.getfixturevalue(request.param)
+        yield window
+        window.show("", WIDTH)
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    program = (
+        shutil.which("firefox-esr") or shutil.which("firefox") or pytest.skip("Firefox is not installed")
+    )
+    with _firefox(program, tmp_path_factory.mktemp("firefox")) as window:
+        yield window
+
+
+@pytest.fixture(scope="session")
+def webkit(tmp_path_factory):
+    driver = shutil.which("Xvfb") and shutil.which("WebKitWebDriver")
+    home = tmp_path_factory.mktemp("webkit")
+    with _webkit(driver or pytest.skip("WebKitWebDriver or Xvfb is not installed"), home) as window:
         yield window
 
 
@@ -112,6 +127,7 @@ def _firefox(program, profile):
 
         receive()  # its greeting
         send("NewSession")
+        send("SetTimeouts", **_TIMEOUTS)
         send("SetWindowRect", width=WIDTH, height=HEIGHT)
         send("Navigate", url=_blank_page(profile))
         yield Window(
@@ -126,7 +142,7 @@ def _webkit(driver, home):
     port = _free_port()
 
     def send(path, method="POST", **parameters):
-        connection = HTTPConnection("127.0.0.1", port, timeout=60)
+        connection = HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
         connection.request(method, path, json.dumps(parameters) if method == "POST" else None)
         response = connection.getresponse()
         value = json.load(response)["value"]
@@ -141,7 +157,7 @@ def _webkit(driver, home):
         """From the screen, since the driver's own screenshots often never arrive. A new colour dates it."""
         colour = (next(shades), 0, 255)
         top = call(_TINT, [f"rgb{colour}"])
-        for _ in range(600):
+        for _ in range(20 * PATIENCE):
             screen = ImageGrab.grab(xdisplay=display)
             if screen.getpixel((WIDTH - 40, top + 40)) == colour:
                 return screen.crop((0, top, *screen.size))
@@ -156,6 +172,7 @@ def _webkit(driver, home):
         with _running([driver, f"--port={port}"], home, DISPLAY=display, WEBKIT_DISABLE_COMPOSITING_MODE="1"):
             _connect(port).close()
             session = "/session/" + send("/session", capabilities={})["sessionId"]
+            send(f"{session}/timeouts", **_TIMEOUTS)
             send(f"{session}/window/rect", width=WIDTH, height=HEIGHT)
             send(f"{session}/url", url=_blank_page(home))
             yield Window(call, capture)
@@ -182,9 +199,9 @@ def _free_port():
 
 
 def _connect(port):
-    for _ in range(1200):
+    for _ in range(10 * PATIENCE):
         try:
-            return socket.create_connection(("127.0.0.1", port), timeout=60)
+            return socket.create_connection(("127.0.0.1", port), timeout=PATIENCE)
         except ConnectionRefusedError:
             time.sleep(0.1)
     raise TimeoutError("the browser did not start")

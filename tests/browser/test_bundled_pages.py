@@ -6,22 +6,13 @@ from pathlib import Path
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from reportgen import build
+# Contrast takes four fifths of axe's time, and every page has the same styles. These have each kind of block.
+CONTRAST = {"alone/bodyfat.html", "alone/lab.html", "key/lines.html", "key/index.html"}
 
 
-@pytest.fixture(scope="module")
-def built(root, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bundled")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("REPORTGEN_CACHE", str(folder / "cache"))
-        alone = [root / "specs" / name for name in ("bodyfat.yaml", "matrix-identities.yaml", "lab.qmd")]
-        files = [
-            *build(*alone, output=folder / "alone", to="html,slides", solutions=True),
-            *build(
-                root / "specs/course/course.yaml", output=folder / "course", to="html,slides", solutions=True
-            ),
-        ]
-    return [file for file in files if file.suffix == ".html"]
+@pytest.fixture
+def built(bundled):
+    return sorted([*bundled.glob("alone/*.html"), *bundled.glob("key/*.html")])
 
 
 @pytest.fixture
@@ -44,15 +35,19 @@ def test_no_slide_overflows_or_shrinks_past_reading(browser, built):
 
 def test_pages_fit_a_phone_ask_for_nothing_and_are_accessible(browser, pages):
     page = browser.new_page(viewport={"width": 390, "height": 800})
-    requests = []
+    requests, axe = [], Axe().axe_script
     page.on("request", lambda request: requests.append(request.url))
     for file in pages:
         requests.clear()
-        page.emulate_media(color_scheme="dark" if file.parent.name == "course" else "light")
+        page.emulate_media(color_scheme="dark" if file.parent.name == "key" else "light")
         page.goto(file.as_uri())
         assert [url for url in requests if not url.startswith("data:")] == [file.as_uri()]
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, file.name
-        violations = Axe().run(page).response["violations"]
+        rules = {"color-contrast": {"enabled": f"{file.parent.name}/{file.name}" in CONTRAST}}
+        page.evaluate(axe)
+        violations = page.evaluate(
+            "rules => axe.run({rules, selectors: false}).then(found => found.violations)", rules
+        )
         assert [(found["id"], found["nodes"][0]["html"][:200]) for found in violations] == [], file.name
 
 
@@ -64,3 +59,22 @@ def test_every_formula_is_in_its_place_wide_and_narrow(window, pages):
         window.resize(390)
         assert window.layout_faults() == [], file.name
         assert window.evaluate("document.documentElement.scrollWidth") <= 390, file.name
+
+
+def test_a_search_of_the_course_puts_the_section_that_teaches_it_first(browser, bundled):
+    sections = {
+        "Cook’s distance": "diagnostics.html#occupations-that-move-the-fit",
+        "Breusch-Pagan": "errors.html#sec-sandwich",
+        "R-squared": "lines.html#how-well-it-fits",
+        "Box-Cox": "transformations.html#box",
+        "t-test": "uncertainty.html#sec-t-test",
+        "F test": "uncertainty.html#sec-f-test",
+        "χ²": "first-course.html#tables-of-counts",
+        "heteroscedasticity": "errors.html#heteroskedasticity",
+        "dummy variable": "factors.html#sec-coding",
+    }
+    with browser.new_page() as page:
+        page.goto((bundled / "site/index.html").as_uri())
+        for query, section in sections.items():
+            page.fill("input[type=search]", query)
+            assert page.locator("form li a").first.get_attribute("href").startswith(section), query
