@@ -33,6 +33,7 @@ _COMPUTING_KEYS = {
     *("data", "datasets", "models", "hypotheses", "alpha", "digits", "seed", "params"),
     *("notation", "language", "code_fold", "execute", "downloads", "templates", "library", "lessons"),
     *("bibliography", "references"),  # which change how the text under `replace` is read
+    "lang",  # of the words that kernels add to the output
 }
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from reportgen.errors import Location, suggest
+from reportgen.kernels.wording import say
 from reportgen.numbers import Value
 from reportgen.report import Language, Output
 
@@ -103,9 +104,9 @@ class Kernel(ABC):
 
 def describe_plot(titles: list[str], axes: list[tuple[str, str]]) -> str:
     """Alt text from a figure's titles and the (x, y) labels of its panels."""
-    pairs = dict.fromkeys(f"{y} against {x}" if x and y else x or y for x, y in axes if x or y)
-    parts = [*dict.fromkeys(filter(None, titles)), f"Plot of {'; '.join(pairs)}" if pairs else ""]
-    return " ".join(". ".join(part.rstrip(".") for part in parts if part).split()) or "Plot"
+    pairs = dict.fromkeys(say("against", x=x, y=y) if x and y else x or y for x, y in axes if x or y)
+    parts = [*dict.fromkeys(filter(None, titles)), say("plot-of", subject="; ".join(pairs)) if pairs else ""]
+    return " ".join(". ".join(part.rstrip(".") for part in parts if part).split()) or say("plot")
 
 
 def nearest(name: str, known: Iterable[object]) -> str:

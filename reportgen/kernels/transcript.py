@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from reportgen.errors import ReportError
+from reportgen.kernels.wording import say
 from reportgen.report import Code, Language, Message, Output, Printed, Verbatim
 
 Stream = Literal["stdout", "stderr"]
@@ -41,8 +42,8 @@ class _Text:
         head = "\n".join(lines[:KEPT_LINES])[:KEPT_CHARACTERS]
         tail = "\n".join(lines[-KEPT_LINES:])[-KEPT_CHARACTERS:]
         missing = self.dropped_lines + len(lines) - head.count("\n") - tail.count("\n") - 2
-        gap = f"{missing:,} lines" if missing > 1 else "text"
-        return _as_on_a_terminal(f"{head}\n[… {gap} left out …]\n{tail}\n")
+        gap = say("lines-left-out", count=missing) if missing > 1 else say("text-left-out")
+        return _as_on_a_terminal(f"{head}\n[… {gap} …]\n{tail}\n")
 
 
 def _as_on_a_terminal(text: str) -> str:
@@ -142,7 +143,7 @@ class Transcript:
             self._records.append(Code(self._language, "".join(sources), "".join(scripts)))
         self._records += self._pending
         if self._left_out:
-            self._records.append(Printed(f"[… {self._left_out:,} more outputs left out …]"))
+            self._records.append(Printed(f"[… {say('outputs-left-out', count=self._left_out)} …]"))
         self._code, self._pending, self._left_out = [], [], 0
 
 

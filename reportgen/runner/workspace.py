@@ -12,6 +12,7 @@ from reportgen.document import Document
 from reportgen.document.yaml_text import RCode
 from reportgen.expressions.quoting import python_string
 from reportgen.kernels import Kernel, PythonKernel
+from reportgen.kernels.wording import speaking
 from reportgen.markup.steps import Chunk, Mark, r_code_in
 from reportgen.report import Code, Language
 from reportgen.runner.r_models import r_models_code, r_models_used
@@ -44,6 +45,7 @@ class Workspace:
             isinstance(step, Chunk) or (isinstance(step, Mark) and step.kind == "solution")
             for step in document.steps()
         )
+        stack.enter_context(speaking(document.settings.lang))
         languages: set[Language] = {"python", *document.languages(solutions)}
         for language in sorted(languages - running.keys(), reverse=True):  # R first, to boot meanwhile
             kernel = kernels.start(language, seed=seed, digits=document.settings.digits)

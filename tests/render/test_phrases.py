@@ -65,6 +65,14 @@ def test_crossref_titles_override_the_language(tmp_path, name):
     assert all(words in page for words in ["&lt;Tafel&gt; {x} 1.", ">Themen<", ">Bild<"])
 
 
+def test_words_added_to_the_output_follow_the_language(tmp_path):
+    code = "import matplotlib.pyplot as plt\nplt.gca().set(xlabel='a', ylabel='b');\nprint('x\\n' * 1500)"
+    (tmp_path / "a.qmd").write_text(f"---\nlang: de\n---\n```{{python}}\n{code}\n```\n", "utf-8")
+    (page,) = build(tmp_path / "a.qmd", output=tmp_path / "out")
+    assert re.search(r"\[… 1\u00a0\d+ Zeilen ausgelassen …\]", page.read_text("utf-8"))
+    assert 'alt="Grafik von b gegen a"' in page.read_text("utf-8")
+
+
 def test_a_key_is_recognised_in_any_language(make, tmp_path):
     report = make.report("Texte", lang="fr", solutions=True, variant="7", versions={"reportgen": "1"})
     for format in ("html", "md"):

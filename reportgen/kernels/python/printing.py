@@ -11,6 +11,7 @@ from typing import Any
 
 from reportgen.kernels.columns import aligned, evened, significant
 from reportgen.kernels.python.imports import is_a, replaced
+from reportgen.kernels.wording import say
 from reportgen.numbers import number
 
 WIDTH = 88
@@ -112,7 +113,7 @@ class Printer:
         else:  # a set's own order differs from one process to the next
             items = list(map(inner, islice(in_order(value) if isinstance(value, set) else value, MOST_ITEMS)))
         if len(value) > MOST_ITEMS:
-            items.append(f"… {len(value) - MOST_ITEMS:,} more")
+            items.append(f"… {say('more-items', count=len(value) - MOST_ITEMS)}")
         opening, closing = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
         return _laid_out(opening, items, ",)" if closing == ")" and len(items) == 1 else closing, depth)
 

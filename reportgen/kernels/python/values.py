@@ -12,6 +12,7 @@ from typing import Any
 from reportgen.errors import ReportError
 from reportgen.kernels.python.imports import is_a
 from reportgen.kernels.python.printing import Printer, in_order
+from reportgen.kernels.wording import say
 from reportgen.numbers import Value
 from reportgen.report import Figure, Html, Output, Verbatim
 
@@ -42,7 +43,7 @@ def rich_record(value: Any, printer: Printer) -> Output | None:
             return Verbatim(f"\n\n{content}\n\n")
         if isinstance(content, str):
             content = content.encode() if media_type == "image/svg+xml" else base64.b64decode(content)
-        return Figure(media_type, content, getattr(value, "alt", None) or "Image")
+        return Figure(media_type, content, getattr(value, "alt", None) or say("image"))
     return None
 
 

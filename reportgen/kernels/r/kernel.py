@@ -17,10 +17,12 @@ from reportgen.kernels.kernel import (
     describe_plot,
     nearest,
 )
+from reportgen.kernels.r.glyphs import with_small_glyphs
 from reportgen.kernels.r.spare import r_process
 from reportgen.kernels.r.tables import event_as_table
 from reportgen.kernels.svg import compact
 from reportgen.kernels.transcript import Transcript, html_as_text, without_paths
+from reportgen.kernels.wording import say
 from reportgen.numbers import Value
 from reportgen.report import Figure, Html, Message, Output, Verbatim
 
@@ -151,7 +153,7 @@ class RKernel(Kernel):
             case "html":
                 transcript.add(Html(event["text"], html_as_text(event["text"])))
             case "widget":
-                transcript.add(Html(event["text"], "(This is interactive, so it is on the web page only.)"))
+                transcript.add(Html(event["text"], say("interactive")))
             case "image":
                 transcript.add(_image(Path(event["file"])))
             case "plot":
@@ -204,5 +206,5 @@ def _plot(event: dict[str, Any]) -> Figure:
     file = Path(event["file"])
     alt = describe_plot([title for title, _, _ in event["labels"]], [(x, y) for _, x, y in event["labels"]])
     if file.suffix == ".svg":
-        return Figure("image/svg+xml", compact(file.read_text("utf-8")), alt)
+        return Figure("image/svg+xml", compact(with_small_glyphs(file.read_text("utf-8"))), alt)
     return Figure("image/png", file.read_bytes(), alt, width=f"{event['width']:g}in")
