@@ -39,7 +39,7 @@
       if (broken[i].length < 2) return;
       const cells = broken[i].map(line => element("mtd", [element("mrow", line.map(part => part.cloneNode(true)))]));
       const displaystyle = math.getAttribute("display") === "block";
-      math.replaceChildren(element("mtable", cells.map(cell => element("mtr", [cell])), {class: "lines", displaystyle}));
+      math.replaceChildren(element("mtable", cells.map(cell => element("mtr", [cell])), {class: "lines", displaystyle, align: "baseline -1"}));
     });
   };
 

@@ -80,7 +80,9 @@ def test_what_is_too_wide_scrolls_by_keyboard(visit, selector):
 
 
 def test_numbers_align_on_the_decimal_point(browser, make):
-    table = Table(("estimate",), (("-36.61472",), ("-0.1307606",), ("252",)), (True,))
+    table = Table(
+        ("estimate",), (("-36.61472",), ("-0.1307606",), ("252",), ("0.97***",), ("(0.056)",)), (True,)
+    )
     page = browser.new_page()
     page.set_content(make.text("html", make.cell(table)))
     ends_of_units = page.evaluate(

@@ -8,7 +8,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, _TokenType
 
-_SURE_TO_FIT = 80  # characters in a line
+_SURE_TO_FIT = 70  # characters in a line
 _CLASSES = [
     (Comment, "c"),
     (String, "s"),

@@ -7,7 +7,7 @@ from html import escape
 
 from reportgen.report import Table
 
-_PLAIN_NUMBER = re.compile(r"[-−]?\d+(?:\.(\d+))?(?:e[-−+](\d+))?")
+_PLAIN_NUMBER = re.compile(r"\(?[-−]?\d+(?:\.(\d+))?(?:e[-−+](\d+))?(\)?)(\**)")
 _NUMERIC = re.compile(r"[<(\[ ]*-?(?:[\d.][\d.,]*(?:[eE][-+]?\d+)?|[iI]nf)[)\]%* ]*")
 
 
@@ -53,9 +53,10 @@ def _gaps(texts: Sequence[str]) -> list[float]:
 
 
 def _tail(number: re.Match[str]) -> float:
-    """A point is about half a digit wide, and "e−" two digits."""
-    decimals, exponent = number.groups()
-    return (len(decimals) + 0.5 if decimals else 0) + (len(exponent) + 2 if exponent else 0)
+    """A point is about half a digit wide, a bracket two thirds, a star one, and "e−" two."""
+    decimals, exponent, bracket, stars = number.groups()
+    marks = 0.65 * len(bracket) + len(stars)
+    return (len(decimals) + 0.5 if decimals else 0) + (len(exponent) + 2 if exponent else 0) + marks
 
 
 def _cell(text: str, scope: str, attributes: str) -> str:
