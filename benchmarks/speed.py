@@ -94,7 +94,7 @@ class Jobs:
             prose, data = timed(lambda: self.edit_prose("handout.yaml")), timed(self.edit_data)
         with self.bench.serving("chunks.qmd") as timed:
             chunks = timed(lambda: self.edit_prose("chunks.qmd"))
-        with self.bench.serving(self.write("slow.Rmd", handouts.SLOW)) as timed:
+        with self.bench.serving(self.write("slow.Rmd", handouts.SLOW), drafts=True) as timed:
             slow = timed(lambda: self.edit_prose("slow.Rmd"))
         faster("`serve`, prose edit", prose, "litedown", lambda: self.litedown)
         faster("`serve`, data edit", data, "litedown", lambda: self.litedown)

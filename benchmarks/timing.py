@@ -15,6 +15,7 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 REPORTGEN = [sys.executable, "-m", "reportgen"]
+RUNNING = b"reportgen-running"  # marks a preview whose results are still to come
 PAUSE = 0.5  # seconds between builds, which is less than any edit takes
 
 
@@ -91,8 +92,13 @@ for _ in sys.stdin:
         shutil.rmtree(self.folder / "cache", ignore_errors=True)
 
     @contextmanager
-    def serving(self, file: str, *options: str) -> Iterator[Callable[[Callable[[], None]], Cost]]:
-        """A function that times an edit, from the save until the server gives another page."""
+    def serving(
+        self, file: str, *options: str, drafts: bool = False
+    ) -> Iterator[Callable[[Callable[[], None]], Cost]]:
+        """A function that times an edit, from the save until the server gives another page.
+
+        A page whose results are still to come counts only with `drafts`.
+        """
         command = [*REPORTGEN, "serve", file, *options, "--port", "0"]
         fetch = build_opener(ProxyHandler({})).open
         with subprocess.Popen(
@@ -104,13 +110,18 @@ for _ in sys.stdin:
 
             def once(edit: Callable[[], None]) -> float:
                 time.sleep(PAUSE)
-                while b"reportgen-running" in fetch(url).read():
+                while RUNNING in fetch(url).read():
                     time.sleep(PAUSE)
                 build = fetch(news).read().decode()
                 edit()
                 start = time.perf_counter()
-                fetch(news + build).read()
-                if b"reportgen-error" in fetch(url).read():
+                page = RUNNING
+                while RUNNING in page:
+                    build = fetch(news + build).read().decode()
+                    page = fetch(url).read()
+                    if drafts:
+                        break
+                if b"reportgen-error" in page:
                     raise RuntimeError(f"{file} failed to build")
                 return time.perf_counter() - start
 

@@ -63,6 +63,8 @@ class _Scope:
     def link(self, nodes: Iterable[Node]) -> Iterator[Node]:
         for node in nodes:
             match node:
+                case Text() if "(ref:" not in node.text:
+                    yield node
                 case FootnoteMark():
                     yield self._note(node.name) or Text(f"[^{node.name}]")
                 case NamedLink() if found := self.addresses.get(_key(node.name)):

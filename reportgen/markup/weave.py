@@ -34,6 +34,8 @@ class Weaver:
         return tuple(result for node in nodes for result in self._node(node))
 
     def _node(self, node: Node) -> Iterable[Node]:
+        if isinstance(node, Text):  # a short cut for most nodes
+            return (node,)
         if isinstance(node, Paragraph):
             return self._paragraph(node)
         if isinstance(node, Live):
@@ -60,6 +62,9 @@ class Weaver:
 
     def _paragraph(self, paragraph: Paragraph) -> Iterator[Node]:
         """The paragraph, cut wherever a live value writes blocks."""
+        if not any(node.branches or isinstance(node, Step | LiveMath) for node in paragraph.children):
+            yield paragraph
+            return
         words: list[Node] = []
         for node in paragraph.children:
             inline, blocks = self._value(node) if isinstance(node, Live) else (self._node(node), ())
