@@ -9,6 +9,9 @@ _CAIRO_CIRCLE = re.compile(
     r"C (?P=right) (?P<low>\S+) (?P<left>[-\d.]+) (?P=low) "
     r'(?P=left) (?P=y) C (?P=left) (?P<high>\S+) (?P=right) (?P=high) (?P=right) (?P=y) "'
 )
+_COORDINATES = re.compile(r' (?:d|c?x|c?y)="[^"]*"|rgb\([^)]*\)')
+_DECIMAL = re.compile(r"\d+\.\d+")
+_SPARE_SPACE = re.compile(r"\s+(?=[MLQCZz-])|(?<=[MLQCZz])\s+")
 # Matplotlib wraps each tick and each label in groups that say nothing.
 _NEEDLESS_GROUP = re.compile(r"<g>((?:<[^<>]*/>|<text [^<>]*>[^<>]*</text>)+)</g>")
 
@@ -16,7 +19,7 @@ _NEEDLESS_GROUP = re.compile(r"<g>((?:<[^<>]*/>|<text [^<>]*>[^<>]*</text>)+)</g
 def compact(svg: str) -> bytes:
     svg = svg[svg.index("<svg") :]
     svg = _CAIRO_CIRCLE.sub(_circle, svg).replace(" xlink:href=", " href=")
-    svg = re.sub(r' (?:d|c?x|c?y)="[^"]*"|rgb\([^)]*\)', _shortened, svg)
+    svg = _COORDINATES.sub(_shortened, svg)
     svg = re.sub(r'<g id="(?:[\w.]+_|surface)\d+"(?=[ >])', lambda group: _unnamed(group[0], svg), svg)
     svg = re.sub(r">\s+<", "><", svg)
     svg = re.sub(r' transform="rotate\(-?0 [^)]*\)"', "", svg)
@@ -27,8 +30,8 @@ def compact(svg: str) -> bytes:
 
 def _shortened(numbers: re.Match[str]) -> str:
     """Round coordinates to a tenth of a point, and drop the spaces that a path does not need."""
-    rounded = re.sub(r"\d+\.\d+", lambda x: f"{float(x[0]):.1f}".removesuffix(".0"), numbers[0])
-    return re.sub(r"\s*([MLQCZz]|(?<=[\d\s])-)\s*", r"\1", rounded)
+    rounded = _DECIMAL.sub(lambda x: f"{float(x[0]):.1f}".removesuffix(".0"), numbers[0])
+    return _SPARE_SPACE.sub("", rounded) if rounded.startswith(" d=") else rounded
 
 
 def _circle(path: re.Match[str]) -> str:

@@ -309,6 +309,8 @@ class PythonKernel(Kernel):
 
 
 def _imported(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, ast.Assign):  # a short cut for most statements
+        return set()
     modules = [
         alias.name for node in ast.walk(statement) if isinstance(node, ast.Import) for alias in node.names
     ]

@@ -43,6 +43,9 @@ class SourceFile:
     def open(self) -> IO[bytes]:
         return COMPRESSIONS[self.compression][2](self.file) if self.compression else self.file.open("rb")
 
+    def is_unchanged(self) -> bool:
+        return hashlib.sha256(self.file.read_bytes()).hexdigest() == self.sha256
+
     def text(self, encoding: str) -> io.TextIOWrapper:
         return io.TextIOWrapper(self.open(), "utf-8-sig" if encoding == "utf-8" else encoding)
 
