@@ -8,7 +8,9 @@ run_chunk <- function(lines, id, allow_error, size, digits, tables) {
   if (length(statements) == 0) return(steps)
 
   # R starts with its compiler off, since compiling our own code would take longer than a short handout runs.
-  if (any(c("for", "while", "repeat", "function") %in% all.names(statements))) compiler::enableJIT(3)
+  # A lesson's functions are called only a few times, unless it has a loop. An author's may be called often.
+  worth_compiling <- c("for", "while", "repeat", if (!is.null(knitting$label)) "function")
+  if (any(worth_compiling %in% all.names(statements))) compiler::enableJIT(3)
   if (!is.null(digits)) {
     usual <- options(digits = digits)
     on.exit(options(usual))

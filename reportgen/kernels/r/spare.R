@@ -3,7 +3,11 @@
 # Does now what the first chunk would otherwise wait for.
 get_ahead <- function(packages) {
   for (package in packages) requireNamespace(package, quietly = TRUE)
-  has_cairo()
+  if (has_cairo()) {
+    grDevices::svg(tempfile(), family = FAMILY)
+    evaluate::evaluate("plot(1); summary(lm(dist ~ speed, cars))", new.env(parent = globalenv()), new_device = FALSE)
+    grDevices::dev.off()
+  }
   state$installation <- installation()
 }
 
