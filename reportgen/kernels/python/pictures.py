@@ -73,9 +73,12 @@ def _whole(figure: Figure) -> str:
         for artist in figure.get_default_bbox_extra_artists()
         if not isinstance(artist, Spine) and type(artist) is not Text and artist not in figure.axes
     )
-    if figure.bbox.contains(*marks.min) and figure.bbox.contains(*marks.max):
+    is_plain = not (
+        figure.patch.get_linewidth() or any(each.get_rasterized() for each in [figure, *figure.axes])
+    )
+    if is_plain and figure.bbox.contains(*marks.min) and figure.bbox.contains(*marks.max):
         return _framed(svg, figure, Bbox.union([marks, extent(texts)]).padded(_MARGIN * figure.dpi))
-    # Matplotlib writes every word, but leaves out lines and points that are off the figure.
+    # Matplotlib writes every word, but leaves out lines, points and pixels that are off the figure.
     return _saved(figure, Bbox.union([figure.bbox_inches, figure.get_tightbbox(measurer).padded(_MARGIN)]))
 
 
