@@ -16,6 +16,7 @@ LAB = """\
 writeLines(as.character(Sys.getpid()), "pid")
 c(exists("left"), basename(getwd()), basename(Sys.getenv("PWD")))
 c(getOption("course", "none"), Sys.getenv("TERM_NAME"))
+length(list.files(tempdir()))
 left <- rnorm(3)
 plot(left)
 left

@@ -117,7 +117,7 @@ def test_low_level_input_and_output_cannot_disturb_a_worker(project):
     assert "read 0" in project.read("build/a.md")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_stopped_build_leaves_no_process_and_no_folder(project, either_method, temporary, stop):
     project.write("loop.md", document(STARTS_A_PROCESS + "while True: pass"))
     build = project.start("build", "loop.md")
@@ -128,7 +128,21 @@ def test_a_stopped_build_leaves_no_process_and_no_folder(project, either_method,
     assert build.returncode != 0
     assert_all_end(project, *descendants)
     assert not project.files()
-    assert stop == signal.SIGKILL or not os.listdir(temporary)
+    assert not os.listdir(temporary)
+
+
+@pytest.mark.parametrize("ending", ["", "os.kill(os.getpid(), 9)"])
+def test_idle_workers_and_their_spare_r_leave_nothing(project, rscript, either_method, temporary, ending):
+    project.write("a.Rmd", document("1 + 1", "r"))
+    script = f"""import os, psutil, reportgen
+reportgen.build("a.Rmd")
+with open("pids", "w") as file:
+    print(*[child.pid for child in psutil.Process().children(recursive=True)], file=file)
+{ending}"""
+    subprocess.run([sys.executable, "-c", script], env=os.environ | {"REPORTGEN_RESIDENT": "1"}, check=False)
+    assert project.read("pids").split()
+    assert_all_end(project)
+    assert not os.listdir(temporary)
 
 
 def test_a_time_out_ends_r(project, rscript, patient, temporary):

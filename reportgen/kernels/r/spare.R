@@ -4,9 +4,11 @@
 get_ahead <- function(packages) {
   for (package in packages) requireNamespace(package, quietly = TRUE)
   if (has_cairo()) {
-    grDevices::svg(tempfile(), family = FAMILY)
+    file <- tempfile()
+    grDevices::svg(file, family = FAMILY)
     evaluate::evaluate("plot(1); summary(lm(dist ~ speed, cars))", new.env(parent = globalenv()), new_device = FALSE)
     grDevices::dev.off()
+    unlink(file)
   }
   state$installation <- installation()
 }

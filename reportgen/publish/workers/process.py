@@ -2,7 +2,8 @@
 
 It imports what it is told to. Then it forks a fresh copy of itself for each call or, where forking is
 unsafe, makes one call itself and ends. A call that runs none of the author's code can leave nothing behind,
-so the worker makes it itself and lives on. Whenever its input closes, it ends with all that it started.
+so the worker makes it itself and lives on. Whenever its input closes, it ends with all that it started,
+and removes its temporary folder, since the parent may have been killed.
 
 Told to stand by, it starts R for the next call, in the process that will make that call.
 """
@@ -12,6 +13,7 @@ import gc
 import os
 import pickle
 import select
+import shutil
 import sys
 import threading
 from collections.abc import Mapping, Set
@@ -34,7 +36,7 @@ _NUMERICS = (
 )
 
 
-def main(forks: bool) -> NoReturn:
+def main(forks: bool, temporary: str) -> NoReturn:
     requests, replies = _take_streams()
     if sys.platform == "win32":  # the console is our own, and programs that a chunk starts write to suit it
         ctypes.windll.kernel32.SetConsoleOutputCP(_UTF_8)
@@ -55,16 +57,21 @@ def main(forks: bool) -> NoReturn:
                 else:
                     waiting = waiting or _Fork(requests, replies, variables, starts_r=True)
             elif kind == "harmless call" and sys.platform != "win32":
-                _call_in_place(request, requests, replies)
+                _call_in_place(request, requests, replies, temporary)
                 _send(replies, "ended", 0)
                 _tidy()
             elif forks:
                 fork, waiting = _if_alive(waiting) or _Fork(requests, replies, variables), None
                 _send(replies, "ended", fork.call(request, folder, variables))
             else:
-                threading.Thread(target=_end_with_parent, args=[requests], daemon=True).start()
+                threading.Thread(target=_end_with_parent, args=[requests, temporary], daemon=True).start()
                 _call(request, replies)
                 break
+    except (EOFError, BrokenPipeError):
+        if waiting:
+            waiting.end()
+        stop_spare()
+        _abandon(temporary)
     finally:
         os._exit(0)  # the interpreter's teardown would take longer than a small document
 
@@ -143,12 +150,12 @@ def _call(request: bytes, replies: BinaryIO) -> None:
         _send(replies, "result", explained(error))
 
 
-def _call_in_place(request: bytes, requests: BinaryIO, replies: BinaryIO) -> None:
+def _call_in_place(request: bytes, requests: BinaryIO, replies: BinaryIO, temporary: str) -> None:
     ended, running = os.pipe()
 
     def watch() -> None:
         if ended not in select.select([ended, requests.fileno()], [], [])[0]:
-            kill_tree(os.getpid())
+            _abandon(temporary)
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -231,7 +238,13 @@ def _awaited(order: int, before: Mapping[str, str]) -> bytes:
     return cast(bytes, request)
 
 
-def _end_with_parent(requests: BinaryIO) -> None:
+def _end_with_parent(requests: BinaryIO, temporary: str) -> None:
     os.read(requests.fileno(), 1)
+    _abandon(temporary)
+
+
+def _abandon(temporary: str) -> NoReturn:
+    """Remove the temporary folder, and end this process with all that it started."""
+    shutil.rmtree(temporary, ignore_errors=True)
     kill_tree(os.getpid())
     os._exit(1)

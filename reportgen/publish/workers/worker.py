@@ -21,9 +21,9 @@ T = TypeVar("T")
 _START_UP_SECONDS = 300
 _START = """
 import sys
-sys.path[:] = sys.argv[2:]
+sys.path[:] = sys.argv[3:]
 from reportgen.publish.workers.process import main
-main(forks=sys.argv[1] == "fork")
+main(forks=sys.argv[1] == "fork", temporary=sys.argv[2])
 """
 _TEMPORARY = "TMPDIR", "TEMP", "TMP"
 # The encoding of text, the order of a printed set and the rounding of a matrix product must not differ from
@@ -53,6 +53,7 @@ class Worker:
                 "-c",
                 _START,
                 "fork" if self._forks else "spawn",
+                self._temporary.name,
                 *map(os.path.abspath, sys.path),
             ],
             stdin=subprocess.PIPE,
@@ -65,6 +66,7 @@ class Worker:
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         self._running = False
+        self._stands_by = False
         self._stopping = threading.Lock()
         self._stopped = False
         threading.Thread(target=self._listen, daemon=True).start()
@@ -78,6 +80,7 @@ class Worker:
 
     def stand_by(self, harmless: bool) -> None:
         """Start R for another call of this kind."""
+        self._stands_by = True
         self._send("stand by", harmless)
 
     def call(self, function: Callable[..., T], where: Location, timeout: float, harmless: bool) -> T:
@@ -116,7 +119,7 @@ class Worker:
             if self._stopped:
                 return
             self._stopped = True
-            if self._forks and self._running:
+            if self._forks and (self._running or self._stands_by):
                 # Only the worker knows its fork's process group, which it ends when its input closes.
                 with suppress(OSError, subprocess.TimeoutExpired):
                     self._requests.close()
