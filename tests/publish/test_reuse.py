@@ -179,6 +179,14 @@ def test_so_does_a_change_to_anything_else_that_the_code_asked_about(project, la
     assert runs(project) == 0
 
 
+def test_code_that_lists_the_variables_runs_again_when_one_is_added(project, language, monkeypatch):
+    code = {"python": "import os\nlen(list(os.environ))", "r": "length(Sys.getenv())"}
+    project.write("a.qmd", document(language, code[language]))
+    assert [runs(project), runs(project)] == [1, 0]
+    monkeypatch.setenv("COURSE_TERM", "spring")
+    assert runs(project) == 1
+
+
 def test_a_figure_that_is_saved_with_the_same_bytes_again_does_not_prevent_reuse(project):
     project.write("a.qmd", document("python", "import PIL.Image\nPIL.Image.new('L', (1, 1)).save('a.png')"))
     assert [runs(project), runs(project), runs(project)] == [1, 1, 0]

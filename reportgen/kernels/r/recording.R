@@ -45,7 +45,7 @@ local({
   # Packages ask about the terminal and the like, which would make a run in another window look different.
   note_variables <- function(names, caller) {
     if (!environmentName(topenv(caller)) %in% c("R_GlobalEnv", "base")) return()
-    if (is.null(names)) names <- sub("=.*", "", .Internal(Sys.getenv(character(), "")))
+    if (is.null(names)) names <- "*" # all of them, and any that is set later
     if (is.character(names) && length(names)) write_down("variable", names)
   }
   note_opening <- function(path, mode) {

@@ -13,6 +13,7 @@ from reportgen.publish.cache.digests import digest_of
 from reportgen.publish.cache.named_files import strings_in
 
 VARIABLE, IS_FOLDER, MODIFIED, TODAY = "variable:", "folder:", "modified:", "today:"
+EVERY_VARIABLE = "*"  # in place of a name, for code that lists them; kernels/r/recording.R writes it too
 CLOCK = re.compile(r"Sys\.(Date|time)|\b(today|now|date|strftime|localtime|ctime)\b")
 _VARIABLE_NAME = re.compile(r"[A-Z][A-Z\d_]+")
 # The C library reads these, to format dates and numbers and to sort text.
@@ -41,6 +42,8 @@ def surroundings_digest(names: Iterable[str]) -> str:
 
 
 def _value(name: str) -> object:
+    if name == VARIABLE + EVERY_VARIABLE:
+        return sorted(os.environ.items())
     if name.startswith(VARIABLE):
         return os.environ.get(name.removeprefix(VARIABLE))
     if name.startswith(IS_FOLDER):

@@ -12,6 +12,7 @@ from importlib.util import source_from_cache
 from typing import Any
 
 from reportgen import resources
+from reportgen.publish.cache.surroundings import EVERY_VARIABLE
 
 _EVENTS = {
     **dict.fromkeys(["socket.connect", "socket.sendto", "socket.getaddrinfo"], "network"),
@@ -88,14 +89,20 @@ class PythonHooks:
         setattr(os, name, probe)
 
     def _hook_variables(self) -> None:
-        original = os._Environ.__getitem__
+        value_of, names_of = os._Environ.__getitem__, os._Environ.__iter__
 
         def look_up(variables: Any, name: Any) -> Any:
             if self.is_on and isinstance(name, str | bytes) and self._author_is_calling():
                 self._note("variable", os.fsdecode(name))
-            return original(variables, name)
+            return value_of(variables, name)
+
+        def go_through(variables: Any) -> Any:
+            if self.is_on and self._author_is_calling():
+                self._note("variable", EVERY_VARIABLE)
+            return names_of(variables)
 
         os._Environ.__getitem__ = look_up  # type: ignore[method-assign]
+        os._Environ.__iter__ = go_through  # type: ignore[method-assign]
 
     def _is_authors(self, file: str) -> bool:
         return file.startswith("<chunk") or (os.path.isabs(file) and not file.startswith(self._libraries))
