@@ -10,6 +10,17 @@ from reportgen.errors import ReportError, ReportErrors, suggest
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
+_EXAMPLES = {
+    "models": "{main: y ~ x}",
+    "hypotheses": "{slope: x = 0}",
+    "datasets": "{cars: cars.csv}",
+    "params": "{year: 2024}",
+    "derive": "{bmi: weight / height^2}",
+    "labels": "{wt: weight}",
+    "variants": "{count: 30}",
+    "notation": "{residual-ss: SSE}",
+    "lessons": "{add: [derivation]}",
+}
 _EXPECTED = {
     "string_type": "text",
     "bool_type": "true or false",
@@ -57,6 +68,11 @@ def _explain(schema: type[BaseModel], error: Any, places: KeyLocations) -> Repor
     if kind == "literal_error":
         choices = error["ctx"]["expected"].replace("True", "true").replace("False", "false")
         return ReportError(f"'{key}' cannot be {quoted}", f"Write {choices}.", where)
+    if kind in ("dict_type", "model_type") and key in _EXAMPLES and path[-1] == key:
+        fix = f"Write it as in `{key}: {_EXAMPLES[key]}`."
+        if key == "lessons":
+            fix += " To choose the lessons themselves, list them under `sections`."
+        return ReportError(f"'{key}' should be {_EXPECTED[kind]}, not {quoted}", fix, where)
     if kind in _EXPECTED:
         misread = kind == "string_type" and isinstance(given, dict | list)
         fix = "If it starts with a bracket or has a colon in it, put it in 'single quotes'." * misread

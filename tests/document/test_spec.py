@@ -53,6 +53,16 @@ def test_fault_is_located_and_explained(fault, added, line, words):
     assert words in message
 
 
+@pytest.mark.parametrize(
+    "key", ["models", "hypotheses", "datasets", "params", "variants", "notation", "lessons"]
+)
+@pytest.mark.parametrize("value", ["y ~ x", "[y ~ x]"])
+def test_a_value_in_place_of_a_mapping_gets_an_example_that_is_valid(fault, key, value):
+    example = fault(f"{key}: {value}").partition("Write it as in `")[2].partition("`")[0]
+    assert example.startswith(f"{key}: {{")
+    jsonschema.validate(YAML().load(example), document.schema())
+
+
 def test_all_static_faults_come_together(fault):
     message = fault(f"{SPEC}titel: A\nalpha: 2\nsections:\n  - lesson: sumary\n  - include: absent.md\n")
     assert [line.split(" ")[0] for line in message.splitlines() if line[0] != " "] == [
