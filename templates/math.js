@@ -9,7 +9,7 @@
     return made;
   };
 
-  // As many parts to a line as fit. One that is itself too wide takes lines of its own.
+  // Puts as many parts on each line as fit. A part that is itself too wide takes lines of its own.
   const breakLines = (parts, room) => {
     const lines = [];
     let left = 0;
@@ -31,7 +31,7 @@
     const broken = formulas.map(([math, parts]) => {
       const frame = math.closest(".scroll");
       if (frame.scrollWidth <= frame.clientWidth + 1) return [];
-      // Browsers set aside more room for brackets that stretch than these then take.
+      // Browsers reserve more room for stretchy brackets than those use, so scale the room by the share in use.
       const used = parts.reduce((sum, part) => sum + part.getBoundingClientRect().width, 0) / frame.scrollWidth;
       return breakLines(parts, used * (frame.clientWidth - 2));
     });

@@ -77,9 +77,9 @@
       [...folds].filter(([, [fold, atFirst]]) => fold.open !== atFirst).map(([name, [fold]]) => [name, fold.open])))));
   } catch {}  // the browser allows this page no storage
 
-  // Only what scrolls needs a stop for the Tab key.
+  // The Tab key stops only at boxes that really scroll.
   const scrollers = all("pre[tabindex], .scroll, .rich");
-  // On paper nothing does, and a stop would add a tag to the PDF.
+  // Nothing scrolls on paper, and a Tab stop would add a tag to the PDF.
   let printing = false;
   const setStops = () => scrollers.map(element => !printing && overflows(element)).forEach((wide, i) =>
     wide ? scrollers[i].setAttribute("tabindex", 0) : scrollers[i].removeAttribute("tabindex"));

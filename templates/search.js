@@ -9,7 +9,7 @@
     α: "alpha", β: "beta", γ: "gamma", δ: "delta", ε: "epsilon", η: "eta", θ: "theta", λ: "lambda",
     μ: "mu", π: "pi", ρ: "rho", σ: "sigma", τ: "tau", φ: "phi", χ: "chi",
   };
-  // Bare words with one space between them: no accents, case, punctuation, possessives or plurals, and one spelling.
+  // Reduces text to bare words in one spelling, without accents, case, punctuation, possessives or plurals.
   const fold = text => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase()
     .replace(/(?<!\p{sc=Greek})\p{sc=Greek}(?!\p{sc=Greek})/gu, letter => ` ${GREEK[letter] ?? letter} `)
     .replace(/['’ʼ]s\b/g, "").replace(/[^\p{L}\p{N}]+/gu, " ")
@@ -27,7 +27,7 @@
     })),
   )).catch(() => loading = null);  // so that the next search tries again
 
-  // A lone letter or a number is a whole word, a short word starts one, and any other may stand inside one.
+  // A lone letter or a number must match a whole word, and a short word the start of one. Others match anywhere.
   function pattern(words) {
     const start = /^([a-z]{1,3}|\d+)\b/.test(words) ? "\\b" : "", end = /\b([a-z]|\d+)$/.test(words) ? "\\b" : "";
     return new RegExp(start + words + end, "g");
@@ -39,10 +39,10 @@
     // An operator such as %*% has no words, and is looked for as it is.
     if (!folded) return {score: ({text}) => typed ? text.split(typed).length - 1 : 0, marks: [], typed};
     const words = folded.split(" ").map(pattern);
-    // With or without its spaces, so that "boxcox" and "Box-Cox" find each other.
+    // The phrase matches with or without its spaces, so that "boxcox" and "Box-Cox" find each other.
     const letters = [...folded.replaceAll(" ", "")].join(" ?");
     const phrase = new RegExp(`(?<![a-z\\d])${letters}${/\b([a-z]|\d+)$/.test(folded) ? "\\b" : ""}`, "g");
-    // A lesson stands for a heading, since its words may never name it. Its first section is where it is taught.
+    // A lesson's name counts as a heading, since its text may never use the name. Its first section ranks highest.
     const holdsLesson = ({lessons}) => lessons.some(name => count(name, phrase));
     const teaching = index.find(holdsLesson);
     const score = section => {

@@ -32,7 +32,7 @@
     root.style.setProperty("--slide-scale", Math.min(innerWidth / width, innerHeight / HEIGHT));
     if (!again && width === before) return fit(slides[current]);
     within(root, ".content, .scroll > *").forEach(element => element.style.zoom = "");
-    dispatchEvent(new Event("toggle"));  // at which math.js wraps long formulas anew
+    dispatchEvent(new Event("toggle"));  // makes math.js wrap long formulas again
     slides.forEach(fit);
   };
 

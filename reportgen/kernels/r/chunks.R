@@ -23,7 +23,7 @@ run_chunk <- function(lines, id, allow_error, size, digits, tables) {
     on.exit(close_recorder(), add = TRUE)
   }
   events <- capture(lines, id, vapply(steps, `[[`, 0L, "first"), allow_error, size)
-  # Each chunk starts afresh here, but not in a script, unless it is told to.
+  # We reset par() and the folder after each chunk. The epilogue is the code that does so in a script.
   steps[[length(steps)]]$epilogue <- paste(collapse = "", c(
     if (any(c("par", "layout") %in% all.names(statements))) par_reset(size),
     if (getwd() != state$folder) sprintf("setwd(%s)\n", deparse(way_home()))

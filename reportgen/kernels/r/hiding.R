@@ -7,12 +7,13 @@ HIDING <- c("echo", "include", "output", "results", "fig.show", "fig.keep")
 
 is_constant <- function(code) all(all.names(code) %in% c("c", "-", ":", "(", "T", "F"))
 
+# Whether the option hides something, and got its value from a condition or a hook.
 # `given` holds the options in the chunk's header, as code, and `settled` the values that knitr came to.
 is_conditional <- function(name, given, settled) {
   value <- settled[[name]]
   shows_all <- isTRUE(value) || is.null(value) || (is.character(value) && !any(value %in% c("hide", "none")))
   if (shows_all) return(FALSE)
-  # Of code that is shown in part, there is no telling what a hook has taken out besides.
+  # If only some statements are shown, we cannot tell whether a hook has hidden others.
   if (is.numeric(value) && any(c("source", "chunk") %in% names(authors_hooks()))) return(TRUE)
   if (name %in% names(given)) {
     return(!is_constant(given[[name]]) || !identical(eval(given[[name]], baseenv()), value))

@@ -144,7 +144,7 @@ figure_size <- function(options) {
 
 last_hook <- function(before, options) {
   if (before || !options$reportgen$marked) return(NULL)
-  knitting$settings <- knitr::opts_knit$get() # which knit() puts back as they were
+  knitting$settings <- knitr::opts_knit$get() # saved here, because knit() resets them as it returns
   for (name in knitr::opts_knit$get("eval.after")) {
     knitting$options[[name]] <- if (!is.language(options[[name]])) options[[name]]
   }
@@ -180,7 +180,8 @@ evaluate_hook <- function(code, ...) {
   }))
 }
 
-# The statements and comments that `echo = 2:3` counts, in runs that end at the given non-blank lines.
+# Splits code into the statements and comments that `echo = 2:3` counts, and groups them into runs.
+# `ends` gives the last line of each run, counting only lines that are not blank.
 split_source <- function(code, engine, ends) {
   sources <- paste0(strsplit(code, "\n", fixed = TRUE)[[1]], "\n")
   if (engine == "r") sources <- tryCatch(as.character(evaluate::parse_all(code)$src), error = function(e) sources)

@@ -87,7 +87,7 @@ draw_axis <- function(call) {
   do.call(.External.graphics, call, quote = TRUE)
 }
 
-# What makes a recorded plot evaluate some code at a step. R gives it out only in a recording.
+# The routine by which a recorded plot runs R code while it is drawn. It can only be taken from a recording.
 deferring <- function() {
   if (is.null(state$deferring)) {
     grDevices::pdf(NULL)
@@ -118,7 +118,7 @@ plot_event <- function(plot, size) {
   list(kind = "plot", file = file, width = size$width, labels = plot_labels(plot))
 }
 
-# A list of (title, x label, y label), any of which may be empty.
+# Returns a plot's title, x label and y label, any of which may be empty.
 plot_labels <- function(plot) {
   calls <- lapply(unname(as.list(plot[[1]])), function(step) unname(as.list(step[[2]])))
   titles <- Filter(function(call) is.list(call[[1]]) && identical(call[[1]]$name, "C_title"), calls)

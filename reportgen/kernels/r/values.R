@@ -1,6 +1,6 @@
 # R's values as Python is to receive them.
 
-# A named list is an object, any other list an array, and a vector must have length one.
+# Writes JSON. A named list is an object, any other list an array, and a vector must have length one.
 json <- function(x) {
   if (is.null(x)) return("null")
   if (is.list(x)) {
@@ -20,7 +20,7 @@ quoted <- function(text) {
   sprintf('"%s"', gsub('"', '\\"', gsub("\\", "\\\\", text, fixed = TRUE), fixed = TRUE))
 }
 
-# Unnamed lists of single numbers, strings and logicals. A matrix or data frame is a list of rows.
+# Turns a value into unnamed lists of single values. A matrix or data frame is a list of rows.
 plain <- function(x) {
   if (is.function(x)) stop("this is a function, not a value: add () to call it", call. = FALSE)
   if (is.null(x)) return("")
@@ -37,7 +37,7 @@ plain <- function(x) {
   if (length(items) == 1) items[[1]] else unname(items)
 }
 
-# A class of its own, such as anova, has a way of its own to be printed.
+# A data frame with a further class, such as anova, is left to that class's print method.
 is_plain_table <- function(x) {
   classes <- c("data.frame", "matrix", "array", "table", "noquote")
   length(dim(x)) == 2 && all(dim(x) > 0) && all(class(x) %in% classes) &&
@@ -66,7 +66,7 @@ value_of <- function(code) {
   plain(if (result$visible) result$value)
 }
 
-# Returns the shape.
+# Writes the numbers that the code gives to a file, as doubles, and returns their dimensions.
 write_numbers <- function(code, file) {
   x <- evaluate_quietly(code)$value
   x <- if (is.data.frame(x)) as.matrix(x) else unlist(x)

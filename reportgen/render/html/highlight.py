@@ -1,4 +1,4 @@
-"""Code → HTML with a few classes, for the style sheet to colour."""
+"""Turns code into HTML with a few classes, which the style sheet colours."""
 
 from functools import cache, lru_cache
 from html import escape
@@ -35,7 +35,7 @@ def highlight(source: str, language: str) -> str:
 
 
 def _line(pieces: list[tuple[str, str]]) -> str:
-    """From each piece's class and text. A long line says how far to indent it if it has to wrap."""
+    """Write one line from its pieces' classes and texts. A long line also gets the indent of its wraps."""
     html = "".join(
         f'<span class="{name}">{escape(text, quote=False)}</span>' if name else escape(text, quote=False)
         for name, text in pieces

@@ -9,7 +9,7 @@ from reportgen.report import Report
 
 
 def site_files(site: Site, front: Report | None = None) -> dict[str, bytes]:
-    """`index.html` and the search index. `front` gives the index its authors, style and any text."""
+    """Make `index.html` and the search index. `front` gives the page its authors, style and any text."""
     front = front or Report(Location("course.yaml"), (Text(site.title),), ())
     html = page_html(make_edition(front, "index", site))
     return {"index.html": html.encode(), **search_index(site)}

@@ -31,7 +31,7 @@ class Download(NamedTuple):
 
 class PageWriter(HtmlWriter):
     def blocks(self, nodes: Iterable[Node]) -> str:
-        """Each run of a lesson's parts of one kind is an element, so that the style can set it off."""
+        """Write blocks, with one element around neighbouring parts of one kind for the style to set off."""
         kind, written = "", []
         for node in nodes:
             if isinstance(node, PartEdge):
@@ -60,7 +60,7 @@ def page_html(
     template: str = "",
     **more: object,
 ) -> str:
-    """A `template` that extends the page's may be given `more` values."""
+    """Write the whole page. A `template` that extends the page's may be given `more` values."""
     report, site = edition.report, edition.site
     resources = resources or Resources(edition.stem, embedded=True)
     writer = PageWriter(edition, resources, for_pdf)
@@ -96,7 +96,7 @@ def page_html(
 
 
 def _title(writer: HtmlWriter) -> str:
-    """The chapter's number is an element, so that the style can set it above the title."""
+    """Write the title, with any chapter number in an element of its own, which the style sets above it."""
     html = writer.inline(writer.edition.title)
     if not writer.edition.numbering.prefix:
         return html
@@ -105,7 +105,7 @@ def _title(writer: HtmlWriter) -> str:
 
 
 def _math_font(edition: Edition) -> bytes:
-    """The smaller font if it has all that the formulas need, and none if there is no formula."""
+    """Choose the math font: none without formulas, and the smaller one if it has all their characters."""
     formulas = "".join(place.mathml for place in edition.order)
     has_raw_math = any("<math" in getattr(place.node, "html", "") for place in edition.order)
     if not formulas and not has_raw_math:

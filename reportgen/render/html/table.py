@@ -12,7 +12,7 @@ _NUMERIC = re.compile(r"[<(\[ ]*-?(?:[\d.][\d.,]*(?:[eE][-+]?\d+)?|[iI]nf)[)\]%*
 
 
 def typeset(table: Table) -> Table:
-    """As a book would print it: with true minus signs, and the same decimals down a column."""
+    """Return the table as a book would print it, with true minus signs and like decimals down a column."""
     rows = tuple(
         (*row[: table.stub], *map(with_minus, row[table.stub :])) for row in table.even_rows or table.rows
     )
@@ -20,7 +20,7 @@ def typeset(table: Table) -> Table:
 
 
 def with_minus(cell: str) -> str:
-    """Only in a cell that is one number: a date, a range or a name keeps its hyphens."""
+    """Give a cell that is one number true minus signs. A date, a range or a name keeps its hyphens."""
     return cell.replace("-", "−") if "-" in cell and _NUMERIC.fullmatch(cell) else cell
 
 
@@ -34,7 +34,7 @@ def table_html(table: Table) -> str:
 
 
 def _column(table: Table, index: int) -> list[str]:
-    """Its header cell, then one cell a row."""
+    """Write one column's cells, the header first."""
     texts = [row[index] for row in table.rows]
     align = ' class="num"' if table.numeric[index] else ""
     cells = [_cell(table.header[index], "col", align)]
@@ -45,7 +45,7 @@ def _column(table: Table, index: int) -> list[str]:
 
 
 def _gaps(texts: Sequence[str]) -> list[float]:
-    """How many digits' width each number lacks after its units."""
+    """Find the space to the right of each number, in digits' widths, that lines up the decimal points."""
     numbers = [_PLAIN_NUMBER.fullmatch(text) for text in texts]
     tails = [_tail(number) if number else 0 for number in numbers]
     longest = max(tails, default=0)
@@ -53,7 +53,8 @@ def _gaps(texts: Sequence[str]) -> list[float]:
 
 
 def _tail(number: re.Match[str]) -> float:
-    """A point is about half a digit wide, a bracket two thirds, a star one, and "e−" two."""
+    """Estimate the width, in digits, of all that follows the whole part of a number."""
+    # A point is about half a digit wide, a bracket two thirds, a star one, and "e−" two.
     decimals, exponent, bracket, stars = number.groups()
     marks = 0.65 * len(bracket) + len(stars)
     return (len(decimals) + 0.5 if decimals else 0) + (len(exponent) + 2 if exponent else 0) + marks

@@ -1,4 +1,4 @@
-"""Each kind of node as HTML."""
+"""Writes each kind of node as HTML."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -35,7 +35,7 @@ class HtmlWriter:
         return "\n".join(filter(None, map(self.node, nodes)))
 
     def inline(self, nodes: Iterable[Node]) -> str:
-        """For a title. Some screen readers find no name in one that holds only math."""
+        """Write a title. One that is all math gets a label, since some screen readers find no name in it."""
         nodes = tuple(nodes)
         html = self._words(nodes)
         if nodes and all(isinstance(node, n.Math) for node in nodes):
@@ -43,14 +43,14 @@ class HtmlWriter:
         return html
 
     def link_text(self, nodes: Iterable[Node]) -> str:
-        """What can stand inside a link: without footnotes, or links of its own."""
+        """Write the text of a link, leaving out footnotes and links, which cannot stand inside one."""
         self._in_link = True
         html = self.inline(nodes)
         self._in_link = False
         return html
 
     def _words(self, nodes: Sequence[Node]) -> str:
-        """A browser would end a line between a formula and its comma, if they were not held together."""
+        """Write inline nodes, tying each formula to its punctuation so that no line ends between them."""
         parts = ["", *map(self.node, nodes), ""]
         for i, node in enumerate(nodes, 1):
             if isinstance(node, n.Math) and self.edition[node].mathml and not self.edition[node].is_display:
@@ -143,7 +143,7 @@ class HtmlWriter:
         return f'<sup><a href="#{place.anchor}"{back} role="doc-noteref">{place.number}</a></sup>'
 
     def _paragraph(self, paragraph: n.Paragraph, bare: bool = False) -> str:
-        """A picture is a figure, outside the paragraph, if it stands alone or has a number."""
+        """Write a paragraph. A picture that stands alone or has a number becomes a figure outside it."""
         alone, parts = len(paragraph.children) == 1, []
         for is_figure, run in groupby(
             paragraph.children,
@@ -164,7 +164,7 @@ class HtmlWriter:
         return f"<{tag}{_id(place)}>{number}{self.inline(heading.children)}</{tag}>"
 
     def _item(self, item: Node, tight: bool = True) -> str:
-        """In a tight list or a table, a lone paragraph needs no tags of its own."""
+        """Write a list's item or a table's cell. If it is `tight`, a lone paragraph gets no <p> tags."""
         blocks = tuple(item.inside())
         bare = tight and sum(isinstance(block, n.Paragraph) for block in blocks) == 1
         return "\n".join(
@@ -291,7 +291,7 @@ def _id(place: Place) -> str:
 
 
 def _short(text: str) -> str:
-    """The class of a listing or an output that is kept on one printed page."""
+    """Return the class that keeps a listing or an output on one printed page, if it is short enough."""
     return " short" if text.count("\n") < 20 else ""
 
 

@@ -16,7 +16,7 @@ _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-Z]|$)")
 
 
 def briefly(nodes: Iterable[Node]) -> Iterator[Node]:
-    """The author's own text, which stands outside any part, is kept whole."""
+    """Shorten the lessons' parts. The author's own text, which stands outside any part, is kept whole."""
     kind = ""
     for node, following in pairwise([*nodes, None]):
         match node:
@@ -33,7 +33,7 @@ def briefly(nodes: Iterable[Node]) -> Iterator[Node]:
 
 
 def _needed(words: Inline, before_formula: bool) -> Inline:
-    """Of a long paragraph: how it opens, if that states a formula, and the sentence that leads to one."""
+    """Cut a long paragraph to its opening, if that states a formula, and the sentence that leads to one."""
     sentences = _sentences(words)
     opening = length = 0
     for count, sentence in enumerate(sentences, 1):

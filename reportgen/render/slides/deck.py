@@ -31,7 +31,7 @@ class Slide:
 
     @property
     def is_sparse(self) -> bool:
-        """Whether it has room for larger type."""
+        """Whether the slide has room for larger type."""
         return 0 < _total(self.blocks) <= _SPARSE
 
 
@@ -62,7 +62,7 @@ class _Cutter:
         return _joined(slide for slide in slides if slide.blocks or (slide.heading and not slide.continued))
 
     def _unwrapped(self, nodes: Iterable[Node]) -> Iterator[Node]:
-        """A block that only sets a condition may hold whole slides."""
+        """Take the contents out of each block that only sets a condition, if a slide starts inside it."""
         for node in nodes:
             if isinstance(node, n.Box) and node.kind in _WRAPPERS and any(map(self._cuts, walk([node]))):
                 yield from self._unwrapped(node.children)
@@ -78,7 +78,7 @@ class _Cutter:
             yield replace(slide, blocks=blocks, continued=slide.continued or index > 0)
 
     def _filled(self, blocks: Sequence[Node], room: float) -> list[list[Node]]:
-        """In runs that fit. A line or two stays with what it introduces or follows."""
+        """Group blocks into runs that fit `room`. A line or two stays with what it introduces or follows."""
         runs: list[list[Node]] = [[]]
         parts = [part for block in blocks for part in self._parts(block, room)]
         for index, part in enumerate(parts):
@@ -90,7 +90,7 @@ class _Cutter:
         return runs
 
     def _parts(self, node: Node, room: float) -> Sequence[Node]:
-        """A block that is too tall for any slide, as several of its kind."""
+        """Split a block that is too tall for any slide into several blocks of the same kind."""
         if _height(node) <= room + 3:
             return [node]
         match node:
@@ -119,7 +119,7 @@ class _Cutter:
         return [node]
 
     def _placed(self, whole: Node, parts: Sequence[Node]) -> Sequence[Node]:
-        """Each part has the name of the whole, and the first has its anchor."""
+        """Give each part the number and name of the whole, and give the first part its anchor."""
         place = self.edition[whole]
         for index, part in enumerate(parts):
             self.edition.numbering.add(replace(place, node=part, anchor="" if index else place.anchor))
@@ -127,7 +127,7 @@ class _Cutter:
 
 
 def _joined(slides: Iterable[Slide]) -> list[Slide]:
-    """Short parts of one kind share a slide."""
+    """Join neighbouring slides that hold short parts of one kind."""
     joined: list[Slide] = []
     for slide in slides:
         is_more = slide.continued and slide.kind and joined and joined[-1].kind == slide.kind
