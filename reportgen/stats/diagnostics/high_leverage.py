@@ -4,22 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.fit import Fit
+from reportgen.stats.formula.new_rows import Inputs
 
 
 @dataclass(frozen=True)
 class HighLeveragePoint:
     row: str  # the row's label
     leverage: float
-    variable: str = ""  # the numeric predictor on which it is furthest from the mean, if there is one
+    variable: str = ""  # the column of the data that puts it far out, if it lies beyond all others there
     value: float = np.nan
     lowest_other: float = np.nan
     highest_other: float = np.nan
-
-    @property
-    def is_extreme(self) -> bool:
-        """Whether its value lies beyond those of all the others."""
-        return self.value < self.lowest_other or self.value > self.highest_other
 
 
 def high_leverage_point(fit: Fit) -> HighLeveragePoint | None:
@@ -28,12 +25,25 @@ def high_leverage_point(fit: Fit) -> HighLeveragePoint | None:
     leverage, label = float(fit.leverage[row]), str(fit.design.labels[row])
     if leverage < max(0.5, 5 * fit.rank / fit.n):
         return None
-    variables = fit.design.variables.items()
-    numeric = {name: v.values for name, v in variables if v.kind == "numeric" and v.values.std()}
-    if not numeric:
+    # The term that is furthest out may be a square or a logarithm. What was recorded is its source.
+    terms = [each for each in fit.design.variables.values() if each.kind != "factor"]
+    inputs = Inputs(fit.design)
+    furthest = max(terms, key=lambda term: _distance(term.values, row), default=None)
+    sources = {
+        name: inputs.table[name].to_numpy(float, na_value=np.nan)
+        for name in (inputs.variables_in(furthest.node) if furthest else ())
+        if name not in inputs.categories
+    }
+    if not sources:
         return HighLeveragePoint(label, leverage)
-    name = max(numeric, key=lambda v: abs(numeric[v][row] - numeric[v].mean()) / numeric[v].std())
-    others = np.delete(numeric[name], row)
-    return HighLeveragePoint(
-        label, leverage, name, float(numeric[name][row]), float(others.min()), float(others.max())
-    )
+    name = max(sources, key=lambda name: _distance(sources[name], row))
+    value, others = float(sources[name][row]), np.delete(sources[name], row)
+    if not (value < others.min() or value > others.max()):
+        return HighLeveragePoint(label, leverage)
+    return HighLeveragePoint(label, leverage, name, value, float(others.min()), float(others.max()))
+
+
+def _distance(values: Array, row: int) -> float:
+    """How many standard deviations the row lies from the mean, in the column where that is most."""
+    columns = values.reshape(len(values), -1).T
+    return max((abs(x[row] - x.mean()) / x.std() for x in columns if x.std() > 0), default=0.0)
