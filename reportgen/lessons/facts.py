@@ -1,5 +1,6 @@
 """What every lesson knows about its document and its model. A lesson's own class adds to it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -237,6 +238,12 @@ class Facts(Generic[F]):
     @cached_property
     def model_code(self) -> ModelCode:
         return self.code_of(self.fit)
+
+    @property
+    def family_name(self) -> str:
+        """The family as a sentence spells it, such as "quasi-Poisson"."""
+        name = re.sub("^quasi", "quasi-", self.fit.family)
+        return re.sub("poisson|gaussian", lambda found: found[0].capitalize(), name)
 
     @cached_property
     def family_code(self) -> FamilyCode:

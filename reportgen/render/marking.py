@@ -19,6 +19,7 @@ from reportgen.markup.questions import (
     space_in,
 )
 from reportgen.markup.select import is_key_only
+from reportgen.numbers import number
 from reportgen.phrases import Phrases
 from reportgen.render.places import Places
 from reportgen.render.plain import plain_text
@@ -83,7 +84,8 @@ def annotated(nodes: Iterable[Node], for_key: bool, say: Phrases) -> Iterator[No
                     fix = "Leave only the number between the brackets, and put its unit after them."
                     raise ReportError("this answer has a tolerance, but is not a number", fix, node.where)
                 if value is not None and (margin := _margin(node, value)):
-                    yield Span((Text(f" (±\xa0{margin:.2g})"),), Attributes(words=["tolerance"]))
+                    rounded = number(float(f"{margin:.2g}"))
+                    yield Span((Text(f" (±\xa0{rounded})"),), Attributes(words=["tolerance"]))
             case ChoiceItem(is_right=True, children=[*before, Paragraph() as last]):
                 yield replace(node, children=(*before, replace(last, children=(*last.children, _tick(say)))))
             case ChoiceItem(is_right=True):

@@ -1,5 +1,7 @@
 """A verdict claims no more than the data show, and a plot leaves room to see them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -130,6 +132,11 @@ def test_a_number_with_few_digits_can_be_the_value_that_a_library_prints(printed
         ("1000 lb", 1, "1000 lb"),
         ("$1,000", 20, "$20$ thousand dollars"),
         ("1000s of people", 1, "$1$ thousand people"),
+        ("$1000 per pupil", 5, "$5$ thousand dollars per pupil"),
+        ("thousands of dollars", 3, "$3$ thousand dollars"),
+        ("million tons", 1, "$1$ million tons"),
+        ("square feet", 1, "$1$ square foot"),
+        ("US dollars", 1, "$1$ US dollar"),
         ("100 km", 3, "$3$ (in units of 100 km)"),
         ("1974 dollars", 1, "$1$ (in units of 1974 dollars)"),
     ],
@@ -142,3 +149,40 @@ def test_a_column_with_a_space_is_named_without_its_backticks(make):
     pd.DataFrame({"Hours studied": [1, 2, 4, 7], "score": [50, 61, 64, 90]}).to_csv("exam.csv", index=False)
     spec = {"data": "exam.csv", "models": {"m": "score ~ `Hours studied`"}}
     assert "Write $x$ for `Hours studied` and" in make(spec | {"sections": ["simple-regression"]}).prose
+
+
+@pytest.mark.parametrize("terms", ["x + I(x^2)", "poly(x, 2)", "x + square", "I(x / 10)"])
+def test_high_leverage_is_traced_to_the_column_that_was_recorded(make, terms):
+    x = np.append(np.arange(1.0, 40), 300)
+    pd.DataFrame({"x": x, "square": x**2, "y": np.sin(x)}).to_csv("made.csv", index=False)
+    built = make({"data": "made.csv", "models": {"m": f"y ~ {terms}"}, "sections": ["data"]})
+    assert "in row 40, `x` is $300$, where the others run from $1$ to $39$" in built.prose
+    assert any("row 40 (x = 300) has leverage" in notice for notice in built.run.notices)
+
+
+def test_high_leverage_blames_no_value_that_lies_among_the_others(make):
+    a = np.arange(40.0)
+    b = np.where(a == 30, 10, a + np.sin(a))
+    pd.DataFrame({"a": a, "b": b, "y": np.cos(a)}).to_csv("made.csv", index=False)
+    built = make({"data": "made.csv", "models": {"m": "y ~ a + b"}, "sections": ["data"]})
+    assert "a combination of predictors unlike any other" in built.prose
+    assert any("row 31 has leverage" in notice for notice in built.run.notices)
+
+
+@pytest.mark.parametrize("lesson", ["overdispersion", "robust-errors"])
+def test_no_table_gives_a_p_value_of_zero(teach, language, lesson):
+    x = np.arange(400) % 7
+    y = np.random.default_rng(1).poisson(np.exp(8 + x / 5))
+    model = {"formula": "y ~ x", "family": "poisson"}
+    text = teach(lesson, model, language, {"hide": ["plot"]}, x=x, y=y)
+    assert re.search(r"< ?(1e-300|2e-16|2.2e-16) ", text)
+    assert not re.search(r"\| 0 \||0\.0+e\+00", text)
+    assert "poisson family" not in text
+
+
+def test_a_product_of_matrices_too_wide_for_a_line_is_left_out(teach):
+    def worked_out(model, **at):
+        return "bmatrix" in teach("prediction", model, options={"at": at, "show": ["intervals"]})
+
+    assert worked_out("mpg ~ wt + hp", wt=3, hp=120)
+    assert not worked_out("mpg ~ log(wt) + I(hp / 7e4)", wt=3, hp=120)

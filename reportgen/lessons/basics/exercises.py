@@ -73,7 +73,8 @@ class SimpleRegressionExercises(SimpleRegression):
             x=self.x[i],
             x_bar=self.x.mean(),
         )
-        fitted = solved_within(fit.fitted.iloc[i], tolerance, lambda: residual.y - residual.result)
+        on_line = residual.y_bar + residual.xy / residual.xx * (residual.x - residual.x_bar)
+        fitted = solved_within(fit.fitted.iloc[i], tolerance, lambda: on_line)
         return SimpleNamespace(name=str(self.design.labels[i]), fitted=fitted, residual=residual)
 
 
@@ -97,11 +98,13 @@ class LeastSquaresExercises(LeastSquares):
             **{f"x{j}": row[j] for j in listed},
         )
         shown = vars(residual)
+        terms = [SimpleNamespace(name=fit.names[j], b=shown[f"b{j}"], x=shown[f"x{j}"]) for j in listed]
+        total = residual.rest + sum(term.b * term.x for term in terms)
         return SimpleNamespace(
             name=str(self.design.labels[i]),
-            terms=[SimpleNamespace(name=fit.names[j], b=shown[f"b{j}"], x=shown[f"x{j}"]) for j in listed],
+            terms=terms,
             has_more_columns=fit.rank > MOST_TERMS,
-            fitted=solved_within(fit.fitted.iloc[i], tolerance, lambda: residual.y - residual.result),
+            fitted=solved_within(fit.fitted.iloc[i], tolerance, lambda: total),
             residual=residual,
         )
 

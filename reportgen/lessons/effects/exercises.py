@@ -18,8 +18,11 @@ from reportgen.stats.inference.intervals import digits_apart
 
 
 def _middle(values: Array) -> Rounded:
-    """A round number near the mean."""
-    return Rounded(float(np.nanmean(values)), digits_apart(np.nanmin(values), np.nanmax(values)) - 1)
+    """A round number near the median or, if ties would leave nothing on one side of that, near the mean."""
+    least, greatest = np.nanmin(values), np.nanmax(values)
+    digits = digits_apart(least, greatest) - 1
+    median = Rounded(float(np.nanmedian(values)), digits)
+    return median if least <= median < greatest else Rounded(float(np.nanmean(values)), digits)
 
 
 class ScatterExercises(Scatter):

@@ -129,8 +129,14 @@ class Irls(GeneralizedFacts):
         step = solved(z, working, eta=eta, y=self.design.y[i], offset=offset)
         # The two terms may nearly cancel, and the student has rounded the mean in one of them.
         tolerance = max(abs(z), abs(eta - offset)) / 100 or 0.01
+        if fit.link == "probit":  # a student has no tables, so the mean and the slope are given
+            given = {"eta": eta, "y": self.design.y[i], "offset": offset, "mu": mean(eta), "rate": slope(eta)}
+            step = solved(z, lambda eta, y, offset, mu, rate: eta - offset + (y - mu) / rate, **given)
+            return SimpleNamespace(mean=None, mu=step.mu, slope=step.rate, step=step, tolerance=tolerance)
         fitted = solved(fit.fitted.iloc[i], mean, eta=step.eta)
-        return SimpleNamespace(mean=fitted, slope=slope(eta), step=step, tolerance=tolerance)
+        return SimpleNamespace(
+            mean=fitted, mu=fitted.result, slope=slope(eta), step=step, tolerance=tolerance
+        )
 
     def check_iterations(self) -> Checks:
         fit = self.fit

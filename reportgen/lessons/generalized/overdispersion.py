@@ -14,6 +14,7 @@ from reportgen.lessons.inference.significance import SignificanceChanges, signif
 from reportgen.lessons.subject import refuse
 from reportgen.lessons.writing.arithmetic import worked
 from reportgen.lessons.writing.exercises import solved
+from reportgen.numbers import SMALLEST_P
 from reportgen.stats import GeneralizedFit, Hypothesis, hypothesis
 from reportgen.stats.fitting.compensated import Array
 from reportgen.stats.fitting.families import FAMILIES
@@ -123,8 +124,8 @@ class Overdispersion(GeneralizedFacts):
 
     @property
     def has_tiny_p_values(self) -> bool:
-        """Whether some p-values are too small for a computer's numbers, and print as 0."""
-        return bool(np.min(self._log_p) < -700)
+        """Whether some p-values are too small for a computer's numbers, and would print as 0."""
+        return bool(np.min(self._log_p) < math.log(SMALLEST_P))
 
     @cached_property
     def significance(self) -> SignificanceChanges:

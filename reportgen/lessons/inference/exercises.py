@@ -65,7 +65,7 @@ class PredictionExercises(Prediction):
             found.lower[0],
             found.upper[0],
             lambda sigma, weight: mean.star * math.sqrt(mean.se**2 + sigma**2 / weight),
-            centre=found.estimate[0],
+            centre=mean.centre,
             sigma=math.sqrt(self.fit.dispersion),
             weight=self.fit.dispersion / own_variance if self.weighted else 1,
         )

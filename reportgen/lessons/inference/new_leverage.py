@@ -4,6 +4,8 @@ Each function gives the fewest digits with which the arithmetic comes to `wanted
 prints. It gives nothing if that would take more than a student can be asked to type.
 """
 
+import re
+
 import numpy as np
 
 from reportgen.lessons.writing.arithmetic import Rounded
@@ -12,6 +14,7 @@ from reportgen.stats import Fit
 from reportgen.stats.fitting.compensated import Array
 
 MOST_COLUMNS = 3  # a wider matrix does not fit on the page
+MOST_CHARACTERS = 48  # across the three matrices; the page would break a longer product in two
 DIGITS = range(4, 9)
 
 
@@ -35,8 +38,16 @@ def matrix_leverage_tex(V: Array, x_new: Array, wanted: Rounded) -> str:
         x = [Rounded(each, digits) for each in x_new]
         inverse = [[Rounded(each, digits) for each in row] for row in V]
         if _rounds_to(float(np.array(x) @ np.array(inverse) @ np.array(x)), wanted):
-            return " ".join(map(tex_matrix, [[x], inverse, [[each] for each in x]]))
+            matrices = [[x], inverse, [[each] for each in x]]
+            fits = sum(map(_width, matrices)) <= MOST_CHARACTERS
+            return " ".join(map(tex_matrix, matrices)) if fits else ""
     return ""
+
+
+def _width(matrix: list[list[Rounded]]) -> int:
+    """About how many characters lie across it. A power of ten takes the room of five."""
+    columns = zip(*matrix, strict=True)
+    return sum(max(len(re.sub(r" \\times.*", "x10-5", each.tex)) for each in column) for column in columns)
 
 
 def _rounds_to(value: float, wanted: Rounded) -> bool:

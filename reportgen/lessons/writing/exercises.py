@@ -51,12 +51,15 @@ def solved_statistic(expected: float, formula: Callable[..., float], /, **given:
 def solved_ends(
     lower: float, upper: float, margin: Callable[..., float], /, centre: float, **given: float
 ) -> SimpleNamespace:
-    """The ends of centre ± margin, and the numbers to give, with digits enough for both."""
+    """The ends of centre ± margin, and the numbers to give, with digits enough for both.
+
+    A centre that is already Rounded was given in an earlier exercise, and keeps its digits.
+    """
     tolerance = max(_SHARE * (upper - lower), 1e-14 * abs(centre))
     half = worked(margin, 4, **given)
     shown = {name: getattr(half, name) for name in given}
     places = 1 - math.floor(math.log10(tolerance))
-    middle = _to_places(centre, places)
+    middle = centre if isinstance(centre, Rounded) else _to_places(centre, places)
     low, high = (
         SimpleNamespace(result=_to_places(middle + step, places), expected=end, tolerance=tolerance)
         for end, step in ((lower, -half.result), (upper, half.result))

@@ -83,14 +83,18 @@ def _unquoted(expression: str) -> str:
 
 
 def _singular(unit: str) -> str:
-    """The singular of a unit whose first word is a regular plural, such as "years" or "miles per gallon"."""
-    return re.sub(r"^([a-z]{2,}[cs]h)es\b|^([a-z]{2,}[a-hj-rtv-z])s\b", r"\1\2", unit)
+    """The singular of a unit whose first or second word is plural: "miles per gallon", "square feet"."""
+    plural = r"^((?!per )\w+ )??(?:([a-z]{2,}[cs]h)es|([a-z]{2,}[a-hj-rtv-z])s|feet)\b"
+    return re.sub(plural, lambda found: (found[1] or "") + (found[2] or found[3] or "foot"), unit)
 
 
 def _with_unit(value: str, unit: str) -> str:
     if re.match(r"[$£€¥]?\d", unit):
         return _with_multiple(value, unit)
-    unit = _singular(unit) if value == "1" else unit
+    if found := re.fullmatch(rf"({'|'.join(_MULTIPLES.values())})s?(?: of)?( .+)?", unit):
+        unit = found[1] + (found[2] or "")
+    elif value == "1":
+        unit = _singular(unit)
     return f"${value}${' ' * (unit not in ('', '%'))}{markdown_text(unit)}"
 
 
@@ -103,6 +107,6 @@ def _with_multiple(value: str, unit: str) -> str:
     if found and value == "1" and not found[3]:
         return markdown_text(unit)
     if found and found[2] in _MULTIPLES:
-        rest = markdown_text(f"{_MULTIPLES[found[2]]}{found[4] or ''} {_CURRENCIES.get(found[1], '')}")
-        return f"${value}$ {rest}"
+        words = _MULTIPLES[found[2]], _CURRENCIES.get(found[1]), (found[4] or "").strip()
+        return f"${value}$ {markdown_text(' '.join(filter(None, words)))}"
     return f"${value}$ (in units of {markdown_text(unit)})"

@@ -189,6 +189,8 @@ class LessonText:
 
     def _setting(self) -> str:
         """Return a sentence on what the exercises are about, unless the page has already said it."""
+        if "models" in self.call.options:
+            return ""  # exercises on several models name the ones that they use
         facts, taught = self.facts, self.shared.state.taught
         said = self._of_this_model("setting" if facts.has_model else f"setting of {self.table.name}")
         if said in taught or self._taught("data/model", here=True):
