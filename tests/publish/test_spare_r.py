@@ -80,6 +80,17 @@ def test_lessons_run_in_it_too(project, standby):
     assert not waiting.is_running() or waiting.status() == psutil.STATUS_ZOMBIE
 
 
+def test_a_lesson_prints_alike_though_the_spare_has_loaded_knitr(project, standby):
+    code = 'knit_print.tag <- function(x, ...) cat(6 * 7007)\nstructure(1, class = "tag")'
+    project.write(
+        "own/tag.md.jinja", f"---\ntitle: T\nsummary: S\nmodel: optional\n---\n```{{r}}\n{code}\n```\n"
+    )
+    project.write("own.yaml", "language: r\ntemplates: own\ndata: cars.csv\nsections: [tag]\n")
+    cold = build(standby, "own.yaml")
+    spare(project)
+    assert build(standby, "own.yaml") == cold
+
+
 @pytest.mark.parametrize("standby", ["fork"], indirect=True)
 def test_it_is_passed_by_if_a_new_one_would_differ(project, standby, monkeypatch):
     monkeypatch.setenv("R_LIBS_USER", str(project.folder / "library"))

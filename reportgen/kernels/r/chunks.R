@@ -133,10 +133,16 @@ show_value <- function(value) {
   if (is_html) return(list(list(kind = "html", text = paste(as.character(value), collapse = "\n"))))
   if (!inherits(value, "knit_asis")) {
     printer <- if (isS4(value)) methods::show else print
-    if (isNamespaceLoaded("knitr")) printer <- knitr::knit_print
+    if (is_for_knitr(value)) printer <- knitr::knit_print
     value <- eval(quote(print(x)), list(print = printer, x = value), globalenv())
   }
   if (inherits(value, "knit_asis")) list(list(kind = "markdown", text = paste(value, collapse = "\n")))
+}
+
+# That knitr is loaded is not reason enough, since a spare process loads it before its document is known.
+is_for_knitr <- function(value) {
+  isNamespaceLoaded("knitr") &&
+    (!is.null(knitting$own) || inherits(value, "knitr_kable") || length(getNamespaceUsers("knitr")) > 0)
 }
 
 condition_text <- function(kind, condition) {
