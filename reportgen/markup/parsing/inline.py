@@ -40,6 +40,8 @@ _LISTS = ("enumerate", "itemize", "description")
 
 
 def read_inline(text: str, start: Location, source: TextSource) -> Inline:
+    if not text:  # as most captions are; a worker then need not compile the pattern of tokens
+        return ()
     return _InlineReader(source, source.context.cites).read(source.expanded(text), start)
 
 
