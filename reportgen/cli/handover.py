@@ -24,9 +24,9 @@ _PATIENCE = 5  # seconds to wait for an answer, before building without the resi
 _VOLATILE = ("_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES", "WINDOWID", "TERM_SESSION_ID", "TMUX_PANE")
 _START = """
 import sys
-sys.path[:] = sys.argv[3:]
+sys.path[:] = sys.argv[2:]
 from reportgen.cli.resident import main
-main(listening=int(sys.argv[1]), identity=sys.argv[2])
+main(listening=int(sys.argv[1]))
 """
 
 
@@ -52,11 +52,10 @@ def address() -> Path:
 def build(arguments: Sequence[str]) -> int | None:
     """Have the resident process build, and return the exit status, or None if the caller must build."""
     try:
-        identity = _identity()
         with suppress(FileNotFoundError, ConnectionRefusedError, _Stale):
-            return _ask(arguments, identity)
-        _start(identity)
-        return _ask(arguments, identity)
+            return _ask(arguments)
+        _start()
+        return _ask(arguments)
     except (OSError, _Stale):
         return None
     except KeyboardInterrupt:
@@ -81,25 +80,24 @@ class _Stale(Exception):
     """The resident process is out of date, and has given up its socket so that a new one can start."""
 
 
-def _identity() -> str:
-    """A hash of all that a process settles as it starts. The resident checks the libraries and our code."""
-    import hashlib
+def identity() -> str:
+    """Describe all that a process settles as it starts. The resident checks the libraries and our code."""
     import resource
 
     variables = sorted(pair for pair in os.environ.items() if pair[0] not in _VOLATILE)
     limits = [resource.getrlimit(getattr(resource, f"RLIMIT_{name}")) for name in ("AS", "FSIZE", "NOFILE")]
     os.umask(mask := os.umask(0))
     python = sys.executable, sys.version, _search_path()
-    return hashlib.sha256(ascii((python, variables, limits, mask, os.getgroups())).encode()).hexdigest()
+    return ascii((python, variables, limits, mask, os.getgroups()))
 
 
 def _search_path() -> list[str]:
     return [os.path.abspath(folder) for folder in sys.path]
 
 
-def _ask(arguments: Sequence[str], identity: str) -> int | None:
+def _ask(arguments: Sequence[str]) -> int | None:
     request = {
-        "identity": identity,
+        "identity": identity(),
         "arguments": arguments,
         "folder": os.getcwd(),
         "variables": {**os.environ},
@@ -149,7 +147,7 @@ def _beside_socket() -> Iterator[str]:
         yield path.name
 
 
-def _start(identity: str) -> None:
+def _start() -> None:
     """Start a resident process. We open its socket for it, so that we need not wait until it is ready."""
     import subprocess
 
@@ -162,7 +160,7 @@ def _start(identity: str) -> None:
             os.chmod(name, 0o600)
         listener.listen()
         subprocess.Popen(
-            [sys.executable, "-c", _START, str(listener.fileno()), identity, *_search_path()],
+            [sys.executable, "-c", _START, str(listener.fileno()), *_search_path()],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -24,7 +24,8 @@ from reportgen.publish.cache.digests import installation_digest
 _GLANCE = 1  # seconds between looks at the clock and at our address
 
 
-def main(listening: int, identity: str) -> NoReturn:
+def main(listening: int) -> NoReturn:
+    identity = handover.identity()  # the same as that of the command that started us
     gc.set_threshold(100_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
