@@ -74,3 +74,34 @@ def test_words_take_the_pages_type_unless_they_are_math_or_in_the_authors_font(p
         (root / "templates/page.css").read_text("utf-8").partition("--serif: ")[2].partition(", serif;")[0]
     )
     assert serif.replace(", ", ",").replace('"', "'").encode() in figure.data
+
+
+def tick_labels(figure):
+    return [text.text for text in ElementTree.fromstring(figure.data).iterfind(".//{*}text")]
+
+
+def test_an_axis_has_the_ticks_that_r_would_give_it(py):
+    [figure] = py.figures("plt.plot([1.513, 5.424], [0, 100])\nplt.ylim(100, 0)")
+    # From R: plot(c(1.513, 5.424), c(0, 100)); axTicks(1); axTicks(2)
+    assert tick_labels(figure) == ["2", "3", "4", "5", "0", "20", "40", "60", "80", "100"]
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "ax.locator_params(axis='x', nbins=9)",
+        "ax.get_xticklabels()[3].set_color('red')",
+        "ax.xaxis.set_major_formatter('{x:.1f}')",
+        "twin = ax.twinx(); twin.set_yticks([]); twin.get_xticklabels(); twin.xaxis.get_major_ticks()",
+    ],
+)
+def test_ticks_that_the_code_has_touched_are_left_alone(py, choice):
+    [figure] = py.figures(f"_, ax = plt.subplots()\nax.plot([1.513, 5.424], [0, 1])\n{choice};")
+    assert tick_labels(figure)[:9] == [f"{n / 2:.1f}" for n in range(3, 12)]
+
+
+def test_labels_given_to_automatic_ticks_stay_on_them(py):
+    [figure] = py.figures(
+        "_, ax = plt.subplots()\nax.bar(range(8), 1)\nax.set_xticklabels(list(' abcdefgh'))"
+    )
+    assert "".join(tick_labels(figure)).startswith("abcdefgh")

@@ -111,6 +111,8 @@ class PythonKernel(Kernel):
     def numbers(self, expression: str) -> "NDArray[Any]":
         import numpy as np
 
+        if type(value := self._namespace.get(expression)) in (np.ndarray, np.float64, float, int):
+            return np.array(value, dtype=float)  # most checks only name a variable, so no code need run
         with self._running(None):
             return np.array(self._evaluate(expression, None), dtype=float)
 

@@ -23,6 +23,7 @@ from reportgen import report
 from reportgen.kernels.kernel import RASTER_DPI, describe_plot
 from reportgen.kernels.python.imports import replaced
 from reportgen.kernels.python.lettering import in_page_fonts, lettering, texts_drawn
+from reportgen.kernels.python.ticks import thin_ticks
 from reportgen.kernels.svg import compact
 
 MOST_MARKS = 1_500  # a figure with more has its data drawn as pixels; text and axes stay sharp
@@ -46,6 +47,7 @@ def picture(figure: Figure) -> report.Figure:
         undo.enter_context(mpl.rc_context(_SAVING))
         undo.enter_context(replaced(figure, "dpi", 72))
         _rasterize_if_heavy(figure, undo)
+        thin_ticks(figure)
         _lay_out(figure)
         # Given a layout engine, or "tight" for the box, savefig would draw everything twice.
         undo.callback(figure.set_layout_engine, figure.get_layout_engine())
