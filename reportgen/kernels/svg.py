@@ -3,12 +3,6 @@
 import re
 from collections import Counter
 
-# Cairo draws a small point as two arcs, from its right end round to its left and back.
-_CAIRO_CIRCLE = re.compile(
-    r'<path(?P<style>[^<>]*?) d="M (?P<right>[-\d.]+) (?P<y>\S+) '
-    r"C (?P=right) (?P<low>\S+) (?P<left>[-\d.]+) (?P=low) "
-    r'(?P=left) (?P=y) C (?P=left) (?P<high>\S+) (?P=right) (?P=high) (?P=right) (?P=y) "'
-)
 _COORDINATES = re.compile(r' (?:d|c?x|c?y)="[^"]*"|rgb\([^)]*\)')
 _DECIMAL = re.compile(r"\d+\.\d+")
 _SPARE_SPACE = re.compile(r"\s+(?=[MLQCZz-])|(?<=[MLQCZz])\s+")
@@ -17,8 +11,7 @@ _NEEDLESS_GROUP = re.compile(r"<g>((?:<[^<>]*/>|<text [^<>]*>[^<>]*</text>)+)</g
 
 
 def compact(svg: str) -> bytes:
-    svg = svg[svg.index("<svg") :]
-    svg = _CAIRO_CIRCLE.sub(_circle, svg).replace(" xlink:href=", " href=")
+    svg = svg[svg.index("<svg") :].replace(" xlink:href=", " href=")
     svg = _COORDINATES.sub(_shortened, svg)
     svg = re.sub(r'<g id="(?:[\w.]+_|surface)\d+"(?=[ >])', lambda group: _unnamed(group[0], svg), svg)
     svg = re.sub(r">\s+<", "><", svg)
@@ -32,12 +25,6 @@ def _shortened(numbers: re.Match[str]) -> str:
     """Round coordinates to a tenth of a point, and drop the spaces that a path does not need."""
     rounded = _DECIMAL.sub(lambda x: f"{float(x[0]):.1f}".removesuffix(".0"), numbers[0])
     return _SPARE_SPACE.sub("", rounded) if rounded.startswith(" d=") else rounded
-
-
-def _circle(path: re.Match[str]) -> str:
-    right, left = float(path["right"]), float(path["left"])
-    centre = f'cx="{(left + right) / 2:.2f}" cy="{path["y"]}" r="{(right - left) / 2:.2f}"'
-    return f"<circle{path['style']} {centre}" if 0 < right - left < 6 else path[0]
 
 
 def _unnamed(group: str, svg: str) -> str:

@@ -1,6 +1,5 @@
 """Expected output is what R 4.2 prints at its console."""
 
-import io
 import os
 import subprocess
 import sys
@@ -11,13 +10,10 @@ from xml.etree import ElementTree
 import numpy as np
 import psutil
 import pytest
-import resvg_py
-from PIL import Image
 
 from reportgen.errors import Location, ReportError
 from reportgen.kernels import start
 from reportgen.kernels.r import process
-from reportgen.kernels.r.glyphs import with_small_glyphs
 from reportgen.report import Code, Html, Message, Printed, Verbatim
 
 
@@ -50,20 +46,6 @@ def test_a_frame_or_matrix_is_a_table_only_where_one_is_asked_for(r):
     assert (table.header, table.rows) == (("am \\ vs", "0", "1"), (("0", "12", "7"), ("1", "6", "7")))
     (table,) = r.outputs('noquote(rbind(wt = c(m = "-1.5*"), "(0.6)"))', tables=True)
     assert (table.rows, table.numeric) == ((("wt", "-1.5*"), ("", "(0.6)")), (False, True))
-
-
-def test_letters_keep_their_shapes_in_fewer_bytes(r, folder):
-    code = 'plot(1:3, main = "Quick jumps, 8% of B")'
-    r.run(f'svg("whole.svg", 7, 5, family = "serif"); {code}; invisible(dev.off())')
-    whole = (folder / "whole.svg").read_text()
-    small = with_small_glyphs(whole)
-    drawn = (resvg_py.svg_to_bytes(svg_string=svg, dpi=96) for svg in (whole, small))
-    before, after = (np.asarray(Image.open(io.BytesIO(bytes(png))).convert("L"), int) for png in drawn)
-    assert before.min() < 50
-    assert (
-        np.abs(before - after).max() < 128
-    )  # rounding shades an edge, and turns no pixel from white to black
-    assert len(small) < 0.5 * len(whole)
 
 
 def test_an_axis_has_true_minus_signs_and_is_otherwise_as_r_draws_it(r):

@@ -17,7 +17,7 @@ from reportgen.kernels.kernel import (
     describe_plot,
     nearest,
 )
-from reportgen.kernels.r.glyphs import with_small_glyphs
+from reportgen.kernels.r.cairo import shortened
 from reportgen.kernels.r.spare import r_process
 from reportgen.kernels.r.tables import event_as_table
 from reportgen.kernels.svg import compact
@@ -206,5 +206,5 @@ def _plot(event: dict[str, Any]) -> Figure:
     file = Path(event["file"])
     alt = describe_plot([title for title, _, _ in event["labels"]], [(x, y) for _, x, y in event["labels"]])
     if file.suffix == ".svg":
-        return Figure("image/svg+xml", compact(with_small_glyphs(file.read_text("utf-8"))), alt)
+        return Figure("image/svg+xml", compact(shortened(file.read_text("utf-8"))), alt)
     return Figure("image/png", file.read_bytes(), alt, width=f"{event['width']:g}in")
