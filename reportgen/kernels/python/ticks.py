@@ -14,7 +14,8 @@ _SLACK = 1e-9  # of the axis's length, so that a tick at its very end survives r
 class _FewTicks(AutoLocator):
     def __init__(self, room: int) -> None:
         super().__init__()
-        self.set_params(nbins=min(max(room, 1), MOST_INTERVALS))
+        if room >= MOST_INTERVALS:
+            self.set_params(nbins=MOST_INTERVALS)
 
     def __call__(self) -> Any:
         """Leave out the ticks beyond each end, which matplotlib would make in full and then not draw."""
