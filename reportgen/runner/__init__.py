@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -96,7 +97,7 @@ def run_once(
             from reportgen.runner.tables import TableReader
 
             progress(document.where("data"))
-            scratch = Path(stack.enter_context(TemporaryDirectory()))
+            scratch = cache(lambda: Path(stack.enter_context(TemporaryDirectory())))
             workspace.python.define("params", workspace.params())
             tables = TableReader(document, workspace.python, variant, scratch, downloads).read_all()
             if any(table.hidden_simulation for table in tables.values()):

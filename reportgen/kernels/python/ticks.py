@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator, Locator, ScalarFormatter
 
 MOST_INTERVALS = 6
+_USUAL = vars(AutoLocator())
 _SLACK = 1e-9  # of the axis's length, so that a tick at its very end survives rounding
 
 
@@ -47,5 +48,5 @@ def _has_default_ticks(axis: Axis) -> bool:
 
 def _is_default(locator: Locator) -> bool:
     """`locator_params` changes a locator in place, so its class alone does not tell."""
-    own, usual = vars(locator), vars(AutoLocator())
-    return type(locator) is AutoLocator and all(np.array_equal(own[key], usual[key]) for key in usual)
+    own = vars(locator)
+    return type(locator) is AutoLocator and all(np.array_equal(own[key], _USUAL[key]) for key in _USUAL)

@@ -6,6 +6,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from reportgen.lessons.writing.notation import NEW
 
@@ -43,19 +44,24 @@ def has_matrices(markdown: str) -> bool:
 
 
 def uses_in(markdown: str) -> Iterator[SymbolUse]:
-    for found in (found for formula in _formulas(markdown) for found in _SYMBOL.finditer(formula)):
+    return (use for formula in _formulas(markdown) for use in _uses_in_formula(formula))
+
+
+@lru_cache(4096)
+def _uses_in_formula(formula: str) -> list[SymbolUse]:
+    uses: list[SymbolUse] = []
+    for found in _SYMBOL.finditer(formula):
         letter, subscript, mark = (
             re.sub(r"[{} ]", "", found[key] or "") for key in ("letter", "subscript", "mark")
         )
         if letter in _MADE_OF:
-            yield from (SymbolUse((each,), bool(found["new"]) and each == "p") for each in _MADE_OF[letter])
+            uses += [SymbolUse((each,), bool(found["new"]) and each == "p") for each in _MADE_OF[letter]]
             continue
         # A meaning given for h_i or β_j holds for any other subscript.
         general = [f"{letter}_{index}" for index in ("i", "j", "ij") if subscript]
-        yield SymbolUse(
-            (letter + subscript + mark, letter + subscript, *[letter + mark] * bool(mark), *general, letter),
-            bool(found["new"]),
-        )
+        particular = [letter + subscript + mark, letter + subscript, *[letter + mark] * bool(mark)]
+        uses.append(SymbolUse((*particular, *general, letter), bool(found["new"])))
+    return uses
 
 
 def read_meanings(text: str) -> dict[str, str]:

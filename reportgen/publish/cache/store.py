@@ -42,6 +42,7 @@ class Cache:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             try:
                 staged.write_bytes(digest(body).encode() + body)
+                path.unlink(missing_ok=True)  # renaming over a file makes Linux wait for the disk
                 staged.replace(path)
             finally:
                 staged.unlink(missing_ok=True)

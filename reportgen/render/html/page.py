@@ -1,6 +1,7 @@
 """The HTML page: one file that makes no request."""
 
 from collections.abc import Iterable
+from functools import cache
 from html import unescape
 from itertools import groupby
 from operator import itemgetter
@@ -110,8 +111,13 @@ def _math_font(edition: Edition) -> bytes:
     has_raw_math = any("<math" in getattr(place.node, "html", "") for place in edition.order)
     if not formulas and not has_raw_math:
         return b""
-    is_common = set(unescape(characters(formulas))) <= set((_FONTS / "common.txt").read_text("utf-8"))
-    return (_FONTS / ("common.woff2" if is_common and not has_raw_math else "math.woff2")).read_bytes()
+    is_common = set(unescape(characters(formulas))) <= set(_font_file("common.txt").decode())
+    return _font_file("common.woff2" if is_common and not has_raw_math else "math.woff2")
+
+
+@cache
+def _font_file(name: str) -> bytes:
+    return (_FONTS / name).read_bytes()
 
 
 def _css_string(text: str) -> str:

@@ -13,6 +13,7 @@ from reportgen.errors import Location, ReportError, suggest
 # A formula with more characters than this may not fit a phone.
 LONG = 20
 
+_START = Location("", 1)  # of a formula, until `to_mathml` puts its error in the document
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 # In text, the converter drops a space that follows an escaped sign.
 _SIGN_AND_SPACE = re.compile(r"\\\\|(\\[%&$#_}])(?=\s)")
@@ -36,16 +37,24 @@ _COMMON_COMMANDS = """
 """
 
 
-@lru_cache(4096)  # a rebuild has mostly the same formulas
 def to_mathml(tex: str, display: bool, where: Location) -> str:
     """Convert a formula.
 
     A long one gets the class `parts`, and is grouped so that the style sheet can wrap it.
     """
+    try:
+        return _converted(tex, display)
+    except ReportError as error:
+        error.where = where.below(error.where.line - _START.line) if error.where else where
+        raise
+
+
+@lru_cache(4096)  # a page repeats its symbols, and a rebuild most of its formulas
+def _converted(tex: str, display: bool) -> str:
     tex = _SIGN_AND_SPACE.sub(lambda match: match[0] + "{}" * bool(match[1]), tex)
     if control := re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", tex):
         fix = "Double quotes turn \\b and \\f into such. Use single quotes in YAML, r'…' in Python."
-        raise ReportError(f"this formula holds the control character {control[0]!r}", fix, where)
+        raise ReportError(f"this formula holds the control character {control[0]!r}", fix)
     tags = _ROW_TAG.findall(tex)
     tex = _ROW_TAG.sub(r"\\tag{TAG}", tex)  # the converter takes only ASCII there
     colours = [match[2] for match in _CSS_COLOUR.finditer(tex)]
@@ -53,7 +62,7 @@ def to_mathml(tex: str, display: bool, where: Location) -> str:
     try:
         mathml = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
     except LatexError as error:
-        raise _explained(str(error), tex, where) from None
+        raise _explained(str(error), tex) from None
     mathml = mathml.replace("&ApplyFunction;", "\u2061")
     for index, colour in enumerate(colours):
         mathml = mathml.replace(f"color:#0102{index:02X}", f"color:{_css_colour(colour)}")
@@ -89,10 +98,10 @@ def _css_colour(colour: str) -> str:
     return f"color-mix(in srgb, {first} {mixed[0]}%, {[*mixed, 'white'][1]})" if mixed else first
 
 
-def _explained(message: str, tex: str, where: Location) -> ReportError:
+def _explained(message: str, tex: str) -> ReportError:
     offset, _, cause = message.partition(": ")
     before, after = tex[: int(offset)], tex[int(offset) :]
-    where = where.below((before if after.strip() else before.rstrip()).count("\n"))
+    where = _START.below((before if after.strip() else before.rstrip()).count("\n"))
     if unknown := re.match(r'Unknown command "\\(.*)"', cause):
         near = suggest(unknown[1], _COMMON_COMMANDS.split())
         fix = near.replace("'", "'\\", 1) + " " if near.endswith("?") else ""
