@@ -105,3 +105,17 @@ def test_labels_given_to_automatic_ticks_stay_on_them(py):
         "_, ax = plt.subplots()\nax.bar(range(8), 1)\nax.set_xticklabels(list(' abcdefgh'))"
     )
     assert "".join(tick_labels(figure)).startswith("abcdefgh")
+
+
+@pytest.mark.parametrize(
+    "style", ["pass", "ax.grid(ls=':'); ax.tick_params(colors='red', top=True, rotation=9)"]
+)
+def test_thinned_ticks_look_like_those_that_matplotlib_makes(py, style):
+    code = f"fig, ax = plt.subplots()\nax.plot([1.5, 5.4], [0, 100])\n{style}\n"
+    assert py.figures(code) == py.figures(f"{code}ax.set(xticks=range(2, 6), yticks=range(0, 101, 20));")
+
+
+def test_a_label_that_is_styled_after_showing_changes_alone(py):
+    py.figures("fig, ax = plt.subplots()\nax.plot([1.5, 5.4], [0, 100])\nplt.show()")
+    [figure] = py.figures("ax.get_xticklabels()[1].set_fontsize(31)\nfig")
+    assert figure.data.count(b"31px") == 1

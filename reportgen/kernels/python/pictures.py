@@ -47,7 +47,7 @@ def picture(figure: Figure) -> report.Figure:
         undo.enter_context(mpl.rc_context(_SAVING))
         undo.enter_context(replaced(figure, "dpi", 72))
         _rasterize_if_heavy(figure, undo)
-        thin_ticks(figure)
+        thin_ticks(figure, undo)
         _lay_out(figure)
         # Given a layout engine, or "tight" for the box, savefig would draw everything twice.
         undo.callback(figure.set_layout_engine, figure.get_layout_engine())

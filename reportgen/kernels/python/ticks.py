@@ -1,9 +1,11 @@
 """Gives an axis about as many ticks as R would. Matplotlib's ten crowd a page, and are slow to draw."""
 
+from contextlib import ExitStack
+from copy import copy
 from typing import Any
 
 import numpy as np
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, Tick
 from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator, Locator, ScalarFormatter
 
@@ -26,7 +28,7 @@ class _FewTicks(AutoLocator):
         return ticks[(low - slack <= ticks) & (ticks <= high + slack)]
 
 
-def thin_ticks(figure: Figure) -> None:
+def thin_ticks(figure: Figure, undo: ExitStack) -> None:
     """Thin the ticks of each axis that the code has left to matplotlib."""
     axes = [axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)]
     # Panels that share an axis share its locator.
@@ -34,6 +36,16 @@ def thin_ticks(figure: Figure) -> None:
     for axis in axes:
         if axis.get_major_locator() not in chosen:
             axis.set_major_locator(_FewTicks(axis.get_tick_space()))
+            undo.callback(setattr, axis, "majorTicks", axis.majorTicks[:])
+            axis.majorTicks += [_copied(axis.majorTicks[0]) for _ in range(MOST_INTERVALS)]
+
+
+def _copied(tick: Tick) -> Tick:
+    """A copy is much quicker to make than a new tick. It shares fonts and markers, so it must not be kept."""
+    twin = copy(tick)
+    for part in "tick1line", "tick2line", "gridline", "label1", "label2":
+        setattr(twin, part, copy(getattr(tick, part)))
+    return twin
 
 
 def _has_default_ticks(axis: Axis) -> bool:
